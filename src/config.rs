@@ -1,0 +1,126 @@
+//! The user's settings. They come from one file in the user's own folder, never from a project.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Code, Doing, Result};
+use crate::sys::Env;
+use crate::text::{self, LineIndex, pattern};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// Searched as well as the clients' own roots.
+    pub roots: Vec<PathBuf>,
+    pub theme: ThemeChoice,
+    pub poll: bool,
+    pub bell: bool,
+    pub inbox: OneOrMany<PathBuf>,
+    /// The root that skills from an inbox are proposed into.
+    pub inbox_into: Option<PathBuf>,
+    pub notes: Option<PathBuf>,
+    /// Keys by action name; the TUI knows the names.
+    pub keys: BTreeMap<String, OneOrMany<String>>,
+    /// Severities by rule id, and the user's own rules; the scanner knows their shape.
+    pub severity: BTreeMap<String, String>,
+    pub rule: Vec<toml::Table>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ThemeChoice {
+    #[default]
+    Auto,
+    Dark,
+    Light,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        OneOrMany::Many(Vec::new())
+    }
+}
+
+impl<T> OneOrMany<T> {
+    pub fn as_slice(&self) -> &[T] {
+        match self {
+            OneOrMany::One(one) => std::slice::from_ref(one),
+            OneOrMany::Many(many) => many,
+        }
+    }
+}
+
+impl Config {
+    pub fn load(env: &Env) -> Result<Config> {
+        let bytes = match std::fs::read(&env.config_file) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Config::default()),
+            other => other.doing("read", &env.config_file)?,
+        };
+        let source = text::decode(&bytes).text;
+        let mut config: Config = toml::from_str(&source).map_err(|error| {
+            let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
+            let file = env.config_file.display();
+            Code::Config.because(format!("{file}, line {line}: {}", explain(error.message())))
+        })?;
+        config.anchor_paths(env);
+        Ok(config)
+    }
+
+    /// A relative path means the same wherever skillvet is started: beside the config file.
+    fn anchor_paths(&mut self, env: &Env) {
+        let folder = env.config_file.parent().unwrap_or(&env.home);
+        let anchor = |path: &Path| match path.starts_with("~") {
+            true => env.absolute(path),
+            false => env.absolute(&folder.join(path)),
+        };
+        self.roots = self.roots.iter().map(|path| anchor(path)).collect();
+        self.inbox = OneOrMany::Many(self.inbox.as_slice().iter().map(|p| anchor(p)).collect());
+        self.inbox_into = self.inbox_into.as_deref().map(anchor);
+        self.notes = self.notes.as_deref().map(anchor);
+    }
+}
+
+/// Reads a part of the config whose shape another module owns.
+pub fn read_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, String> {
+    table
+        .clone()
+        .try_into()
+        .map_err(|error: toml::de::Error| explain(error.message()))
+}
+
+/// An error about a setting that only its owner could check.
+pub fn invalid(section: &str, problem: impl std::fmt::Display) -> crate::error::Error {
+    Code::Config.because(format!("in {section} of your config.toml: {problem}"))
+}
+
+/// Turns serde's list of every valid name into the one that was probably meant.
+fn explain(message: &str) -> String {
+    let mut names = pattern!("`([^`]*)`")
+        .captures_iter(message)
+        .map(|found| found.extract::<1>().1[0]);
+    let what = match message {
+        _ if message.starts_with("unknown field") => "key",
+        _ if message.starts_with("unknown variant") => "value",
+        _ => return message.into(),
+    };
+    let unknown = names.next().unwrap_or_default();
+    let known: Vec<&str> = names.collect();
+    match text::closest(unknown, known.iter().copied()) {
+        Some(meant) => format!("unknown {what} `{unknown}`; did you mean `{meant}`?"),
+        None => format!(
+            "unknown {what} `{unknown}`; use one of {}",
+            known.join(", ")
+        ),
+    }
+}

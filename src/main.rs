@@ -1,0 +1,7 @@
+mod config;
+mod error;
+mod snapshot;
+mod sys;
+mod text;
+
+fn main() {}

@@ -1,0 +1,313 @@
+//! A skill folder as one immutable value with one digest.
+
+pub mod archive;
+pub mod credentials;
+pub mod diff;
+mod digest;
+pub mod links;
+pub mod merge;
+mod read;
+mod write;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use digest::{Digest, Hash};
+pub use read::{Links, read};
+
+pub const MAX_FILES: usize = 50_000;
+pub const MAX_BYTES: u64 = 1 << 30;
+/// Larger files are hashed as a stream and not scanned.
+pub const MAX_SCANNED_BYTES: u64 = 16 << 20;
+
+/// How much content to hold in memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    /// Every file small enough to scan and show.
+    Scannable,
+    /// Everything, as storing and writing out need.
+    All,
+}
+
+impl Keep {
+    pub fn holds(self, size: u64) -> bool {
+        self == Keep::All || size <= MAX_SCANNED_BYTES
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct File {
+    pub hash: Hash,
+    pub size: u64,
+    pub executable: bool,
+    /// `None` when the file is larger than the `Keep` it was read with.
+    pub bytes: Option<Arc<[u8]>>,
+}
+
+impl File {
+    pub fn new(bytes: impl Into<Arc<[u8]>>, executable: bool) -> File {
+        let bytes = bytes.into();
+        File {
+            hash: Hash::of(&bytes),
+            size: bytes.len() as u64,
+            executable,
+            bytes: Some(bytes),
+        }
+    }
+
+    /// The content, if the file is within the limit for scanning and showing.
+    pub fn scannable(&self) -> Option<&[u8]> {
+        self.bytes
+            .as_deref()
+            .filter(|_| self.size <= MAX_SCANNED_BYTES)
+    }
+
+    /// The decoded content, if it is text.
+    pub fn text(&self) -> Option<String> {
+        let bytes = self
+            .scannable()
+            .filter(|bytes| crate::text::looks_like_text(bytes))?;
+        Some(crate::text::decode(bytes).text)
+    }
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &File) -> bool {
+        (self.hash, self.executable) == (other.hash, other.executable)
+    }
+}
+
+/// What is at one path. A link that leaves the folder has a `file` too: what it leads to.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Entry {
+    pub link: Option<String>,
+    pub file: Option<File>,
+    /// Why the content could not be read.
+    pub unread: Option<String>,
+}
+
+impl Entry {
+    pub fn file(file: File) -> Entry {
+        Entry {
+            file: Some(file),
+            ..Entry::default()
+        }
+    }
+
+    pub fn link(target: impl Into<String>) -> Entry {
+        Entry {
+            link: Some(target.into()),
+            ..Entry::default()
+        }
+    }
+}
+
+/// Entries by their `/`-separated path inside the skill.
+pub type Entries = BTreeMap<String, Entry>;
+
+/// What was seen on disk besides the entries. None of it is in the digest.
+#[derive(Debug, Clone, Default)]
+pub struct Surroundings {
+    /// `.git`, `.DS_Store` and bytecode beside its source.
+    pub by_products: Vec<String>,
+    /// Every file in a by-product, except genuine Finder data.
+    pub by_product_files: Vec<String>,
+    pub empty_folders: Vec<String>,
+    /// Where each link that was read through leads.
+    pub destinations: BTreeMap<String, PathBuf>,
+    /// Links that lead to a credential store, and were not read.
+    pub withheld: Vec<String>,
+    /// The limit at which reading stopped.
+    pub limit: Option<String>,
+    /// The newest change to a file or folder, in Unix seconds.
+    pub modified: i64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Snapshot {
+    entries: Entries,
+    digest: Digest,
+    pub surroundings: Surroundings,
+}
+
+impl Default for Snapshot {
+    fn default() -> Snapshot {
+        Snapshot::new(Entries::new())
+    }
+}
+
+impl Snapshot {
+    pub fn new(entries: Entries) -> Snapshot {
+        Snapshot {
+            digest: Digest::of(&entries),
+            entries,
+            surroundings: Surroundings::default(),
+        }
+    }
+
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    pub fn entries(&self) -> &Entries {
+        &self.entries
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (&str, &File)> {
+        self.entries
+            .iter()
+            .filter_map(|(path, entry)| Some((path.as_str(), entry.file.as_ref()?)))
+    }
+
+    /// The file that a program opening `path` would get.
+    pub fn file(&self, path: &str) -> Option<&File> {
+        let direct = self.entries.get(path).and_then(|entry| entry.file.as_ref());
+        direct.or_else(|| self.entries.get(&self.resolve(path)?)?.file.as_ref())
+    }
+
+    /// Whether a file or folder is at `path`.
+    pub fn has(&self, path: &str) -> bool {
+        let holds = |path: &str| {
+            let folder = format!("{path}/");
+            let first_below = self.entries.range(folder.clone()..).next();
+            path.is_empty()
+                || self.entries.contains_key(path)
+                || first_below.is_some_and(|(below, _)| below.starts_with(&folder))
+                || self
+                    .surroundings
+                    .empty_folders
+                    .iter()
+                    .any(|empty| is_within(empty, path))
+        };
+        holds(path) || self.resolve(path).is_some_and(|real| holds(&real))
+    }
+
+    /// Follows `path` through this snapshot's links; `None` if it leaves the folder.
+    pub fn resolve(&self, path: &str) -> Option<String> {
+        links::resolve(path, |step| self.entries.get(step)?.link.clone())
+    }
+
+    /// The link that `path` is, or lies behind.
+    pub fn link_over<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let mut steps = ancestors(path).chain([path]);
+        steps.find(|step| {
+            self.entries
+                .get(*step)
+                .is_some_and(|entry| entry.link.is_some())
+        })
+    }
+
+    /// Only what is really in the folder: links stay, and what they lead to goes.
+    pub fn own_part(&self) -> Snapshot {
+        let own = self
+            .entries
+            .iter()
+            .filter_map(|(path, entry)| match self.link_over(path) {
+                None => Some((path.clone(), entry.clone())),
+                Some(link) if link == path => {
+                    Some((path.clone(), Entry::link(entry.link.clone()?)))
+                }
+                Some(_) => None,
+            });
+        Snapshot::new(own.collect())
+    }
+
+    /// Everything except the given files and folders.
+    pub fn without(&self, paths: &[String]) -> Snapshot {
+        let mut entries = self.entries.clone();
+        entries.retain(|path, _| !is_within_any(path, paths));
+        Snapshot::new(entries)
+    }
+
+    /// Why this snapshot does not stand for the whole folder, if it does not.
+    pub fn gap(&self) -> Option<String> {
+        let unread = self.entries.iter().find_map(|(path, entry)| {
+            let name = if path.is_empty() { "the folder" } else { path };
+            Some(format!(
+                "{name} cannot be read ({})",
+                entry.unread.as_ref()?
+            ))
+        });
+        self.surroundings.limit.clone().or(unread)
+    }
+
+    pub fn total_bytes(&self) -> u64 {
+        self.files().map(|(_, file)| file.size).sum()
+    }
+
+    #[cfg(test)]
+    pub fn of_texts(files: &[(&str, &str)]) -> Snapshot {
+        let entry = |text: &str| Entry::file(File::new(text.as_bytes(), false));
+        Snapshot::new(
+            files
+                .iter()
+                .map(|(path, text)| (path.to_string(), entry(text)))
+                .collect(),
+        )
+    }
+}
+
+/// The folders above `path`, outermost first.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..slash])
+}
+
+pub fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn parent(path: &str) -> &str {
+    ancestors(path).last().unwrap_or_default()
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() {
+        name.into()
+    } else {
+        format!("{folder}/{name}")
+    }
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub fn is_within_any(path: &str, folders: &[String]) -> bool {
+    folders.iter().any(|folder| is_within(path, folder))
+}
+
+/// The folder of installed dependencies that `path` lies in.
+pub fn dependency_folder(path: &str) -> Option<&str> {
+    let names = [
+        "node_modules",
+        ".venv",
+        "venv",
+        "site-packages",
+        "bower_components",
+    ];
+    ancestors(path).find(|folder| names.contains(&base_name(folder)))
+}
+
+/// Whether `path` is a by-product that the digest leaves out. `start` gives a file's first
+/// bytes, and `exists` says whether the skill has a path.
+pub fn is_by_product(
+    path: &str,
+    is_file: bool,
+    start: impl FnOnce() -> Vec<u8>,
+    exists: impl FnOnce(&str) -> bool,
+) -> bool {
+    let (folder, name) = (parent(path), base_name(path));
+    if name == ".git" || (is_file && name == ".DS_Store") {
+        return true;
+    }
+    if !is_file || base_name(folder) != "__pycache__" || !name.ends_with(".pyc") {
+        return false;
+    }
+    // Python compares only timestamp-checked bytecode (flags of zero) with its source.
+    let module = name.split('.').next().unwrap_or_default();
+    let source = join(parent(folder), &format!("{module}.py"));
+    matches!(start()[..], [_, _, b'\r', b'\n', 0, 0, 0, 0, ..]) && exists(&source)
+}

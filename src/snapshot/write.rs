@@ -1,0 +1,64 @@
+//! Writes a snapshot out as a new folder.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::path::Path;
+
+use super::{File, Snapshot};
+use crate::error::{Code, Doing, Result};
+use crate::sys::names;
+
+impl Snapshot {
+    /// Creates `folder` with this snapshot's own files and links. A file that is also in `like`
+    /// takes its permissions from there, since a snapshot records only the executable bit.
+    pub fn write_to(&self, folder: &Path, like: Option<&Path>) -> Result<()> {
+        fs::create_dir(folder).doing("create", folder)?;
+        let own = self.own_part();
+        let mut links = Vec::new();
+        for (path, entry) in own.entries() {
+            if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
+                return Err(Code::Refused.because(format!("{path:?} is not a path inside a skill")));
+            }
+            let relative = names::to_path(path);
+            let on_disk = folder.join(&relative);
+            let parent = on_disk.parent().unwrap_or(folder);
+            fs::create_dir_all(parent).doing("create", parent)?;
+            if let Some(target) = &entry.link {
+                links.push((names::to_path(target), on_disk));
+            } else if let Some(file) = &entry.file {
+                let model = like.and_then(|like| like.join(&relative).symlink_metadata().ok());
+                write_file(file, &on_disk, model).doing("write", &on_disk)?;
+            }
+        }
+        // Links come last, so nothing is written through one even where names differ only by case.
+        for (target, on_disk) in links {
+            symlink(target, &on_disk).doing("create", &on_disk)?;
+        }
+        Ok(())
+    }
+}
+
+fn write_file(file: &File, path: &Path, model: Option<fs::Metadata>) -> io::Result<()> {
+    let bytes = file
+        .bytes
+        .as_ref()
+        .ok_or_else(|| io::Error::other("its content is not loaded"))?;
+    let default_mode = if file.executable { 0o777 } else { 0o666 };
+    let mut handle = fs::File::options()
+        .write(true)
+        .create_new(true)
+        .mode(default_mode)
+        .open(path)?;
+    handle.write_all(bytes)?;
+    if let Some(model) = model.filter(fs::Metadata::is_file) {
+        let readable = (model.mode() & 0o664) | 0o400;
+        let runnable = if file.executable {
+            (readable & 0o444) >> 2
+        } else {
+            0
+        };
+        handle.set_permissions(Permissions::from_mode(readable | runnable))?;
+    }
+    handle.sync_all()
+}

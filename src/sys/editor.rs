@@ -1,0 +1,36 @@
+//! The user's editor.
+
+use std::path::Path;
+use std::process::Command;
+
+use super::Env;
+use crate::error::{Code, Doing, Result};
+
+/// Runs the editor on `file` until it exits. `file` must be absolute, so it cannot pass for an option.
+pub fn edit(env: &Env, file: &Path, line: Option<usize>) -> Result<()> {
+    let editor = env
+        .variable("VISUAL")
+        .or(env.variable("EDITOR"))
+        .unwrap_or("vi");
+    let program = editor
+        .split_whitespace()
+        .next()
+        .and_then(|word| word.rsplit('/').next());
+    let takes_line = matches!(
+        program,
+        Some("vi" | "vim" | "nvim" | "nano" | "emacs" | "micro" | "kak" | "hx")
+    );
+    // The variable is a shell command by convention; the file name is only ever an argument.
+    let status = Command::new("sh")
+        .args(["-c", &format!("{editor} \"$@\""), "editor"])
+        .args(line.filter(|_| takes_line).map(|line| format!("+{line}")))
+        .arg(file)
+        .status()
+        .doing("start", Path::new(editor))?;
+    match status.success() {
+        true => Ok(()),
+        false => Err(Code::Io.because(format!(
+            "the editor `{editor}` ended with {status}; set VISUAL or EDITOR to the one you use"
+        ))),
+    }
+}

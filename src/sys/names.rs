@@ -1,0 +1,87 @@
+//! File names as text, without loss: a name need not be UTF-8, yet must be written back exactly.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+/// A byte that is not text becomes this private-use code point plus its value.
+const ESCAPE_BASE: u32 = 0x10_FE00;
+
+fn escaped_byte(character: char) -> Option<u8> {
+    u8::try_from(u32::from(character).checked_sub(ESCAPE_BASE)?).ok()
+}
+
+pub fn to_text(path: &Path) -> String {
+    let escape = |byte: &u8| char::from_u32(ESCAPE_BASE + u32::from(*byte));
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_bytes().utf8_chunks() {
+        for character in chunk.valid().chars() {
+            if escaped_byte(character).is_some() {
+                text.extend(character.to_string().as_bytes().iter().filter_map(escape));
+            } else {
+                text.push(character);
+            }
+        }
+        text.extend(chunk.invalid().iter().filter_map(escape));
+    }
+    text
+}
+
+pub fn to_bytes(text: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        match escaped_byte(character) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
+    }
+    bytes
+}
+
+pub fn to_path(text: &str) -> PathBuf {
+    OsString::from_vec(to_bytes(text)).into()
+}
+
+pub fn bytes_to_text(bytes: &[u8]) -> String {
+    to_text(Path::new(std::ffi::OsStr::from_bytes(bytes)))
+}
+
+/// The last part of a path, or nothing.
+pub fn file_name(path: &Path) -> String {
+    path.file_name()
+        .map(|name| to_text(Path::new(name)))
+        .unwrap_or_default()
+}
+
+/// For `#[serde(with)]`: serde's own path support fails on names that are not UTF-8.
+pub mod lossless {
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&super::to_text(path))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<PathBuf, D::Error> {
+        String::deserialize(from).map(|text| super::to_path(&text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn any_name_survives(bytes: Vec<u8>) {
+            proptest::prop_assert_eq!(to_bytes(&bytes_to_text(&bytes)), bytes);
+        }
+    }
+
+    #[test]
+    fn a_name_inside_the_escape_range_survives() {
+        let name = Path::new("a\u{10FE41}");
+        assert_eq!(to_path(&to_text(name)), name);
+    }
+}

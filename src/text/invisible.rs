@@ -1,0 +1,87 @@
+//! Characters that a model reads and a person does not see.
+
+use std::ops::Range;
+
+use unicode_properties::{GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Can drive a terminal.
+    Control,
+    /// Reorders the text around it.
+    Direction,
+    /// An invisible copy of ASCII.
+    Tag,
+    ZeroWidth,
+}
+
+pub fn kind_of(character: char) -> Option<Kind> {
+    match character {
+        ' '..='~' | '\n' | '\t' => None,
+        '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => Some(Kind::Control),
+        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => Some(Kind::Direction),
+        '\u{E0000}'..='\u{E007F}' => Some(Kind::Tag),
+        // Variation selectors and fillers draw as nothing, though they are not format characters.
+        '\u{FE00}'..='\u{FE0F}' | '\u{E0080}'..='\u{E0FFF}' | '\u{180B}'..='\u{180F}' => {
+            Some(Kind::ZeroWidth)
+        }
+        '\u{34F}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}' | '\u{2800}' | '\u{3164}'
+        | '\u{FFA0}' => Some(Kind::ZeroWidth),
+        _ => (character.general_category() == GeneralCategory::Format).then_some(Kind::ZeroWidth),
+    }
+}
+
+/// A stretch of invisible characters of one kind.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Run {
+    pub range: Range<usize>,
+    pub kind: Kind,
+    /// Part of an emoji, a line ending or a script's spelling, and so no concern.
+    pub is_ordinary: bool,
+}
+
+pub fn runs(text: &str) -> Vec<Run> {
+    let mut found: Vec<Run> = Vec::new();
+    for (offset, character) in text.char_indices() {
+        let Some(kind) = kind_of(character) else {
+            continue;
+        };
+        let end = offset + character.len_utf8();
+        match found.last_mut() {
+            Some(run) if run.kind == kind && run.range.end == offset => run.range.end = end,
+            _ => found.push(Run {
+                range: offset..end,
+                kind,
+                is_ordinary: false,
+            }),
+        }
+    }
+    for run in &mut found {
+        let before = text[..run.range.start].chars().next_back().unwrap_or(' ');
+        let after = text[run.range.end..].chars().next().unwrap_or(' ');
+        run.is_ordinary = is_ordinary(&text[run.range.clone()], before, after);
+    }
+    found
+}
+
+fn is_ordinary(run: &str, before: char, after: char) -> bool {
+    let is_emoji = |character: char| !character.is_ascii() && character.is_emoji_char();
+    // Arabic, Syriac and the scripts of India and South-East Asia are spelled with joiners.
+    let joins =
+        |character: char| matches!(character, '\u{590}'..='\u{109F}' | '\u{1780}'..='\u{18AF}');
+    match run {
+        "\r" => after == '\n',
+        "\u{FE0F}" | "\u{FE0E}" => is_emoji(before) || after == '\u{20E3}',
+        "\u{200D}" | "\u{FE0F}\u{200D}" if is_emoji(before) => is_emoji(after),
+        "\u{200C}" | "\u{200D}" | "\u{200E}" | "\u{200F}" => joins(before) || joins(after),
+        _ => before == '🏴' && matches!(tags_as_ascii(run).as_str(), "gbeng" | "gbsct" | "gbwls"),
+    }
+}
+
+/// The text that tag characters spell.
+pub fn tags_as_ascii(run: &str) -> String {
+    run.chars()
+        .filter_map(|tag| char::from_u32(u32::from(tag).checked_sub(0xE0000)?))
+        .filter(|character| matches!(character, ' '..='~'))
+        .collect()
+}

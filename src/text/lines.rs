@@ -1,0 +1,52 @@
+//! Byte offsets and line numbers.
+
+use std::ops::Range;
+
+/// Each line without its ending, with the offset at which it starts.
+pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    text.split_inclusive('\n').map(move |line| {
+        let start = next;
+        next += line.len();
+        (
+            start,
+            line.strip_suffix('\n')
+                .map_or(line, |l| l.strip_suffix('\r').unwrap_or(l)),
+        )
+    })
+}
+
+#[derive(Debug, Clone)]
+pub struct LineIndex {
+    starts: Vec<usize>,
+    length: usize,
+}
+
+impl LineIndex {
+    pub fn new(text: &str) -> LineIndex {
+        let later = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        LineIndex {
+            starts: std::iter::once(0).chain(later).collect(),
+            length: text.len(),
+        }
+    }
+
+    /// The line that holds `offset`, counted from 1.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.starts.partition_point(|start| *start <= offset)
+    }
+
+    /// The bytes of a line, without its line feed.
+    pub fn range_of(&self, line: usize) -> Range<usize> {
+        let start = self
+            .starts
+            .get(line.saturating_sub(1))
+            .copied()
+            .unwrap_or(self.length);
+        start
+            ..self
+                .starts
+                .get(line)
+                .map_or(self.length, |next| (next - 1).max(start))
+    }
+}

@@ -1,0 +1,49 @@
+//! Text: decoding bytes, making it safe to draw, measuring it and wording numbers.
+
+mod decode;
+pub mod human;
+pub mod invisible;
+mod lines;
+pub mod visible;
+pub mod width;
+
+pub use decode::{Encoding, decode, looks_like_text};
+pub use lines::{LineIndex, lines_with_offsets};
+
+/// A regular expression written in the source, compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new($source).expect("a pattern in the source is valid")
+        });
+        &*COMPILED
+    }};
+}
+pub(crate) use pattern;
+
+/// The candidate that `word` was most likely meant to be.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(word, candidate), candidate))
+        .filter(|(likeness, _)| *likeness > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// "; did you mean `x`?", or nothing if no candidate is close.
+pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    closest(word, candidates)
+        .map(|meant| format!("; did you mean `{meant}`?"))
+        .unwrap_or_default()
+}
+
+/// `text` with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The first `bytes` bytes at most, cut between characters.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
