@@ -1,5 +1,7 @@
+mod clients;
 mod config;
 mod error;
+mod skill;
 mod snapshot;
 mod sys;
 mod text;

@@ -1,0 +1,70 @@
+//! The frontmatter fields that the specification and the clients give a meaning.
+
+use super::frontmatter::Field;
+
+pub const SPECIFIED: &[&str] = &[
+    "name",
+    "description",
+    "license",
+    "compatibility",
+    "metadata",
+    "allowed-tools",
+];
+
+pub const EXTENSIONS: &[&str] = &[
+    "agent",
+    "alwaysApply",
+    "argument-hint",
+    "arguments",
+    "background",
+    "color",
+    "command-arg-mode",
+    "command-dispatch",
+    "command-tool",
+    "context",
+    "disable-model-invocation",
+    "disallowed-tools",
+    "effort",
+    "enabled",
+    "globs",
+    "hide",
+    "homepage",
+    "hooks",
+    "icon",
+    "model",
+    "paths",
+    "platforms",
+    "required_credential_files",
+    "required_environment_variables",
+    "shell",
+    "user-invocable",
+    "when_to_use",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Power {
+    Runs,
+    Grants,
+}
+
+impl Field {
+    /// Whether some client runs something, or widens access, because of this field.
+    pub fn power(&self) -> Option<Power> {
+        match self.key.as_str() {
+            "hooks" | "command-dispatch" | "command-tool" => Some(Power::Runs),
+            "allowed-tools" | "required_environment_variables" | "required_credential_files" => {
+                Some(Power::Grants)
+            }
+            "metadata" if self.openclaw("install").is_some() => Some(Power::Runs),
+            "metadata" if self.openclaw("primaryEnv").is_some() => Some(Power::Grants),
+            _ => None,
+        }
+    }
+
+    /// One of OpenClaw's settings inside `metadata`, under its present or its former name.
+    pub fn openclaw(&self, key: &str) -> Option<&super::frontmatter::Value> {
+        ["openclaw", "clawdbot"]
+            .iter()
+            .find_map(|client| self.value.get(client)?.get(key))
+    }
+}

@@ -1,0 +1,284 @@
+//! Frontmatter, read as its author meant it, with every fault that a client could trip on.
+
+mod fence;
+mod recover;
+pub mod yaml;
+
+use std::ops::Range;
+
+use crate::text::{lines_with_offsets, pattern};
+pub use yaml::Value;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Fault {
+    Missing,
+    /// Something comes before the opening fence, or a fence is not exactly `---`.
+    Misplaced,
+    Unclosed,
+    /// Invalid only because of `: ` in a plain value, which most clients repair.
+    UnquotedColon(String),
+    Invalid(String),
+    Duplicate(String),
+    /// YAML reads the rest of the description as a comment.
+    CutAtHash,
+    Alias,
+    Limit(&'static str),
+}
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub key: String,
+    pub value: Value,
+    /// The value as it is written, on one line.
+    pub written: String,
+    pub range: Range<usize>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Frontmatter {
+    pub fields: Vec<Field>,
+    /// Each with the offset that it points at.
+    pub faults: Vec<(Fault, usize)>,
+    /// From the opening fence through the closing one; empty when there is no frontmatter.
+    pub extent: Range<usize>,
+    /// What the fields leave out, such as comments.
+    pub remarks: Vec<Range<usize>>,
+}
+
+impl Frontmatter {
+    pub fn parse(text: &str) -> Frontmatter {
+        let Some(fenced) = fence::locate(text) else {
+            return Frontmatter {
+                faults: vec![(Fault::Missing, 0)],
+                ..Frontmatter::default()
+            };
+        };
+        let mut frontmatter = Frontmatter {
+            faults: fenced.faults,
+            extent: fenced.extent,
+            ..Frontmatter::default()
+        };
+        frontmatter.read_fields(text, fenced.content);
+        frontmatter
+    }
+
+    /// The last field of that name, as in the clients that accept a repeat. Failing that, one
+    /// that differs only by case.
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        let exact = self.fields.iter().rfind(|field| field.key == key);
+        exact.or_else(|| {
+            self.fields
+                .iter()
+                .rfind(|field| field.key.eq_ignore_ascii_case(key))
+        })
+    }
+
+    /// A field as text, even where YAML took it for something else.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        let field = self.field(key)?;
+        match &field.value {
+            Value::Empty => None,
+            Value::Text { text, .. } => Some(text.trim()),
+            Value::List(_) | Value::Map(_) => Some(&field.written),
+        }
+    }
+
+    fn read_fields(&mut self, text: &str, content: Range<usize>) {
+        let source = &text[content.clone()];
+        let entries = split_entries(text, content.clone());
+        if yaml::has_alias(source) {
+            self.faults.push((Fault::Alias, content.start));
+        }
+        match yaml::parse(source) {
+            Ok(Value::Map(pairs)) => self.take_valid(text, &content, pairs, &entries),
+            Ok(Value::Empty) => {}
+            Ok(_) => self.recover(
+                text,
+                &entries,
+                Fault::Invalid("it is not a list of `key: value` lines".into()),
+                content.start,
+            ),
+            Err(yaml::Refusal::Limit(limit)) => {
+                self.recover(text, &entries, Fault::Limit(limit), content.start)
+            }
+            Err(yaml::Refusal::Syntax { problem, offset }) => {
+                self.recover(
+                    text,
+                    &entries,
+                    Fault::Invalid(problem),
+                    content.start + offset,
+                );
+            }
+        }
+        self.restore_text_after_hash();
+        self.remarks = remarks(text, content, &self.fields);
+    }
+
+    fn take_valid(
+        &mut self,
+        text: &str,
+        content: &Range<usize>,
+        pairs: Vec<(String, Value)>,
+        entries: &[Entry],
+    ) {
+        for (key, value) in pairs {
+            // A flow mapping or a complex key has no line of its own.
+            let entry = entries.iter().find(|entry| entry.key == key);
+            let written = entry.map_or_else(|| value.to_string(), |entry| entry.written(text));
+            let range = entry.map_or(content.clone(), |entry| entry.range.clone());
+            self.fields.push(Field {
+                key,
+                value,
+                written,
+                range,
+            });
+        }
+    }
+
+    /// Reads entry by entry, so that one fault costs no other field.
+    fn recover(&mut self, text: &str, entries: &[Entry], fault: Fault, offset: usize) {
+        let mut specific = Vec::new();
+        let mut is_explained = matches!(fault, Fault::Invalid(_));
+        for entry in entries {
+            if self.fields.iter().any(|field| field.key == entry.key) {
+                specific.push((Fault::Duplicate(entry.key.clone()), entry.range.start));
+            }
+            let (value, repair) =
+                recover::value_of(&text[entry.range.clone()], &text[entry.value.clone()]);
+            match repair {
+                recover::Repair::None => {}
+                recover::Repair::Colon => {
+                    specific.push((Fault::UnquotedColon(entry.key.clone()), entry.range.start))
+                }
+                recover::Repair::Other => is_explained = false,
+            }
+            let (key, range) = (entry.key.clone(), entry.range.clone());
+            self.fields.push(Field {
+                key,
+                value,
+                written: entry.written(text),
+                range,
+            });
+        }
+        if !is_explained || specific.is_empty() {
+            self.faults.push((fault, offset));
+        }
+        self.faults.extend(specific);
+    }
+
+    fn restore_text_after_hash(&mut self) {
+        for field in self
+            .fields
+            .iter_mut()
+            .filter(|field| field.key == "description")
+        {
+            let is_plain = !field
+                .written
+                .starts_with(['"', '\'', '|', '>', '[', '{', '&', '!']);
+            let parsed = field.value.as_text().unwrap_or_default();
+            let lost = field
+                .written
+                .strip_prefix(parsed)
+                .unwrap_or_default()
+                .trim_start();
+            // After a full stop, `# ` starts a comment that was meant as one.
+            let is_meant = lost.starts_with("# ") && parsed.ends_with('.');
+            if is_plain && lost.starts_with('#') && !is_meant {
+                field.value = Value::text(&field.written);
+                self.faults.push((Fault::CutAtHash, field.range.start));
+            }
+        }
+    }
+}
+
+/// A top-level key with the lines that belong to it.
+struct Entry {
+    key: String,
+    range: Range<usize>,
+    value: Range<usize>,
+}
+
+impl Entry {
+    fn written(&self, text: &str) -> String {
+        let lines: Vec<&str> = text[self.value.clone()]
+            .lines()
+            .map(str::trim)
+            .filter(|l| !l.is_empty())
+            .collect();
+        lines.join(" ")
+    }
+}
+
+/// The key that starts `line`, and where its value begins. The two required keys are recognised
+/// even without the space, or with a full-width colon.
+fn key_of(line: &str) -> Option<(&str, usize)> {
+    let usual = pattern!(r#"^["']?([^\s#"':\-\[{][^\s:"']*)["']?[ \t]*:(?:[ \t]|$)"#);
+    let mistyped = pattern!(r"^(name|description)[ \t]*[:：]");
+    let found = usual.captures(line).or_else(|| mistyped.captures(line))?;
+    Some((found.get(1)?.as_str(), found.get(0)?.end()))
+}
+
+fn indent_of(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+fn split_entries(text: &str, content: Range<usize>) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut margin = usize::MAX;
+    for (offset, line) in lines_with_offsets(&text[content.clone()]) {
+        let (start, indent) = (content.start + offset, indent_of(line));
+        let end = start + line.len();
+        if line.trim().is_empty() || (indent <= margin && line[indent..].starts_with('#')) {
+            continue;
+        }
+        match (
+            key_of(&line[indent..]).filter(|_| indent <= margin),
+            entries.last_mut(),
+        ) {
+            (Some((key, value_at)), _) => {
+                margin = indent;
+                entries.push(Entry {
+                    key: key.into(),
+                    range: start..end,
+                    value: start + indent + value_at..end,
+                });
+            }
+            (None, Some(entry)) => (entry.range.end, entry.value.end) = (end, end),
+            (None, None) => {}
+        }
+    }
+    entries
+}
+
+/// Comments, and stray lines, which no field's value shows.
+fn remarks(text: &str, content: Range<usize>, fields: &[Field]) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let shown: Vec<String> = fields.iter().map(|field| field.value.to_string()).collect();
+    for (offset, line) in lines_with_offsets(&text[content.clone()]) {
+        let start = content.start + offset;
+        let owner = fields
+            .partition_point(|field| field.range.start <= start)
+            .checked_sub(1);
+        let owner = owner.filter(|index| fields[*index].range.contains(&start));
+        let unseen_from = match owner {
+            None => Some(indent_of(line)).filter(|_| !line.trim().is_empty()),
+            Some(index) => pattern!(r"(?:^|[ \t])#")
+                .find_iter(line)
+                .map(|hash| hash.end() - 1)
+                .find(|at| {
+                    !shown[index].contains(
+                        line[*at..]
+                            .split(['"', '\'', '\\'])
+                            .next()
+                            .unwrap_or_default()
+                            .trim_end(),
+                    )
+                }),
+        };
+        found.extend(unseen_from.map(|from| start + from..start + line.len()));
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests;

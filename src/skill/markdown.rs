@@ -1,0 +1,367 @@
+//! Markdown as regions of the source: prose, code, and what a rendered page would not show.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use crate::text::{lines_with_offsets, pattern};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Kind {
+    Prose,
+    Heading,
+    /// With the first word of the fence's info string, in lower case.
+    Code(String),
+    /// With the name of the hiding place.
+    Hidden(&'static str),
+}
+
+#[derive(Debug, Clone)]
+pub struct Block {
+    pub kind: Kind,
+    pub range: Range<usize>,
+    /// The sentence or header row that introduces this list item, row or code block.
+    pub lead_in: Range<usize>,
+    pub heading: Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    /// In source order.
+    pub blocks: Vec<Block>,
+    pub links: Vec<(String, Range<usize>)>,
+    /// With their backticks.
+    pub code_spans: Vec<Range<usize>>,
+}
+
+/// The parser's events for the part of `text` in `range`, with offsets into all of `text`.
+pub fn events(text: &str, range: Range<usize>) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let base = range.start;
+    let parser = Parser::new_ext(&text[range], options).into_offset_iter();
+    parser.map(move |(event, at)| (event, base + at.start..base + at.end))
+}
+
+/// Finds source text that no event carries, such as link definitions and surplus table cells.
+pub struct Coverage<'a> {
+    text: &'a str,
+    covered: usize,
+}
+
+impl<'a> Coverage<'a> {
+    pub fn new(text: &'a str, start: usize) -> Self {
+        Coverage {
+            text,
+            covered: start,
+        }
+    }
+
+    /// What the parser passed over before this event.
+    pub fn skipped_before(&mut self, event: &Event, at: &Range<usize>) -> Option<Range<usize>> {
+        let (from, to) = match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => (
+                at.start,
+                self.text[at.clone()]
+                    .find('\n')
+                    .map_or(at.end, |end| at.start + end),
+            ),
+            Event::Start(Tag::Item) => {
+                let marker = pattern!(r"^\s*[0-9]+").find(&self.text[at.clone()]);
+                (at.start, at.start + marker.map_or(0, |number| number.end()))
+            }
+            Event::Start(Tag::Link { .. }) => (at.start, at.start + 1),
+            Event::Start(Tag::Image { .. }) => (at.start, at.start + 2),
+            Event::Start(_) => (at.start, at.start),
+            Event::End(TagEnd::Link | TagEnd::Image) => (self.covered, at.end),
+            Event::End(TagEnd::TableRow | TagEnd::Item | TagEnd::BlockQuote(_)) => (at.end, at.end),
+            Event::End(_) => return None,
+            _ => (at.start, at.end),
+        };
+        let skipped = self.up_to(from);
+        self.covered = self.covered.max(to);
+        skipped
+    }
+
+    /// What is left uncovered before `end`, unless it is only Markdown's own punctuation.
+    pub fn up_to(&self, end: usize) -> Option<Range<usize>> {
+        let gap = self.text.get(self.covered..end)?;
+        let is_syntax = |character: char| " \t\r\n#>*_~`|-=+:.)\\".contains(character);
+        let first = gap.find(|character| !is_syntax(character))?;
+        let trimmed = gap.trim_end_matches([' ', '\t', '\r', '\n', '>', '|']);
+        Some(self.covered + first..self.covered + trimmed.len())
+    }
+}
+
+/// Comments, and elements styled or marked so that a browser does not show them.
+pub fn hidden_html(html: &str) -> Vec<(&'static str, Range<usize>)> {
+    let comments = pattern!(r"(?s)<!--.*?(?:-->|\z)").find_iter(html);
+    let mut found: Vec<_> = comments
+        .map(|comment| ("comment", comment.range()))
+        .collect();
+    let concealing = pattern!(
+        r#"(?i-u)<([a-z][a-z0-9]*)(?u:[^<>]){0,300}?(?:\shidden[\s>=]|display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*[01]?0?(?:px|pt|em)?\s*[;"']|[\s;"']color\s*[:=]\s*["']?(?:white|transparent|#fff(?:fff)?)\b|left\s*:\s*-[0-9]{4})"#
+    );
+    for opening in concealing.captures_iter(html) {
+        let (whole, [name]) = (opening.get_match(), opening.extract().1);
+        if whole.as_str().contains("opacity") && !whole.as_str().contains('0') {
+            continue;
+        }
+        let closing = html[whole.end()..].find(&format!("</{name}"));
+        found.push((
+            "element",
+            whole.start()..closing.map_or(html.len(), |at| whole.end() + at),
+        ));
+    }
+    found
+}
+
+pub fn outline(text: &str, range: Range<usize>) -> Outline {
+    let mut builder = Builder {
+        text,
+        ..Builder::default()
+    };
+    let mut coverage = Coverage::new(text, range.start);
+    for (event, at) in events(text, range.clone()) {
+        builder.hide_skipped(coverage.skipped_before(&event, &at));
+        builder.take(event, at);
+    }
+    builder.hide_skipped(coverage.up_to(range.end));
+    builder
+        .outline
+        .blocks
+        .sort_by_key(|block| block.range.start);
+    builder.outline
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    text: &'a str,
+    outline: Outline,
+    /// The inline content gathered since the last block boundary.
+    inline: Option<Range<usize>>,
+    has_html: bool,
+    /// Inside a block that was recorded whole when it started.
+    is_recorded: bool,
+    heading: Range<usize>,
+    last_prose: Range<usize>,
+    /// The lead-in of each open list, quote and table.
+    lead_ins: Vec<Range<usize>>,
+}
+
+impl Builder<'_> {
+    fn take(&mut self, event: Event, at: Range<usize>) {
+        match event {
+            Event::Start(Tag::Link {
+                dest_url,
+                title,
+                link_type,
+                ..
+            }) => {
+                self.link(&dest_url, &title, link_type, &at);
+            }
+            Event::Start(Tag::Image {
+                dest_url,
+                title,
+                link_type,
+                ..
+            }) => {
+                self.link(&dest_url, &title, link_type, &at);
+                self.push(Kind::Hidden("alt text"), at);
+            }
+            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::TableCell) => {
+                self.extend(at)
+            }
+            Event::End(
+                TagEnd::Emphasis
+                | TagEnd::Strong
+                | TagEnd::Strikethrough
+                | TagEnd::TableCell
+                | TagEnd::Link
+                | TagEnd::Image,
+            ) => {}
+            Event::Start(tag) => self.start_block(tag, at),
+            Event::End(tag) => self.end_block(tag, at),
+            Event::Code(_) => {
+                self.outline.code_spans.push(at.clone());
+                self.extend(at);
+            }
+            Event::InlineHtml(_) | Event::Html(_) => {
+                self.has_html = true;
+                self.extend(at);
+            }
+            Event::Rule => {}
+            _ => self.extend(at),
+        }
+    }
+
+    fn link(&mut self, target: &str, title: &str, kind: LinkType, at: &Range<usize>) {
+        self.extend(at.clone());
+        if kind != LinkType::Email {
+            self.outline.links.push((target.into(), at.clone()));
+        }
+        if let Some(offset) = self.text[at.clone()]
+            .rfind(title)
+            .filter(|_| !title.is_empty())
+        {
+            self.push(
+                Kind::Hidden("link title"),
+                at.start + offset..at.start + offset + title.len(),
+            );
+        }
+    }
+
+    fn start_block(&mut self, tag: Tag, at: Range<usize>) {
+        self.flush();
+        match tag {
+            Tag::Heading { .. } => {
+                (self.heading, self.last_prose, self.is_recorded) = (at.clone(), 0..0, true);
+                self.push(Kind::Heading, at);
+            }
+            Tag::CodeBlock(kind) => {
+                self.is_recorded = true;
+                self.code_block(&kind, at);
+            }
+            Tag::List(_) | Tag::BlockQuote(_) | Tag::Table(_) => {
+                self.lead_ins.push(self.last_prose.clone())
+            }
+            _ => {}
+        }
+    }
+
+    fn end_block(&mut self, tag: TagEnd, at: Range<usize>) {
+        self.flush();
+        match tag {
+            TagEnd::Heading(_) | TagEnd::CodeBlock => self.is_recorded = false,
+            TagEnd::TableHead => {
+                if let Some(lead_in) = self.lead_ins.last_mut() {
+                    *lead_in = if Range::is_empty(lead_in) {
+                        at
+                    } else {
+                        lead_in.start..at.end
+                    };
+                }
+            }
+            TagEnd::List(_) | TagEnd::BlockQuote(_) | TagEnd::Table => drop(self.lead_ins.pop()),
+            _ => {}
+        }
+    }
+
+    fn code_block(&mut self, kind: &CodeBlockKind, at: Range<usize>) {
+        let (mut range, mut language) = (at.clone(), String::new());
+        if let CodeBlockKind::Fenced(info) = kind {
+            let lines: Vec<(usize, &str)> = lines_with_offsets(&self.text[at.clone()]).collect();
+            let is_fence = |line: &str| line.trim_matches([' ', '\t', '>', '`', '~']).is_empty();
+            let closing = lines
+                .last()
+                .filter(|last| lines.len() > 1 && is_fence(last.1));
+            range = lines.get(1).map_or(at.end, |second| at.start + second.0)
+                ..closing.map_or(at.end, |last| at.start + last.0);
+            let (first_word, rest) = info.split_once([' ', ',', '{']).unwrap_or((info, ""));
+            language = first_word.to_lowercase();
+            if !rest.trim().is_empty() {
+                self.push(Kind::Hidden("fence label"), at.start..range.start);
+            }
+        }
+        self.lead_ins.push(self.last_prose.clone());
+        self.push(Kind::Code(language), range);
+        self.lead_ins.pop();
+    }
+
+    fn extend(&mut self, at: Range<usize>) {
+        if !self.is_recorded {
+            let so_far = self.inline.take().unwrap_or(at.clone());
+            self.inline = Some(so_far.start.min(at.start)..so_far.end.max(at.end));
+        }
+    }
+
+    fn flush(&mut self) {
+        let has_html = std::mem::take(&mut self.has_html);
+        let Some(range) = self.inline.take() else {
+            return;
+        };
+        self.push(Kind::Prose, range.clone());
+        if has_html {
+            for (place, at) in hidden_html(&self.text[range.clone()]) {
+                self.push(
+                    Kind::Hidden(place),
+                    range.start + at.start..range.start + at.end,
+                );
+            }
+        }
+        self.last_prose = range;
+    }
+
+    fn hide_skipped(&mut self, skipped: Option<Range<usize>>) {
+        if let Some(range) = skipped {
+            self.push(Kind::Hidden(skipped_name(&self.text[range.clone()])), range);
+        }
+    }
+
+    fn push(&mut self, kind: Kind, range: Range<usize>) {
+        let lead_in = self.lead_ins.last().cloned().unwrap_or_default();
+        self.outline.blocks.push(Block {
+            kind,
+            range,
+            lead_in,
+            heading: self.heading.clone(),
+        });
+    }
+}
+
+/// What to call text that the parser skipped.
+pub fn skipped_name(skipped: &str) -> &'static str {
+    if skipped.starts_with('[') {
+        "link definition"
+    } else {
+        "text"
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hidden(text: &str) -> Vec<&str> {
+        let blocks = outline(text, 0..text.len()).blocks.into_iter();
+        blocks
+            .filter(|block| matches!(block.kind, Kind::Hidden(_)))
+            .map(|block| &text[block.range])
+            .collect()
+    }
+
+    #[test]
+    fn whatever_a_renderer_drops_is_a_hidden_block() {
+        assert_eq!(hidden("a <!-- b --> c"), ["<!-- b -->"]);
+        assert_eq!(
+            hidden("[//]: # (one)\n\ntext\n\n[//]: # (two)\n"),
+            ["[//]: # (one)", "[//]: # (two)"]
+        );
+        assert_eq!(hidden("- item\n\n  [x]: y\n"), ["[x]: y"]);
+        assert_eq!(hidden("|a|\n|-|\n|b|surplus|\n"), ["surplus"]);
+        assert_eq!(hidden("[a](b \"title\")"), ["title"]);
+        assert_eq!(
+            hidden("<p style=\"display: none\">b</p>"),
+            ["<p style=\"display: none\">b"]
+        );
+    }
+
+    #[test]
+    fn ordinary_markdown_hides_nothing() {
+        let text = "# A\n\n1. *b* [c](d) \\*\n2) - [x] e\n\n> f\n\n```sh\n<!-- g -->\n```\n\n|h|i|\n|:-|-:|\n|j|k|\n";
+        assert_eq!(hidden(text), [""; 0]);
+    }
+
+    #[test]
+    fn a_list_item_knows_its_lead_in() {
+        let text = "Never run:\n\n- one\n- two\n";
+        let blocks = outline(text, 0..text.len()).blocks;
+        assert_eq!(
+            (
+                &text[blocks[2].range.clone()],
+                &text[blocks[2].lead_in.clone()]
+            ),
+            ("two", "Never run:")
+        );
+    }
+}

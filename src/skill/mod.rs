@@ -1,0 +1,112 @@
+//! What a snapshot says: its frontmatter, Markdown, references and kinds of file. Pure.
+
+pub mod content;
+pub mod fields;
+pub mod frontmatter;
+pub mod markdown;
+pub mod references;
+
+use crate::snapshot::{File, Snapshot};
+use crate::text::{self, Encoding};
+use frontmatter::Frontmatter;
+
+pub const MAIN_FILE: &str = "SKILL.md";
+
+pub fn is_main_file(name: &str) -> bool {
+    name.eq_ignore_ascii_case(MAIN_FILE)
+}
+
+/// The parsed `SKILL.md`.
+#[derive(Debug, Clone)]
+pub struct Skill {
+    /// The file's name as it is spelled on disk.
+    pub main_file: String,
+    pub text: String,
+    pub encoding: Encoding,
+    pub frontmatter: Frontmatter,
+    /// Why there is no text, if there is none.
+    pub unreadable: Option<String>,
+}
+
+impl Skill {
+    pub fn parse(snapshot: &Snapshot) -> Skill {
+        // Capitals sort first, so the proper spelling wins where there are two.
+        let spelled = snapshot.entries().keys().find(|path| is_main_file(path));
+        let main_file = spelled.map_or(MAIN_FILE, String::as_str);
+        let bytes = snapshot.file(main_file).and_then(File::scannable);
+        let decoded = text::decode(bytes.unwrap_or_default());
+        Skill {
+            main_file: main_file.into(),
+            frontmatter: Frontmatter::parse(&decoded.text),
+            text: decoded.text,
+            encoding: decoded.encoding,
+            unreadable: bytes.is_none().then(|| why_unreadable(snapshot, main_file)),
+        }
+    }
+
+    /// The declared name, or the folder's, as most clients fall back.
+    pub fn name(&self, folder_name: &str) -> String {
+        let declared = self
+            .frontmatter
+            .text("name")
+            .filter(|name| !name.is_empty());
+        declared.unwrap_or(folder_name).into()
+    }
+
+    pub fn description(&self) -> &str {
+        self.frontmatter.text("description").unwrap_or_default()
+    }
+
+    pub fn body(&self) -> &str {
+        &self.text[self.frontmatter.extent.end..]
+    }
+
+    pub fn cost(&self, folder_name: &str) -> Cost {
+        let characters = |text: &str| text.chars().count();
+        let listed = format!("{} {}", self.name(folder_name), self.trigger());
+        Cost {
+            catalog_chars: characters(&listed),
+            catalog_tokens: estimate_tokens(&listed),
+            body_tokens: estimate_tokens(self.body()),
+            ratio: characters(self.body().trim()) as f64
+                / characters(self.description()).max(1) as f64,
+        }
+    }
+
+    /// The text from which an agent decides whether to use the skill.
+    pub fn trigger(&self) -> String {
+        let when = self.frontmatter.text("when_to_use").unwrap_or_default();
+        text::one_line(&format!("{} {when}", self.description()))
+    }
+}
+
+fn why_unreadable(snapshot: &Snapshot, main_file: &str) -> String {
+    match snapshot.entries().get(main_file) {
+        None => snapshot
+            .gap()
+            .unwrap_or_else(|| format!("there is no {MAIN_FILE}")),
+        Some(entry) => match (&entry.unread, &entry.file, &entry.link) {
+            (Some(cause), ..) => cause.clone(),
+            (_, None, Some(target)) => format!("it is a link to {target}, which was not read"),
+            _ => "it is larger than the 16 MiB limit".into(),
+        },
+    }
+}
+
+/// What a skill takes of an agent's context.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cost {
+    /// Paid in every conversation.
+    pub catalog_chars: usize,
+    pub catalog_tokens: usize,
+    /// Paid when the skill is used.
+    pub body_tokens: usize,
+    /// Body length over description length.
+    pub ratio: f64,
+}
+
+/// A rough figure: four ASCII characters to a token, and one for any other character.
+pub fn estimate_tokens(text: &str) -> usize {
+    let ascii = text.bytes().filter(u8::is_ascii).count();
+    ascii.div_ceil(4) + (text.chars().count() - ascii)
+}

@@ -1,0 +1,58 @@
+//! The files that a skill's Markdown points at.
+
+use std::ops::Range;
+
+use super::markdown::{Kind, Outline};
+use crate::text::pattern;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reference {
+    pub path: String,
+    pub range: Range<usize>,
+    /// A Markdown link, rather than a path in code, which may be the project's and not the skill's.
+    pub is_link: bool,
+}
+
+pub fn find(text: &str, outline: &Outline) -> Vec<Reference> {
+    let mut found = Vec::new();
+    for (target, range) in &outline.links {
+        let path = target.split(['#', '?']).next().unwrap_or_default();
+        let is_elsewhere = path.contains(':') || path.starts_with(['/', '~']);
+        let is_placeholder = path.contains(['{', '<', '$', '*', '…']) || !path.contains(['.', '/']);
+        if !is_elsewhere && !is_placeholder {
+            let path = percent_encoding::percent_decode_str(path)
+                .decode_utf8_lossy()
+                .replace('\\', "/");
+            found.push(Reference {
+                path,
+                range: range.clone(),
+                is_link: true,
+            });
+        }
+    }
+    let bundled = pattern!(
+        r#"(?:^|[\s`"'(=]|(?:SKILL_DIR\}?|\{baseDir\})/)(?:\./)?((?:scripts|references|assets)/[0-9A-Za-z_./-]+\.[A-Za-z][0-9A-Za-z]{0,4})(?:$|[\s`"'),:;])"#
+    );
+    let fences = outline
+        .blocks
+        .iter()
+        .filter(|block| matches!(block.kind, Kind::Code(_)));
+    for code in outline
+        .code_spans
+        .iter()
+        .chain(fences.map(|block| &block.range))
+    {
+        for path in bundled
+            .captures_iter(&text[code.clone()])
+            .filter_map(|found| found.get(1))
+        {
+            let range = code.start + path.start()..code.start + path.end();
+            found.push(Reference {
+                path: path.as_str().into(),
+                range,
+                is_link: false,
+            });
+        }
+    }
+    found
+}
