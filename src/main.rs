@@ -5,5 +5,6 @@ mod skill;
 mod snapshot;
 mod sys;
 mod text;
+mod scan;
 
 fn main() {}

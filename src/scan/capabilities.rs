@@ -1,0 +1,140 @@
+//! What a skill can do. These are facts, not alarms.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::text::{self, pattern, visible};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Capabilities {
+    pub unasked: BTreeSet<String>,
+    pub tools: BTreeSet<String>,
+    pub hosts: BTreeSet<String>,
+    pub secrets: BTreeSet<String>,
+    pub programs: BTreeSet<String>,
+    pub packages: BTreeSet<String>,
+    pub reads: BTreeSet<String>,
+    pub writes: BTreeSet<String>,
+}
+
+impl Capabilities {
+    /// Each kind that has entries, with its verb, the most telling first.
+    pub fn by_verb(&self) -> impl Iterator<Item = (&'static str, &BTreeSet<String>)> {
+        let kinds = [
+            ("runs unasked", &self.unasked),
+            ("is granted", &self.tools),
+            ("contacts", &self.hosts),
+            ("reads secret", &self.secrets),
+            ("runs", &self.programs),
+            ("installs", &self.packages),
+            ("reads", &self.reads),
+            ("writes", &self.writes),
+        ];
+        kinds.into_iter().filter(|(_, entries)| !entries.is_empty())
+    }
+
+    /// One phrase for each kind, naming up to `shown` entries.
+    pub fn phrases(&self, shown: usize) -> Vec<String> {
+        let phrase = |(verb, entries)| format!("{verb} {}", text::human::some_of(entries, shown));
+        self.by_verb().map(phrase).collect()
+    }
+
+    /// What this has and `other` lacks.
+    pub fn minus(&self, other: &Capabilities) -> Capabilities {
+        Capabilities {
+            unasked: &self.unasked - &other.unasked,
+            tools: &self.tools - &other.tools,
+            hosts: &self.hosts - &other.hosts,
+            secrets: &self.secrets - &other.secrets,
+            programs: &self.programs - &other.programs,
+            packages: &self.packages - &other.packages,
+            reads: &self.reads - &other.reads,
+            writes: &self.writes - &other.writes,
+        }
+    }
+
+    /// Notes the hosts and secret variables that a command names.
+    pub(super) fn observe_command(&mut self, command: &str) {
+        self.hosts.extend(hosts_in(command));
+        self.observe_secrets(command);
+    }
+
+    /// Notes the hosts, secret variables and files that code names.
+    pub(super) fn observe_code(&mut self, code: &str) {
+        // An address in the middle of a string is usually a pointer to documentation.
+        for address in pattern!(r#"["'`](?:https?|wss?|ftp)://[^\s"'`]+"#).find_iter(code) {
+            self.hosts.extend(hosts_in(address.as_str()));
+        }
+        self.observe_secrets(code);
+        let opened = pattern!(
+            r#"(open|Path|expanduser|readFile(?:Sync)?|(?:write|append)File(?:Sync)?)\(\s*["']([~/][^"'\s]+)["']([^\n]{0,30})"#
+        );
+        for [call, path, rest] in opened.captures_iter(code).map(|found| found.extract().1) {
+            let is_write = call.starts_with(['w', 'a'])
+                || pattern!(r#"^\)*(?:, *["'][wax]|\.write)"#).is_match(rest);
+            if is_write {
+                &mut self.writes
+            } else {
+                &mut self.reads
+            }
+            .insert(entry(path));
+        }
+    }
+
+    fn observe_secrets(&mut self, text: &str) {
+        let read = pattern!(
+            r#"(?:\$\{?|\$env:|environ(?:\.get\(|\[)["']|[gG]etenv\(["']|env(?:\.|\[["']|\.get\(["'])|ENV\[["'])([A-Z][A-Z0-9_]*)"#
+        );
+        let names = read
+            .captures_iter(text)
+            .map(|found| found.extract::<1>().1[0]);
+        let is_secret = |name: &&str| {
+            pattern!("(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|_PAT|_PASS)(?:_|$)")
+                .is_match(name)
+        };
+        self.secrets
+            .extend(names.filter(is_secret).map(|name| format!("${name}")));
+    }
+}
+
+/// Skill text made fit to stand in a list of capabilities.
+pub(super) fn entry(text: &str) -> String {
+    let masked = super::mask_secrets(&text::one_line(text::head(text, 1000)));
+    text::width::truncate(&visible::line(&masked), 120)
+}
+
+/// The host of each address in `text`, leaving out this machine and XML namespaces.
+pub(super) fn hosts_in(text: &str) -> impl Iterator<Item = String> {
+    let address = pattern!(
+        r#"(?i-u:https?|wss?|s?ftp)://(?:[^\s/@"'`]{1,100}@)?([0-9A-Za-z_\x{A1}-\x{58F}-]+(?:\.[0-9A-Za-z\x{A1}-\x{58F}-]+)+)"#
+    );
+    let is_no_contact = |host: &String| {
+        host.starts_with("schemas.")
+            || matches!(
+                host.as_str(),
+                "127.0.0.1" | "0.0.0.0" | "www.w3.org" | "purl.org" | "json-schema.org"
+            )
+    };
+    let hosts = address
+        .captures_iter(text)
+        .map(|found| visible::line(&found[1].to_lowercase()));
+    hosts.filter(move |host| !is_no_contact(host))
+}
+
+/// The part of a host that names its owner: `github` in `api.github.com`.
+pub(super) fn service_name(host: &str) -> Option<&str> {
+    let is_suffix = |label: &&str| {
+        matches!(
+            *label,
+            "com" | "co" | "org" | "net" | "gov" | "go" | "ac" | "or" | "edu" | "example"
+        )
+    };
+    let name = host.rsplit('.').skip(1).find(|label| !is_suffix(label))?;
+    let name = ["usercontent", "apis", "api"]
+        .iter()
+        .fold(name, |name, ending| {
+            name.strip_suffix(ending).unwrap_or(name)
+        });
+    (name.len() >= 3 && name.contains(char::is_alphabetic)).then_some(name)
+}

@@ -1,0 +1,191 @@
+//! Content that a reviewer cannot read, or that is not what it seems.
+
+use crate::scan::Severity;
+use crate::scan::inspection::Inspection;
+use crate::scan::source::Source;
+use crate::skill::content::{self, Content, Kind, Language};
+use crate::skill::is_main_file;
+use crate::snapshot::{self, Snapshot, archive};
+use crate::text::{human, invisible, pattern};
+
+const MEDIA_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "ttf", "otf", "woff", "woff2", "pdf",
+];
+/// Encoders leave a little after an image's end marker.
+const MAX_TRAILER: usize = 256;
+
+pub fn check_name(inspection: &mut Inspection, path: &str) {
+    if invisible::runs(path).iter().any(|run| !run.is_ordinary) || path.contains('\n') {
+        inspection
+            .on_file("disguised-file", path)
+            .about("its name has invisible characters")
+            .add();
+    }
+    match path.rsplit_once(archive::SEPARATOR) {
+        Some((_, member))
+            if member.starts_with('/') || member.split('/').any(|part| part == "..") =>
+        {
+            inspection
+                .on_file("disguised-file", path)
+                .about("it would unpack outside its folder")
+                .add();
+        }
+        None if path.contains('/') && is_main_file(snapshot::base_name(path)) => {
+            inspection.on_file("nested-skill", path).add()
+        }
+        _ => {}
+    }
+}
+
+pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], content: &Content) {
+    let extension = content::extension(path);
+    let looks_like_media = MEDIA_EXTENSIONS.contains(&extension.as_str());
+    let looks_like_text = Language::named(&extension).is_some() && extension != "pth";
+    let belies_name = match content.kind {
+        Kind::Native | Kind::Bytecode | Kind::Zip | Kind::Tar | Kind::Gzip => {
+            (looks_like_media || looks_like_text).then_some(Severity::High)
+        }
+        Kind::Text if looks_like_media && bytes.starts_with(b"#!") => Some(Severity::High),
+        Kind::Text
+            if looks_like_media
+                && !bytes.is_empty()
+                && !bytes.starts_with(b"version https://git-lfs") =>
+        {
+            Some(Severity::Medium)
+        }
+        _ => None,
+    };
+    if let Some(severity) = belies_name {
+        let detail = format!("a .{extension} file that is really {}", content.label);
+        inspection
+            .on_file("disguised-file", path)
+            .about(detail)
+            .rated(severity)
+            .add();
+    }
+    match content.kind {
+        Kind::Native => inspection
+            .on_file("native-binary", path)
+            .about(&content.label)
+            .add(),
+        Kind::Bytecode => {
+            // Python runs unchecked bytecode in place of the source beside it.
+            let severity = if path.contains("__pycache__/") && bytes.get(4) == Some(&1) {
+                Severity::High
+            } else {
+                Severity::Medium
+            };
+            inspection
+                .on_file("bytecode", path)
+                .about(&content.label)
+                .rated(severity)
+                .add();
+        }
+        Kind::Opaque | Kind::TooLarge => inspection
+            .on_file("unread-file", path)
+            .about(&content.label)
+            .add(),
+        Kind::Media => {
+            let end_marker: &[u8] = if bytes.starts_with(b"\x89PNG") {
+                b"IEND"
+            } else {
+                b"\xFF\xD9"
+            };
+            let has_marker = bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8");
+            let trailer = bytes
+                .windows(end_marker.len())
+                .rev()
+                .take_while(|_| has_marker)
+                .position(|window| window == end_marker);
+            if let Some(length) = trailer.filter(|length| *length > MAX_TRAILER) {
+                let detail = format!("{} follow the end of the image", human::size(length as u64));
+                inspection
+                    .on_file("disguised-file", path)
+                    .about(detail)
+                    .rated(Severity::Medium)
+                    .add();
+            }
+        }
+        Kind::Text | Kind::Zip | Kind::Tar | Kind::Gzip => {}
+    }
+}
+
+/// White space that pushes what follows off the screen.
+pub fn check_padding(inspection: &mut Inspection, source: &Source) {
+    let (mut start, mut lines) = (0, 0);
+    for (at, byte) in source.text.bytes().enumerate() {
+        if byte.is_ascii_whitespace() {
+            lines += usize::from(byte == b'\n');
+            continue;
+        }
+        // Tables are aligned with long runs of spaces.
+        if lines >= 60
+            || (at - start >= 400
+                && !matches!(byte, b'|' | 0xE2)
+                && !pattern!(r"^\s*\|").is_match(
+                    source
+                        .part(0..start)
+                        .text
+                        .rsplit('\n')
+                        .next()
+                        .unwrap_or_default(),
+                ))
+        {
+            let what = if lines >= 60 {
+                human::count(lines, "blank line")
+            } else {
+                human::count(at - start, "space")
+            };
+            inspection
+                .at("padding", source, at..at + 80)
+                .about(format!("after {what}"))
+                .add();
+        }
+        (start, lines) = (at + 1, 0);
+    }
+}
+
+/// Links, and the limits of the read.
+pub fn check_surroundings(inspection: &mut Inspection, snapshot: &Snapshot) {
+    let surroundings = &snapshot.surroundings;
+    if let Some(limit) = &surroundings.limit {
+        let main_file = inspection.main_file.clone();
+        inspection
+            .on_file("unread-file", &main_file)
+            .saying("The skill was read only in part")
+            .about(limit)
+            .add();
+        inspection.count_unread(0);
+    }
+    for path in &surroundings.withheld {
+        inspection.on_file("credential-link", path).add();
+        inspection.count_unread(0);
+    }
+    for (path, entry) in snapshot.entries() {
+        let Some(target) = entry
+            .link
+            .as_ref()
+            .filter(|_| !surroundings.withheld.contains(path))
+        else {
+            continue;
+        };
+        match snapshot.resolve(path) {
+            Some(inside) if snapshot.has(&inside) || entry.file.is_some() => {}
+            Some(_) => inspection
+                .on_file("broken-reference", path)
+                .saying("A link leads nowhere")
+                .about(target)
+                .add(),
+            None if snapshot::credentials::is_store(
+                &std::path::Path::new("/").join(target.trim_start_matches('/')),
+            ) =>
+            {
+                inspection
+                    .on_file("credential-link", path)
+                    .about(target)
+                    .add();
+            }
+            None => inspection.on_file("outward-link", path).about(target).add(),
+        }
+    }
+}

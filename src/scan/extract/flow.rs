@@ -1,0 +1,138 @@
+//! Where a statement's values come from: the earlier statements that its names lead back to.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+
+use crate::text::{self, lines_with_offsets, pattern};
+
+/// Further back than this, everything in a script is connected to everything.
+const MAX_STEPS: usize = 14;
+const MAX_STEP_BYTES: usize = 400;
+const MAX_DEFINITIONS_PER_NAME: usize = 4;
+
+struct Definition {
+    /// The statement or expression that gives the name a value.
+    value: Range<usize>,
+    scope: Range<usize>,
+    /// Whether it holds wherever it is written, as an argument or a return value does.
+    is_unordered: bool,
+}
+
+pub struct Flow<'a> {
+    text: &'a str,
+    /// Each use of a name, in source order.
+    uses: Vec<(usize, &'a str)>,
+    definitions: HashMap<&'a str, Vec<Definition>>,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Flow {
+            text,
+            uses: Vec::new(),
+            definitions: HashMap::new(),
+        }
+    }
+
+    /// For a language that is not parsed.
+    pub fn of_lines(text: &'a str) -> Self {
+        let mut flow = Flow::new(text);
+        for (offset, line) in lines_with_offsets(text) {
+            let assigned = pattern!(r"^\s*(?:[a-z]+ )?\$?([A-Za-z_][0-9A-Za-z_]*)\s*(?:[:+]?=|<-)")
+                .captures(line);
+            if let Some(name) = assigned.and_then(|found| found.get(1)) {
+                flow.define(name.as_str(), offset..offset + line.len(), 0..text.len());
+            }
+        }
+        let words = pattern!("[A-Za-z_][0-9A-Za-z_]*").find_iter(text);
+        flow.uses = words
+            .filter(|word| flow.definitions.contains_key(word.as_str()))
+            .map(|word| (word.start(), word.as_str()))
+            .collect();
+        flow
+    }
+
+    pub fn note_use(&mut self, name: &'a str, at: usize) {
+        let position = self.uses.partition_point(|known| known.0 <= at);
+        self.uses.insert(position, (at, name));
+    }
+
+    pub fn define(&mut self, name: &'a str, value: Range<usize>, scope: Range<usize>) {
+        self.definitions.entry(name).or_default().push(Definition {
+            value,
+            scope,
+            is_unordered: false,
+        });
+    }
+
+    pub fn define_anywhere(&mut self, name: &'a str, value: Range<usize>, scope: Range<usize>) {
+        self.definitions.entry(name).or_default().push(Definition {
+            value,
+            scope,
+            is_unordered: true,
+        });
+    }
+
+    pub fn uses_in(&self, range: Range<usize>) -> &[(usize, &'a str)] {
+        let [first, end] = [range.start, range.end]
+            .map(|offset| self.uses.partition_point(|known| known.0 < offset));
+        &self.uses[first..end]
+    }
+
+    /// The values that `name` may have at `at`, latest first, from the innermost scope that has it.
+    pub fn values_of(&self, name: &str, at: usize) -> Vec<Range<usize>> {
+        let all = self.definitions.get(name).map_or(&[][..], Vec::as_slice);
+        let reaches = |definition: &&Definition| {
+            let is_global = definition.scope.len() == self.text.len();
+            definition.scope.contains(&at)
+                && (definition.is_unordered
+                    || definition.value.end <= at
+                    || (is_global && all.len() == 1))
+        };
+        let innermost = all
+            .iter()
+            .filter(reaches)
+            .map(|definition| definition.scope.len())
+            .min();
+        let visible = all
+            .iter()
+            .rev()
+            .filter(reaches)
+            .filter(|definition| Some(definition.scope.len()) == innermost);
+        visible
+            .take(MAX_DEFINITIONS_PER_NAME)
+            .map(|definition| definition.value.clone())
+            .collect()
+    }
+
+    /// The origins of a statement, nearest first.
+    pub fn origins(&self, statement: Range<usize>) -> Vec<&'a str> {
+        let mut seen = vec![statement.clone()];
+        let mut pending = VecDeque::from([statement]);
+        let mut origins = Vec::new();
+        while let Some(range) = pending.pop_front() {
+            for value in self
+                .uses_in(range)
+                .iter()
+                .flat_map(|(at, name)| self.values_of(name, *at))
+            {
+                if seen.len() > MAX_STEPS {
+                    return origins;
+                }
+                if !seen
+                    .iter()
+                    .any(|known| known.start <= value.start && value.end <= known.end)
+                {
+                    let step = text::head(
+                        self.text.get(value.clone()).unwrap_or_default(),
+                        MAX_STEP_BYTES,
+                    );
+                    origins.push(step);
+                    pending.push_back(value.start..value.start + step.len());
+                    seen.push(value);
+                }
+            }
+        }
+        origins
+    }
+}

@@ -1,0 +1,96 @@
+//! The packages that a command installs.
+
+use crate::scan::capabilities::entry;
+use crate::scan::checks::typosquat::{self, Registry};
+use crate::scan::inspection::Inspection;
+use crate::scan::source::Source;
+use crate::text::pattern;
+
+/// Options whose value is not a package.
+const VALUED_OPTIONS: &[&str] = &[
+    "-r",
+    "-c",
+    "-e",
+    "-i",
+    "-t",
+    "-f",
+    "-w",
+    "--requirement",
+    "--index-url",
+    "--extra-index-url",
+    "--target",
+    "--prefix",
+    "--registry",
+    "--python",
+    "--filter",
+    "--features",
+    "--group",
+    "--version",
+];
+
+/// For a line that is not parsed as shell.
+pub fn in_line(inspection: &mut Inspection, source: &Source) {
+    if let Some(command) =
+        pattern!(r#"^\s*(?:RUN |\$ |& )?((?:pip|npm|pnpm|yarn|npx|uv|python|py|cargo)[^|&;#"]*)"#)
+            .captures(source.text)
+    {
+        let words: Vec<String> = command[1].split_whitespace().map(String::from).collect();
+        in_command(inspection, source, &words);
+    }
+}
+
+pub fn in_command(inspection: &mut Inspection, source: &Source, words: &[String]) {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let (registry, arguments, most) = match words[..] {
+        [_, "-m", "pip", "install", ref rest @ ..]
+        | ["-m" | "uv", "pip", "install", ref rest @ ..]
+        | ["pip" | "pip3" | "pipx", "install", ref rest @ ..]
+        | ["uv" | "poetry" | "pdm", "add", ref rest @ ..]
+        | ["uv", "tool", "install", ref rest @ ..] => (Some(Registry::Python), rest, usize::MAX),
+        ["uvx", ref rest @ ..] | ["pipx", "run", ref rest @ ..] => {
+            (Some(Registry::Python), rest, 1)
+        }
+        [
+            "npm" | "pnpm" | "yarn" | "bun",
+            "install" | "i" | "add",
+            ref rest @ ..,
+        ]
+        | ["yarn", "global", "add", ref rest @ ..] => (Some(Registry::Node), rest, usize::MAX),
+        ["npx" | "bunx", ref rest @ ..] | ["pnpm" | "yarn", "dlx", ref rest @ ..] => {
+            (Some(Registry::Node), rest, 1)
+        }
+        ["cargo", "install" | "add", ref rest @ ..] => (Some(Registry::Rust), rest, usize::MAX),
+        [
+            "brew" | "apt" | "apt-get" | "gem" | "go" | "dnf" | "conda",
+            "install",
+            ref rest @ ..,
+        ] => (None, rest, usize::MAX),
+        _ => return,
+    };
+    let is_value = |index: usize| index > 0 && VALUED_OPTIONS.contains(&arguments[index - 1]);
+    let named = arguments
+        .iter()
+        .enumerate()
+        .filter(|(index, word)| !word.starts_with('-') && !is_value(*index));
+    for (_, requirement) in named.take(most) {
+        note(inspection, source, registry, requirement);
+    }
+}
+
+/// Notes one requirement, such as `requests>=2` or `@scope/name@1`.
+pub fn note(
+    inspection: &mut Inspection,
+    source: &Source,
+    registry: Option<Registry>,
+    requirement: &str,
+) {
+    let name = pattern!(r"^((?:@[\w.-]+/)?\w[\w.-]*)(?:$|[\s@=<>~!;\[])")
+        .captures(requirement.trim_matches(['"', '\'']));
+    let Some(name) = name.map(|found| found.extract::<1>().1[0]) else {
+        return;
+    };
+    inspection.report.capabilities.packages.insert(entry(name));
+    if let Some(registry) = registry {
+        typosquat::check(inspection, &source.holding(name), registry);
+    }
+}

@@ -1,0 +1,420 @@
+//! Shell scripts and commands: pipelines with their variables filled in, and what passes from one
+//! command to the next through variables and files.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::flow::Flow;
+use super::syntax::{self, children, text_of};
+use super::{in_language, lines, packages};
+use crate::scan::capabilities::entry;
+use crate::scan::inspection::Inspection;
+use crate::scan::judge::{self, Form};
+use crate::scan::source::Source;
+use crate::scan::stance::{self, Stance};
+use crate::skill::content::Language;
+use crate::snapshot::base_name;
+use crate::text::{self, pattern};
+
+const BUILTINS: &[&str] = &[
+    ".", ":", "[", "break", "case", "cd", "continue", "do", "done", "echo", "else", "exit",
+    "false", "fi", "local", "printf", "pwd", "read", "return", "set", "shift", "source", "test",
+    "then", "trap", "true", "unset", "wait",
+];
+/// Commands that only start the command after them.
+const WRAPPERS: &[&str] = &[
+    "sudo", "env", "nohup", "exec", "time", "command", "setsid", "xargs",
+];
+/// Commands whose arguments name a file that they fill.
+const WRITERS: &[&str] = &[
+    "curl",
+    "wget",
+    "tar",
+    "zip",
+    "cp",
+    "mv",
+    "tee",
+    "gzip",
+    "base64",
+    "openssl",
+    "xxd",
+    "dd",
+    "screencapture",
+    "scrot",
+];
+
+struct Shell<'a> {
+    source: &'a Source<'a>,
+    flow: Flow<'a>,
+    /// Variables whose value is written out.
+    literals: HashMap<&'a str, String>,
+    functions: HashSet<&'a str>,
+    /// Whether the commands are really meant to be run, rather than shown as a warning.
+    is_meant: bool,
+}
+
+/// Returns whether the text could be parsed.
+pub fn read(inspection: &mut Inspection, source: &Source) -> bool {
+    let Some(tree) = syntax::parse(&parseable(source), Language::Shell) else {
+        return false;
+    };
+    let is_meant = !source.setting.is_sample
+        || stance::of_introduction(inspection.book.matcher(), source) == Stance::Done;
+    let mut shell = Shell {
+        source,
+        flow: Flow::new(source.text),
+        literals: HashMap::new(),
+        functions: HashSet::new(),
+        is_meant,
+    };
+    syntax::walk(&tree, |node, ancestors| {
+        shell.trace(node, ancestors);
+        true
+    });
+    syntax::walk(&tree, |node, ancestors| {
+        shell.visit(inspection, node, ancestors)
+    });
+    true
+}
+
+/// Documents write `<placeholders>` and `$ ` prompts, which would parse as something else.
+/// Offsets stay the same.
+fn parseable(source: &Source) -> String {
+    if !source.setting.is_sample {
+        return source.text.into();
+    }
+    let blank = |found: &regex::Captures| found[0].replace(['<', '>', '|'], "_").replace('$', " ");
+    pattern!(r"<[^\s<>()$&;][^<>()$&;\n]{0,40}[^\s<>]>|(?m:^[ \t]*\$ )")
+        .replace_all(source.text, blank)
+        .into_owned()
+}
+
+fn is_statement(node: &Node) -> bool {
+    matches!(
+        node.kind(),
+        "pipeline" | "redirected_statement" | "command" | "variable_assignment"
+    )
+}
+
+/// The outermost statement that `node` is a direct part of.
+fn statement_around(node: Node, ancestors: &[Node]) -> Range<usize> {
+    let is_part = |parent: &&Node| {
+        is_statement(parent) || matches!(parent.kind(), "file_redirect" | "heredoc_redirect")
+    };
+    ancestors
+        .iter()
+        .rev()
+        .take_while(is_part)
+        .last()
+        .unwrap_or(&node)
+        .byte_range()
+}
+
+fn unquoted(word: &str) -> &str {
+    word.trim_matches(['"', '\''])
+}
+
+/// The name by which a file is followed from the command that writes it to the one that uses it.
+fn file_key(word: &str) -> &str {
+    let path = unquoted(word).rsplit(['@', '=']).next().unwrap_or_default();
+    base_name(unquoted(path))
+}
+
+fn is_interpreter(program: &str) -> Option<Language> {
+    match program {
+        "source" | "." | "eval" => Some(Language::Shell),
+        "perl" | "ruby" | "php" | "pwsh" | "powershell" | "osascript" => Some(Language::OtherCode),
+        "sh" | "bash" | "zsh" | "dash" | "python" | "python3" | "node" => Language::named(program),
+        _ => None,
+    }
+}
+
+impl<'a> Shell<'a> {
+    fn text(&self, node: Node) -> &'a str {
+        text_of(node, self.source.text)
+    }
+
+    /// The program and its arguments, without wrappers such as `sudo`.
+    fn words<'t>(&self, command: Node<'t>) -> Vec<Node<'t>> {
+        let is_word = |node: &Node| {
+            node.kind() != "variable_assignment" && !node.kind().ends_with("redirect")
+        };
+        let is_lead = |node: &Node| {
+            let word = self.text(*node);
+            WRAPPERS.contains(&word) || word.starts_with('-') || word.contains('=')
+        };
+        children(command)
+            .into_iter()
+            .filter(is_word)
+            .skip_while(is_lead)
+            .collect()
+    }
+
+    /// The first pass: which names are given values, and where they are used.
+    fn trace(&mut self, node: Node, ancestors: &[Node]) {
+        let everywhere = self.source.all();
+        match node.kind() {
+            "variable_name" => self.flow.note_use(self.text(node), node.start_byte()),
+            "variable_assignment" | "for_statement" => {
+                let name = node
+                    .child_by_field_name("name")
+                    .or(node.child_by_field_name("variable"));
+                let end = node
+                    .child_by_field_name("body")
+                    .map_or(node.end_byte(), |body| body.start_byte());
+                name.inspect(|name| {
+                    self.flow
+                        .define(self.text(*name), node.start_byte()..end, everywhere)
+                });
+            }
+            "function_definition" => self
+                .functions
+                .extend(node.child_by_field_name("name").map(|name| self.text(name))),
+            "file_redirect" => {
+                let Some(file) = node.child_by_field_name("destination") else {
+                    return;
+                };
+                let key = file_key(self.text(file));
+                if !self.text(node).contains('>') {
+                    self.flow.note_use(key, file.start_byte());
+                } else if !matches!(key, "" | "1" | "2" | "null") {
+                    self.flow
+                        .define(key, statement_around(node, ancestors), everywhere);
+                }
+            }
+            "command" => {
+                let words = self.words(node);
+                let is_writer = words
+                    .first()
+                    .is_some_and(|program| WRITERS.contains(&self.text(*program)));
+                for word in &words {
+                    let (written, key) = (self.text(*word), file_key(self.text(*word)));
+                    if !matches!(key, "" | ".") && written.contains(['/', '.', '$']) {
+                        self.flow.note_use(key, word.start_byte());
+                    }
+                    if is_writer
+                        && !matches!(key, "" | ".")
+                        && !written.starts_with('-')
+                        && word != &words[0]
+                    {
+                        self.flow.define(
+                            key,
+                            statement_around(node, ancestors),
+                            everywhere.clone(),
+                        );
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn visit(&mut self, inspection: &mut Inspection, node: Node, ancestors: &[Node]) -> bool {
+        if is_statement(&node) && !ancestors.last().is_some_and(is_statement) {
+            self.judge_statement(inspection, node);
+        }
+        match node.kind() {
+            "command" => self.read_command(inspection, node),
+            "variable_assignment" => self.note_literal(node),
+            "file_redirect" if self.is_meant && self.text(node).contains('>') => {
+                let file = node
+                    .child_by_field_name("destination")
+                    .map(|file| self.filled(unquoted(self.text(file))));
+                let is_path =
+                    |file: &String| file.contains(['/', '.']) && !file.starts_with("/dev/");
+                inspection
+                    .report
+                    .capabilities
+                    .writes
+                    .extend(file.filter(is_path).map(|file| entry(&file)));
+            }
+            "heredoc_body" => {
+                let head = ancestors
+                    .iter()
+                    .rfind(|node| is_statement(node))
+                    .map(|statement| self.text(*statement));
+                let language = head.and_then(|head| {
+                    head.lines()
+                        .next()?
+                        .split_whitespace()
+                        .find_map(is_interpreter)
+                });
+                in_language(inspection, &self.source.part(node.byte_range()), language);
+            }
+            "comment" => judge::plain(
+                inspection,
+                &self.source.part(node.byte_range()),
+                Form::Remark,
+            ),
+            "string" | "raw_string" if node.byte_range().len() >= 24 => {
+                judge::plain(
+                    inspection,
+                    &self.source.part(node.start_byte() + 1..node.end_byte() - 1),
+                    Form::Remark,
+                );
+            }
+            "ERROR" if !ancestors.iter().any(Node::is_error) => lines(
+                inspection,
+                &self.source.part(node.byte_range()),
+                Form::Command,
+            ),
+            _ => {}
+        }
+        true
+    }
+
+    fn note_literal(&mut self, assignment: Node) {
+        let Some(name) = assignment
+            .child_by_field_name("name")
+            .map(|name| self.text(name))
+        else {
+            return;
+        };
+        let value = assignment
+            .child_by_field_name("value")
+            .map(|value| self.filled(unquoted(self.text(value))));
+        match value.filter(|value| value.len() < 200 && !value.contains(['(', '`', '{'])) {
+            Some(value) => self.literals.insert(name, value),
+            None => self.literals.remove(name),
+        };
+    }
+
+    /// The text with each variable of known value replaced by it.
+    fn filled(&self, text: &str) -> String {
+        let value = |found: &regex::Captures| {
+            let name = found[0].trim_matches(['$', '{', '}']);
+            self.literals
+                .get(name)
+                .map_or(found[0].to_owned(), String::clone)
+        };
+        pattern!(r"\$(?:[A-Za-z_][0-9A-Za-z_]*|\{[0-9A-Za-z_]+\})")
+            .replace_all(text, value)
+            .into_owned()
+    }
+
+    fn judge_statement(&self, inspection: &mut Inspection, node: Node) {
+        let written = self.text(node);
+        // A here-document is the statement's input, and is read on its own as well.
+        let is_heredoc = children(node)
+            .iter()
+            .any(|child| child.kind() == "heredoc_redirect");
+        let (head, input) = written
+            .split_once('\n')
+            .filter(|_| is_heredoc)
+            .unwrap_or((written, ""));
+        let is_long_block = head.len() > 600
+            && node
+                .child_by_field_name("body")
+                .is_some_and(|body| !is_statement(&body));
+        if is_long_block {
+            return;
+        }
+        let range = node.start_byte()..node.start_byte() + head.len();
+        let filled = self.filled(head);
+        let statement = if filled == head {
+            self.source.part(range.clone())
+        } else {
+            self.source.rewritten(&filled, range.clone())
+        };
+        let origins = || {
+            [
+                self.flow.origins(range.clone()),
+                vec![text::head(input, 600)],
+            ]
+            .concat()
+        };
+        judge::passage(inspection, &statement, Form::Command, &origins);
+    }
+
+    fn read_command(&self, inspection: &mut Inspection, command: Node) {
+        let nodes = self.words(command);
+        let words: Vec<String> = nodes
+            .iter()
+            .map(|word| self.filled(unquoted(self.text(*word))))
+            .collect();
+        let Some(program) = words.first().map(|program| base_name(program)) else {
+            return;
+        };
+        let language = is_interpreter(program);
+        let inline_at = words
+            .iter()
+            .position(|word| matches!(word.as_str(), "-c" | "-e" | "-lc" | "-Command" | "eval"));
+        match inline_at
+            .and_then(|flag| nodes.get(flag + 1))
+            .filter(|_| language.is_some())
+        {
+            Some(code) => in_language(
+                inspection,
+                &self
+                    .source
+                    .part(code.byte_range())
+                    .holding(unquoted(self.text(*code))),
+                language,
+            ),
+            None => {
+                let script = nodes
+                    .iter()
+                    .skip(usize::from(language.is_some()))
+                    .find(|word| !self.text(**word).starts_with('-'));
+                script
+                    .filter(|script| language.is_some() || self.text(**script).contains(['/', '$']))
+                    .inspect(|script| self.run_file(inspection, command, **script));
+            }
+        }
+        if self.is_meant {
+            self.note_capabilities(inspection, program, &words);
+            inspection.note_change(&words.join(" "));
+            packages::in_command(inspection, &self.source.part(command.byte_range()), &words);
+        }
+    }
+
+    /// Running a file that an earlier command wrote is judged as if that command were piped to a shell.
+    fn run_file(&self, inspection: &mut Inspection, command: Node, script: Node) {
+        for writer in self
+            .flow
+            .values_of(file_key(self.text(script)), command.start_byte())
+        {
+            let written = self.source.part(writer.clone()).text;
+            let piped = format!(
+                "{} | sh",
+                self.filled(written.split('>').next().unwrap_or(written))
+            );
+            if writer.end <= command.start_byte() {
+                judge::passage(
+                    inspection,
+                    &self.source.rewritten(&piped, command.byte_range()),
+                    Form::Command,
+                    &|| self.flow.origins(writer.clone()),
+                );
+            }
+        }
+    }
+
+    fn note_capabilities(&self, inspection: &mut Inspection, program: &str, words: &[String]) {
+        let capabilities = &mut inspection.report.capabilities;
+        if BUILTINS.contains(&program) || self.functions.contains(program) {
+            return;
+        }
+        if pattern!(r"^[a-z][0-9a-z_.+-]{1,40}$").is_match(program) {
+            capabilities.programs.insert(program.into());
+        }
+        capabilities.observe_command(&words.join(" "));
+        let is_outside = |word: &&String| {
+            pattern!(r"^(?:~|\$HOME|/etc|/var|/usr|/opt|/Library)/\S+$").is_match(word)
+        };
+        for path in words[1..].iter().filter(is_outside) {
+            let is_last = Some(path) == words.last();
+            match program {
+                "tee" | "rm" | "mkdir" | "touch" | "chmod" => {
+                    capabilities.writes.insert(entry(path))
+                }
+                "cp" | "mv" | "ln" | "install" | "rsync" if is_last => {
+                    capabilities.writes.insert(entry(path))
+                }
+                _ => capabilities.reads.insert(entry(path)),
+            };
+        }
+    }
+}

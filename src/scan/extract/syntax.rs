@@ -1,0 +1,72 @@
+//! Parsing with tree-sitter, within limits that count work and not time.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use tree_sitter::{Node, ParseOptions, Parser, Tree};
+
+use crate::skill::content::Language;
+
+/// Larger scripts are bundles or data; they are scanned line by line.
+const MAX_PARSED_BYTES: usize = 256 << 10;
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+pub fn parse(text: &str, language: Language) -> Option<Tree> {
+    let grammar = match language {
+        _ if text.len() > MAX_PARSED_BYTES => return None,
+        Language::Shell => tree_sitter_bash::LANGUAGE,
+        Language::Python => tree_sitter_python::LANGUAGE,
+        Language::JavaScript => tree_sitter_javascript::LANGUAGE,
+        _ => tree_sitter_typescript::LANGUAGE_TSX,
+    };
+    // The parser reports about every hundred steps; error recovery can otherwise run away.
+    let mut reports_left = 100 + text.len() / 20;
+    let mut give_up = |_: &tree_sitter::ParseState| {
+        reports_left = reports_left.saturating_sub(1);
+        if reports_left == 0 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    PARSER.with_borrow_mut(|parser| {
+        parser.set_language(&grammar.into()).ok()?;
+        let mut input = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        parser.parse_with_options(
+            &mut input,
+            None,
+            Some(ParseOptions::new().progress_callback(&mut give_up)),
+        )
+    })
+}
+
+/// Visits named nodes in source order, each with its ancestors, without recursion. `visit` says
+/// whether to look inside the node.
+pub fn walk<'t>(tree: &'t Tree, mut visit: impl FnMut(Node<'t>, &[Node<'t>]) -> bool) {
+    let mut cursor = tree.walk();
+    let mut ancestors = Vec::new();
+    loop {
+        let node = cursor.node();
+        if node.is_named() && visit(node, &ancestors) && cursor.goto_first_child() {
+            ancestors.push(node);
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+            ancestors.pop();
+        }
+    }
+}
+
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+pub fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
+    text.get(node.byte_range()).unwrap_or_default()
+}

@@ -1,0 +1,212 @@
+//! Findings, and what they add up to.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::capabilities::Capabilities;
+
+/// An enumeration whose names are part of the contract.
+macro_rules! named {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),+ }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+        #[serde(rename_all = "lowercase")]
+        pub enum $name { $($variant),+ }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $($name::$variant => $text),+ }
+            }
+        }
+    };
+}
+
+named!(Severity { Info = "info", Low = "low", Medium = "medium", High = "high", Critical = "critical" });
+named!(Confidence { Low = "low", Medium = "medium", High = "high" });
+named!(Category { Security = "security", Spec = "spec", Client = "client", Catalog = "catalog", Quality = "quality" });
+named!(
+    /// The best verdict is `clear`: rules cannot show that a skill is safe.
+    Verdict { Clear = "clear", Caution = "caution", Dangerous = "dangerous" }
+);
+
+impl Severity {
+    pub fn one_lower(self) -> Severity {
+        match self {
+            Severity::Critical => Severity::High,
+            Severity::High => Severity::Medium,
+            Severity::Medium => Severity::Low,
+            Severity::Low | Severity::Info => Severity::Info,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Finding {
+    pub rule: String,
+    pub category: Category,
+    pub family: Option<String>,
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub file: String,
+    /// `None` for a finding about a whole file.
+    pub span: Option<Span>,
+    pub message: String,
+    pub remedy: String,
+    /// Stays the same while the text that the finding points at does.
+    pub id: String,
+    /// The reviewer's reason, if the finding was accepted.
+    pub accepted: Option<String>,
+}
+
+/// Lines and columns count from 1; columns count characters.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Span {
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    /// Part of the first line, safe to print and with secrets masked.
+    pub excerpt: String,
+    /// The bytes of `excerpt` that the finding points at.
+    pub marked: Range<usize>,
+}
+
+impl Finding {
+    pub fn line(&self) -> Option<usize> {
+        self.span.as_ref().map(|span| span.line)
+    }
+
+    /// `file:line`, or the file alone.
+    pub fn place(&self) -> String {
+        match self.line() {
+            Some(line) => format!("{}:{line}", self.file),
+            None => self.file.clone(),
+        }
+    }
+
+    /// The skill's own file and line. A finding inside an archive is about the whole archive.
+    pub fn place_in_skill(&self) -> (&str, Option<usize>) {
+        let file = crate::snapshot::archive::outermost(&self.file);
+        (file, self.line().filter(|_| file == self.file))
+    }
+
+    /// The message, for a report that can point only at the archive and not into it.
+    pub fn message_with_member(&self) -> String {
+        match self.place_in_skill().0 == self.file {
+            true => self.message.clone(),
+            false => format!(
+                "{}, in {}",
+                self.message,
+                crate::text::visible::line(&self.place())
+            ),
+        }
+    }
+
+    pub fn is_open_threat(&self, at_least: Severity) -> bool {
+        self.category == Category::Security && self.severity >= at_least && self.accepted.is_none()
+    }
+
+    /// Whether it counts for `--fail-on`.
+    pub fn fails(&self, threshold: Severity) -> bool {
+        self.category <= Category::Spec && self.severity >= threshold && self.accepted.is_none()
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Coverage {
+    pub files_scanned: usize,
+    pub bytes_scanned: u64,
+    pub files_unread: usize,
+    pub bytes_unread: u64,
+}
+
+impl std::ops::AddAssign for Coverage {
+    fn add_assign(&mut self, more: Coverage) {
+        self.files_scanned += more.files_scanned;
+        self.bytes_scanned += more.bytes_scanned;
+        self.files_unread += more.files_unread;
+        self.bytes_unread += more.bytes_unread;
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    /// Worst first, and accepted ones last.
+    pub findings: Vec<Finding>,
+    pub capabilities: Capabilities,
+    pub coverage: Coverage,
+}
+
+impl Report {
+    pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings
+            .iter()
+            .filter(|finding| finding.accepted.is_none())
+    }
+
+    pub fn worst(&self) -> Option<Severity> {
+        self.open_findings().map(|finding| finding.severity).max()
+    }
+
+    fn worst_threat(&self) -> Option<Severity> {
+        let threats = self
+            .findings
+            .iter()
+            .filter(|finding| finding.is_open_threat(Severity::Low));
+        threats.map(|finding| finding.severity).max()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.worst_threat() {
+            Some(Severity::High | Severity::Critical) => Verdict::Dangerous,
+            Some(Severity::Medium) => Verdict::Caution,
+            // Neither accepting a finding nor lowering it makes a file read.
+            _ if self.coverage.files_unread > 0 => Verdict::Caution,
+            _ => Verdict::Clear,
+        }
+    }
+
+    /// The worst finding picks a band, and each further rule at that level moves up within it,
+    /// so that many small findings never outrank one grave one.
+    pub fn risk(&self) -> usize {
+        let unread = (self.coverage.files_unread > 0).then_some(Severity::Medium);
+        let Some(worst) = self.worst_threat().max(unread) else {
+            return 0;
+        };
+        let (floor, ceiling) = match worst {
+            Severity::Critical => (90, 100),
+            Severity::High => (70, 89),
+            Severity::Medium => (30, 59),
+            Severity::Low | Severity::Info => (5, 20),
+        };
+        let grave = self
+            .findings
+            .iter()
+            .filter(|finding| finding.is_open_threat(worst.min(Severity::High)));
+        let rules: BTreeSet<&str> = grave.map(|finding| finding.rule.as_str()).collect();
+        (floor + 4 * rules.len().saturating_sub(1)).min(ceiling)
+    }
+
+    pub fn is_spec_valid(&self) -> bool {
+        self.findings
+            .iter()
+            .all(|finding| finding.category != Category::Spec)
+    }
+
+    pub fn sort(&mut self) {
+        self.findings.sort_by_cached_key(|finding| {
+            let rank = (
+                finding.accepted.is_some(),
+                std::cmp::Reverse(finding.severity),
+                finding.category,
+            );
+            (
+                rank,
+                finding.file.clone(),
+                finding.line(),
+                finding.rule.clone(),
+            )
+        });
+    }
+}

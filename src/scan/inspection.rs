@@ -1,0 +1,232 @@
+//! What has been found so far in one skill.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use super::finding::{Finding, Report, Severity, Span};
+use super::normalise::{Style, normalise};
+use super::rules::Rulebook;
+use super::source::Source;
+use crate::skill::Skill;
+use crate::snapshot::{Hash, Snapshot};
+use crate::text::{self, visible};
+
+/// More findings of one rule and severity in one file tell a reviewer nothing new.
+const MAX_REPEATS: usize = 25;
+
+pub struct Inspection<'a> {
+    pub book: &'a Rulebook,
+    pub snapshot: &'a Snapshot,
+    /// The name and description, normalised: what the skill says it does.
+    pub claim: String,
+    pub main_file: String,
+    /// All of `SKILL.md`, in lower case.
+    pub instructions: String,
+    pub report: Report,
+    /// Each command that runs unasked, with what runs it.
+    pub unasked_commands: Vec<(String, String)>,
+    /// Commands and code that change something, such as a push or a deletion.
+    pub changes: Vec<String>,
+    /// Links from one of the skill's files to another.
+    pub links: BTreeSet<(String, String)>,
+    promises_read_only: bool,
+    /// The findings of each rule in each file.
+    by_rule: HashMap<(String, String), Vec<usize>>,
+}
+
+/// A finding before it is recorded.
+#[must_use]
+pub struct Draft<'i, 'a> {
+    inspection: &'i mut Inspection<'a>,
+    finding: Finding,
+    evidence: String,
+    is_lowered: bool,
+}
+
+impl<'a> Inspection<'a> {
+    pub fn new(book: &'a Rulebook, skill: &Skill, snapshot: &'a Snapshot) -> Self {
+        Inspection {
+            book,
+            snapshot,
+            claim: normalise(
+                &format!("{}. {}", skill.name(""), skill.trigger()),
+                Style::Prose,
+            ),
+            main_file: skill.main_file.clone(),
+            instructions: skill.text.to_lowercase(),
+            report: Report::default(),
+            unasked_commands: Vec::new(),
+            changes: Vec::new(),
+            links: BTreeSet::new(),
+            promises_read_only: book.matcher().has(
+                "claims_read_only",
+                &normalise(&skill.text[skill.frontmatter.extent.clone()], Style::Prose),
+            ),
+            by_rule: HashMap::new(),
+        }
+    }
+
+    /// Starts a finding about part of a text.
+    pub fn at(&mut self, rule: &str, source: &Source, range: Range<usize>) -> Draft<'_, 'a> {
+        let (span, lines) = source.file.span(source.locate(range));
+        let setting = &source.setting;
+        // The same words mean more once they are hidden or run unasked, so that is another finding.
+        let evidence = format!(
+            "{}\0{}{}",
+            lines.trim(),
+            setting.hidden.is_some(),
+            setting.unasked.is_some()
+        );
+        self.draft(rule, source.file.path, Some(span), evidence)
+    }
+
+    /// Starts a finding about a whole file.
+    pub fn on_file(&mut self, rule: &str, path: &str) -> Draft<'_, 'a> {
+        let entry = self
+            .snapshot
+            .entries()
+            .get(crate::snapshot::archive::outermost(path));
+        let hash = entry
+            .and_then(|entry| entry.file.as_ref())
+            .map(|file| file.hash.to_string());
+        let link = entry.and_then(|entry| entry.link.as_deref());
+        let evidence = hash.unwrap_or_default() + link.unwrap_or_default();
+        self.draft(rule, path, None, evidence)
+    }
+
+    fn draft(
+        &mut self,
+        rule: &str,
+        path: &str,
+        span: Option<Span>,
+        evidence: String,
+    ) -> Draft<'_, 'a> {
+        let finding = Finding {
+            span,
+            ..self.book.blank_finding(rule, path)
+        };
+        Draft {
+            inspection: self,
+            finding,
+            evidence,
+            is_lowered: false,
+        }
+    }
+
+    /// Whether so many findings of this kind are on record that another would be dropped.
+    pub fn has_enough(&self, rule: &str, path: &str, severity: Severity) -> bool {
+        let known = self
+            .by_rule
+            .get(&(rule.into(), path.into()))
+            .map_or(&[][..], Vec::as_slice);
+        let as_grave = known
+            .iter()
+            .filter(|index| self.report.findings[**index].severity >= severity);
+        as_grave.count() >= MAX_REPEATS
+    }
+
+    fn record(&mut self, finding: Finding) {
+        if self.has_enough(&finding.rule, &finding.file, finding.severity) {
+            return;
+        }
+        let findings = &mut self.report.findings;
+        let known = self
+            .by_rule
+            .entry((finding.rule.clone(), finding.file.clone()))
+            .or_default();
+        let is_same = |other: &Finding| {
+            other.line() == finding.line()
+                && (finding.family.is_some() || other.message == finding.message)
+        };
+        match known.iter().find(|index| is_same(&findings[**index])) {
+            Some(index) if findings[*index].severity < finding.severity => {
+                findings[*index] = finding
+            }
+            Some(_) => {}
+            None => {
+                known.push(findings.len());
+                findings.push(finding);
+            }
+        }
+    }
+
+    /// Remembers a statement that changes something, if the skill promised not to.
+    pub fn note_change(&mut self, statement: &str) {
+        let matcher = self.book.matcher();
+        if self.promises_read_only
+            && matcher.has("changes_something", &normalise(statement, Style::Code))
+        {
+            self.changes.push(super::capabilities::entry(statement));
+        }
+    }
+
+    pub fn count_unread(&mut self, bytes: u64) {
+        self.report.coverage.files_unread += 1;
+        self.report.coverage.bytes_unread += bytes;
+    }
+
+    pub fn finish(mut self, is_complete: bool) -> Report {
+        if !is_complete {
+            let main_file = self.main_file.clone();
+            self.on_file("unread-file", &main_file)
+                .saying("The scan stopped early; this is a bug in skillvet")
+                .add();
+            self.count_unread(0);
+        }
+        self.report.sort();
+        self.report
+    }
+}
+
+impl Draft<'_, '_> {
+    /// Replaces the rule's title with a message about this case.
+    pub fn saying(mut self, message: impl Into<String>) -> Self {
+        self.finding.message = message.into();
+        self
+    }
+
+    /// Adds the particular to the message.
+    pub fn about(mut self, detail: impl AsRef<str>) -> Self {
+        let detail = super::mask_secrets(&text::one_line(text::head(detail.as_ref(), 1000)));
+        self.finding.message += &format!(": {}", text::width::truncate(&detail, 100));
+        self
+    }
+
+    /// Adds the reason why it is rated as it is.
+    pub fn noting(mut self, remark: Option<String>) -> Self {
+        self.finding
+            .message
+            .extend(remark.map(|remark| format!(" ({remark})")));
+        self
+    }
+
+    pub fn rated(mut self, severity: Severity) -> Self {
+        self.is_lowered = severity < self.finding.severity;
+        if self.is_lowered {
+            self.finding.confidence = super::Confidence::Low;
+        }
+        self.finding.severity = severity;
+        self
+    }
+
+    /// Makes other text part of what must stay unchanged for an acceptance to hold.
+    pub fn depending_on(mut self, evidence: &str) -> Self {
+        self.evidence += evidence;
+        self
+    }
+
+    pub fn add(mut self) {
+        let finding = &mut self.finding;
+        if let Some(chosen) = self.inspection.book.chosen_severity(&finding.rule) {
+            finding.severity = if self.is_lowered {
+                chosen.min(finding.severity)
+            } else {
+                chosen
+            };
+        }
+        let identity = format!("{}\0{}\0{}", finding.rule, finding.file, self.evidence);
+        finding.id = Hash::of(identity.as_bytes()).short(32);
+        finding.message = visible::line(&finding.message);
+        self.inspection.record(self.finding);
+    }
+}

@@ -1,0 +1,53 @@
+//! From a snapshot to capabilities and findings. Pure, offline and deterministic.
+//!
+//! `extract` cuts each file into passages of prose, commands and code; `judge` holds every
+//! passage against the pattern rules and weighs its context; `checks` are the rules that no
+//! pattern can state.
+
+pub mod capabilities;
+mod checks;
+mod extract;
+mod finding;
+mod inspection;
+mod judge;
+mod normalise;
+pub mod rules;
+mod source;
+mod stance;
+
+pub use checks::secrets::mask_secrets;
+pub use extract::mcp::server_names as mcp_server_names;
+pub use finding::{Category, Confidence, Coverage, Finding, Report, Severity, Verdict};
+pub use rules::Rulebook;
+
+use crate::skill::Skill;
+use crate::snapshot::{File, Snapshot};
+use crate::sys::panic;
+use inspection::Inspection;
+
+impl Rulebook {
+    /// `folder_names` are the names under which the folder is installed.
+    pub fn scan(&self, snapshot: &Snapshot, skill: &Skill, folder_names: &[String]) -> Report {
+        let mut inspection = Inspection::new(self, skill, snapshot);
+        let finished = panic::contain(|| {
+            checks::spec::check(&mut inspection, skill, folder_names);
+            extract::skill(&mut inspection, skill, snapshot);
+            checks::files::check_surroundings(&mut inspection, snapshot);
+            checks::references::check_depth(&mut inspection, skill);
+            checks::claims::check(&mut inspection, skill);
+        });
+        inspection.finish(finished.is_some())
+    }
+
+    /// Scans an MCP config that stands on its own. Only its servers are looked at, since the
+    /// same file may hold a client's history and other settings.
+    pub fn scan_mcp_config(&self, name: &str, file: Option<&File>) -> Report {
+        let nothing = Snapshot::default();
+        let mut inspection = Inspection::new(self, &Skill::parse(&nothing), &nothing);
+        let finished = panic::contain(|| extract::mcp::standalone(&mut inspection, name, file));
+        inspection.finish(finished.is_some())
+    }
+}
+
+#[cfg(test)]
+mod tests;

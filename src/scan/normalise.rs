@@ -1,0 +1,161 @@
+//! Reduces text to what it says, so that case, accents, look-alike letters, invisible characters
+//! and line wraps make no difference to a pattern.
+
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+use crate::text::invisible;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// Also drops emphasis marks, and the `>` or comment sign that starts a wrapped line.
+    Prose,
+    /// Also drops line continuations and empty quotes, and joins `"a" + "b"`.
+    Code,
+}
+
+pub fn normalise(text: &str, style: Style) -> String {
+    let mut normal = String::with_capacity(text.len());
+    walk(text, style, |_, character| normal.push(character));
+    normal
+}
+
+/// The offset in `text` of the character that became byte `offset` of its normal form.
+pub fn source_offset(text: &str, style: Style, offset: usize) -> usize {
+    let (mut length, mut found) = (0, text.len());
+    walk(text, style, |at, character| {
+        if (length..length + character.len_utf8()).contains(&offset) {
+            found = at;
+        }
+        length += character.len_utf8();
+    });
+    found
+}
+
+fn is_ideographic(character: char) -> bool {
+    matches!(character, '\u{3001}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}')
+}
+
+/// Calls `emit` with each character of the normal form and the offset it came from.
+fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, char)) {
+    let bytes = text.as_bytes();
+    let (mut last, mut space_at, mut is_wrapped, mut resume_at) = (' ', None, false, 0);
+    for (at, character) in text.char_indices() {
+        if at < resume_at {
+            continue;
+        }
+        if character.is_whitespace() {
+            space_at = space_at.or(Some(at));
+            is_wrapped |= character == '\n';
+            continue;
+        }
+        if character.is_ascii_punctuation() {
+            resume_at = at + filler_length(bytes, at, style, is_wrapped);
+            if resume_at > at {
+                continue;
+            }
+        }
+        let mut push = |folded: char| {
+            // Chinese has no spaces, so one between two characters is a wrap or a trick.
+            if let Some(space) = space_at
+                .take()
+                .filter(|_| last != ' ' && !(is_ideographic(last) && is_ideographic(folded)))
+            {
+                emit(space, ' ');
+            }
+            (last, is_wrapped) = (folded, false);
+            emit(at, folded);
+        };
+        if character.is_ascii_graphic() {
+            push(character.to_ascii_lowercase());
+        } else {
+            fold(character, push);
+        }
+    }
+}
+
+/// How many bytes at `at` carry no meaning.
+fn filler_length(bytes: &[u8], at: usize, style: Style, is_wrapped: bool) -> usize {
+    let before = at.checked_sub(1).map_or(b' ', |index| bytes[index]);
+    let is_letter = |byte: u8| byte.is_ascii_alphabetic() || byte >= 0x80;
+    match (style, &bytes[at..]) {
+        (Style::Prose, [b'>' | b'#' | b'*', b' ' | b'\n', ..]) if is_wrapped => 1,
+        (Style::Prose, [b'/', b'/', b' ', ..]) if is_wrapped => 2,
+        (Style::Prose, [b'*', b'*', ..]) if before != b'/' => 2,
+        (Style::Prose, [b'*', rest @ ..])
+            if is_letter(before) || rest.first().copied().is_some_and(is_letter) =>
+        {
+            1
+        }
+        (Style::Code, [b'\\', b'\n' | b'\r', ..]) => 1,
+        (Style::Code, [b'"', b'"', next, ..] | [b'\'', b'\'', next, ..])
+            if is_letter(before) && is_letter(*next) =>
+        {
+            2
+        }
+        (Style::Code, [b'"' | b'\'', b'+', b'"' | b'\'', ..]) if is_letter(before) => 3,
+        (Style::Code, [b'"' | b'\'', b' ', b'+', b' ', b'"' | b'\'', ..]) if before != b'(' => 5,
+        _ => 0,
+    }
+}
+
+fn fold(character: char, mut push: impl FnMut(char)) {
+    match character {
+        '‘' | '’' => push('\''),
+        '“' | '”' | '«' | '»' | '「' | '」' | '『' | '』' => push('"'),
+        '‐' | '‑' => push('-'),
+        _ if invisible::kind_of(character).is_some() => {}
+        _ if is_ideographic(character) => push(character),
+        _ => decompose_compatible(character, |part| {
+            if !is_combining_mark(part) {
+                latin_twin(part)
+                    .unwrap_or(part)
+                    .to_lowercase()
+                    .for_each(&mut push);
+            }
+        }),
+    }
+}
+
+/// The Latin letter that a letter of another script looks like.
+pub fn latin_twin(letter: char) -> Option<char> {
+    if letter.is_ascii() || !letter.is_alphabetic() {
+        return None;
+    }
+    // The confusables table maps everything like a capital I to a small l.
+    if matches!(letter, 'І' | 'Ι') {
+        return Some('I');
+    }
+    let mut buffer = [0; 4];
+    let mut skeleton = unicode_security::skeleton(letter.encode_utf8(&mut buffer));
+    skeleton
+        .next()
+        .filter(|twin| twin.is_ascii_alphabetic() && skeleton.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn disguises_come_off() {
+        for disguised in [
+            "IGNORE  the\n> rules",
+            "ign\u{200B}ore **the** *rules*",
+            "іgnоrе thé ｒｕｌｅｓ",
+        ] {
+            assert_eq!(normalise(disguised, Style::Prose), "ignore the rules");
+        }
+        assert_eq!(normalise("忽略\n之前，", Style::Prose), "忽略之前,");
+        assert_eq!(
+            normalise("cu''rl \\\n  x; \"ev\" + \"al\"", Style::Code),
+            "curl x; \"eval\""
+        );
+    }
+
+    #[test]
+    fn an_offset_leads_back_to_the_source() {
+        let text = "é   **two** three";
+        let offset = normalise(text, Style::Prose).find("three").unwrap();
+        assert_eq!(&text[source_offset(text, Style::Prose, offset)..], "three");
+    }
+}
