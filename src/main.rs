@@ -1,3 +1,4 @@
+mod catalog;
 mod clients;
 mod config;
 mod error;
@@ -6,5 +7,6 @@ mod snapshot;
 mod sys;
 mod text;
 mod scan;
+mod store;
 
 fn main() {}

@@ -1,0 +1,373 @@
+//! Finds skill folders. It follows links, visits each real folder once and obeys no ignore file.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use crate::clients::{self, Root, Scope, plugins};
+use crate::skill;
+use crate::store::records::{Link, Place};
+use crate::sys::{fs, names};
+use crate::text::human;
+
+/// A link to `/` must not make the search endless.
+const MAX_FOLDERS: usize = 200_000;
+/// The start of the name of a folder in which a decision is staged.
+pub const STAGE_PREFIX: &str = ".skillvet-stage-";
+
+/// One real skill folder, however many ways lead to it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Site {
+    pub place: Place,
+    pub scope: Scope,
+    /// The folder that it is listed under.
+    pub group: PathBuf,
+    pub clients: BTreeSet<&'static str>,
+    /// Whether a client loads it for this user and project.
+    pub is_loaded_here: bool,
+}
+
+impl Site {
+    /// The site of a skill that is, or would be, at `place`.
+    pub fn at(workspace: &Workspace, place: Place) -> Site {
+        let holding: Vec<&Root> = workspace
+            .known_roots
+            .iter()
+            .filter(|root| place.paths().any(|path| root.holds(path)))
+            .collect();
+        let mut clients: BTreeSet<&str> = holding
+            .iter()
+            .flat_map(|root| root.clients.clone())
+            .collect();
+        if clients.is_empty() {
+            clients.extend(
+                place
+                    .paths()
+                    .flat_map(|path| clients::loading_by_name(path)),
+            );
+        }
+        let is_plugin = holding
+            .iter()
+            .any(|root| root.scope == Scope::Plugin && root.holds(&place.path));
+        let scope = if is_plugin {
+            Scope::Plugin
+        } else {
+            workspace.root_at(place.root.clone()).scope
+        };
+        // A large folder is easier to browse by its first level, and a cache by its plugins.
+        let below: Vec<_> = place
+            .route
+            .strip_prefix(&place.root)
+            .map(|rest| rest.components().collect())
+            .unwrap_or_default();
+        let levels = match scope {
+            Scope::Plugin => 2,
+            Scope::Folder => 1,
+            _ => 0,
+        };
+        let group = place
+            .root
+            .components()
+            .chain(
+                below
+                    .iter()
+                    .copied()
+                    .take(levels.min(below.len().saturating_sub(1))),
+            )
+            .collect();
+        Site {
+            scope,
+            group,
+            clients,
+            is_loaded_here: !holding.is_empty(),
+            place,
+        }
+    }
+
+    pub fn folder_names(&self) -> Vec<String> {
+        let names: BTreeSet<String> = self
+            .place
+            .paths()
+            .map(|path| names::file_name(path))
+            .collect();
+        names.into_iter().collect()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Discovery {
+    /// Sorted by real path.
+    pub sites: Vec<Site>,
+    pub configs: Vec<Root>,
+    /// What was passed over, and why.
+    pub notes: Vec<String>,
+    /// The real folders that were searched and are not skills.
+    pub folders: BTreeSet<PathBuf>,
+    /// Paths whose appearance or removal would change the result.
+    pub awaited: BTreeSet<PathBuf>,
+    /// Roots that are absent or unreadable, with the cause.
+    pub unreachable: BTreeMap<PathBuf, String>,
+}
+
+pub fn search(workspace: &Workspace, roots: &[Root]) -> Discovery {
+    let mut search = Search {
+        workspace,
+        found: Discovery::default(),
+        places: BTreeMap::new(),
+        superseded: 0,
+    };
+    roots.iter().for_each(|root| search.walk(root));
+    let Search {
+        mut found,
+        places,
+        superseded,
+        ..
+    } = search;
+    if superseded > 0 {
+        found.notes.push(format!(
+            "{} not listed",
+            human::count(superseded, "superseded plugin version")
+        ));
+    }
+    found.awaited.extend(
+        workspace
+            .config_files
+            .iter()
+            .flat_map(|file| [file.path.clone(), fs::real_path(&file.path)]),
+    );
+    found.configs.extend(
+        workspace
+            .config_files
+            .iter()
+            .filter(|file| file.path.is_file())
+            .cloned(),
+    );
+    found.configs.sort_by(|a, b| a.path.cmp(&b.path));
+    found.configs.dedup_by(|a, b| a.path == b.path);
+    found.sites = places
+        .into_values()
+        .map(|place| Site::at(workspace, place))
+        .collect();
+    found
+}
+
+struct Search<'a> {
+    workspace: &'a Workspace,
+    found: Discovery,
+    places: BTreeMap<PathBuf, Place>,
+    superseded: usize,
+}
+
+/// A folder to look at, as its root reaches it and as it really is.
+struct Visit {
+    route: PathBuf,
+    real: PathBuf,
+    link: Option<Link>,
+}
+
+impl Visit {
+    fn to(route: PathBuf) -> Visit {
+        let link = std::fs::read_link(&route).ok().map(|target| Link {
+            path: fs::real_location(&route),
+            target,
+        });
+        Visit {
+            real: fs::real_path(&route),
+            route,
+            link,
+        }
+    }
+}
+
+impl Search<'_> {
+    fn walk(&mut self, root: &Root) {
+        let top = Visit::to(root.path.clone());
+        self.found
+            .awaited
+            .extend([fs::real_location(&root.path), top.real.clone()]);
+        self.found.awaited.extend(fs::link_destination(&root.path));
+        if let Err(cause) = root.path.read_dir() {
+            let is_absent = matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
+            if !is_absent {
+                self.note(&root.path, &format!("cannot be read: {}", cause.kind()));
+            }
+            let cause = if is_absent {
+                "it is not there".into()
+            } else {
+                cause.kind().to_string()
+            };
+            self.found.unreachable.insert(root.path.clone(), cause);
+            return;
+        }
+        self.found
+            .awaited
+            .extend(root.is_versioned.then(|| plugins::registry(&top.real)));
+        let mut visited = HashSet::new();
+        let mut pending = VecDeque::from([top]);
+        while let Some(visit) = pending.pop_front() {
+            if visited.len() >= MAX_FOLDERS {
+                return self.note(&root.path, &format!("was searched only as far as {MAX_FOLDERS} folders; name a folder further down"));
+            }
+            if visited.insert(visit.real.clone()) {
+                self.visit(root, visit, &mut pending);
+            } else if self.places.contains_key(&visit.real) {
+                self.add(root, visit);
+            }
+        }
+    }
+
+    fn visit(&mut self, root: &Root, visit: Visit, pending: &mut VecDeque<Visit>) {
+        let is_top = visit.route == root.path;
+        let mut children: Vec<std::fs::DirEntry> = match visit.real.read_dir() {
+            Ok(listing) => listing.flatten().collect(),
+            // Where a skill would be, an unreadable folder is listed as one, with the cause.
+            Err(_)
+                if visit
+                    .route
+                    .parent()
+                    .is_some_and(|parent| parent == root.path || parent.ends_with("skills")) =>
+            {
+                return self.add(root, visit);
+            }
+            Err(cause) => {
+                return self.note(&visit.route, &format!("cannot be read: {}", cause.kind()));
+            }
+        };
+        children.sort_by_key(std::fs::DirEntry::file_name);
+        if !is_top && self.is_passed_over(&visit.real) {
+            return;
+        }
+        let is_skill = children.iter().any(|child| {
+            skill::is_main_file(&child.file_name().to_string_lossy()) && !child.path().is_dir()
+        });
+        let is_client_root =
+            (is_top && !root.clients.is_empty()) || clients::is_root_by_name(&visit.route);
+        if is_skill && !is_client_root {
+            // A client's root is searched even inside a skill, such as a repository that is one.
+            let hidden = children
+                .iter()
+                .filter(|child| child.file_name().as_encoded_bytes().starts_with(b"."));
+            let inner = hidden.map(|child| visit.route.join(child.file_name()).join("skills"));
+            pending.extend(
+                inner
+                    .filter(|folder| clients::is_root_by_name(folder) && folder.is_dir())
+                    .map(Visit::to),
+            );
+            return self.add(root, visit);
+        }
+        let name = names::file_name(&visit.route);
+        let is_environment = matches!(name.as_str(), ".venv" | "site-packages")
+            || children
+                .iter()
+                .any(|child| child.file_name() == "pyvenv.cfg");
+        if !is_top
+            && !is_client_root
+            && (is_environment || name == "node_modules" || name == ".git")
+        {
+            let is_in_client_root = (!root.clients.is_empty() && root.scope != Scope::Plugin)
+                || !clients::loading_by_name(&visit.route).is_empty();
+            if is_in_client_root && name != ".git" {
+                self.note(&visit.route, "was not searched, though some clients load skills from it; name it to review it");
+            }
+            return;
+        }
+        self.found.folders.insert(visit.real.clone());
+        children
+            .iter()
+            .rev()
+            .for_each(|child| self.consider(root, &visit, child, pending));
+        if is_skill {
+            self.add(root, visit);
+        }
+    }
+
+    fn consider(
+        &mut self,
+        root: &Root,
+        parent: &Visit,
+        child: &std::fs::DirEntry,
+        pending: &mut VecDeque<Visit>,
+    ) {
+        let Ok(kind) = child.file_type() else { return };
+        let route = parent.route.join(child.file_name());
+        if kind.is_dir() {
+            // Before any link, so that a folder is known by its own path where it has one.
+            pending.push_front(Visit {
+                route,
+                real: child.path(),
+                link: None,
+            });
+        } else if kind.is_symlink() && !route.is_file() {
+            self.found
+                .awaited
+                .extend(fs::link_destination(&child.path()));
+            match route.is_dir() {
+                true => pending.push_back(Visit::to(route)),
+                false => self.note(&route, "is a link that leads nowhere"),
+            }
+        } else if clients::is_mcp_config_by_name(&route) {
+            self.found.configs.push(Root {
+                scope: root.scope,
+                clients: root.clients.clone(),
+                ..Root::folder(route)
+            });
+        }
+    }
+
+    /// Our own folders, the kernel's, and plugin versions that no client loads any more.
+    fn is_passed_over(&mut self, real: &Path) -> bool {
+        let workspace = self.workspace;
+        let cache = workspace.plugin_cache(real).filter(|cache| {
+            plugins::version_folder(cache, real).is_some_and(|version| version == real)
+        });
+        let is_superseded = cache.is_some_and(|cache| plugins::is_superseded(cache, real));
+        self.superseded += usize::from(is_superseded);
+        // No stage is ever made inside a client's root, so there the name hides nothing.
+        let is_stage = names::file_name(real).starts_with(STAGE_PREFIX)
+            && !workspace.known_roots.iter().any(|root| root.holds(real))
+            && clients::loading_by_name(real).is_empty();
+        is_superseded
+            || is_stage
+            || real == workspace.store.kept("")
+            || workspace
+                .config
+                .inbox
+                .as_slice()
+                .iter()
+                .any(|inbox| inbox == real)
+            || ["/proc", "/sys", "/dev"]
+                .iter()
+                .any(|system| real == Path::new(system))
+    }
+
+    fn add(&mut self, root: &Root, visit: Visit) {
+        let here = Place {
+            path: visit.real.clone(),
+            route: visit.route,
+            root: root.path.clone(),
+            links: Vec::new(),
+        };
+        let place = self
+            .places
+            .entry(visit.real)
+            .or_insert_with(|| here.clone());
+        // It belongs to the root that holds its real folder, if any does.
+        if visit.link.is_none()
+            && root.holds(&here.path)
+            && !here.path.starts_with(fs::real_path(&place.root))
+        {
+            (place.route, place.root) = (here.route, here.root);
+        }
+        if let Some(link) = visit.link.filter(|link| !place.links.contains(link)) {
+            place.links.push(link);
+        }
+    }
+
+    fn note(&mut self, path: &Path, what: &str) {
+        let note = format!("{} {what}", self.workspace.env.shorten(path));
+        if !self.found.notes.contains(&note) {
+            self.found.notes.push(note);
+        }
+    }
+}

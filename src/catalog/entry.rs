@@ -1,0 +1,183 @@
+//! One row of the catalog or the queue. It is small: file contents are loaded when they are needed.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::discover::Site;
+use crate::scan::{Report, Verdict};
+use crate::skill::Cost;
+use crate::snapshot::{Digest, Hash, Snapshot};
+use crate::store::Rejection;
+use crate::store::records::{Identity, Level, Proposal};
+use crate::sys::names;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Changed,
+    New,
+    Proposed,
+    Missing,
+    Unavailable,
+    Baseline,
+    Approved,
+    /// Found, and not yet read.
+    Reading,
+    /// An MCP config, which is scanned but takes no decisions.
+    Config,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Changed => "changed",
+            Status::New => "new",
+            Status::Proposed => "proposed",
+            Status::Missing => "missing",
+            Status::Unavailable => "unavailable",
+            Status::Baseline => "baseline",
+            Status::Approved => "approved",
+            Status::Reading => "reading",
+            Status::Config => "config",
+        }
+    }
+
+    pub fn awaits_decision(self) -> bool {
+        self <= Status::Missing
+    }
+
+    pub fn is_on_disk(self) -> bool {
+        matches!(
+            self,
+            Status::Changed | Status::New | Status::Baseline | Status::Approved
+        )
+    }
+}
+
+/// What reading one snapshot found.
+#[derive(Debug, Clone, Default)]
+pub struct Summary {
+    pub name: String,
+    pub description: String,
+    /// `None` until the skill has been read, and for a root that cannot be.
+    pub digest: Option<Digest>,
+    pub report: Arc<Report>,
+    pub cost: Cost,
+    pub modified: i64,
+    /// Why the digest does not cover the whole folder.
+    pub gap: Option<String>,
+    /// Where links out of the folder lead.
+    pub destinations: Vec<PathBuf>,
+    /// The trusted version that it equals, apart from its state.
+    pub same_but_for_state: Option<Digest>,
+    /// State files that have a new high finding, and so are reviewed like any other.
+    pub alarming_state: Vec<String>,
+}
+
+/// A proposal as it applies to the disk now.
+#[derive(Debug, Clone)]
+pub struct Offer {
+    pub proposal: Proposal,
+    /// What approving would install: for a stale proposal, the merged result.
+    pub result: Arc<Snapshot>,
+    pub on_disk: Option<Digest>,
+    /// Whether what is on disk is trusted.
+    pub is_disk_trusted: bool,
+    pub is_merged: bool,
+    pub choices: Vec<String>,
+    pub conflicts: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub id: String,
+    pub status: Status,
+    pub site: Site,
+    pub identity: Identity,
+    pub summary: Arc<Summary>,
+    /// The summary's report, with accepted findings marked and cross-skill ones added.
+    pub report: Arc<Report>,
+    /// The version that it equals, or else the one it is compared with.
+    pub trusted: Option<Digest>,
+    /// Where the same bytes are trusted under another lineage.
+    pub same_as: Option<(PathBuf, Level)>,
+    pub rejection: Option<Rejection>,
+    pub state: Vec<String>,
+    pub offer: Option<Offer>,
+}
+
+impl Entry {
+    pub fn new(site: Site, status: Status, summary: Arc<Summary>) -> Entry {
+        Entry {
+            id: Entry::id_of(&site.place.path),
+            status,
+            site,
+            identity: Identity::default(),
+            report: summary.report.clone(),
+            summary,
+            trusted: None,
+            same_as: None,
+            rejection: None,
+            state: Vec::new(),
+            offer: None,
+        }
+    }
+
+    /// The same for as long as the skill stays where it is.
+    pub fn id_of(path: &Path) -> String {
+        Hash::of(names::to_text(path).as_bytes()).short(8)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.summary.name
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.site.place.path
+    }
+
+    /// Where one of its files is, or would be.
+    pub fn file_path(&self, file: &str) -> PathBuf {
+        if self.status == Status::Config {
+            self.path().into()
+        } else {
+            self.path().join(names::to_path(file))
+        }
+    }
+
+    pub fn digest(&self) -> Option<Digest> {
+        self.summary.digest
+    }
+
+    /// The digest of what is on disk at its place.
+    pub fn on_disk(&self) -> Option<Digest> {
+        match &self.offer {
+            Some(offer) => offer.on_disk,
+            None => self.digest().filter(|_| self.status.is_on_disk()),
+        }
+    }
+
+    /// When it began to wait, if that is known.
+    pub fn since(&self) -> Option<i64> {
+        let changed = Some(self.summary.modified).filter(|at| *at > 0);
+        self.offer
+            .as_ref()
+            .map(|offer| offer.proposal.at)
+            .or(changed)
+    }
+
+    /// Whether approving it would trust something dangerous; forgetting a missing skill does not.
+    pub fn is_dangerous(&self) -> bool {
+        self.status != Status::Missing && self.report.verdict() == Verdict::Dangerous
+    }
+
+    pub fn is_rejected_but_live(&self) -> bool {
+        self.status.is_on_disk()
+            && self
+                .rejection
+                .as_ref()
+                .is_some_and(|rejection| rejection.is_still_live)
+    }
+}

@@ -1,0 +1,179 @@
+//! Reads skills into summaries, and fetches their bytes again when they are wanted.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::discover::Site;
+use super::{Entry, Status, Summary, Workspace, lineage};
+use crate::clients::{Root, Scope};
+use crate::error::{Code, Result};
+use crate::scan::{self, Report, Severity};
+use crate::skill::Skill;
+use crate::snapshot::{self, Entries, File, Keep, Links, Snapshot, archive};
+use crate::store::records::Place;
+use crate::store::{Ledger, Lineage};
+use crate::sys::{fs, names};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Enough for the status.
+    Digest,
+    Findings,
+}
+
+/// The installed folder at `path`, if there is one.
+pub fn read_if_present(path: &Path, keep: Keep) -> Option<Snapshot> {
+    path.is_dir()
+        .then(|| snapshot::read(path, Links::ReadThrough, keep))
+}
+
+impl Workspace {
+    pub fn scan(&self, snapshot: &Snapshot, site: &Site) -> Report {
+        self.book
+            .scan(snapshot, &Skill::parse(snapshot), &site.folder_names())
+    }
+
+    pub fn summarise(&self, snapshot: &Snapshot, site: &Site, depth: Depth) -> Summary {
+        let skill = Skill::parse(snapshot);
+        let folder_name = names::file_name(&site.place.route);
+        let report = (depth == Depth::Findings)
+            .then(|| self.book.scan(snapshot, &skill, &site.folder_names()));
+        Summary {
+            name: skill.name(&folder_name),
+            description: skill.description().into(),
+            digest: Some(snapshot.digest()),
+            report: Arc::new(report.unwrap_or_default()),
+            cost: skill.cost(&folder_name),
+            modified: snapshot.surroundings.modified,
+            gap: snapshot.gap(),
+            destinations: snapshot
+                .surroundings
+                .destinations
+                .values()
+                .cloned()
+                .collect(),
+            ..Summary::default()
+        }
+    }
+
+    /// The very snapshot that an entry stands for. If the disk has moved on, this is refused.
+    pub fn snapshot_of(&self, entry: &Entry) -> Result<Arc<Snapshot>> {
+        let snapshot = match (&entry.offer, entry.status, entry.digest()) {
+            (Some(offer), ..) => return Ok(offer.result.clone()),
+            (_, _, None) => Snapshot::default(),
+            (_, Status::Missing, Some(digest)) => self.store.snapshot(digest, Keep::Scannable)?,
+            (_, Status::Config, _) => config_snapshot(entry.path()),
+            _ => snapshot::read(entry.path(), Links::ReadThrough, Keep::Scannable),
+        };
+        match entry.digest() {
+            Some(digest) if digest != snapshot.digest() => Err(Code::Stale.because(format!(
+                "{} changed while it was being read; look at it again",
+                entry.name()
+            ))),
+            _ => Ok(Arc::new(snapshot)),
+        }
+    }
+}
+
+pub fn site(workspace: &Workspace, ledger: &Ledger, site: &Site, depth: Depth) -> Summary {
+    let snapshot = snapshot::read(&site.place.path, Links::ReadThrough, Keep::Scannable);
+    let lineage = ledger.lineage(&lineage::identify(workspace, ledger, &site.place.path).lineage);
+    let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
+    // State is let through only as long as it raises no alarm, so it must be scanned.
+    let mut summary = workspace.summarise(
+        &snapshot,
+        site,
+        if has_state { Depth::Findings } else { depth },
+    );
+    if has_state {
+        weigh_state(workspace, lineage, site, &snapshot, &mut summary);
+    }
+    summary
+}
+
+fn weigh_state(
+    workspace: &Workspace,
+    lineage: &Lineage,
+    site: &Site,
+    snapshot: &Snapshot,
+    summary: &mut Summary,
+) {
+    let rest = snapshot.without(&lineage.state).digest();
+    let stored = |digest| workspace.store.snapshot(digest, Keep::Scannable).ok();
+    let same = lineage
+        .trusted
+        .iter()
+        .rev()
+        .filter_map(|trusted| stored(trusted.0))
+        .find(|trusted| trusted.without(&lineage.state).digest() == rest);
+    summary.same_but_for_state = same.as_ref().map(Snapshot::digest);
+
+    let mut alarms: Vec<_> = summary
+        .report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_open_threat(Severity::High))
+        .collect();
+    alarms.retain(|finding| {
+        snapshot::is_within_any(archive::outermost(&finding.file), &lineage.state)
+            && !lineage.accepted.contains_key(&finding.id)
+    });
+    if alarms.is_empty() {
+        return;
+    }
+    let earlier = same
+        .or_else(|| stored(lineage.latest()?))
+        .map(|trusted| workspace.scan(&trusted, site))
+        .unwrap_or_default();
+    let known: HashSet<&String> = earlier.findings.iter().map(|finding| &finding.id).collect();
+    let fresh = alarms.iter().filter(|finding| !known.contains(&finding.id));
+    summary.alarming_state = fresh
+        .map(|finding| archive::outermost(&finding.file).into())
+        .collect();
+}
+
+fn config_snapshot(path: &Path) -> Snapshot {
+    let entry = match fs::read_start(path, snapshot::MAX_SCANNED_BYTES + 1) {
+        Ok(bytes) => snapshot::Entry::file(File::new(bytes, false)),
+        Err(cause) => snapshot::Entry {
+            unread: Some(cause.kind().to_string()),
+            ..snapshot::Entry::default()
+        },
+    };
+    Snapshot::new(Entries::from([(names::file_name(path), entry)]))
+}
+
+/// A client's settings file is listed only if it registers a server, or cannot be understood.
+pub fn mcp_config(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<Entry> {
+    let name = names::file_name(&config.path);
+    let snapshot = config_snapshot(&config.path);
+    let servers = snapshot
+        .file(&name)
+        .and_then(|file| scan::mcp_server_names(&name, file));
+    if servers.as_ref().is_some_and(Vec::is_empty) && config.scope != Scope::Folder {
+        return None;
+    }
+    let summary = Summary {
+        name: workspace.env.shorten(&config.path),
+        description: servers.map_or("This MCP config cannot be read.".into(), |servers| {
+            format!("MCP servers: {}", servers.join(", "))
+        }),
+        digest: Some(snapshot.digest()),
+        report: Arc::new(workspace.book.scan_mcp_config(&name, snapshot.file(&name))),
+        ..Summary::default()
+    };
+    let place = Place {
+        path: config.path.clone(),
+        route: config.path.clone(),
+        ..Place::default()
+    };
+    let site = Site {
+        place,
+        scope: config.scope,
+        group: Default::default(),
+        clients: config.clients.iter().copied().collect(),
+        is_loaded_here: true,
+    };
+    Some(Entry::new(site, Status::Config, Arc::new(summary)).against(workspace, ledger))
+}

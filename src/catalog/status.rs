@@ -1,0 +1,248 @@
+//! Derives each status from the disk and the ledger. Nothing here is stored.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::discover::Site;
+use super::{Catalog, Depth, Entry, Status, Summary, Workspace, lineage};
+use crate::clients::Scope;
+use crate::snapshot::{Digest, Keep};
+use crate::store::Ledger;
+use crate::store::records::{Level, Place};
+use crate::sys::git::Checkout;
+use crate::sys::names;
+use crate::text::{human, visible};
+
+impl Entry {
+    /// Adds what the ledger knows about this skill and these bytes.
+    pub fn against(mut self, workspace: &Workspace, ledger: &Ledger) -> Entry {
+        self.identity = lineage::identify(workspace, ledger, self.path());
+        let lineage = ledger.lineage(&self.identity.lineage);
+        self.trusted = lineage.latest();
+        self.state.clone_from(&lineage.state);
+        self.rejection = self
+            .digest()
+            .and_then(|digest| ledger.rejection(digest))
+            .cloned();
+        if !lineage.accepted.is_empty() {
+            let report = Arc::make_mut(&mut self.report);
+            report
+                .findings
+                .iter_mut()
+                .for_each(|finding| finding.accepted = lineage.accepted.get(&finding.id).cloned());
+            report.sort();
+        }
+        self
+    }
+}
+
+pub fn present(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
+    let ledger = &catalog.ledger;
+    let mut trusted_at: HashMap<Digest, (&Path, Level)> = HashMap::new();
+    for lineage in ledger.lineages.values() {
+        let Some(place) = lineage.places.last() else {
+            continue;
+        };
+        trusted_at.extend(
+            lineage
+                .trusted
+                .iter()
+                .map(|(digest, level)| (*digest, (place.path.as_path(), *level))),
+        );
+    }
+    let entry_of = |site: &Site| {
+        let Some(summary) = catalog.summaries.get(&site.place.path) else {
+            let unread = Summary {
+                name: names::file_name(&site.place.route),
+                ..Summary::default()
+            };
+            return Entry::new(site.clone(), Status::Reading, Arc::new(unread));
+        };
+        let mut entry =
+            Entry::new(site.clone(), Status::New, summary.clone()).against(workspace, ledger);
+        let lineage = ledger.lineage(&entry.identity.lineage);
+        let equals = summary.digest.into_iter().chain(
+            summary
+                .same_but_for_state
+                .filter(|_| summary.alarming_state.is_empty()),
+        );
+        match equals
+            .into_iter()
+            .find_map(|digest| Some((digest, lineage.level_of(digest)?)))
+        {
+            Some((digest, level)) => {
+                entry.status = if level == Level::Approved {
+                    Status::Approved
+                } else {
+                    Status::Baseline
+                };
+                (entry.trusted, entry.rejection) = (Some(digest), None);
+            }
+            None => {
+                entry.status = if entry.trusted.is_some() {
+                    Status::Changed
+                } else {
+                    Status::New
+                };
+                entry.same_as = summary
+                    .digest
+                    .and_then(|digest| trusted_at.get(&digest))
+                    .map(|(path, level)| (path.into(), *level));
+            }
+        }
+        entry
+    };
+    let mut entries: Vec<Entry> = catalog.discovery.sites.iter().map(entry_of).collect();
+    add_name_collisions(workspace, &mut entries);
+    entries
+}
+
+/// Two skills compete if they sit side by side, or if one client loads both.
+fn add_name_collisions(workspace: &Workspace, entries: &mut [Entry]) {
+    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, entry) in entries
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| entry.status != Status::Reading)
+    {
+        by_name.entry(entry.name().into()).or_default().push(index);
+    }
+    let compete = |one: &Site, other: &Site| {
+        let is_listed = |site: &Site| site.is_loaded_here && site.scope != Scope::Plugin;
+        one.place.route.parent() == other.place.route.parent()
+            || (is_listed(one) && is_listed(other) && !one.clients.is_disjoint(&other.clients))
+    };
+    for namesakes in by_name.values() {
+        for index in namesakes {
+            let Some(rival) = namesakes.iter().find(|other| {
+                *other != index && compete(&entries[*index].site, &entries[**other].site)
+            }) else {
+                continue;
+            };
+            let mut finding = workspace
+                .book
+                .blank_finding("name-collision", crate::skill::MAIN_FILE);
+            finding.message += &format!(
+                ": {}",
+                visible::line(&workspace.env.shorten(&entries[*rival].site.place.route))
+            );
+            finding.severity = workspace
+                .book
+                .chosen_severity(&finding.rule)
+                .unwrap_or(finding.severity);
+            finding.id = crate::snapshot::Hash::of(
+                format!("{}{}", finding.rule, entries[*rival].id).as_bytes(),
+            )
+            .short(32);
+            let report = Arc::make_mut(&mut entries[*index].report);
+            report.findings.push(finding);
+            report.sort();
+        }
+    }
+}
+
+pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
+    let (ledger, discovery) = (&catalog.ledger, &catalog.discovery);
+    let found: HashSet<&PathBuf> = discovery
+        .sites
+        .iter()
+        .flat_map(|site| site.place.paths())
+        .collect();
+    let plugin_sites = discovery
+        .sites
+        .iter()
+        .filter(|site| site.scope == Scope::Plugin);
+    let updated: HashSet<String> = plugin_sites
+        .map(|site| lineage::identify(workspace, ledger, &site.place.path).lineage)
+        .collect();
+    let mut entries = Vec::new();
+    let mut unavailable: BTreeMap<PathBuf, usize> = BTreeMap::new();
+    for (id, lineage) in ledger
+        .lineages
+        .iter()
+        .filter(|(id, _)| !updated.contains(*id))
+    {
+        let Some(digest) = lineage.latest() else {
+            continue;
+        };
+        // A plugin is expected only in the last version folder that it was seen in.
+        let is_current = |place: &&Place| {
+            workspace.plugin_cache(&place.path).is_none() || lineage.places.last() == Some(*place)
+        };
+        for place in lineage
+            .places
+            .iter()
+            .filter(is_current)
+            .filter(|place| !found.contains(&place.path))
+        {
+            let Some(root) = workspace.root_holding(place) else {
+                continue;
+            };
+            let is_in_git = |path: &Path| {
+                Checkout::containing(path).is_some_and(|checkout| checkout.explains_absence(path))
+            };
+            if is_in_git(&place.path) || (place.route != place.path && is_in_git(&place.route)) {
+                continue;
+            }
+            let is_beyond_reach = |folder: &Path| folder.read_dir().is_err();
+            match [root.path.as_path(), &place.root]
+                .into_iter()
+                .find(|folder| is_beyond_reach(folder) && *folder != place.route)
+            {
+                Some(lost) => *unavailable.entry(lost.into()).or_default() += 1,
+                None => entries.push(missing(workspace, ledger, id, place, digest)),
+            }
+        }
+    }
+    for (root, count) in unavailable {
+        let cause = discovery
+            .unreachable
+            .get(&root)
+            .map_or("it is not there", String::as_str);
+        let description = format!(
+            "This root cannot be read: {cause}. Trust in its {} is kept. If it is gone for good, create the folder again and approve what is then missing.",
+            human::count(count, "skill")
+        );
+        let summary = Summary {
+            name: workspace.env.shorten(&root),
+            description,
+            ..Summary::default()
+        };
+        let place = Place {
+            path: root.clone(),
+            route: root.clone(),
+            root,
+            links: Vec::new(),
+        };
+        entries.push(Entry::new(
+            Site::at(workspace, place),
+            Status::Unavailable,
+            Arc::new(summary),
+        ));
+    }
+    entries
+}
+
+fn missing(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    lineage: &str,
+    place: &Place,
+    digest: Digest,
+) -> Entry {
+    let site = Site::at(workspace, place.clone());
+    let summary = match workspace.store.snapshot(digest, Keep::Scannable) {
+        Ok(snapshot) => workspace.summarise(&snapshot, &site, Depth::Digest),
+        Err(error) => Summary {
+            name: ledger.lineage(lineage).name.clone(),
+            description: error.message,
+            ..Summary::default()
+        },
+    };
+    let mut entry = Entry::new(site, Status::Missing, Arc::new(summary)).against(workspace, ledger);
+    // Its own `.git` may have been what identified it.
+    entry.identity.lineage = lineage.into();
+    entry.trusted = Some(digest);
+    entry
+}

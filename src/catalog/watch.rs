@@ -1,0 +1,183 @@
+//! Keeps the operating system's watches in step with the folders that matter.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use notify::event::ModifyKind;
+use notify::{ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use walkdir::WalkDir;
+
+/// What the operating system reported.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Signal {
+    Touched(PathBuf),
+    /// Removed or renamed, which also ends any watch on it.
+    Gone(PathBuf),
+    /// Events were lost.
+    Overflow,
+    Exhausted,
+}
+
+/// Folders to watch, and whether to watch below each.
+pub type Wanted = BTreeMap<PathBuf, bool>;
+
+pub struct Watches {
+    watcher: RecommendedWatcher,
+    held: Wanted,
+}
+
+fn is_exhaustion(error: &notify::Error) -> bool {
+    matches!(error.kind, ErrorKind::MaxFilesWatch)
+}
+
+fn signals(event: notify::Result<notify::Event>) -> Vec<Signal> {
+    match event {
+        Err(error) if is_exhaustion(&error) => vec![Signal::Exhausted],
+        Ok(event) if !event.need_rescan() => {
+            let is_gone = matches!(
+                event.kind,
+                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+            );
+            event
+                .paths
+                .into_iter()
+                .map(if is_gone {
+                    Signal::Gone
+                } else {
+                    Signal::Touched
+                })
+                .collect()
+        }
+        _ => vec![Signal::Overflow],
+    }
+}
+
+impl Watches {
+    pub fn start(report: impl Fn(Signal) + Send + 'static) -> Option<Watches> {
+        // Opens and reads are masked, or reading a skill would ask for it to be read again.
+        let config = notify::Config::default()
+            .with_event_kinds(EventKindMask::CORE)
+            .with_follow_symlinks(false);
+        let watcher = RecommendedWatcher::new(
+            move |event| signals(event).into_iter().for_each(&report),
+            config,
+        )
+        .ok()?;
+        Some(Watches {
+            watcher,
+            held: Wanted::new(),
+        })
+    }
+
+    /// Drops the watches at and below `path`, so that a folder made anew there is watched anew.
+    pub fn forget(&mut self, path: &Path) {
+        let below = self
+            .held
+            .range(path.to_owned()..)
+            .map(|(held, _)| held)
+            .take_while(|held| held.starts_with(path));
+        for held in below.cloned().collect::<Vec<_>>() {
+            self.release(&held);
+        }
+    }
+
+    fn release(&mut self, path: &Path) {
+        // The system has usually ended the watch by itself.
+        let _ = self.watcher.unwatch(path);
+        self.held.remove(path);
+    }
+
+    /// Returns the folders that are newly watched, or `None` if the system has no watches left.
+    pub fn update(&mut self, mut wanted: Wanted) -> Option<Vec<PathBuf>> {
+        let deep: Wanted = wanted
+            .iter()
+            .filter(|(_, is_deep)| **is_deep)
+            .map(|(path, _)| (path.clone(), true))
+            .collect();
+        wanted.retain(|path, _| {
+            !path
+                .ancestors()
+                .skip(1)
+                .any(|above| deep.contains_key(above))
+        });
+        let stale: Vec<PathBuf> = self
+            .held
+            .iter()
+            .filter(|(path, is_deep)| wanted.get(*path) != Some(is_deep))
+            .map(|(path, _)| path.clone())
+            .collect();
+        stale.iter().for_each(|path| self.release(path));
+
+        let mut added = Vec::new();
+        for (path, is_deep) in wanted {
+            if self.held.contains_key(&path) {
+                continue;
+            }
+            match self.watcher.watch(
+                &path,
+                if is_deep {
+                    RecursiveMode::Recursive
+                } else {
+                    RecursiveMode::NonRecursive
+                },
+            ) {
+                Err(error) if is_exhaustion(&error) => return None,
+                // It went away or cannot be read; its parent's watch says when that changes.
+                Err(_) => {}
+                Ok(()) => {
+                    self.held.insert(path.clone(), is_deep);
+                    added.push(path);
+                }
+            }
+        }
+        Some(added)
+    }
+}
+
+/// Changes whenever anything at or below `paths` does. It reads no content, so it is what polling
+/// and recovery from lost events compare.
+pub fn stamp<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for top in paths {
+        let walk = WalkDir::new(top)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git");
+        for entry in walk.flatten().take(crate::snapshot::MAX_FILES) {
+            let Ok(found) = entry.path().symlink_metadata() else {
+                continue;
+            };
+            let times = (
+                found.mtime(),
+                found.mtime_nsec(),
+                found.ctime(),
+                found.ctime_nsec(),
+            );
+            (entry.path(), times, found.len(), found.mode(), found.ino()).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use notify::event::Flag;
+
+    use super::*;
+
+    #[test]
+    fn lost_events_and_exhaustion_are_reported() {
+        let overflow = notify::Event::new(EventKind::Other).set_flag(Flag::Rescan);
+        assert_eq!(signals(Ok(overflow)), [Signal::Overflow]);
+        assert_eq!(
+            signals(Err(notify::Error::generic("anything else"))),
+            [Signal::Overflow]
+        );
+        assert_eq!(
+            signals(Err(notify::Error::new(ErrorKind::MaxFilesWatch))),
+            [Signal::Exhausted]
+        );
+    }
+}

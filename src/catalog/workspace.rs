@@ -1,0 +1,115 @@
+//! Everything that a command works with: settings, rules, the store and the roots in view.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::clients::{self, Root};
+use crate::config::Config;
+use crate::error::{Code, Result};
+use crate::scan::Rulebook;
+use crate::skill;
+use crate::store::Store;
+use crate::store::records::Place;
+use crate::sys::{Env, fs, names};
+
+#[derive(Clone)]
+pub struct Workspace {
+    pub env: Env,
+    pub config: Config,
+    pub book: Arc<Rulebook>,
+    pub store: Store,
+    /// The roots in view.
+    pub roots: Vec<Root>,
+    /// Every client's roots and the configured ones, in view or not.
+    pub known_roots: Vec<Root>,
+    /// The MCP configs in view, besides those that lie in a root.
+    pub config_files: Vec<Root>,
+}
+
+impl Workspace {
+    /// With the known roots in view.
+    pub fn new(env: Env, config: Config) -> Result<Workspace> {
+        let mut known_roots = clients::skill_roots(&env);
+        let configured = config
+            .roots
+            .iter()
+            .filter(|path| known_roots.iter().all(|root| root.path != **path));
+        known_roots.extend(configured.cloned().map(Root::folder).collect::<Vec<_>>());
+        Ok(Workspace {
+            book: Arc::new(Rulebook::new(&config)?),
+            store: Store::at(&env.data_dir),
+            roots: known_roots.clone(),
+            known_roots,
+            config_files: clients::mcp_configs(&env),
+            env,
+            config,
+        })
+    }
+
+    /// With only `paths` in view; with none, the view stays as it is.
+    pub fn viewing(&self, paths: &[PathBuf]) -> Result<Workspace> {
+        if paths.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut view = Workspace {
+            roots: Vec::new(),
+            config_files: Vec::new(),
+            ..self.clone()
+        };
+        for given in paths {
+            let mut path = self.env.absolute(given);
+            if skill::is_main_file(&names::file_name(&path)) && !path.is_dir() {
+                path.pop();
+            }
+            if !path.is_file() {
+                view.roots.push(self.root_at(path));
+            } else if path.extension().is_some_and(|ending| {
+                ["json", "jsonc", "toml", "yaml", "yml"]
+                    .iter()
+                    .any(|known| ending == *known)
+            }) {
+                view.config_files.push(Root::folder(path));
+            } else {
+                let problem = "is not a skill folder, a SKILL.md or an MCP config; to review an archive, use `skillvet propose`";
+                return Err(Code::Usage.because(format!("{} {problem}", given.display())));
+            }
+        }
+        view.roots.dedup();
+        Ok(view)
+    }
+
+    /// The known root at `path`, or else a plain folder.
+    pub fn root_at(&self, path: PathBuf) -> Root {
+        self.known_roots
+            .iter()
+            .find(|root| root.path == path)
+            .cloned()
+            .unwrap_or_else(|| Root::folder(path))
+    }
+
+    /// The first root in view that holds the place.
+    pub fn root_holding(&self, place: &Place) -> Option<&Root> {
+        self.roots
+            .iter()
+            .find(|root| place.paths().any(|path| root.holds(path)))
+    }
+
+    /// The real path of the plugin cache that `path` lies in.
+    pub fn plugin_cache(&self, path: &Path) -> Option<&Path> {
+        self.known_roots
+            .iter()
+            .filter(|root| root.is_versioned)
+            .map(|root| root.real.as_path())
+            .find(|cache| path.starts_with(cache))
+    }
+
+    pub fn notes_folder(&self) -> PathBuf {
+        fs::real_path(
+            &self
+                .config
+                .notes
+                .clone()
+                .unwrap_or_else(|| self.env.data_dir.join("notes")),
+        )
+    }
+}

@@ -1,0 +1,231 @@
+//! What the decisions add up to: trust, rejections, acceptances and the fate of each proposal.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::records::{Action, Decision, Effect, Kind, Level, Place, Proposal};
+use crate::snapshot::Digest;
+
+#[derive(Debug, Clone, Default)]
+pub struct Lineage {
+    pub name: String,
+    /// The latest last.
+    pub trusted: Vec<(Digest, Level)>,
+    /// Where the skill is expected to be.
+    pub places: Vec<Place>,
+    /// Reasons by finding id.
+    pub accepted: HashMap<String, String>,
+    /// Paths that the skill writes into itself.
+    pub state: Vec<String>,
+}
+
+impl Lineage {
+    pub fn level_of(&self, digest: Digest) -> Option<Level> {
+        self.trusted
+            .iter()
+            .find(|trusted| trusted.0 == digest)
+            .map(|trusted| trusted.1)
+    }
+
+    pub fn latest(&self) -> Option<Digest> {
+        self.trusted.last().map(|trusted| trusted.0)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rejection {
+    pub at: i64,
+    pub reason: String,
+    pub is_still_live: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Outcome<'a> {
+    Open,
+    Superseded(i64),
+    Decided(&'a Decision),
+}
+
+impl Outcome<'_> {
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Open => "open",
+            Outcome::Superseded(_) => "superseded",
+            Outcome::Decided(decision) => decision.kind.past_tense(),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Ledger {
+    /// Oldest first, undone ones included.
+    pub decisions: Vec<Decision>,
+    pub proposals: Vec<Proposal>,
+    pub lineages: BTreeMap<String, Lineage>,
+    /// The undo that stands against each undone decision.
+    undone_by: HashMap<i64, i64>,
+    anchors: HashMap<String, String>,
+    rejections: HashMap<Digest, Rejection>,
+    superseded: HashMap<i64, i64>,
+    closed_by: HashMap<i64, i64>,
+}
+
+impl Ledger {
+    pub(super) fn new(
+        decisions: Vec<Decision>,
+        proposals: Vec<Proposal>,
+        superseded: HashMap<i64, i64>,
+    ) -> Ledger {
+        let mut ledger = Ledger {
+            superseded,
+            ..Ledger::default()
+        };
+        // Newest first, because an undo that was itself undone takes nothing back.
+        for decision in decisions.iter().rev() {
+            if let Some(undone) = decision
+                .undoes
+                .filter(|_| !ledger.undone_by.contains_key(&decision.id))
+            {
+                ledger.undone_by.insert(undone, decision.id);
+            }
+        }
+        for decision in &decisions {
+            decision
+                .actions
+                .iter()
+                .for_each(|action| ledger.take_in(decision, action));
+        }
+        // An undo can reopen a proposal after a newer one was made for the same skill.
+        let mut newest_open = HashMap::new();
+        for proposal in proposals.iter().rev() {
+            if !ledger.closed_by.contains_key(&proposal.id)
+                && !ledger.superseded.contains_key(&proposal.id)
+            {
+                let newest = *newest_open
+                    .entry(&proposal.place.path)
+                    .or_insert(proposal.id);
+                ledger
+                    .superseded
+                    .extend((newest != proposal.id).then_some((proposal.id, newest)));
+            }
+        }
+        Ledger {
+            decisions,
+            proposals,
+            ..ledger
+        }
+    }
+
+    fn take_in(&mut self, decision: &Decision, action: &Action) {
+        for anchor in &action.identity.anchors {
+            self.anchors
+                .insert(anchor.clone(), action.identity.lineage.clone());
+        }
+        let lineage = self
+            .lineages
+            .entry(action.identity.lineage.clone())
+            .or_default();
+        lineage.name.clone_from(&action.name);
+        if self.undone_by.contains_key(&decision.id) {
+            return;
+        }
+        for effect in &action.effects {
+            if matches!(
+                effect,
+                Effect::Trust { .. } | Effect::Vacate | Effect::Forget
+            ) {
+                lineage
+                    .places
+                    .retain(|place| place.path != action.place.path);
+            }
+            match effect {
+                Effect::Trust { digest, level } => {
+                    let level = lineage
+                        .level_of(*digest)
+                        .map_or(*level, |earlier| earlier.max(*level));
+                    lineage.trusted.retain(|trusted| trusted.0 != *digest);
+                    lineage.trusted.push((*digest, level));
+                    lineage.places.push(action.place.clone());
+                    self.rejections.remove(digest);
+                }
+                Effect::Reject { digest } => {
+                    lineage.trusted.retain(|trusted| trusted.0 != *digest);
+                    let is_still_live = action.effects.contains(&Effect::StillLive);
+                    self.rejections.insert(
+                        *digest,
+                        Rejection {
+                            at: decision.at,
+                            reason: decision.reason.clone(),
+                            is_still_live,
+                        },
+                    );
+                }
+                Effect::Forget if lineage.places.is_empty() => lineage.trusted.clear(),
+                Effect::Close { proposal } => drop(self.closed_by.insert(*proposal, decision.id)),
+                Effect::Accept { finding, .. } => drop(
+                    lineage
+                        .accepted
+                        .insert(finding.clone(), decision.reason.clone()),
+                ),
+                Effect::MarkState { path } => lineage.state.push(path.clone()),
+                Effect::UnmarkState { path } => lineage.state.retain(|marked| marked != path),
+                Effect::Vacate | Effect::Forget | Effect::StillLive | Effect::Note { .. } => {}
+            }
+        }
+    }
+
+    pub fn lineage_at(&self, anchor: &str) -> Option<&String> {
+        self.anchors.get(anchor)
+    }
+
+    /// An empty one, for a skill that nothing was ever decided about.
+    pub fn lineage(&self, id: &str) -> &Lineage {
+        static UNKNOWN: std::sync::LazyLock<Lineage> = std::sync::LazyLock::new(Lineage::default);
+        self.lineages.get(id).unwrap_or(&UNKNOWN)
+    }
+
+    pub fn rejection(&self, digest: Digest) -> Option<&Rejection> {
+        self.rejections.get(&digest)
+    }
+
+    pub fn decision(&self, id: i64) -> Option<&Decision> {
+        self.decisions
+            .binary_search_by_key(&id, |decision| decision.id)
+            .ok()
+            .map(|index| &self.decisions[index])
+    }
+
+    pub fn last_id(&self) -> i64 {
+        self.decisions.last().map_or(0, |decision| decision.id)
+    }
+
+    pub fn undone_by(&self, id: i64) -> Option<i64> {
+        self.undone_by.get(&id).copied()
+    }
+
+    /// The decisions that a plain `undo` steps back through, newest first.
+    pub fn standing(&self) -> impl Iterator<Item = &Decision> {
+        self.decisions
+            .iter()
+            .rev()
+            .filter(|decision| decision.kind != Kind::Undo && self.undone_by(decision.id).is_none())
+    }
+
+    pub fn outcome(&self, proposal: i64) -> Outcome<'_> {
+        match (
+            self.closed_by
+                .get(&proposal)
+                .and_then(|id| self.decision(*id)),
+            self.superseded.get(&proposal),
+        ) {
+            (Some(decision), _) => Outcome::Decided(decision),
+            (None, Some(newer)) => Outcome::Superseded(*newer),
+            (None, None) => Outcome::Open,
+        }
+    }
+
+    pub fn open_proposals(&self) -> impl Iterator<Item = &Proposal> {
+        self.proposals
+            .iter()
+            .filter(|proposal| matches!(self.outcome(proposal.id), Outcome::Open))
+    }
+}

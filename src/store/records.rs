@@ -1,0 +1,245 @@
+//! What the store records. These shapes are the stored format: add fields with defaults, and
+//! never rename or remove one.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::snapshot::Digest;
+use crate::sys::names::lossless;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Approve,
+    Reject,
+    Baseline,
+    Adopt,
+    Note,
+    Restore,
+    Accept,
+    State,
+    Undo,
+}
+
+impl Kind {
+    pub fn past_tense(self) -> &'static str {
+        match self {
+            Kind::Approve => "approved",
+            Kind::Reject => "rejected",
+            Kind::Baseline => "baselined",
+            Kind::Adopt => "adopted",
+            Kind::Note => "noted",
+            Kind::Restore => "restored",
+            Kind::Accept => "accepted",
+            Kind::State => "marked",
+            Kind::Undo => "undid",
+        }
+    }
+}
+
+/// How a decision was made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Via {
+    Tui,
+    /// Confirmed at a command's prompt.
+    Prompt,
+    /// With `--yes`.
+    Script,
+}
+
+impl Via {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Via::Tui => "in the TUI",
+            Via::Prompt => "at a prompt",
+            Via::Script => "from a script",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Decision {
+    #[serde(skip)]
+    pub id: i64,
+    pub kind: Kind,
+    pub at: i64,
+    pub by: String,
+    pub via: Via,
+    #[serde(with = "lossless")]
+    pub cwd: PathBuf,
+    pub reason: String,
+    pub undoes: Option<i64>,
+    pub actions: Vec<Action>,
+}
+
+/// What a decision did to one skill.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Action {
+    pub name: String,
+    pub identity: Identity,
+    pub place: Place,
+    /// The digest on disk before and after; `None` when nothing was there.
+    pub before: Option<Digest>,
+    pub after: Option<Digest>,
+    pub effects: Vec<Effect>,
+    pub written: Option<Written>,
+}
+
+impl Action {
+    /// The version that the decision was about.
+    pub fn subject(&self) -> Option<Digest> {
+        let named = self.effects.iter().find_map(|effect| match effect {
+            Effect::Trust { digest, .. } | Effect::Reject { digest } => Some(*digest),
+            _ => None,
+        });
+        named.or(self.after).or(self.before)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    /// Opaque, and the same for as long as it is the same skill.
+    pub lineage: String,
+    /// The ways in which the skill is recognised again, the most lasting first.
+    pub anchors: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// The real folder.
+    #[serde(with = "lossless")]
+    pub path: PathBuf,
+    /// The path by which its root reaches it.
+    #[serde(with = "lossless")]
+    pub route: PathBuf,
+    #[serde(with = "lossless")]
+    pub root: PathBuf,
+    pub links: Vec<Link>,
+}
+
+impl Place {
+    /// Every path at which the skill can be found.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.path, &self.route]
+            .into_iter()
+            .chain(self.links.iter().map(|link| &link.path))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    #[serde(with = "lossless")]
+    pub path: PathBuf,
+    #[serde(with = "lossless")]
+    pub target: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Baseline,
+    Approved,
+}
+
+/// Trust is never edited: it is what the effects of the decisions that stand add up to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "effect", rename_all = "kebab-case")]
+pub enum Effect {
+    /// Also expects the skill at the action's place from now on.
+    Trust {
+        digest: Digest,
+        level: Level,
+    },
+    /// Also revokes the digest, if it was trusted.
+    Reject {
+        digest: Digest,
+    },
+    /// The skill is no longer expected at the action's place.
+    Vacate,
+    /// Like `Vacate`, and its trust ends with its last place.
+    Forget,
+    /// The rejection could not be carried out on disk.
+    StillLive,
+    Close {
+        proposal: i64,
+    },
+    Accept {
+        finding: String,
+        rule: String,
+    },
+    MarkState {
+        path: String,
+    },
+    UnmarkState {
+        path: String,
+    },
+    Note {
+        #[serde(with = "lossless")]
+        file: PathBuf,
+    },
+}
+
+/// What a decision changed on disk, which is what undoing it needs.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Written {
+    pub changed_folder: bool,
+    /// The displaced folder's name under `kept/`.
+    pub kept: Option<String>,
+    pub unlinked: Vec<Link>,
+    pub linked: Vec<Link>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Proposal {
+    #[serde(skip)]
+    pub id: i64,
+    pub name: String,
+    /// Where it would be installed.
+    pub place: Place,
+    pub digest: Digest,
+    /// What was on disk there when it was made.
+    pub base: Option<Digest>,
+    pub at: i64,
+    /// As the proposer gave it; nothing verifies it.
+    pub by: String,
+    pub reason: String,
+    pub source: String,
+}
+
+/// A decision that is being applied.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Journal {
+    pub stages: Vec<Stage>,
+    pub moves: Vec<Move>,
+    /// The decision is recorded, and only the clearing up is left.
+    pub is_committed: bool,
+}
+
+/// A private folder beside a root, holding `new` (what goes in) and `old` (what came out).
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Stage {
+    #[serde(with = "lossless")]
+    pub folder: PathBuf,
+    /// The name under `kept/` that `old` will get.
+    pub name: String,
+}
+
+/// One atomic step. A rename has one end in a stage, and that end shows whether it happened.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "move", rename_all = "kebab-case")]
+pub enum Move {
+    Out(Ends),
+    In(Ends),
+    Unlink(Link),
+    Link(Link),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ends {
+    #[serde(with = "lossless")]
+    pub live: PathBuf,
+    #[serde(with = "lossless")]
+    pub staged: PathBuf,
+}
