@@ -6,7 +6,9 @@ mod skill;
 mod snapshot;
 mod sys;
 mod text;
+mod review;
 mod scan;
+mod sources;
 mod store;
 
 fn main() {}

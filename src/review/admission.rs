@@ -1,0 +1,118 @@
+//! The admission test: is a new skill worth its place in every conversation?
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::change::{Fact, Tone};
+use crate::catalog::Entry;
+use crate::text::pattern;
+
+/// Below this, two skills only share a word or two.
+const MIN_LIKENESS: f64 = 0.12;
+const RIVAL_LIKENESS: f64 = 0.4;
+/// A body this short says little that its description has not.
+const THIN_RATIO: f64 = 3.0;
+
+const STOP_WORDS: &str = "the and for use used when with that this from into user users asks asked skill any are you your has its";
+
+pub const QUESTIONS: [(&str, &str); 2] = [
+    (
+        "Form",
+        "Can you name a future request that should trigger this multi-step procedure? If not, it is a note.",
+    ),
+    ("Scope", "Who needs it: one project, or you in all of them?"),
+];
+
+pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {
+    let cost = entry.summary.cost;
+    let others: Vec<&Entry> = catalog
+        .iter()
+        .filter(|other| other.status.is_on_disk() && other.path() != entry.path())
+        .collect();
+    let fact = |label, text, is_doubtful: bool| Fact {
+        label,
+        text,
+        tone: if is_doubtful {
+            Tone::Notice
+        } else {
+            Tone::Plain
+        },
+    };
+    let nearest = match nearest(entry, &others) {
+        Some((other, likeness)) => fact(
+            "Nearest",
+            format!(
+                "{}, {:.0}% alike: {}",
+                other.name(),
+                likeness * 100.0,
+                crate::text::width::truncate(
+                    &crate::text::one_line(&other.summary.description),
+                    90
+                )
+            ),
+            likeness >= RIVAL_LIKENESS,
+        ),
+        None => fact("Nearest", "no installed skill is like it".into(), false),
+    };
+    vec![
+        fact(
+            "Cost",
+            format!(
+                "~{} tokens ({} characters) in every conversation",
+                cost.catalog_tokens, cost.catalog_chars
+            ),
+            false,
+        ),
+        fact(
+            "Ratio",
+            format!("the body is {:.1}× its description", cost.ratio),
+            cost.ratio < THIN_RATIO,
+        ),
+        nearest,
+    ]
+}
+
+/// Word stems, or single characters for scripts without spaces.
+fn terms(entry: &Entry) -> BTreeSet<String> {
+    let text = format!("{} {}", entry.name(), entry.summary.description).to_lowercase();
+    let words = pattern!(r"[\x{3400}-\x{9FFF}]|[0-9a-z\x{C0}-\x{33FF}\x{AC00}-\x{D7AF}]{3,}")
+        .find_iter(&text)
+        .map(|word| word.as_str());
+    let telling = words.filter(|word| !STOP_WORDS.split(' ').any(|stop| stop == *word));
+    telling
+        .map(|word| word.trim_end_matches('s').chars().take(6).collect())
+        .collect()
+}
+
+/// Cosine likeness, with rare words weighing more.
+fn nearest<'e>(entry: &Entry, others: &[&'e Entry]) -> Option<(&'e Entry, f64)> {
+    let (own, theirs): (_, Vec<_>) = (
+        terms(entry),
+        others.iter().map(|other| terms(other)).collect(),
+    );
+    let mut frequency: HashMap<&String, usize> = HashMap::new();
+    theirs
+        .iter()
+        .chain([&own])
+        .flatten()
+        .for_each(|term| *frequency.entry(term).or_default() += 1);
+    let weight = |term: &String| {
+        (1.0 + (others.len() as f64 + 1.0) / frequency[term] as f64)
+            .ln()
+            .powi(2)
+    };
+    let length = |terms: &BTreeSet<String>| {
+        terms
+            .iter()
+            .map(weight)
+            .sum::<f64>()
+            .sqrt()
+            .max(f64::EPSILON)
+    };
+    let likeness = |terms: &BTreeSet<String>| {
+        own.intersection(terms).map(weight).sum::<f64>() / (length(&own) * length(terms))
+    };
+    let scored = others.iter().copied().zip(theirs.iter().map(likeness));
+    scored
+        .filter(|(_, likeness)| *likeness >= MIN_LIKENESS)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+}

@@ -1,0 +1,443 @@
+//! What a change means: the diff, and above it the few facts that a decision turns on.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::catalog::discover::Site;
+use crate::catalog::{Entry, Status, Workspace};
+use crate::error::Result;
+use crate::scan::{Category, Finding, Report, Severity};
+use crate::skill::Skill;
+use crate::snapshot::diff::{self, FileChange};
+use crate::snapshot::{self, Digest, Keep, Snapshot};
+use crate::store::records::Level;
+use crate::sys;
+use crate::text::human;
+
+/// Smaller skills are read whole anyway.
+const MIN_LINES_FOR_REWRITE: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Quiet,
+    Notice,
+    Alarm,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fact {
+    pub label: &'static str,
+    pub text: String,
+    pub tone: Tone,
+}
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub old: Arc<Snapshot>,
+    pub new: Arc<Snapshot>,
+    pub files: Vec<FileChange>,
+    /// Of the new side.
+    pub report: Arc<Report>,
+    /// The ids of findings that the old side has too.
+    known_findings: HashSet<String>,
+    pub facts: Vec<Fact>,
+}
+
+impl Change {
+    /// What approving an entry would trust, against what is trusted now.
+    pub fn of(workspace: &Workspace, entry: &Entry) -> Result<Change> {
+        let current = workspace.snapshot_of(entry)?;
+        // A proposal is shown against the disk only if the disk is trusted. Otherwise approving it
+        // would also approve whatever is there, unseen.
+        let trusted_disk = entry
+            .offer
+            .as_ref()
+            .filter(|offer| offer.is_disk_trusted)
+            .and_then(|_| crate::catalog::read_if_present(entry.path(), Keep::Scannable));
+        let trusted_disk = trusted_disk.filter(|disk| Some(disk.digest()) == entry.on_disk());
+        let is_unread = entry.status == Status::Baseline
+            || (entry.offer.is_some() && entry.on_disk().is_none());
+        let old = match (trusted_disk, entry.trusted.filter(|_| !is_unread)) {
+            (Some(disk), _) => disk,
+            (None, Some(digest)) => workspace.store.snapshot(digest, Keep::Scannable)?,
+            (None, None) => Snapshot::default(),
+        };
+        let new = if entry.status == Status::Missing {
+            Arc::default()
+        } else {
+            current
+        };
+        let is_quiet_state = |path: &String| {
+            snapshot::is_within_any(path, &entry.state)
+                && !entry.summary.alarming_state.contains(path)
+        };
+        let reviewed = |side: &Snapshot| {
+            Snapshot::new(
+                side.entries()
+                    .iter()
+                    .filter(|(path, _)| !is_quiet_state(path))
+                    .map(|(path, entry)| (path.clone(), entry.clone()))
+                    .collect(),
+            )
+        };
+        let mut change = Change::compare(
+            workspace,
+            &entry.site,
+            reviewed(&old),
+            reviewed(&new),
+            entry.report.clone(),
+        );
+        let mut facts = circumstances(workspace, entry);
+        facts.append(&mut change.facts);
+        Ok(Change { facts, ..change })
+    }
+
+    /// Two stored versions; `None` is no version at all.
+    pub fn between(
+        workspace: &Workspace,
+        site: &Site,
+        old: Option<Digest>,
+        new: Option<Digest>,
+    ) -> Result<Change> {
+        let stored = |digest: Option<Digest>| {
+            digest.map_or(Ok(Snapshot::default()), |digest| {
+                workspace.store.snapshot(digest, Keep::Scannable)
+            })
+        };
+        let (old, new) = (stored(old)?, stored(new)?);
+        let report = Arc::new(scan_unless_empty(workspace, &new, site));
+        Ok(Change::compare(workspace, site, old, new, report))
+    }
+
+    fn compare(
+        workspace: &Workspace,
+        site: &Site,
+        old: Snapshot,
+        new: Snapshot,
+        report: Arc<Report>,
+    ) -> Change {
+        let before = scan_unless_empty(workspace, &old, site);
+        let mut change = Change {
+            files: diff::between(&old, &new),
+            known_findings: before
+                .findings
+                .iter()
+                .map(|finding| finding.id.clone())
+                .collect(),
+            old: Arc::new(old),
+            new: Arc::new(new),
+            report,
+            facts: Vec::new(),
+        };
+        if !change.new.entries().is_empty() {
+            change.note_extent();
+            change.note_capabilities(&before);
+            change.note_findings();
+            change.note_trigger();
+        }
+        change
+    }
+
+    pub fn is_new_skill(&self) -> bool {
+        self.old.entries().is_empty()
+    }
+
+    pub fn is_fresh(&self, finding: &Finding) -> bool {
+        finding.accepted.is_none() && !self.known_findings.contains(&finding.id)
+    }
+
+    fn note(&mut self, label: &'static str, text: String, tone: Tone) {
+        self.facts.push(Fact { label, text, tone });
+    }
+
+    fn note_extent(&mut self) {
+        let is_own = |path: &str| snapshot::dependency_folder(path).is_none();
+        let had: usize = self
+            .old
+            .files()
+            .filter(|(path, _)| is_own(path))
+            .filter_map(|(_, file)| file.text())
+            .map(|text| text.lines().count())
+            .sum();
+        let lost: usize = self
+            .files
+            .iter()
+            .filter(|file| is_own(&file.path))
+            .map(FileChange::lines_removed)
+            .sum();
+        if had >= MIN_LINES_FOR_REWRITE && lost * 2 > had {
+            self.note(
+                "Rewrite",
+                format!("most of the skill is replaced or deleted: {lost} of its {had} lines go"),
+                Tone::Alarm,
+            );
+        }
+    }
+
+    fn note_capabilities(&mut self, before: &Report) {
+        let now = &self.report.capabilities;
+        let (gained, lost) = (
+            now.minus(&before.capabilities),
+            before.capabilities.minus(now),
+        );
+        let is_telling = [
+            &gained.unasked,
+            &gained.tools,
+            &gained.hosts,
+            &gained.secrets,
+        ]
+        .iter()
+        .any(|kind| !kind.is_empty());
+        let (gained, lost) = (gained.phrases(4).join(" · "), lost.phrases(3).join(" · "));
+        match (self.is_new_skill(), gained.is_empty()) {
+            (true, true) => self.note(
+                "Can",
+                "nothing found that runs, contacts or installs anything".into(),
+                Tone::Quiet,
+            ),
+            (false, true) => self.note(
+                "Now also",
+                "nothing new that it runs, contacts or reads".into(),
+                Tone::Quiet,
+            ),
+            (is_new, false) => self.note(
+                if is_new { "Can" } else { "Now also" },
+                gained,
+                if is_telling {
+                    Tone::Notice
+                } else {
+                    Tone::Plain
+                },
+            ),
+        }
+        if !lost.is_empty() {
+            self.note("No longer", lost, Tone::Quiet);
+        }
+    }
+
+    fn note_findings(&mut self) {
+        let counted: Vec<&Finding> = self
+            .report
+            .findings
+            .iter()
+            .filter(|finding| finding.severity > Severity::Info)
+            .collect();
+        let fresh: Vec<&&Finding> = counted
+            .iter()
+            .filter(|finding| self.is_fresh(finding))
+            .collect();
+        let accepted = counted
+            .iter()
+            .filter(|finding| finding.accepted.is_some())
+            .count();
+        let of_severity = |severity: Severity| {
+            (
+                fresh
+                    .iter()
+                    .filter(|finding| finding.severity == severity)
+                    .count(),
+                format!("new {}", severity.name()),
+            )
+        };
+        let counts = [
+            Severity::Critical,
+            Severity::High,
+            Severity::Medium,
+            Severity::Low,
+        ]
+        .map(of_severity)
+        .into_iter();
+        let counts = counts.chain([
+            (counted.len() - fresh.len() - accepted, "as before".into()),
+            (accepted, "accepted".into()),
+        ]);
+        let parts: Vec<String> = counts
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, what)| format!("{count} {what}"))
+            .collect();
+        let tone = match fresh
+            .iter()
+            .filter(|finding| finding.category <= Category::Spec)
+            .map(|finding| finding.severity)
+            .max()
+        {
+            Some(Severity::High | Severity::Critical) => Tone::Alarm,
+            Some(Severity::Medium) => Tone::Notice,
+            _ => Tone::Quiet,
+        };
+        self.note(
+            "Findings",
+            if parts.is_empty() {
+                "none".into()
+            } else {
+                parts.join(" · ")
+            },
+            tone,
+        );
+    }
+
+    fn note_trigger(&mut self) {
+        let (old, new) = (Skill::parse(&self.old), Skill::parse(&self.new));
+        let (before, after) = (old.cost(""), new.cost(""));
+        if self.is_new_skill() {
+            self.note(
+                "Catalog",
+                format!(
+                    "adds ~{} tokens to every conversation",
+                    after.catalog_tokens
+                ),
+                Tone::Plain,
+            );
+        } else if (old.name(""), old.trigger()) == (new.name(""), new.trigger()) {
+            self.note("Catalog", "trigger text unchanged".into(), Tone::Quiet);
+        } else {
+            let growth = after.catalog_tokens as i64 - before.catalog_tokens as i64;
+            self.note(
+                "Catalog",
+                format!("the trigger text changed ({growth:+} tokens in every conversation)"),
+                Tone::Notice,
+            );
+        }
+    }
+}
+
+fn scan_unless_empty(workspace: &Workspace, snapshot: &Snapshot, site: &Site) -> Report {
+    if snapshot.entries().is_empty() {
+        Report::default()
+    } else {
+        workspace.scan(snapshot, site)
+    }
+}
+
+/// Who, when and why, and what is known about these bytes.
+fn circumstances(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let mut note = |label, text: String, tone| facts.push(Fact { label, text, tone });
+    let ago = |at: i64| human::ago(at, sys::now());
+    let place = workspace.env.shorten(&entry.site.place.route);
+    match (&entry.offer, entry.status) {
+        (Some(offer), _) => {
+            let proposal = &offer.proposal;
+            note(
+                "From",
+                format!(
+                    "{} · {} · for {place} · not installed",
+                    proposal.by,
+                    ago(proposal.at)
+                ),
+                Tone::Plain,
+            );
+            note(
+                "Why",
+                if proposal.reason.is_empty() {
+                    "no reason given".into()
+                } else {
+                    proposal.reason.clone()
+                },
+                if proposal.reason.is_empty() {
+                    Tone::Quiet
+                } else {
+                    Tone::Plain
+                },
+            );
+            note(
+                "Source",
+                workspace
+                    .env
+                    .shorten(std::path::Path::new(&proposal.source)),
+                Tone::Quiet,
+            );
+            if !offer.conflicts.is_empty() {
+                note(
+                    "Conflict",
+                    format!(
+                        "{} changed on disk too; edit to settle it",
+                        human::some_of(&offer.conflicts, 3)
+                    ),
+                    Tone::Alarm,
+                );
+            } else if offer.is_merged {
+                note(
+                    "Merged",
+                    "the skill changed on disk after this was proposed; this is both together"
+                        .into(),
+                    Tone::Notice,
+                );
+            }
+            offer
+                .choices
+                .iter()
+                .for_each(|choice| note("Merged", choice.clone(), Tone::Notice));
+            if offer.on_disk.is_some() && !offer.is_disk_trusted {
+                note("On disk", "the version there is not trusted, so the diff starts from the last one that was".into(), Tone::Notice);
+            }
+        }
+        (None, Status::Missing) => note(
+            "Gone",
+            format!("{place} was trusted, and is no longer there"),
+            Tone::Notice,
+        ),
+        (None, Status::New | Status::Changed) => {
+            let when = entry
+                .since()
+                .map(|at| format!(" · written {}", ago(at)))
+                .unwrap_or_default();
+            note(
+                "On disk",
+                format!("{place}{when} · already live for agents"),
+                Tone::Plain,
+            );
+        }
+        (None, _) => note("On disk", place, Tone::Plain),
+    }
+    if let Some(rejection) = entry
+        .rejection
+        .as_ref()
+        .filter(|_| entry.status != Status::Missing)
+    {
+        let reason = if rejection.reason.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", rejection.reason)
+        };
+        let still = if entry.is_rejected_but_live() {
+            ", and are still live"
+        } else {
+            ""
+        };
+        note(
+            "Rejected",
+            format!(
+                "these exact bytes were rejected {}{still}{reason}",
+                ago(rejection.at)
+            ),
+            Tone::Alarm,
+        );
+    }
+    if let Some((path, level)) = &entry.same_as {
+        let how = if *level == Level::Approved {
+            "approved"
+        } else {
+            "baselined"
+        };
+        note(
+            "Known",
+            format!("same as {how} at {}", workspace.env.shorten(path)),
+            Tone::Plain,
+        );
+    }
+    entry
+        .summary
+        .gap
+        .iter()
+        .for_each(|gap| note("Unread", gap.clone(), Tone::Alarm));
+    if !entry.state.is_empty() {
+        note(
+            "State",
+            format!("{} left out of the diff", human::some_of(&entry.state, 4)),
+            Tone::Quiet,
+        );
+    }
+    facts
+}

@@ -1,0 +1,146 @@
+//! Reading the decisions back.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::queue;
+use crate::catalog::{Entry, Workspace};
+use crate::error::{Code, Result};
+use crate::snapshot::Digest;
+use crate::store::Ledger;
+use crate::store::records::{Action, Decision, Effect, Kind};
+use crate::sys::fs;
+use crate::text::human;
+
+/// "approved pdf", "baselined 12 skills".
+pub fn headline(decision: &Decision) -> String {
+    let names: BTreeSet<&str> = decision
+        .actions
+        .iter()
+        .map(|action| action.name.as_str())
+        .collect();
+    let subject = match names.first() {
+        Some(only) if names.len() == 1 => only.to_string(),
+        _ => human::count(
+            decision
+                .actions
+                .iter()
+                .filter(|action| action.effects != [Effect::Vacate])
+                .count(),
+            "skill",
+        ),
+    };
+    let effects: Vec<&Effect> = decision
+        .actions
+        .iter()
+        .flat_map(|action| &action.effects)
+        .collect();
+    match (decision.kind, decision.undoes, &effects[..]) {
+        (_, Some(undone), _) => format!("undid decision {undone} on {subject}"),
+        (Kind::Note, ..) => format!("saved {subject} as a note"),
+        (Kind::Approve, _, [Effect::Forget]) => format!("forgot {subject}"),
+        (Kind::Reject, _, []) => format!("put back {subject}"),
+        (.., [Effect::MarkState { path }]) => format!("marked {path} as state in {subject}"),
+        (.., [Effect::UnmarkState { path }]) => format!("unmarked {path} as state in {subject}"),
+        (.., [Effect::Accept { rule, .. }, ..]) => format!("accepted {rule} in {subject}"),
+        (.., [.., Effect::StillLive]) => format!("rejected {subject}, still live"),
+        (kind, ..) => format!("{} {subject}", kind.past_tense()),
+    }
+}
+
+/// Whether a decision is about the roots in view, or was made from this folder about a named path.
+pub fn is_here(workspace: &Workspace, decision: &Decision) -> bool {
+    let is_default_view = workspace.roots == workspace.known_roots;
+    (is_default_view && decision.cwd == workspace.env.cwd)
+        || decision
+            .actions
+            .iter()
+            .any(|action| workspace.root_holding(&action.place).is_some())
+}
+
+/// Newest first: the decisions about one lineage, or else all those about the roots in view.
+pub fn decisions<'l>(
+    workspace: &Workspace,
+    ledger: &'l Ledger,
+    lineage: Option<&str>,
+) -> Vec<&'l Decision> {
+    let is_wanted = |decision: &&Decision| match lineage {
+        Some(lineage) => action_on(decision, Some(lineage)).is_some(),
+        None => is_here(workspace, decision),
+    };
+    ledger.decisions.iter().rev().filter(is_wanted).collect()
+}
+
+/// What a decision did to a lineage, or without one, the first thing it did.
+pub fn action_on<'d>(decision: &'d Decision, lineage: Option<&str>) -> Option<&'d Action> {
+    decision
+        .actions
+        .iter()
+        .find(|action| lineage.is_none_or(|lineage| action.identity.lineage == lineage))
+}
+
+/// The version that a decision's diff starts from: what was trusted before it.
+pub fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Option<Digest> {
+    let earlier = ledger.standing().filter(|earlier| earlier.id < decision.id);
+    let effects = earlier
+        .filter_map(|earlier| action_on(earlier, Some(&action.identity.lineage)))
+        .flat_map(|action| &action.effects);
+    let mut trusted = effects.filter_map(|effect| {
+        if let Effect::Trust { digest, .. } = effect {
+            Some(*digest)
+        } else {
+            None
+        }
+    });
+    trusted.find(|digest| Some(*digest) != action.subject())
+}
+
+/// A skill by its history, which outlasts it: its lineage, and its entry if it still has one.
+pub fn find(workspace: &Workspace, ledger: &Ledger, item: &str) -> Result<(String, Option<Entry>)> {
+    let not_found = match queue::find(workspace, item) {
+        Ok(found) => return Ok((found.entry.identity.lineage.clone(), Some(found.entry))),
+        Err(error) if error.code == Code::NotFound => error,
+        Err(error) => return Err(error),
+    };
+    let path = fs::real_path(&workspace.env.absolute(Path::new(item)));
+    let actions = ledger
+        .decisions
+        .iter()
+        .rev()
+        .flat_map(|decision| &decision.actions);
+    let mut named: Vec<&Action> = actions
+        .filter(|action| action.name == item || action.place.path == path)
+        .collect();
+    named.sort_by_key(|action| workspace.root_holding(&action.place).is_none());
+    named
+        .first()
+        .map(|action| (action.identity.lineage.clone(), None))
+        .ok_or(not_found)
+}
+
+/// One of a lineage's versions by the start of its digest, with an action that knew it.
+pub fn version<'l>(ledger: &'l Ledger, lineage: &str, start: &str) -> Result<(Digest, &'l Action)> {
+    let actions = ledger
+        .decisions
+        .iter()
+        .rev()
+        .filter_map(|decision| action_on(decision, Some(lineage)));
+    let versions = actions.flat_map(|action| {
+        [action.subject(), action.before, action.after]
+            .into_iter()
+            .flatten()
+            .map(move |digest| (digest, action))
+    });
+    let matching: Vec<(Digest, &Action)> = versions
+        .filter(|(digest, _)| digest.starts_with(start))
+        .collect();
+    match matching.first() {
+        Some(first) if matching.iter().all(|other| other.0 == first.0) => Ok(*first),
+        Some(_) => Err(Code::Ambiguous.because(format!(
+            "several versions start with `{start}`; give more digits"
+        ))),
+        None => Err(Code::NotFound.because(format!(
+            "this skill has no version `{start}`; `skillvet log ITEM` lists its versions"
+        ))),
+    }
+}

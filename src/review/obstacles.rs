@@ -1,0 +1,164 @@
+//! What stands in the way of writing to a skill, and what a write would disturb.
+
+use std::path::Path;
+
+use crate::catalog::Workspace;
+use crate::catalog::discover::Site;
+use crate::clients::{self, Scope};
+use crate::error::{Code, Result};
+use crate::snapshot::{self, Snapshot};
+use crate::store::records::Place;
+use crate::sys::fs;
+use crate::sys::git::Checkout;
+use crate::{skill, sources};
+
+/// Why the folder is not ours to change, with the remedy.
+pub fn against_writing(workspace: &Workspace, site: &Site) -> Option<String> {
+    let folder = &site.place.path;
+    if site.scope == Scope::Plugin {
+        return Some("it belongs to a plugin, whose files the client manages; remove, pin or disable the plugin there".into());
+    }
+    let holder = folder.ancestors().skip(1).find(|above| above.exists());
+    let needed = [
+        Some(folder.as_path()).filter(|folder| folder.exists()),
+        holder.filter(|_| !stays_in_place(workspace, folder)),
+    ];
+    let locked = needed
+        .into_iter()
+        .flatten()
+        .find(|path| !fs::is_writable(path))?;
+    Some(format!(
+        "{} is read-only; make it writable, or ask its owner",
+        workspace.env.shorten(locked)
+    ))
+}
+
+/// A repository's top, or a folder that the user's shell is in, is changed file by file.
+pub fn stays_in_place(workspace: &Workspace, folder: &Path) -> bool {
+    fs::is_present(&folder.join(".git")) || workspace.env.cwd.starts_with(folder)
+}
+
+/// Why moving the real folder away would take more than this skill.
+pub fn against_moving(workspace: &Workspace, folder: &Path) -> Option<String> {
+    let is_or_holds_a_root = clients::is_root_by_name(folder)
+        || workspace
+            .known_roots
+            .iter()
+            .any(|root| root.real.starts_with(folder) && root.real.is_dir());
+    if is_or_holds_a_root {
+        Some("the folder holds other skills too; remove its SKILL.md yourself".into())
+    } else if workspace.env.cwd.starts_with(folder) || workspace.env.data_dir.starts_with(folder) {
+        Some("you are working inside that folder; run skillvet from outside it".into())
+    } else {
+        None
+    }
+}
+
+/// Whether the real folder lies in a root, rather than only being linked into one.
+pub fn lies_in_a_root(workspace: &Workspace, place: &Place) -> bool {
+    let holds = |root: &clients::Root| {
+        root.path == place.path || (place.path.starts_with(&root.real) && place.path != root.real)
+    };
+    workspace
+        .roots
+        .iter()
+        .chain(&workspace.known_roots)
+        .any(holds)
+        || place.links.is_empty() && place.route == place.root
+        || place.path.ancestors().any(clients::is_root_by_name)
+}
+
+/// A proposal may replace a skill, and nothing else that happens to have its name.
+pub fn check_is_a_skill(
+    workspace: &Workspace,
+    folder: &Path,
+    live: Option<&Snapshot>,
+) -> Result<()> {
+    let is_other = match live {
+        Some(live) => {
+            !live.entries().is_empty()
+                && !live.entries().keys().any(|path| skill::is_main_file(path))
+        }
+        None => fs::is_present(folder),
+    };
+    match is_other {
+        true => Err(Code::Refused.because(format!(
+            "{} is in the way and is not a skill; move it, or rename the skill",
+            workspace.env.shorten(folder)
+        ))),
+        false => Ok(()),
+    }
+}
+
+/// Refuses to go from `live` to `wanted` if that means changing what a link leads to, or
+/// silently cutting a link that a dotfile manager relies on.
+pub fn check_links(live: &Snapshot, wanted: &Snapshot, is_trusted_version: bool) -> Result<()> {
+    for (link, destination) in &live.surroundings.destinations {
+        let behind = |snapshot: &Snapshot| -> Vec<_> {
+            snapshot
+                .entries()
+                .iter()
+                .filter(|(path, _)| snapshot::is_within(path, link))
+                .map(|(path, entry)| (path.clone(), entry.file.clone()))
+                .collect()
+        };
+        let wanted_link = wanted
+            .entries()
+            .get(link)
+            .and_then(|entry| entry.link.as_ref());
+        let keeps_link = wanted_link.is_some()
+            && wanted_link
+                == live
+                    .entries()
+                    .get(link)
+                    .and_then(|entry| entry.link.as_ref());
+        let has_content = behind(wanted).iter().any(|(_, file)| file.is_some());
+        let is_refused = match keeps_link {
+            true => (has_content || is_trusted_version) && behind(wanted) != behind(live),
+            false => has_content && !is_trusted_version,
+        };
+        if is_refused {
+            return Err(Code::Refused.because(format!(
+                "{link} is a link to {}, and nothing is written through a link. Change that file yourself, or replace the link with a copy",
+                destination.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// A warning, if leaving `wanted` at `folder` would show up in `git status`.
+pub fn checkout_warning(
+    workspace: &Workspace,
+    folder: &Path,
+    wanted: Option<&Snapshot>,
+) -> Option<String> {
+    // A skill's own repository leaves with it.
+    let checkout = Checkout::containing(if wanted.is_some() {
+        folder
+    } else {
+        folder.parent()?
+    })?;
+    let in_head = Snapshot::new(
+        sources::entries_of(checkout.files_in_head(folder))
+            .into_iter()
+            .collect(),
+    );
+    let is_clean = match wanted {
+        Some(wanted) => {
+            wanted.own_part().digest() == in_head.digest()
+                || (in_head.entries().is_empty() && checkout.ignores(folder))
+        }
+        None => in_head.entries().is_empty(),
+    };
+    (!is_clean).then(|| {
+        format!(
+            "This leaves uncommitted changes in the git checkout at {}.",
+            checkout
+                .top
+                .display()
+                .to_string()
+                .replace(&*workspace.env.home.to_string_lossy(), "~")
+        )
+    })
+}

@@ -1,0 +1,118 @@
+//! A decision before it is made: what it would do, in words and in steps.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::proposals::Draft;
+use crate::catalog::Entry;
+use crate::snapshot::{Digest, Snapshot};
+use crate::store::Ledger;
+use crate::store::records::{Action, Effect, Kind, Link};
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub kind: Kind,
+    /// "Approve pdf".
+    pub title: String,
+    pub consequences: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Names that are left out, with the reason.
+    pub skipped: Vec<(String, String)>,
+    /// What a person must type, because the plan would trust something dangerous.
+    pub password: Option<String>,
+    pub(super) steps: Vec<Step>,
+    pub(super) undoes: Option<i64>,
+    /// The last decision that the plan knew of.
+    pub(super) seen: i64,
+    /// Staged in place of a decision that would overwrite later work.
+    pub(super) offers: Vec<Draft>,
+    pub(super) note: Option<(PathBuf, String)>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Step {
+    pub action: Action,
+    /// Whether the disk must still be at `action.before`.
+    pub needs_same_disk: bool,
+    /// A version that is neither on disk nor in the store yet.
+    pub fresh: Option<Arc<Snapshot>>,
+    pub write: Option<Write>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Write {
+    pub content: Content,
+    pub unlink: Vec<Link>,
+    pub link: Vec<Link>,
+    /// Paths that keep what is on disk, and files among them that do not.
+    pub state: Vec<String>,
+    pub discard: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) enum Content {
+    #[default]
+    Unchanged,
+    Removed,
+    /// With the folder whose `.git`, state and permissions it takes over.
+    Version(Digest, PathBuf),
+    Kept(PathBuf),
+}
+
+impl Plan {
+    pub(super) fn new(kind: Kind, title: String, ledger: &Ledger) -> Plan {
+        Plan {
+            kind,
+            title,
+            consequences: Vec::new(),
+            warnings: Vec::new(),
+            skipped: Vec::new(),
+            password: None,
+            steps: Vec::new(),
+            undoes: None,
+            seen: ledger.last_id(),
+            offers: Vec::new(),
+            note: None,
+        }
+    }
+
+    pub(super) fn say(&mut self, consequence: impl Into<String>) {
+        self.consequences.push(consequence.into());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.offers.is_empty()
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.steps.iter().map(|step| &step.action)
+    }
+}
+
+impl Step {
+    /// A step about `entry` that leaves the disk as it is.
+    pub fn on(entry: &Entry, effects: Vec<Effect>) -> Step {
+        let action = Action {
+            name: entry.name().into(),
+            identity: entry.identity.clone(),
+            place: entry.site.place.clone(),
+            before: entry.on_disk(),
+            after: entry.on_disk(),
+            effects,
+            written: None,
+        };
+        Step {
+            action,
+            needs_same_disk: true,
+            fresh: None,
+            write: None,
+        }
+    }
+
+    pub fn whatever_the_disk(self) -> Step {
+        Step {
+            needs_same_disk: false,
+            ..self
+        }
+    }
+}

@@ -1,0 +1,364 @@
+//! Proposals: staged in the store, one thread a skill, and merged with the disk when it moves on.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::obstacles;
+use crate::catalog::discover::{self, Site};
+use crate::catalog::{Depth, Entry, Offer, Status, Workspace, lineage, read_if_present};
+use crate::clients::Scope;
+use crate::error::{Code, Result};
+use crate::skill::{self, Skill};
+use crate::snapshot::{Digest, Keep, Snapshot, merge};
+use crate::sources::{Candidate, Source};
+use crate::store::records::{Place, Proposal};
+use crate::store::{Ledger, Writer};
+use crate::sys::{self, fs, names};
+
+const INBOX: &str = "inbox";
+
+/// A proposal that is not in the store yet.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    pub proposal: Proposal,
+    pub snapshot: Snapshot,
+    /// What was on disk, which a later merge starts from.
+    pub base: Option<Snapshot>,
+    pub left_out: Vec<String>,
+}
+
+/// Who proposes, why, and from where.
+pub struct Origin {
+    pub by: String,
+    pub reason: String,
+    pub source: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Receipt {
+    /// With its id, unless this was a dry run, and the ids it supersedes.
+    Staged(Option<i64>, Vec<i64>),
+    AlreadyQueued(i64),
+    /// The very same bytes are on disk.
+    Unchanged,
+}
+
+impl Draft {
+    pub fn new(place: Place, snapshot: Snapshot, origin: &Origin) -> Draft {
+        let base =
+            read_if_present(&place.path, Keep::All).filter(|live| !live.entries().is_empty());
+        let proposal = Proposal {
+            id: 0,
+            name: Skill::parse(&snapshot).name(&names::file_name(&place.route)),
+            digest: snapshot.digest(),
+            base: base.as_ref().map(Snapshot::digest),
+            at: sys::now(),
+            by: origin.by.clone(),
+            reason: origin.reason.clone(),
+            source: origin.source.clone(),
+            place,
+        };
+        Draft {
+            proposal,
+            snapshot,
+            base,
+            left_out: Vec::new(),
+        }
+    }
+
+    pub fn receipt(&self, ledger: &Ledger) -> Receipt {
+        let thread: Vec<&Proposal> = ledger
+            .open_proposals()
+            .filter(|open| open.place.path == self.proposal.place.path)
+            .collect();
+        match thread
+            .iter()
+            .find(|open| (open.digest, open.base) == (self.proposal.digest, self.proposal.base))
+        {
+            Some(same) => Receipt::AlreadyQueued(same.id),
+            None if self.proposal.base == Some(self.proposal.digest) && thread.is_empty() => {
+                Receipt::Unchanged
+            }
+            None => Receipt::Staged(None, thread.iter().map(|open| open.id).collect()),
+        }
+    }
+}
+
+/// Works out where in `root` each skill of a source belongs.
+pub fn drafts(
+    workspace: &Workspace,
+    source: &Source,
+    root: &Path,
+    origin: &Origin,
+) -> Result<Vec<Draft>> {
+    let root = workspace.root_at(workspace.env.absolute(root));
+    let sites = discover::search(workspace, std::slice::from_ref(&root)).sites;
+    if root.path.is_file()
+        || (root.clients.is_empty() && sites.iter().any(|site| site.place.path == root.real))
+    {
+        return Err(Code::Usage.because(format!(
+            "--into takes the folder that holds skills, such as .claude/skills, and {} is not one",
+            root.path.display()
+        )));
+    }
+    let mut drafts: BTreeMap<PathBuf, Draft> = BTreeMap::new();
+    for candidate in source.read()? {
+        let place = place_for(&root.path, &sites, &candidate)?;
+        let live = read_if_present(&place.path, Keep::All);
+        obstacles::check_is_a_skill(workspace, &place.path, live.as_ref())?;
+        let snapshot = match live.filter(|_| candidate.is_lone_file) {
+            Some(live) => with_main_file(&live, &candidate.snapshot),
+            None => candidate.snapshot,
+        };
+        let draft = Draft {
+            left_out: candidate.left_out,
+            ..Draft::new(place, snapshot, origin)
+        };
+        let (name, digest) = (draft.proposal.name.clone(), draft.proposal.digest);
+        if drafts
+            .insert(draft.proposal.place.path.clone(), draft)
+            .is_some_and(|other| other.proposal.digest != digest)
+        {
+            return Err(Code::BadSource.because(format!(
+                "{} holds two different skills named {name}; name a subfolder",
+                source.describe()
+            )));
+        }
+    }
+    Ok(drafts.into_values().collect())
+}
+
+/// A lone `SKILL.md` replaces that file and keeps the rest.
+fn with_main_file(live: &Snapshot, lone: &Snapshot) -> Snapshot {
+    let mut entries = live.own_part().entries().clone();
+    entries.retain(|path, _| !skill::is_main_file(path));
+    entries.extend(lone.entries().clone());
+    Snapshot::new(entries)
+}
+
+fn place_for(root: &Path, sites: &[Site], candidate: &Candidate) -> Result<Place> {
+    let declared = Some(Skill::parse(&candidate.snapshot).name("")).filter(|name| !name.is_empty());
+    let is_unsafe = |name: &String| {
+        name.contains(['/', '\\'])
+            || name.starts_with('.')
+            || name.len() > 200
+            || crate::text::visible::line(name) != *name
+    };
+    if let Some(name) = declared
+        .as_ref()
+        .or(candidate.folder_name.as_ref())
+        .filter(|name| is_unsafe(name))
+    {
+        return Err(Code::BadSource.because(format!("the name {name:?} would land outside the root or be hidden there; use letters, digits and hyphens")));
+    }
+    // A title such as "PDF Helper" is no folder name, if the skill came with one.
+    let is_title = declared
+        .as_ref()
+        .is_some_and(|name| name.contains(char::is_whitespace));
+    let came_in = candidate
+        .folder_name
+        .clone()
+        .filter(|name| !is_unsafe(name));
+    let name = if is_title {
+        came_in.clone().or(declared.clone())
+    } else {
+        declared.clone().or(came_in.clone())
+    };
+    let name = name.ok_or_else(|| {
+        Code::BadSource.because("the skill has no name; add `name:` to its frontmatter")
+    })?;
+
+    let in_folder = |folder: &String| {
+        sites
+            .iter()
+            .find(|site| site.folder_names().contains(folder))
+    };
+    let declares_the_same = |site: &&Site| {
+        read_if_present(&site.place.path, Keep::Scannable).map(|live| Skill::parse(&live).name(""))
+            == declared
+    };
+    let route = root.join(names::to_path(&name));
+    let existing = sites
+        .iter()
+        .find(|site| site.place.route == route)
+        .or(in_folder(&name))
+        .or(came_in
+            .as_ref()
+            .and_then(in_folder)
+            .filter(declares_the_same));
+    Ok(existing.map_or_else(
+        || Place {
+            path: fs::real_path(&route),
+            route,
+            root: root.into(),
+            links: Vec::new(),
+        },
+        |site| site.place.clone(),
+    ))
+}
+
+pub fn submit(workspace: &Workspace, drafts: &[Draft]) -> Result<Vec<Receipt>> {
+    submit_with(&workspace.store.writer()?, drafts)
+}
+
+pub(super) fn submit_with(writer: &Writer, drafts: &[Draft]) -> Result<Vec<Receipt>> {
+    let ledger = writer.ledger()?;
+    let stage = |draft: &Draft| match draft.receipt(&ledger) {
+        Receipt::Staged(_, older) => {
+            draft
+                .base
+                .iter()
+                .chain([&draft.snapshot])
+                .try_for_each(|snapshot| writer.save(snapshot))?;
+            Ok(Receipt::Staged(
+                Some(writer.add_proposal(&draft.proposal, &older)?),
+                older,
+            ))
+        }
+        other => Ok(other),
+    };
+    writer.atomically(|| drafts.iter().map(stage).collect())
+}
+
+/// The queue item for an open proposal; none if what it asks for is on disk and trusted already.
+pub fn entry(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    proposal: &Proposal,
+    depth: Depth,
+) -> Result<Option<Entry>> {
+    let lineage =
+        ledger.lineage(&lineage::identify(workspace, ledger, &proposal.place.path).lineage);
+    let stored = |digest: Digest| {
+        workspace
+            .store
+            .snapshot(digest, Keep::Scannable)
+            .map(|snapshot| snapshot.without(&lineage.state))
+    };
+    let live = read_if_present(&proposal.place.path, Keep::Scannable);
+    let on_disk = live.as_ref().map(Snapshot::digest);
+    let live = live
+        .map(|live| live.without(&lineage.state))
+        .filter(|live| !live.entries().is_empty());
+    let (base, proposed) = (
+        proposal.base.map(stored).transpose()?.unwrap_or_default(),
+        stored(proposal.digest)?,
+    );
+
+    let moved_on = live.as_ref().filter(|live| live.digest() != base.digest());
+    let merged = match moved_on {
+        Some(live) => merge::three_way(&base.own_part(), &live.own_part(), &proposed),
+        None => merge::Merged {
+            snapshot: proposed,
+            choices: Vec::new(),
+        },
+    };
+    let equals_live = |digest: &Digest| {
+        !lineage.state.is_empty()
+            && stored(*digest).ok().map(|trusted| trusted.digest())
+                == live.as_ref().map(Snapshot::digest)
+    };
+    let is_disk_trusted = lineage
+        .trusted
+        .iter()
+        .any(|(digest, _)| Some(*digest) == on_disk || equals_live(digest));
+    if is_disk_trusted
+        && live
+            .as_ref()
+            .is_some_and(|live| live.own_part().digest() == merged.snapshot.digest())
+    {
+        return Ok(None);
+    }
+    let site = Site::at(workspace, proposal.place.clone());
+    let summary = Arc::new(workspace.summarise(&merged.snapshot, &site, depth));
+    let mut entry = Entry::new(site, Status::Proposed, summary).against(workspace, ledger);
+    entry.id = format!("p{}", proposal.id);
+    entry.rejection = entry
+        .rejection
+        .or(ledger.rejection(proposal.digest).cloned());
+    entry.offer = Some(Offer {
+        proposal: proposal.clone(),
+        conflicts: merge::conflicts(&merged.snapshot),
+        result: Arc::new(merged.snapshot),
+        on_disk,
+        is_disk_trusted,
+        is_merged: moved_on.is_some(),
+        choices: merged.choices,
+    });
+    Ok(Some(entry))
+}
+
+/// Proposes whatever is new in the inboxes, and leaves them as they are. Returns what could not
+/// be proposed.
+pub fn sweep_inboxes(workspace: &Workspace) -> Vec<String> {
+    let mut problems = Vec::new();
+    for inbox in workspace.config.inbox.as_slice() {
+        let name = workspace.env.shorten(inbox);
+        if workspace
+            .known_roots
+            .iter()
+            .any(|root| !root.clients.is_empty() && root.holds(inbox))
+        {
+            problems.push(format!("the inbox {name} is inside a client's root, so what is dropped there is live at once; move it"));
+            continue;
+        }
+        let dropped = inbox
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|item| item.file_type().is_ok_and(|kind| !kind.is_symlink()));
+        let mut dropped: Vec<PathBuf> = dropped
+            .map(|item| item.path())
+            .filter(|path| !names::file_name(path).starts_with('.'))
+            .collect();
+        dropped.sort();
+        let failures = dropped
+            .into_iter()
+            .filter_map(|path| propose_dropped(workspace, Source::Path(path)).err());
+        problems.extend(failures.map(|error| format!("in the inbox {name}: {error}")));
+    }
+    problems
+}
+
+fn propose_dropped(workspace: &Workspace, source: Source) -> Result<()> {
+    let origin = Origin {
+        by: INBOX.into(),
+        reason: String::new(),
+        source: source.describe(),
+    };
+    let mut drafts = drafts(workspace, &source, &inbox_target(workspace)?, &origin)?;
+    // What was decided on stays decided, though it still lies in the inbox.
+    let ledger = workspace.store.ledger()?;
+    drafts.retain(|draft| {
+        let from_here = ledger.proposals.iter().rfind(|earlier| {
+            earlier.source == origin.source && earlier.name == draft.proposal.name
+        });
+        from_here.is_none_or(|earlier| earlier.digest != draft.proposal.digest)
+            && draft.receipt(&ledger) != Receipt::Unchanged
+    });
+    if drafts.is_empty() {
+        Ok(())
+    } else {
+        submit(workspace, &drafts).map(drop)
+    }
+}
+
+/// The configured root, or else the first one in view that exists.
+fn inbox_target(workspace: &Workspace) -> Result<PathBuf> {
+    let first = workspace
+        .roots
+        .iter()
+        .find(|root| root.scope <= Scope::Folder && root.path.is_dir())
+        .map(|root| root.path.clone());
+    workspace
+        .config
+        .inbox_into
+        .clone()
+        .or(first)
+        .ok_or_else(|| {
+            Code::Config
+                .because("there is no root to propose into; name one as PATH, or set `inbox_into`")
+        })
+}

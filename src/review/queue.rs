@@ -1,0 +1,287 @@
+//! The catalog together with the open proposals, and finding one item in it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::proposals;
+use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
+use crate::error::{Code, Result};
+use crate::store::Ledger;
+use crate::sys::{fs, names};
+use crate::text;
+
+/// How many folders are remembered for the sake of their queue ids.
+const REMEMBERED_ROOTS: usize = 32;
+
+#[derive(Debug, Clone, Default)]
+pub struct Listing {
+    pub entries: Vec<Entry>,
+    /// What the search passed over.
+    pub notes: Vec<String>,
+    pub ledger: Arc<Ledger>,
+}
+
+impl Listing {
+    /// Reads everything in view afresh.
+    pub fn read(workspace: &Workspace, depth: Depth) -> Result<Listing> {
+        let mut catalog = Catalog::discover(workspace)?;
+        catalog.read(workspace, depth, |_| true, || {});
+        Ok(Listing::of(workspace, &catalog, depth))
+    }
+
+    pub fn of(workspace: &Workspace, catalog: &Catalog, depth: Depth) -> Listing {
+        let mut listing = Listing::of_present(workspace, catalog);
+        listing.entries.extend(catalog.absent(workspace));
+        if depth == Depth::Findings {
+            listing.entries.extend(catalog.configs(workspace));
+        }
+        for proposal in catalog
+            .ledger
+            .open_proposals()
+            .filter(|proposal| workspace.root_holding(&proposal.place).is_some())
+        {
+            match proposals::entry(workspace, &catalog.ledger, proposal, depth) {
+                Ok(entry) => listing.entries.extend(entry),
+                Err(error) => listing.notes.push(format!(
+                    "proposal p{} cannot be shown: {error}",
+                    proposal.id
+                )),
+            }
+        }
+        listing
+    }
+
+    /// Only the skills on disk, which is quick.
+    pub fn of_present(workspace: &Workspace, catalog: &Catalog) -> Listing {
+        Listing {
+            entries: catalog.present(workspace),
+            notes: catalog.discovery.notes.clone(),
+            ledger: catalog.ledger.clone(),
+        }
+    }
+
+    /// What waits, the riskiest first and then the oldest, followed by any unavailable roots.
+    pub fn queue(&self) -> Vec<&Entry> {
+        let mut queue: Vec<&Entry> = self
+            .entries
+            .iter()
+            .filter(|entry| entry.status <= Status::Unavailable)
+            .collect();
+        queue.sort_by_cached_key(|entry| {
+            let is_parked = !entry.status.awaits_decision() || entry.is_rejected_but_live();
+            (
+                is_parked,
+                Reverse(entry.report.risk()),
+                entry.status,
+                entry.since().map(|at| at / 3600),
+                entry.name().to_owned(),
+            )
+        });
+        queue
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.entries
+            .iter()
+            .filter(|entry| entry.status.awaits_decision())
+            .count()
+    }
+
+    pub fn entry(&self, id: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.id == id)
+    }
+
+    /// The roots that hold new skills and have never been the subject of a decision.
+    pub fn newly_seen_roots(&self) -> BTreeSet<&Path> {
+        let actions = self
+            .ledger
+            .decisions
+            .iter()
+            .flat_map(|decision| &decision.actions);
+        let decided: BTreeSet<&Path> = actions.map(|action| action.place.root.as_path()).collect();
+        let with_new = self
+            .entries
+            .iter()
+            .filter(|entry| entry.status == Status::New)
+            .map(|entry| entry.site.place.root.as_path());
+        with_new
+            .filter(|root| !decided.iter().any(|seen| root.starts_with(seen)))
+            .collect()
+    }
+}
+
+/// Proposals, and changes to trusted skills, that lie outside the roots in view.
+pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Ledger) -> usize {
+    let proposed = ledger
+        .open_proposals()
+        .filter(|proposal| workspace.root_holding(&proposal.place).is_none())
+        .count();
+    let places = ledger.lineages.values().flat_map(|lineage| &lineage.places);
+    let others: BTreeSet<&PathBuf> = places
+        .filter(|place| workspace.root_holding(place).is_none())
+        .map(|place| &place.root)
+        .collect();
+    let roots = others
+        .into_iter()
+        .filter(|root| root.is_dir())
+        .map(|root| workspace.root_at(root.clone()))
+        .collect();
+    let beyond = Workspace {
+        roots,
+        config_files: Vec::new(),
+        ..workspace.clone()
+    };
+    let is_change = |entry: &&Entry| {
+        matches!(entry.status, Status::Changed | Status::Missing)
+            && workspace.root_holding(&entry.site.place).is_none()
+    };
+    proposed
+        + Listing::read(&beyond, Depth::Digest).map_or(0, |listing| {
+            listing.entries.iter().filter(is_change).count()
+        })
+}
+
+/// `approve ID` takes no PATH, so the folders whose ids were printed are remembered.
+pub fn remember_roots(workspace: &Workspace) {
+    let given = workspace
+        .roots
+        .iter()
+        .filter(|root| !workspace.known_roots.contains(root));
+    let mut roots: Vec<String> = given.map(|root| names::to_text(&root.path)).collect();
+    if roots.is_empty() {
+        return;
+    }
+    let earlier: Vec<String> = remembered_roots(workspace)
+        .iter()
+        .map(|root| names::to_text(root))
+        .filter(|root| !roots.contains(root))
+        .collect();
+    roots.extend(earlier.into_iter().take(REMEMBERED_ROOTS));
+    // Without the cache an id is not found, and the error says to use the path.
+    let _ = fs::create_private_folder(&workspace.env.data_dir);
+    let _ = std::fs::write(
+        workspace.store.cache_file(),
+        serde_json::json!({ "roots": roots }).to_string(),
+    );
+}
+
+fn remembered_roots(workspace: &Workspace) -> Vec<PathBuf> {
+    let cache: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(workspace.store.cache_file()).unwrap_or_default())
+            .unwrap_or_default();
+    cache["roots"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|root| root.as_str())
+        .map(names::to_path)
+        .collect()
+}
+
+/// One item, with the view in which it was found.
+pub struct Found {
+    pub workspace: Workspace,
+    pub listing: Listing,
+    pub entry: Entry,
+}
+
+/// Resolves a queue id, a skill's path or a name.
+pub fn find(workspace: &Workspace, item: &str) -> Result<Found> {
+    let mut path = workspace.env.absolute(Path::new(item));
+    if crate::skill::is_main_file(&names::file_name(&path)) {
+        path.pop();
+    }
+    let real = fs::real_path(&path);
+    let is_path =
+        item.contains('/') || item.starts_with(['.', '~']) || crate::skill::is_main_file(item);
+    let ledger = workspace.store.ledger()?;
+
+    let is_id = text::pattern!("^[0-9a-f]{8}$").is_match(item);
+    let proposed = ledger.open_proposals().filter(|proposal| {
+        format!("p{}", proposal.id) == item || proposal.name == item || proposal.place.path == real
+    });
+    let mut further: Vec<PathBuf> = proposed
+        .map(|proposal| proposal.place.root.clone())
+        .collect();
+    further.extend(remembered_roots(workspace).into_iter().filter(|_| is_id));
+    further.extend((is_path || path.is_dir()).then(|| path.clone()));
+
+    let mut seen_names = BTreeSet::new();
+    for extra in [None].into_iter().chain(further.into_iter().map(Some)) {
+        let mut view = workspace.clone();
+        view.roots
+            .extend(extra.clone().map(|root| workspace.root_at(root)));
+        let mut catalog = Catalog::discover(&view)?;
+        catalog.read(&view, Depth::Digest, |_| true, || {});
+        let listing = Listing::of(&view, &catalog, Depth::Digest);
+        seen_names.extend(listing.entries.iter().map(|entry| entry.name().to_owned()));
+        let by_path = is_path || extra.as_ref() == Some(&path);
+        let is_named = |entry: &&Entry| match by_path {
+            true => entry.path() == real || entry.site.place.route == path,
+            false => {
+                entry.id == item
+                    || entry.name() == item
+                    || names::file_name(&entry.site.place.route) == item
+            }
+        };
+        let Some(id) = pick(
+            &view,
+            item,
+            listing.entries.iter().filter(is_named).collect(),
+        )?
+        else {
+            continue;
+        };
+
+        catalog.read(
+            &view,
+            Depth::Findings,
+            |site| Entry::id_of(&site.place.path) == id,
+            || {},
+        );
+        let listing = Listing::of(&view, &catalog, Depth::Findings);
+        if let Some(entry) = listing.entry(&id).cloned() {
+            return Ok(Found {
+                workspace: view,
+                listing,
+                entry,
+            });
+        }
+    }
+    let hint = text::suggestion(item, seen_names.iter().map(String::as_str));
+    let hint = if hint.is_empty() {
+        "; `skillvet list` shows what is in view, and a skill elsewhere is named by its path".into()
+    } else {
+        hint
+    };
+    Err(Code::NotFound.because(format!("there is no skill or queue item `{item}`{hint}")))
+}
+
+/// Among several matches, the only one that waits for a decision is the one that was meant.
+fn pick(workspace: &Workspace, item: &str, matches: Vec<&Entry>) -> Result<Option<String>> {
+    let waiting: Vec<&Entry> = matches
+        .iter()
+        .copied()
+        .filter(|entry| entry.status.awaits_decision())
+        .collect();
+    match (&matches[..], &waiting[..]) {
+        ([], _) => Ok(None),
+        ([only], _) | (_, [only]) => Ok(Some(only.id.clone())),
+        _ => {
+            let describe = |entry: &&Entry| {
+                format!(
+                    "{} ({}, {})",
+                    entry.id,
+                    entry.status.name(),
+                    workspace.env.shorten(entry.path())
+                )
+            };
+            Err(Code::Ambiguous.because(format!(
+                "`{item}` could mean {}; use the id",
+                text::human::some_of(matches.iter().map(describe), 6)
+            )))
+        }
+    }
+}
