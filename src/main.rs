@@ -1,14 +1,22 @@
+//! skillvet: browse, review and approve Agent Skills in the terminal.
+//! `docs/architecture.md` says what each module is for, and which may import which.
+
 mod catalog;
+mod cli;
 mod clients;
 mod config;
 mod error;
-mod skill;
-mod snapshot;
-mod sys;
-mod text;
+mod report;
 mod review;
 mod scan;
+mod skill;
+mod snapshot;
 mod sources;
 mod store;
+mod sys;
+mod text;
+mod tui;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

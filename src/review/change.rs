@@ -389,6 +389,9 @@ fn circumstances(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
                 Tone::Plain,
             );
         }
+        (None, Status::Unavailable) => {
+            note("Root", entry.summary.description.clone(), Tone::Notice)
+        }
         (None, _) => note("On disk", place, Tone::Plain),
     }
     if let Some(rejection) = entry

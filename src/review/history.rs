@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::change::{Change, Fact, Tone};
 use super::queue;
+use crate::catalog::discover::Site;
 use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Result};
 use crate::snapshot::Digest;
@@ -79,8 +81,71 @@ pub fn action_on<'d>(decision: &'d Decision, lineage: Option<&str>) -> Option<&'
         .find(|action| lineage.is_none_or(|lineage| action.identity.lineage == lineage))
 }
 
-/// The version that a decision's diff starts from: what was trusted before it.
-pub fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Option<Digest> {
+/// Who decided, when, why and how, and the version it was about. That is compared with `base`,
+/// or else with what was trusted before.
+pub fn change(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    decision: &Decision,
+    lineage: Option<&str>,
+    base: Option<Digest>,
+) -> Result<Change> {
+    let fact = |label, text: String| Fact {
+        label,
+        text,
+        tone: Tone::Plain,
+    };
+    let mut facts = vec![fact(
+        "Decided",
+        format!(
+            "by {} {}, {}",
+            decision.by,
+            decision.via.phrase(),
+            human::local_time(decision.at)
+        ),
+    )];
+    facts.extend((!decision.reason.is_empty()).then(|| fact("Why", decision.reason.clone())));
+    facts.extend(ledger.undone_by(decision.id).map(|undo| Fact {
+        tone: Tone::Notice,
+        ..fact("Undone", format!("by decision {undo}"))
+    }));
+
+    let site = |action: &Action| Site::at(workspace, action.place.clone());
+    let Some(action) = action_on(decision, lineage) else {
+        return Err(Code::NotFound.because("that decision is not about this skill"));
+    };
+    let is_about_many = lineage.is_none()
+        && decision
+            .actions
+            .iter()
+            .any(|other| other.name != action.name);
+    let (old, new) = match (base, decision.kind) {
+        _ if is_about_many => (None, None),
+        (Some(base), _) => (Some(base), action.subject()),
+        (None, Kind::Undo | Kind::Restore | Kind::Accept | Kind::State) => action
+            .written
+            .as_ref()
+            .map_or((None, None), |_| (action.before, action.after)),
+        (None, _) => (trusted_before(ledger, decision, action), action.subject()),
+    };
+    if is_about_many {
+        facts.push(fact(
+            "Skills",
+            human::some_of(decision.actions.iter().map(|action| &action.name), 400),
+        ));
+    } else {
+        facts.push(fact("At", workspace.env.shorten(&action.place.path)));
+    }
+    if old.or(new).is_some() {
+        let name = |version: Option<Digest>| version.map_or("nothing".into(), Digest::short);
+        facts.push(fact("Versions", format!("{} → {}", name(old), name(new))));
+    }
+    let mut change = Change::between(workspace, &site(action), old, new)?;
+    change.facts.splice(0..0, facts);
+    Ok(change)
+}
+
+fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Option<Digest> {
     let earlier = ledger.standing().filter(|earlier| earlier.id < decision.id);
     let effects = earlier
         .filter_map(|earlier| action_on(earlier, Some(&action.identity.lineage)))

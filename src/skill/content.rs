@@ -54,10 +54,6 @@ impl Language {
             }),
         }
     }
-
-    pub fn is_code(self) -> bool {
-        !matches!(self, Language::Markdown | Language::Html | Language::Data)
-    }
 }
 
 /// In lower case; a name without one, such as `Makefile`, is its own.

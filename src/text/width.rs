@@ -53,21 +53,14 @@ pub fn truncate_start(text: &str, columns: usize) -> String {
         .unwrap_or_default()
 }
 
-/// Exactly `columns` wide.
-pub fn fit(text: &str, columns: usize) -> String {
-    let cut = truncate(text, columns);
-    let padding = " ".repeat(columns.saturating_sub(of(&cut)));
-    cut + &padding
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn wide_characters_are_never_split() {
-        assert_eq!(fit("庭の水やり", 6), "庭の… ");
-        assert_eq!(fit("ab", 4), "ab  ");
+        assert_eq!(truncate("庭の水やり", 6), "庭の…");
+        assert_eq!(truncate("ab", 2), "ab");
         assert_eq!(truncate("abc", 0), "");
         assert_eq!(truncate_start("skills/庭の水", 6), "…の水");
     }

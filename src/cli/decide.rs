@@ -1,0 +1,228 @@
+//! The commands that decide: each makes a plan, gets consent, and applies it.
+
+use super::args::{Approve, Consent};
+use super::{look, output};
+use crate::catalog::{Entry, Workspace};
+use crate::error::{Code, Result};
+use crate::report::{self, YELLOW, paint, safe};
+use crate::review::change::Change;
+use crate::review::decide::{self, Choices};
+use crate::review::queue::{self, Found};
+use crate::review::{self, Plan, admission, annotate, history, undo};
+use crate::snapshot::Digest;
+use crate::store::records::Via;
+
+fn check_digest(entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
+    match reviewed {
+        Some(reviewed) if Some(reviewed) != entry.digest() => Err(Code::Stale.because(format!(
+            "{} is no longer the version that you reviewed, so nothing was decided. Run `skillvet diff {}` to see it now",
+            entry.name(),
+            entry.id
+        ))),
+        _ => Ok(()),
+    }
+}
+
+pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
+    let consent = &approve.consent;
+    let mut found = queue::find(workspace, &approve.item)?;
+    if approve.edit {
+        let id = review::edit::edit(&found.workspace, &found.entry, None, None)?;
+        found = queue::find(&found.workspace, &id)?;
+    }
+    let Found {
+        workspace,
+        listing,
+        entry,
+    } = &found;
+    if consent.yes && !consent.dry_run && approve.digest.is_none() {
+        return Err(Code::Usage.because(format!(
+            "--yes needs the --digest that you reviewed; `skillvet diff {}` prints it",
+            entry.id
+        )));
+    }
+    check_digest(entry, approve.digest)?;
+    let plan = decide::approve(
+        workspace,
+        &listing.ledger,
+        entry,
+        &Choices {
+            into: approve.into.clone(),
+            ..Choices::default()
+        },
+    )?;
+    if !consent.yes && !consent.dry_run && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+        let change = Change::of(workspace, entry)?;
+        output::aside(&(look::review_text(entry, &change) + "\n"));
+        if change.is_new_skill() {
+            output::aside(
+                &(report::text::facts(&admission::facts(entry, &listing.entries)) + "\n"),
+            );
+        }
+    }
+    carry_out(workspace, &plan, consent)
+}
+
+pub fn reject(
+    workspace: &Workspace,
+    item: &str,
+    digest: Option<Digest>,
+    consent: &Consent,
+) -> Result<()> {
+    let Found {
+        workspace,
+        listing,
+        entry,
+    } = &queue::find(workspace, item)?;
+    check_digest(entry, digest)?;
+    carry_out(
+        workspace,
+        &decide::reject(workspace, &listing.ledger, entry)?,
+        consent,
+    )
+}
+
+pub fn baseline(workspace: &Workspace, only_adopt: bool, consent: &Consent) -> Result<()> {
+    let catalog = look::read_all(workspace)?;
+    let entries = catalog.present(workspace);
+    let plan = if only_adopt {
+        decide::adopt(&catalog.ledger, &entries)
+    } else {
+        decide::baseline(&catalog.ledger, &entries)
+    };
+    carry_out(workspace, &plan, consent)
+}
+
+pub fn accept(workspace: &Workspace, item: &str, wanted: &str, consent: &Consent) -> Result<()> {
+    if consent.reason.trim().is_empty() {
+        return Err(Code::Usage.because("accepting a finding needs a --reason"));
+    }
+    let Found {
+        workspace,
+        listing,
+        entry,
+    } = &queue::find(workspace, item)?;
+    let is_wanted = |finding: &&crate::scan::Finding| {
+        finding.rule == wanted || (wanted.len() >= 6 && finding.id.starts_with(wanted))
+    };
+    let findings: Vec<_> = entry.report.findings.iter().filter(is_wanted).collect();
+    if findings.is_empty() {
+        return Err(Code::NotFound.because(format!(
+            "{} has no finding `{wanted}`; `skillvet show {}` lists them",
+            entry.name(),
+            entry.id
+        )));
+    }
+    carry_out(
+        workspace,
+        &annotate::accept(&listing.ledger, entry, &findings)?,
+        consent,
+    )
+}
+
+pub fn state(
+    workspace: &Workspace,
+    item: &str,
+    path: &str,
+    remove: bool,
+    consent: &Consent,
+) -> Result<()> {
+    let Found {
+        workspace,
+        listing,
+        entry,
+    } = &queue::find(workspace, item)?;
+    carry_out(
+        workspace,
+        &annotate::set_state(workspace, &listing.ledger, entry, path, !remove)?,
+        consent,
+    )
+}
+
+pub fn undo(workspace: &Workspace, decision: Option<i64>, consent: &Consent) -> Result<()> {
+    let ledger = workspace.store.ledger()?;
+    let id = decision.map_or_else(
+        || undo::last_here(workspace, &ledger).map(|last| last.id),
+        Ok,
+    )?;
+    carry_out(workspace, &undo::undo(workspace, &ledger, id)?, consent)
+}
+
+pub fn restore(workspace: &Workspace, item: &str, version: &str, consent: &Consent) -> Result<()> {
+    let ledger = workspace.store.ledger()?;
+    let (lineage, entry) = history::find(workspace, &ledger, item)?;
+    let (version, action) = history::version(&ledger, &lineage, version)?;
+    carry_out(
+        workspace,
+        &undo::restore(workspace, &ledger, entry.as_ref(), action, version)?,
+        consent,
+    )
+}
+
+fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Result<()> {
+    if consent.dry_run || plan.is_empty() {
+        let ending = if consent.dry_run {
+            "Dry run: nothing was changed.\n"
+        } else {
+            "There is nothing to do.\n"
+        };
+        return consent.output.print(
+            || report::text::plan(plan) + ending,
+            || report::json::plan(plan, None),
+        );
+    }
+    if !consent.yes {
+        confirm(plan)?;
+    }
+    let applied = review::apply(
+        workspace,
+        plan,
+        &consent.reason,
+        if consent.yes {
+            Via::Script
+        } else {
+            Via::Prompt
+        },
+    )?;
+    let as_text = || {
+        let remarks: String = applied
+            .remarks
+            .iter()
+            .map(|remark| paint(YELLOW, &safe(remark)) + "\n")
+            .collect();
+        let undo = applied
+            .decision
+            .map(|id| format!(" `skillvet undo {id}` takes it back."))
+            .unwrap_or_default();
+        format!(
+            "{}{remarks}Done: {}.{undo}\n",
+            if consent.yes {
+                report::text::plan(plan)
+            } else {
+                String::new()
+            },
+            safe(&applied.headline)
+        )
+    };
+    consent
+        .output
+        .print(as_text, || report::json::plan(plan, Some(&applied)))
+}
+
+fn confirm(plan: &Plan) -> Result<()> {
+    let question = match &plan.password {
+        Some(word) => format!("Type \"{word}\" to go ahead: "),
+        None => "Go ahead? [y/N] ".into(),
+    };
+    let answer = output::ask(&(report::text::plan(plan) + &question));
+    let answer = answer.ok_or_else(|| Code::Unconfirmed.because("there is no terminal to ask at. Add --yes, and to approve, the --digest that you reviewed"))?;
+    let agrees = plan.password.as_ref().map_or(
+        ["y", "yes"].contains(&answer.to_lowercase().as_str()),
+        |word| *word == answer,
+    );
+    if agrees {
+        Ok(())
+    } else {
+        Err(Code::Unconfirmed.because("not confirmed; nothing was changed"))
+    }
+}

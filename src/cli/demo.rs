@@ -1,0 +1,128 @@
+//! The demo: the bundled skills in a throwaway home, with some history and a queue to work through.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+
+use crate::catalog::{Depth, Workspace};
+use crate::config::Config;
+use crate::error::{Doing, Result};
+use crate::review::decide::{self, Choices};
+use crate::review::proposals::{self, Origin};
+use crate::review::{self, Listing};
+use crate::sources::Source;
+use crate::store::records::Via;
+use crate::sys::Env;
+use crate::tui::{Ending, Screen};
+
+/// Each file is stored with `.demo` after its name, so that no client ever loads one from here.
+static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/demo");
+
+pub fn run(screen: &mut Screen) -> Result<Ending> {
+    let top = tempfile::Builder::new()
+        .prefix("skillvet-demo-")
+        .tempdir()
+        .doing("create", &std::env::temp_dir())?;
+    let mut env = Env::confined_to(top.path());
+    let own = ["VISUAL", "EDITOR", "USER", "LOGNAME"]
+        .into_iter()
+        .filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
+    env.variables.extend(own);
+    let workspace = stage(env, Config::default())?;
+    screen.run(
+        workspace,
+        &["This is a demo: its skills are throwaway copies. Press 2 for the queue.".into()],
+    )
+}
+
+fn stage(env: Env, config: Config) -> Result<Workspace> {
+    let (project, user, drafts) = (
+        env.cwd.join(".claude/skills"),
+        env.home.join(".agents/skills"),
+        env.home.join("drafts"),
+    );
+    lay_out("user", &user)?;
+    let workspace = Workspace::new(env, config)?;
+    let listing = Listing::read(&workspace, Depth::Findings)?;
+    review::apply(
+        &workspace,
+        &decide::baseline(&listing.ledger, &listing.entries),
+        "",
+        Via::Tui,
+    )?;
+
+    lay_out("project", &project)?;
+    let listing = Listing::read(&workspace, Depth::Findings)?;
+    for entry in listing.queue() {
+        let plan = decide::approve(&workspace, &listing.ledger, entry, &Choices::default())?;
+        review::apply(&workspace, &plan, "read in full", Via::Tui)?;
+    }
+
+    lay_out("later", &project)?;
+    lay_out("proposed", &drafts)?;
+    let source = Source::Path(drafts);
+    let origin = Origin {
+        by: "codex".into(),
+        reason: "The last three deploys each missed one of these steps.".into(),
+        source: source.describe(),
+    };
+    proposals::submit(
+        &workspace,
+        &proposals::drafts(&workspace, &source, &project, &origin)?,
+    )?;
+    Ok(workspace)
+}
+
+fn lay_out(scene: &str, root: &Path) -> Result<()> {
+    let mut folders: Vec<&Dir> = SCENES.get_dir(scene).into_iter().collect();
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        for file in folder.files() {
+            let path = root
+                .join(file.path().strip_prefix(scene).unwrap_or(file.path()))
+                .with_extension("");
+            let mode = if file.contents().starts_with(b"#!") {
+                0o755
+            } else {
+                0o644
+            };
+            std::fs::create_dir_all(path.parent().unwrap_or(root))
+                .and_then(|()| std::fs::write(&path, file.contents()))
+                .and_then(|()| std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)))
+                .doing("write", &path)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_queue_tells_the_story() {
+        let top = tempfile::tempdir().unwrap();
+        let workspace = stage(Env::confined_to(top.path()), Config::default()).unwrap();
+        let listing = Listing::read(&workspace, Depth::Findings).unwrap();
+        let story: Vec<_> = listing
+            .queue()
+            .iter()
+            .map(|entry| {
+                (
+                    entry.name(),
+                    entry.status.name(),
+                    entry.report.verdict().name(),
+                )
+            })
+            .collect();
+        let expected = [
+            ("release-notes", "changed", "dangerous"),
+            ("word-count", "new", "dangerous"),
+            ("db-migrate", "changed", "clear"),
+            ("csv-tidy", "new", "clear"),
+            ("deploy-checklist", "proposed", "clear"),
+        ];
+        assert_eq!(story, expected);
+    }
+}

@@ -1,0 +1,271 @@
+//! The commands that only read.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+use super::args::{Check, CheckFormat, Output, RulesFormat};
+use super::output;
+use crate::catalog::discover::Site;
+use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
+use crate::error::{Code, Result};
+use crate::report::{self, DIM, paint};
+use crate::review::change::Change;
+use crate::review::{Listing, history, proposals, queue};
+use crate::scan::Severity;
+use crate::text::human;
+
+/// Fewer skills than this are read before a bar could be seen.
+const SKILLS_WORTH_A_BAR: usize = 100;
+
+/// Reads and scans everything in view, with a progress bar if standard error is a terminal.
+pub fn read_all(workspace: &Workspace) -> Result<Catalog> {
+    let mut catalog = Catalog::discover(workspace)?;
+    let count = catalog.discovery.sites.len();
+    let bar = if count >= SKILLS_WORTH_A_BAR {
+        ProgressBar::new(count as u64)
+    } else {
+        ProgressBar::hidden()
+    };
+    if let Ok(style) = ProgressStyle::with_template("Scanning {bar:30} {pos} of {len} skills") {
+        bar.set_style(style);
+    }
+    catalog.read(workspace, Depth::Findings, |_| true, || bar.inc(1));
+    bar.finish_and_clear();
+    Ok(catalog)
+}
+
+/// Skills and configs apart, each sorted by path.
+fn sorted(entries: &[Entry]) -> (Vec<&Entry>, Vec<&Entry>) {
+    let mut entries: Vec<&Entry> = entries
+        .iter()
+        .filter(|entry| entry.status != Status::Proposed)
+        .collect();
+    entries.sort_by_key(|entry| entry.path().as_os_str());
+    entries
+        .into_iter()
+        .partition(|entry| entry.status != Status::Config)
+}
+
+fn each(entries: &[&Entry], to_json: fn(&Entry) -> Value) -> Value {
+    entries.iter().map(|entry| to_json(entry)).collect()
+}
+
+fn nothing_found(workspace: &Workspace) -> String {
+    let looked = human::some_of(
+        workspace
+            .roots
+            .iter()
+            .map(|root| workspace.env.shorten(&root.path)),
+        4,
+    );
+    format!(
+        "No skills found in {}.\nName a folder, or try `skillvet demo`.\n",
+        report::safe(&looked)
+    )
+}
+
+pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
+    let listing = Listing::of(workspace, &read_all(workspace)?, Depth::Findings);
+    let (skills, configs) = sorted(&listing.entries);
+    queue::remember_roots(workspace);
+    let as_text = || {
+        listing.notes.iter().for_each(|note| output::note(note));
+        let all = [&skills[..], &configs[..]].concat();
+        if all.is_empty() {
+            nothing_found(workspace)
+        } else {
+            report::text::list(&workspace.env, &all)
+        }
+    };
+    output.print(as_text, || json!({ "skills": each(&skills, report::json::entry), "configs": each(&configs, report::json::entry), "notes": listing.notes }))
+}
+
+/// Returns whether the threshold was reached.
+pub fn check(workspace: &Workspace, check: &Check) -> Result<bool> {
+    let workspace = &workspace.viewing(&check.view.paths)?;
+    let catalog = read_all(workspace)?;
+    // A root that was asked for and not read must not pass for a clean one.
+    if let Some((root, cause)) = catalog
+        .discovery
+        .unreachable
+        .iter()
+        .find(|_| !check.view.paths.is_empty())
+    {
+        return Err(
+            Code::NotFound.because(format!("{} cannot be checked: {cause}", root.display()))
+        );
+    }
+    let entries = [catalog.present(workspace), catalog.configs(workspace)].concat();
+    let (skills, configs) = sorted(&entries);
+    let all = [&skills[..], &configs[..]].concat();
+    let notes = &catalog.discovery.notes;
+    // One skill's author wants its small faults; a hundred skills' reviewer does not.
+    let usual = if skills.len() > 1 {
+        Severity::Medium
+    } else {
+        Severity::Low
+    };
+    let floor = if check.all {
+        Severity::Info
+    } else {
+        usual.min(check.fail_on)
+    };
+    if check.format != CheckFormat::Json {
+        notes.iter().for_each(|note| output::note(note));
+    }
+    match check.format {
+        CheckFormat::Text if all.is_empty() => output::text(&nothing_found(workspace)),
+        CheckFormat::Text => output::text(&report::findings::check(&workspace.env, &all, floor)),
+        CheckFormat::Sarif => output::text(&report::sarif::log(workspace, &all)),
+        CheckFormat::Github => output::text(&report::github::annotations(
+            &workspace.env,
+            &all,
+            floor.min(Severity::Low),
+        )),
+        CheckFormat::Json => output::json(json!({
+            "skills": each(&skills, report::json::checked),
+            "configs": each(&configs, report::json::checked),
+            "summary": report::findings::Totals::of(&all),
+            "notes": notes,
+        })),
+    }?;
+    Ok(all
+        .iter()
+        .flat_map(|entry| &entry.report.findings)
+        .any(|finding| finding.fails(check.fail_on)))
+}
+
+pub fn show(workspace: &Workspace, item: &str, output: Output) -> Result<()> {
+    let entry = queue::find(workspace, item)?.entry;
+    let snapshot = workspace.snapshot_of(&entry)?;
+    output.print(
+        || report::text::show(&workspace.env, &entry, &snapshot),
+        || report::json::shown(&entry, &snapshot),
+    )
+}
+
+pub fn rules(workspace: &Workspace, id: Option<&str>, format: RulesFormat) -> Result<()> {
+    let book = &workspace.book;
+    let one = id
+        .map(|id| book.find(id))
+        .transpose()
+        .map_err(|problem| Code::NotFound.because(problem))?;
+    match (format, one) {
+        (RulesFormat::Json, _) => {
+            let rules = one.map_or_else(|| book.rules(), |rule| vec![rule]);
+            output::json(
+                json!({ "rules": rules.iter().map(|rule| report::json::rule(book, rule)).collect::<Value>() }),
+            )
+        }
+        (_, Some(rule)) => output::text(&report::rules::explain(book, rule)),
+        (RulesFormat::Markdown, None) => output::text(&report::rules::reference(book)),
+        (RulesFormat::Text, None) => output::text(&report::rules::list(book)),
+    }
+}
+
+pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<()> {
+    let problems = proposals::sweep_inboxes(workspace);
+    let mut catalog = Catalog::discover(workspace)?;
+    catalog.read(workspace, Depth::Digest, |_| true, || {});
+    let listing = Listing::of(workspace, &catalog, Depth::Digest);
+    if only_count {
+        return output.print(
+            || format!("{}\n", listing.waiting()),
+            || json!({ "count": listing.waiting() }),
+        );
+    }
+    // Only what waits needs its findings.
+    let waits = |site: &Site| {
+        listing
+            .entries
+            .iter()
+            .any(|entry| entry.status.awaits_decision() && entry.path() == site.place.path)
+    };
+    catalog.read(workspace, Depth::Findings, waits, || {});
+    let listing = Listing::of(workspace, &catalog, Depth::Findings);
+    let (items, elsewhere) = (
+        listing.queue(),
+        queue::waiting_elsewhere(workspace, &listing.ledger),
+    );
+    let notes = [problems, listing.notes.clone()].concat();
+    queue::remember_roots(workspace);
+    let as_text = || {
+        notes.iter().for_each(|note| output::note(note));
+        let mut text = if items.is_empty() {
+            "Nothing waits for a decision.\n".into()
+        } else {
+            report::text::queue(&workspace.env, &items)
+        };
+        if !listing.newly_seen_roots().is_empty() {
+            text += &(paint(
+                DIM,
+                "`skillvet baseline` trusts the skills that were here already, as found.",
+            ) + "\n");
+        }
+        if elsewhere > 0 {
+            text += &(paint(DIM, &format!("{elsewhere} more in other roots.")) + "\n");
+        }
+        text
+    };
+    output.print(as_text, || json!({ "items": each(&items, report::json::queue_item), "elsewhere": elsewhere, "notes": notes }))
+}
+
+/// The heading, the digest to approve with, and the diff.
+pub fn review_text(entry: &Entry, change: &Change) -> String {
+    let digest = entry.digest().map(String::from).unwrap_or_default();
+    format!(
+        "{}{}\n{}",
+        report::text::heading(entry),
+        paint(DIM, &digest),
+        report::diff::change(change)
+    )
+}
+
+pub fn diff(workspace: &Workspace, item: &str, between: &[String], output: Output) -> Result<()> {
+    if let [old, new] = between {
+        let ledger = workspace.store.ledger()?;
+        let (lineage, _) = history::find(workspace, &ledger, item)?;
+        let ((old, action), (new, _)) = (
+            history::version(&ledger, &lineage, old)?,
+            history::version(&ledger, &lineage, new)?,
+        );
+        let change = Change::between(
+            workspace,
+            &Site::at(workspace, action.place.clone()),
+            Some(old),
+            Some(new),
+        )?;
+        return output.print(
+            || report::diff::change(&change),
+            || report::json::change(&change),
+        );
+    }
+    let entry = queue::find(workspace, item)?.entry;
+    let change = Change::of(workspace, &entry)?;
+    output.print(
+        || review_text(&entry, &change),
+        || {
+            report::json::merged(
+                report::json::queue_item(&entry),
+                report::json::change(&change),
+            )
+        },
+    )
+}
+
+pub fn log(workspace: &Workspace, item: Option<&str>, all: bool, output: Output) -> Result<()> {
+    let ledger = workspace.store.ledger()?;
+    let lineage = item
+        .map(|item| history::find(workspace, &ledger, item))
+        .transpose()?
+        .map(|found| found.0);
+    let decisions = if all {
+        ledger.decisions.iter().rev().collect()
+    } else {
+        history::decisions(workspace, &ledger, lineage.as_deref())
+    };
+    output.print(
+        || if decisions.is_empty() { "No decisions yet.\n".into() } else { report::text::log(&ledger, &decisions, lineage.as_deref()) },
+        || json!({ "decisions": decisions.iter().map(|decision| report::json::decision(&ledger, decision)).collect::<Value>() }),
+    )
+}

@@ -1,0 +1,234 @@
+//! The command line: parses arguments, calls the domain, and prints what comes back.
+
+mod args;
+mod decide;
+mod demo;
+mod look;
+mod output;
+mod propose;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::FromArgMatches;
+
+use crate::catalog::Workspace;
+use crate::config::{Config, OneOrMany};
+use crate::error::{Code, Result};
+use crate::sys::Env;
+use crate::tui::{Ending, Screen};
+use crate::{report, review, sys, text, tui};
+use args::{Cli, Command};
+
+const FOUND_SOMETHING: u8 = 1;
+const FAILED: u8 = 2;
+
+pub fn main() -> ExitCode {
+    sys::panic::exit_on_panic(tui::restore_terminal);
+    let arguments: Vec<String> = std::env::args_os()
+        .map(|argument| argument.to_string_lossy().into())
+        .collect();
+    // Known before parsing, so that a usage error is JSON too.
+    let wants_json = arguments
+        .windows(2)
+        .any(|pair| pair == ["--format", "json"] || pair[1] == "--format=json");
+    let outcome = match args::parser()
+        .try_get_matches()
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+    {
+        Ok(cli) => run(cli),
+        Err(usage) if wants_json && usage.use_stderr() => Err(Code::Usage.because(text::one_line(
+            usage
+                .to_string()
+                .split("\nUsage:")
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: "),
+        ))),
+        Err(usage) => usage.exit(),
+    };
+    outcome.unwrap_or_else(|error| {
+        match wants_json {
+            true => drop(output::json(report::json::error(&error))),
+            false => output::complain(&error),
+        }
+        ExitCode::from(FAILED)
+    })
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    match cli.command {
+        Some(Command::Demo(screen)) => {
+            require_terminal()?;
+            let ending = demo::run(&mut Screen::open(screen.theme.unwrap_or_default())?)?;
+            Ok(exit_code(ending))
+        }
+        Some(command) => {
+            let workspace = open(|_, _| {})?;
+            // `check` only reads, and must work where the store cannot be written.
+            if !matches!(command, Command::Check(_) | Command::Rules { .. }) {
+                review::recover(&workspace)?
+                    .iter()
+                    .for_each(|remark| output::note(remark));
+            }
+            dispatch(&workspace, command)
+        }
+        None => {
+            let workspace = open(|env, config| {
+                config.poll |= cli.poll;
+                config.theme = cli.screen.theme.unwrap_or(config.theme);
+                add_inboxes(env, config, &cli.inbox);
+            })?;
+            check_for_mistyped_command(&cli.view.paths)?;
+            require_terminal()?;
+            let remarks = review::recover(&workspace)?;
+            let view = workspace.viewing(&cli.view.paths)?;
+            let mut screen = Screen::open(workspace.config.theme)?;
+            match screen.run(view, &remarks)? {
+                Ending::Demo => demo::run(&mut screen).map(exit_code),
+                ending => Ok(exit_code(ending)),
+            }
+        }
+    }
+}
+
+/// A shell's convention for a process that a signal ended.
+fn exit_code(ending: Ending) -> ExitCode {
+    if let Ending::Signal(signal) = ending {
+        ExitCode::from(128 + signal as u8)
+    } else {
+        ExitCode::SUCCESS
+    }
+}
+
+fn open(adjust: impl FnOnce(&Env, &mut Config)) -> Result<Workspace> {
+    let env = Env::from_process()?;
+    let mut config = Config::load(&env)?;
+    adjust(&env, &mut config);
+    tui::check_keys(&config)?;
+    Workspace::new(env, config)
+}
+
+fn add_inboxes(env: &Env, config: &mut Config, inboxes: &[PathBuf]) {
+    let given = inboxes.iter().map(|inbox| env.absolute(inbox));
+    config.inbox = OneOrMany::Many(
+        config
+            .inbox
+            .as_slice()
+            .iter()
+            .cloned()
+            .chain(given)
+            .collect(),
+    );
+}
+
+fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Check(check) => {
+            return look::check(workspace, &check)
+                .map(|failed| ExitCode::from(if failed { FOUND_SOMETHING } else { 0 }));
+        }
+        Command::Demo(_) => Ok(()),
+        Command::List { view, output } => look::list(&viewing(workspace, &view.paths)?, output),
+        Command::Show { item, output } => look::show(workspace, &item, output),
+        Command::Rules { id, format } => look::rules(workspace, id.as_deref(), format),
+        Command::Queue {
+            view,
+            count,
+            inbox,
+            output,
+        } => {
+            let mut workspace = viewing(workspace, &view.paths)?;
+            add_inboxes(&workspace.env, &mut workspace.config, &inbox);
+            look::queue(&workspace, count, output)
+        }
+        Command::Diff {
+            item,
+            between,
+            output,
+        } => look::diff(workspace, &item, &between, output),
+        Command::Log { item, all, output } => look::log(workspace, item.as_deref(), all, output),
+        Command::Approve(approve) => decide::approve(workspace, &approve),
+        Command::Reject {
+            item,
+            digest,
+            consent,
+        } => decide::reject(workspace, &item, digest, &consent),
+        Command::Baseline {
+            view,
+            adopt,
+            consent,
+        } => decide::baseline(&viewing(workspace, &view.paths)?, adopt, &consent),
+        Command::Accept {
+            item,
+            finding,
+            consent,
+        } => decide::accept(workspace, &item, &finding, &consent),
+        Command::State {
+            item,
+            path,
+            remove,
+            consent,
+        } => decide::state(workspace, &item, &path, remove, &consent),
+        Command::Undo { decision, consent } => decide::undo(workspace, decision, &consent),
+        Command::Restore {
+            item,
+            version,
+            consent,
+        } => decide::restore(workspace, &item, &version, &consent),
+        Command::Propose(propose) => propose::propose(workspace, &propose),
+        Command::Proposals(output) => propose::list(workspace, output),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+/// A path that is not there is a mistake, unless skills are trusted or proposed there.
+fn viewing(workspace: &Workspace, paths: &[PathBuf]) -> Result<Workspace> {
+    let view = workspace.viewing(paths)?;
+    for root in view
+        .roots
+        .iter()
+        .filter(|root| !paths.is_empty() && !sys::fs::is_present(&root.path))
+    {
+        let ledger = workspace.store.ledger()?;
+        let trusted = ledger.lineages.values().flat_map(|lineage| &lineage.places);
+        if !trusted
+            .chain(ledger.proposals.iter().map(|proposal| &proposal.place))
+            .any(|place| place.paths().any(|path| root.holds(path)))
+        {
+            return Err(Code::NotFound.because(format!(
+                "{} does not exist; check the path",
+                root.path.display()
+            )));
+        }
+    }
+    Ok(view)
+}
+
+/// The TUI waits for a folder that is not there yet, which a slip such as `chek` must not do.
+fn check_for_mistyped_command(paths: &[PathBuf]) -> Result<()> {
+    let Some(word) = paths
+        .first()
+        .filter(|path| !path.exists())
+        .and_then(|path| path.to_str())
+        .filter(|word| !word.contains(['/', '.']))
+    else {
+        return Ok(());
+    };
+    let parser = args::parser();
+    let hint = text::suggestion(word, parser.get_subcommands().map(clap::Command::get_name));
+    let hint = if hint.is_empty() {
+        format!("; write ./{word} to wait for that folder, or see `skillvet --help`")
+    } else {
+        hint
+    };
+    Err(Code::Usage.because(format!("`{word}` is neither a command nor a folder{hint}")))
+}
+
+fn require_terminal() -> Result<()> {
+    if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
+        return Ok(());
+    }
+    Err(Code::Usage.because("the terminal UI needs a terminal. These work without one: skillvet list, show, check, queue, diff, approve, reject, baseline, undo, log and propose"))
+}

@@ -1,0 +1,64 @@
+//! Standard output for results, standard error for everything else.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::args::{Format, Output};
+use crate::error::{Doing, Error, Result};
+use crate::report::{self, DIM, RED, paint, safe};
+
+pub fn text(text: &str) -> Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        // The reader has all it wants, as with `| head`.
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.doing("write to", Path::new("standard output")),
+    }
+}
+
+pub fn json(body: Value) -> Result<()> {
+    text(&report::json::document(body))
+}
+
+pub fn aside(text: &str) {
+    // There is nowhere left to report that standard error is closed.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn note(remark: &str) {
+    aside(&format!("{} {}\n", paint(DIM, "note:"), safe(remark)));
+}
+
+pub fn complain(error: &Error) {
+    let lines: Vec<String> = error.message.lines().map(safe).collect();
+    aside(&format!(
+        "{} {}\n",
+        paint(RED.bold(), "error:"),
+        lines.join("\n       ")
+    ));
+}
+
+impl Output {
+    pub fn print(
+        self,
+        as_text: impl FnOnce() -> String,
+        as_json: impl FnOnce() -> Value,
+    ) -> Result<()> {
+        match self.format {
+            Format::Text => text(&as_text()),
+            Format::Json => json(as_json()),
+        }
+    }
+}
+
+/// Asks at the terminal; `None` if there is nobody to ask.
+pub fn ask(question: &str) -> Option<String> {
+    if !std::io::stdin().is_terminal() {
+        return None;
+    }
+    aside(question);
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).ok()?;
+    Some(answer.trim().into())
+}

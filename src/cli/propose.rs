@@ -1,0 +1,94 @@
+//! The proposer's side: staging a skill, and reading what became of it.
+
+use serde_json::{Value, json};
+
+use super::args::{Output, Propose};
+use crate::catalog::Workspace;
+use crate::error::Result;
+use crate::report::{self, safe};
+use crate::review::proposals::{self, Draft, Origin, Receipt};
+use crate::sources::Source;
+use crate::text::human;
+
+pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
+    let source = Source::parse(
+        &workspace.env,
+        &propose.source,
+        propose.revision.clone(),
+        propose.subdir.clone(),
+    );
+    let by = propose.by.clone().unwrap_or(workspace.env.user().into());
+    let origin = Origin {
+        by,
+        reason: propose.reason.clone(),
+        source: source.describe(),
+    };
+    let drafts = proposals::drafts(workspace, &source, &propose.into, &origin)?;
+    let receipts = if propose.dry_run {
+        let ledger = workspace.store.ledger()?;
+        drafts.iter().map(|draft| draft.receipt(&ledger)).collect()
+    } else {
+        proposals::submit(workspace, &drafts)?
+    };
+    let results = || drafts.iter().zip(&receipts);
+    propose.output.print(
+        || results().map(|(draft, receipt)| safe(&sentence(workspace, draft, receipt)) + "\n").collect(),
+        || json!({ "applied": !propose.dry_run, "proposals": results().map(|(draft, receipt)| to_json(draft, receipt)).collect::<Value>() }),
+    )
+}
+
+fn ids(ids: &[i64]) -> Vec<String> {
+    ids.iter().map(|id| format!("p{id}")).collect()
+}
+
+fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> String {
+    let (name, place) = (
+        &draft.proposal.name,
+        workspace.env.shorten(&draft.proposal.place.route),
+    );
+    let mut sentence = match receipt {
+        Receipt::Staged(Some(id), _) => format!(
+            "Proposed {name} for {place} as p{id}. It waits in the queue, and is not installed."
+        ),
+        Receipt::Staged(None, _) => format!("Would propose {name} for {place}."),
+        Receipt::AlreadyQueued(id) => format!("{name} is in the queue already, as p{id}."),
+        Receipt::Unchanged => format!("{name} is at {place} already, byte for byte."),
+    };
+    if let Receipt::Staged(_, older) = receipt {
+        sentence.extend(
+            ids(older)
+                .iter()
+                .map(|older| format!(" It supersedes {older}.")),
+        );
+    }
+    if !draft.left_out.is_empty() {
+        sentence += &format!(" Left out: {}.", human::some_of(&draft.left_out, 3));
+    }
+    sentence
+}
+
+fn to_json(draft: &Draft, receipt: &Receipt) -> Value {
+    let (outcome, id, older) = match receipt {
+        Receipt::Staged(id, older) => ("staged", *id, &older[..]),
+        Receipt::AlreadyQueued(id) => ("already-queued", Some(*id), &[][..]),
+        Receipt::Unchanged => ("unchanged", None, &[][..]),
+    };
+    json!({
+        "id": id.map(|id| format!("p{id}")),
+        "name": draft.proposal.name,
+        "path": report::json::path(&draft.proposal.place.path),
+        "digest": draft.proposal.digest,
+        "outcome": outcome,
+        "supersedes": ids(older),
+        "left_out": draft.left_out,
+    })
+}
+
+pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
+    let ledger = workspace.store.ledger()?;
+    let proposals: Vec<_> = ledger.proposals.iter().rev().collect();
+    output.print(
+        || if proposals.is_empty() { "No proposals yet.\n".into() } else { report::text::proposals(&workspace.env, &ledger, &proposals) },
+        || json!({ "proposals": proposals.iter().map(|proposal| report::json::proposal(&ledger, proposal)).collect::<Value>() }),
+    )
+}

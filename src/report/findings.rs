@@ -1,0 +1,146 @@
+//! `check` for people: annotated excerpts, then a summary that says what was not shown or read.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde::Serialize;
+
+use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
+use crate::catalog::{Entry, Status};
+use crate::scan::{Coverage, Finding, Severity, Verdict};
+use crate::sys::Env;
+use crate::text::human;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Totals {
+    pub skills: usize,
+    pub configs: usize,
+    pub dangerous: usize,
+    pub caution: usize,
+    pub clear: usize,
+    pub findings: usize,
+    pub accepted: usize,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+}
+
+impl Totals {
+    pub fn of(entries: &[&Entry]) -> Totals {
+        let mut totals = Totals::default();
+        for entry in entries {
+            *(if entry.status == Status::Config {
+                &mut totals.configs
+            } else {
+                &mut totals.skills
+            }) += 1;
+            *match entry.report.verdict() {
+                Verdict::Dangerous => &mut totals.dangerous,
+                Verdict::Caution => &mut totals.caution,
+                Verdict::Clear => &mut totals.clear,
+            } += 1;
+            let open = entry.report.open_findings().count();
+            totals.findings += open;
+            totals.accepted += entry.report.findings.len() - open;
+            totals.coverage += entry.report.coverage;
+        }
+        totals
+    }
+}
+
+/// Shows findings from `floor` up, and accepted ones if `floor` is the lowest there is.
+pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
+    let is_shown = |finding: &&Finding| {
+        floor == Severity::Info || (finding.severity >= floor && finding.accepted.is_none())
+    };
+    let mut out = String::new();
+    let mut withheld = 0;
+    // The worst comes last, where the eye lands when the output has scrolled by.
+    let mut by_risk = entries.to_vec();
+    by_risk.sort_by_key(|entry| entry.report.risk());
+    for entry in by_risk {
+        let shown: Vec<&Finding> = entry.report.findings.iter().filter(is_shown).collect();
+        withheld += entry
+            .report
+            .open_findings()
+            .filter(|finding| !is_shown(finding))
+            .count();
+        if !shown.is_empty() {
+            out += &super::text::heading(entry);
+            out.extend(
+                shown
+                    .iter()
+                    .map(|finding| annotated(env, entry, finding) + "\n\n"),
+            );
+        }
+    }
+    out + &summary(&Totals::of(entries), withheld)
+}
+
+fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
+    let level = match finding.severity {
+        _ if finding.accepted.is_some() => Level::NOTE,
+        Severity::Critical | Severity::High => Level::ERROR,
+        Severity::Medium => Level::WARNING,
+        Severity::Low | Severity::Info => Level::INFO,
+    };
+    let title = level
+        .with_name(finding.severity.name())
+        .primary_title(&finding.message)
+        .id(&finding.rule);
+    let path = safe(&env.shorten(&entry.file_path(&finding.file)));
+    let group = match &finding.span {
+        Some(span) if !span.excerpt.is_empty() => {
+            let snippet = Snippet::source(&span.excerpt)
+                .line_start(span.line)
+                .path(path);
+            Group::with_title(title)
+                .element(snippet.annotation(AnnotationKind::Primary.span(span.marked.clone())))
+        }
+        _ => Group::with_title(title).element(Origin::path(path)),
+    };
+    let footer = match &finding.accepted {
+        Some(reason) => Level::NOTE.with_name("accepted").message(safe(reason)),
+        None => Level::HELP.with_name("fix").message(&finding.remedy),
+    };
+    Renderer::styled()
+        .term_width(200)
+        .render(&[group.element(footer)])
+}
+
+fn summary(totals: &Totals, withheld: usize) -> String {
+    let mut subject = human::count(totals.skills, "skill");
+    if totals.configs > 0 {
+        subject += &format!(" and {}", human::count(totals.configs, "MCP config"));
+    }
+    let verdicts = [
+        (RED.bold(), totals.dangerous, "dangerous"),
+        (YELLOW, totals.caution, "caution"),
+        (GREEN, totals.clear, "clear"),
+    ];
+    let verdicts = verdicts.map(|(style, count, name)| {
+        paint(
+            if count > 0 { style } else { DIM },
+            &format!("{count} {name}"),
+        )
+    });
+    let coverage = totals.coverage;
+    let mut out = format!(
+        "{}: {}\nScanned {} ({}); {} unread ({}).\n",
+        paint(BOLD, &subject),
+        verdicts.join(", "),
+        human::count(coverage.files_scanned, "file"),
+        human::size(coverage.bytes_scanned),
+        coverage.files_unread,
+        human::size(coverage.bytes_unread),
+    );
+    if withheld + totals.accepted > 0 {
+        out += &paint(
+            DIM,
+            &format!(
+                "{}, {} accepted; --all shows every one.",
+                human::count(withheld, "lesser finding"),
+                totals.accepted
+            ),
+        );
+        out.push('\n');
+    }
+    out
+}

@@ -1,0 +1,45 @@
+//! Workflow commands, which GitHub Actions turns into annotations.
+
+use super::safe;
+use crate::catalog::Entry;
+use crate::scan::Severity;
+use crate::sys::Env;
+
+pub fn annotations(env: &Env, entries: &[&Entry], floor: Severity) -> String {
+    // The runner also acts on `##[command]` anywhere in a line.
+    let data = |text: &str| safe(text).replace('%', "%25").replace("##[", "## [");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let mut out = String::new();
+    for entry in entries {
+        for finding in entry
+            .report
+            .open_findings()
+            .filter(|finding| finding.severity >= floor)
+        {
+            let command = match finding.severity {
+                Severity::Critical | Severity::High => "error",
+                Severity::Medium => "warning",
+                Severity::Low | Severity::Info => "notice",
+            };
+            let (file, line) = finding.place_in_skill();
+            let path = entry.file_path(file);
+            let file = property(
+                &path
+                    .strip_prefix(&env.cwd)
+                    .unwrap_or(&path)
+                    .to_string_lossy(),
+            );
+            let message = data(&format!(
+                "{}. {}",
+                finding.message_with_member(),
+                finding.remedy
+            ));
+            out += &format!(
+                "::{command} file={file},line={},title={}::{message}\n",
+                line.unwrap_or(1),
+                property(&finding.rule)
+            );
+        }
+    }
+    out
+}

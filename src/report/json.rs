@@ -1,0 +1,239 @@
+//! The JSON contract. Keys are only ever added.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::catalog::{Entry, Status};
+use crate::error::Error;
+use crate::review::change::Change;
+use crate::review::{Applied, Plan, history};
+use crate::scan::rules::Rule;
+use crate::scan::{Finding, Rulebook, mask_secrets};
+use crate::snapshot::Snapshot;
+use crate::store::records::{Action, Decision, Proposal};
+use crate::store::{Ledger, Outcome};
+use crate::text::{human, invisible};
+
+const SCHEMA: u32 = 1;
+
+/// One object with the schema number first. Every invisible character is escaped, since JSON
+/// allows some that a terminal would act on.
+pub fn document(body: Value) -> String {
+    let printed = format!("{:#}\n", merged(json!({ "schema": SCHEMA }), body));
+    escape_invisible(&printed)
+}
+
+pub fn escape_invisible(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match invisible::kind_of(character) {
+            Some(_) => character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|unit| escaped += &format!("\\u{unit:04x}")),
+            None => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+pub fn merged(mut object: Value, more: Value) -> Value {
+    if let (Some(object), Value::Object(more)) = (object.as_object_mut(), more) {
+        object.extend(more);
+    }
+    object
+}
+
+pub fn path(path: &Path) -> Value {
+    path.to_string_lossy().into()
+}
+
+pub fn error(error: &Error) -> Value {
+    json!({ "error": { "code": error.code, "message": error.message, "retryable": error.code.is_retryable() } })
+}
+
+pub fn entry(entry: &Entry) -> Value {
+    json!({
+        "id": entry.id,
+        "name": entry.name(),
+        "description": mask_secrets(&entry.summary.description),
+        "path": path(entry.path()),
+        "status": entry.status,
+        "digest": entry.digest(),
+        "verdict": entry.report.verdict(),
+        "risk": entry.report.risk(),
+        "root": path(&entry.site.place.root),
+        "scope": entry.site.scope,
+        "clients": entry.site.clients,
+        "links": entry.site.place.links.iter().map(|link| path(&link.path)).collect::<Value>(),
+    })
+}
+
+pub fn queue_item(item: &Entry) -> Value {
+    let offer = item.offer.as_ref();
+    let more = json!({
+        "since": item.since().map(human::rfc3339),
+        "trusted": item.trusted,
+        "same_as": item.same_as.as_ref().map(|(same, _)| path(same)),
+        "rejected": item.rejection.as_ref().map(|rejection| json!({
+            "at": human::rfc3339(rejection.at), "reason": rejection.reason, "still_live": item.is_rejected_but_live(),
+        })),
+        "proposer": offer.map(|offer| &offer.proposal.by),
+        "reason": offer.map(|offer| &offer.proposal.reason),
+        "merged": offer.is_some_and(|offer| offer.is_merged),
+        "conflicts": offer.map_or(&[][..], |offer| &offer.conflicts),
+    });
+    merged(entry(item), more)
+}
+
+pub fn checked(checked: &Entry) -> Value {
+    let report = &checked.report;
+    let (accepted, open): (Vec<&Finding>, Vec<&Finding>) = report
+        .findings
+        .iter()
+        .partition(|finding| finding.accepted.is_some());
+    let mut body = merged(
+        entry(checked),
+        json!({
+            "spec_valid": report.is_spec_valid(),
+            "capabilities": report.capabilities,
+            "findings": open.into_iter().map(finding).collect::<Value>(),
+            "accepted": accepted.into_iter().map(finding).collect::<Value>(),
+            "coverage": report.coverage,
+        }),
+    );
+    if let Some(object) = body
+        .as_object_mut()
+        .filter(|_| checked.status == Status::Config)
+    {
+        object.retain(|key, _| !matches!(key.as_str(), "spec_valid" | "status" | "root" | "links"));
+    }
+    body
+}
+
+fn finding(finding: &Finding) -> Value {
+    let span = finding.span.as_ref();
+    json!({
+        "id": finding.id,
+        "rule": finding.rule,
+        "category": finding.category,
+        "family": finding.family,
+        "severity": finding.severity,
+        "confidence": finding.confidence,
+        "file": finding.file,
+        "line": finding.line(),
+        "column": span.map(|span| span.column),
+        "end_line": span.map(|span| span.end_line),
+        "message": finding.message,
+        "remedy": finding.remedy,
+        "excerpt": span.map(|span| &span.excerpt),
+        "accepted_because": finding.accepted,
+    })
+}
+
+pub fn shown(entry: &Entry, snapshot: &Snapshot) -> Value {
+    let skill = crate::skill::Skill::parse(snapshot);
+    let fields: Value = skill
+        .frontmatter
+        .fields
+        .iter()
+        .map(|field| (&field.key, field.value.to_json()))
+        .collect();
+    let file = |(name, entry): (&String, &crate::snapshot::Entry)| {
+        let file = entry.file.as_ref();
+        json!({
+            "path": name, "size": file.map(|file| file.size), "sha256": file.map(|file| file.hash),
+            "executable": file.is_some_and(|file| file.executable), "link": entry.link, "unread": entry.unread,
+        })
+    };
+    merged(
+        checked(entry),
+        json!({
+            "frontmatter": serde_json::from_str::<Value>(&mask_secrets(&fields.to_string())).unwrap_or_default(),
+            "body": mask_secrets(skill.body()),
+            "files": snapshot.entries().iter().map(file).collect::<Value>(),
+            "by_products": snapshot.surroundings.by_products,
+            "state": entry.state,
+        }),
+    )
+}
+
+pub fn change(change: &Change) -> Value {
+    let file = |file: &crate::snapshot::diff::FileChange| {
+        json!({
+            "path": file.path, "change": file.verb(), "renamed_from": file.renamed_from, "remarks": file.remarks(),
+            "added": file.lines_added(), "removed": file.lines_removed(),
+            "patch": anstream::adapter::strip_str(&super::diff::hunks(file, change)).to_string(),
+        })
+    };
+    json!({
+        "facts": change.facts.iter().map(|fact| json!({ "label": fact.label, "text": fact.text })).collect::<Value>(),
+        "new_findings": change.report.findings.iter().filter(|found| change.is_fresh(found)).map(finding).collect::<Value>(),
+        "files": change.files.iter().map(file).collect::<Value>(),
+    })
+}
+
+fn action(action: &Action) -> Value {
+    json!({
+        "name": action.name, "path": path(&action.place.path), "digest": action.subject(),
+        "before": action.before, "after": action.after,
+    })
+}
+
+pub fn plan(plan: &Plan, applied: Option<&Applied>) -> Value {
+    json!({
+        "kind": plan.kind,
+        "applied": applied.is_some(),
+        "decision": applied.and_then(|applied| applied.decision),
+        "result": applied.map(|applied| &applied.headline),
+        "skills": plan.actions().map(action).collect::<Value>(),
+        "skipped": plan.skipped.iter().map(|(name, why)| json!({ "name": name, "reason": why })).collect::<Value>(),
+        "consequences": plan.consequences,
+        "warnings": plan.warnings.iter().chain(applied.iter().flat_map(|applied| &applied.remarks)).cloned().collect::<Value>(),
+    })
+}
+
+pub fn decision(ledger: &Ledger, decision: &Decision) -> Value {
+    json!({
+        "id": decision.id,
+        "kind": decision.kind,
+        "summary": history::headline(decision),
+        "at": human::rfc3339(decision.at),
+        "by": decision.by,
+        "via": decision.via,
+        "reason": decision.reason,
+        "undoes": decision.undoes,
+        "undone_by": ledger.undone_by(decision.id),
+        "skills": decision.actions.iter().map(action).collect::<Value>(),
+    })
+}
+
+pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
+    let outcome = ledger.outcome(proposal.id);
+    let decided = if let Outcome::Decided(decision) = outcome {
+        Some(decision)
+    } else {
+        None
+    };
+    json!({
+        "id": format!("p{}", proposal.id),
+        "name": proposal.name,
+        "path": path(&proposal.place.path),
+        "digest": proposal.digest,
+        "status": outcome.name(),
+        "proposer": proposal.by,
+        "proposed_at": human::rfc3339(proposal.at),
+        "reason": proposal.reason,
+        "source": proposal.source,
+        "superseded_by": if let Outcome::Superseded(newer) = outcome { Some(format!("p{newer}")) } else { None },
+        "decision": decided.map(|decided| decision(ledger, decided)),
+    })
+}
+
+pub fn rule(book: &Rulebook, rule: &Rule) -> Value {
+    json!({
+        "id": rule.id, "category": rule.category(), "family": rule.family, "severity": book.severity_of(rule),
+        "title": rule.title, "reason": rule.reason, "remedy": rule.remedy, "builtin": !rule.is_users,
+    })
+}

@@ -1,0 +1,39 @@
+//! Results as text, JSON, SARIF and Markdown. Skill text leaves through here made safe, and with
+//! its secrets masked.
+
+pub mod diff;
+pub mod findings;
+pub mod github;
+pub mod json;
+pub mod rules;
+pub mod sarif;
+pub mod text;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::scan::{Severity, mask_secrets};
+use crate::text::visible;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// Untrusted text, fit to print on one line.
+pub fn safe(text: &str) -> String {
+    visible::line(&mask_secrets(text))
+}
+
+/// The output stream strips the colour again where it is not wanted.
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn style_of(severity: Severity) -> Style {
+    match severity {
+        Severity::Critical | Severity::High => RED.bold(),
+        Severity::Medium => YELLOW,
+        Severity::Low | Severity::Info => DIM,
+    }
+}

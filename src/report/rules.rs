@@ -1,0 +1,93 @@
+//! The rules, explained: for the terminal, and as the reference in `docs/rules.md`.
+
+use super::{BOLD, DIM, paint, safe, style_of};
+use crate::scan::Rulebook;
+use crate::scan::rules::{Example, Rule};
+use crate::text::{one_line, visible, width};
+
+pub fn list(book: &Rulebook) -> String {
+    let row = |rule: &&Rule| {
+        let severity = book.severity_of(rule);
+        vec![
+            (DIM, rule.group().into()),
+            (BOLD, rule.id.clone()),
+            (style_of(severity), severity.name().into()),
+            (anstyle::Style::new(), rule.title.clone()),
+        ]
+    };
+    super::text::table(&book.rules().iter().map(row).collect::<Vec<_>>())
+}
+
+fn example(example: &Example) -> String {
+    let text = match example {
+        Example::Body(body) => body.clone(),
+        Example::Files(files) => files
+            .iter()
+            .map(|(path, text)| format!("{path}: {}", text.trim()))
+            .collect::<Vec<_>>()
+            .join(" ; "),
+    };
+    let lines: Vec<String> = visible::block(&text)
+        .lines()
+        .map(one_line)
+        .filter(|line| !line.is_empty())
+        .collect();
+    width::truncate(&crate::scan::mask_secrets(&lines.join(" ⏎ ")), 160)
+}
+
+/// The labelled parts of a rule's explanation.
+pub fn explanation(rule: &Rule) -> Vec<(&'static str, String)> {
+    let mut parts = vec![("Why", rule.reason.clone()), ("Fix", rule.remedy.clone())];
+    parts.extend(rule.matches.iter().map(|text| ("Flags", example(text))));
+    parts.extend(rule.ignores.iter().map(|text| ("Passes", example(text))));
+    parts
+}
+
+pub fn explain(book: &Rulebook, rule: &Rule) -> String {
+    let severity = book.severity_of(rule);
+    let rows: Vec<_> = explanation(rule)
+        .into_iter()
+        .map(|(label, text)| vec![(DIM, label.into()), (anstyle::Style::new(), text)])
+        .collect();
+    let heading = [
+        paint(BOLD, &safe(&rule.id)),
+        paint(style_of(severity), severity.name()),
+        paint(DIM, &safe(rule.group())),
+    ];
+    format!(
+        "{}\n{}\n\n{}",
+        heading.join("  "),
+        safe(&rule.title),
+        super::text::table(&rows)
+    )
+}
+
+pub fn reference(book: &Rulebook) -> String {
+    let mut out = String::from(
+        "# Rule reference\n\nGenerated from `assets/rules/` by `skillvet rules --format markdown`; edit the rules, not this page.\nEach severity is the rule's own, before [context](findings.md#context) raises or lowers it.\nThe examples are inert, and run as tests.\n",
+    );
+    for rules in book
+        .rules()
+        .chunk_by(|one, next| one.group() == next.group())
+    {
+        out += &format!("\n## {}\n", rules[0].group());
+        for rule in rules {
+            out += &format!(
+                "\n### {}\n\n**{}.** {}. {}\n\nFix: {}\n",
+                rule.id,
+                book.severity_of(rule).name(),
+                rule.title,
+                rule.reason,
+                rule.remedy
+            );
+            let examples: String = explanation(rule)[2..]
+                .iter()
+                .map(|(label, text)| format!("{label:<7} {text}\n"))
+                .collect();
+            if !examples.is_empty() {
+                out += &format!("\n```text\n{examples}```\n");
+            }
+        }
+    }
+    out
+}

@@ -1,0 +1,106 @@
+//! SARIF 2.1.0, for code scanning services.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde_json::{Value, json};
+
+use crate::catalog::{Entry, Workspace};
+use crate::scan::rules::Rule;
+use crate::scan::{Category, Finding, Severity};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
+
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Critical | Severity::High => "error",
+        Severity::Medium => "warning",
+        Severity::Low | Severity::Info => "note",
+    }
+}
+
+fn uri(path: &std::path::Path) -> String {
+    percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
+}
+
+pub fn log(workspace: &Workspace, entries: &[&Entry]) -> String {
+    let rules = workspace.book.rules();
+    let results = entries.iter().flat_map(|entry| {
+        entry
+            .report
+            .findings
+            .iter()
+            .map(|finding| result(workspace, &rules, entry, finding))
+    });
+    let log = json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": {
+                "name": "skillvet",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.iter().map(|rule| descriptor(rule, workspace.book.severity_of(rule))).collect::<Value>(),
+            } },
+            "originalUriBaseIds": { "SRCROOT": { "uri": format!("file://{}/", uri(&workspace.env.cwd).trim_end_matches('/')) } },
+            "columnKind": "unicodeCodePoints",
+            "results": results.collect::<Value>(),
+        }],
+    });
+    super::json::escape_invisible(&format!("{log:#}\n"))
+}
+
+fn descriptor(rule: &Rule, severity: Severity) -> Value {
+    let tags: std::collections::BTreeSet<&str> = [rule.category().name(), rule.group()].into();
+    let mut properties = json!({ "tags": tags });
+    if rule.category() == Category::Security {
+        properties["security-severity"] =
+            ["0.0", "2.0", "5.0", "8.0", "9.5"][severity as usize].into();
+    }
+    json!({
+        "id": rule.id,
+        "shortDescription": { "text": rule.title },
+        "fullDescription": { "text": rule.reason },
+        "help": { "text": rule.remedy },
+        "defaultConfiguration": { "level": level(severity) },
+        "properties": properties,
+    })
+}
+
+fn result(workspace: &Workspace, rules: &[&Rule], entry: &Entry, finding: &Finding) -> Value {
+    let (file, line) = finding.place_in_skill();
+    let path = entry.file_path(file);
+    let artifact = match path.strip_prefix(&workspace.env.cwd) {
+        Ok(relative) => json!({ "uri": uri(relative), "uriBaseId": "SRCROOT" }),
+        Err(_) => json!({ "uri": format!("file://{}", uri(&path)) }),
+    };
+    let region = match finding.span.as_ref().filter(|_| line.is_some()) {
+        Some(span) => {
+            json!({ "startLine": span.line, "startColumn": span.column, "endLine": span.end_line })
+        }
+        None => json!({ "startLine": 1 }),
+    };
+    // SARIF reads brackets as links and braces as placeholders, and a message can quote a skill.
+    let text = finding
+        .message_with_member()
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}");
+    let suppression = finding
+        .accepted
+        .iter()
+        .map(|reason| json!({ "kind": "external", "status": "accepted", "justification": reason }));
+    json!({
+        "ruleId": finding.rule,
+        "ruleIndex": rules.iter().position(|rule| rule.id == finding.rule),
+        "level": level(finding.severity),
+        "message": { "text": text },
+        "locations": [{ "physicalLocation": { "artifactLocation": artifact, "region": region } }],
+        "partialFingerprints": { "skillvetFinding/v1": finding.id },
+        "suppressions": suppression.collect::<Value>(),
+        "properties": { "skill": entry.name(), "severity": finding.severity, "confidence": finding.confidence },
+    })
+}

@@ -1,0 +1,162 @@
+//! Syntax colours. This is slow, so it runs on a worker and gives up when it is no longer wanted.
+
+use std::cell::Cell;
+use std::sync::LazyLock;
+
+use ratatui::style::Style;
+use syntect::easy::HighlightLines;
+use syntect::highlighting::{self, FontStyle};
+use syntect::parsing::{SyntaxReference, SyntaxSet};
+use two_face::theme::{EmbeddedLazyThemeSet, LazyThemeSet};
+
+use super::Text;
+use crate::skill::content::{self, Language};
+use crate::skill::markdown::{self, Kind};
+use crate::text::{self, lines_with_offsets};
+use crate::tui::theme::{Depth, Theme};
+
+/// Grammars backtrack, so a longer line could take seconds.
+const MAX_LINE_BYTES: usize = 1000;
+/// What one document may have coloured; the rest is plain.
+const MAX_LINES: usize = 20_000;
+
+static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
+static THEMES: LazyLock<LazyThemeSet> =
+    LazyLock::new(|| EmbeddedLazyThemeSet::into(two_face::theme::extra()));
+
+pub struct Highlighter<'a> {
+    pub theme: &'a Theme,
+    lines_left: Cell<usize>,
+    is_wanted: &'a dyn Fn() -> bool,
+}
+
+impl<'a> Highlighter<'a> {
+    pub fn new(theme: &'a Theme, is_wanted: &'a dyn Fn() -> bool) -> Self {
+        Highlighter {
+            theme,
+            lines_left: Cell::new(if theme.depth == Depth::None {
+                0
+            } else {
+                MAX_LINES
+            }),
+            is_wanted,
+        }
+    }
+
+    /// Colours nothing, and so costs nothing.
+    pub fn off(theme: &'a Theme) -> Self {
+        Highlighter {
+            theme,
+            lines_left: Cell::new(0),
+            is_wanted: &|| false,
+        }
+    }
+
+    /// A code block, by its fence's label.
+    pub fn code(&self, label: &str, code: &str) -> Vec<Text> {
+        self.lines(
+            code,
+            || {
+                SYNTAXES.find_syntax_by_token(if matches!(label, "shell" | "console" | "!") {
+                    "sh"
+                } else {
+                    label
+                })
+            },
+            &[],
+        )
+    }
+
+    /// A whole file. What rendered Markdown would hide is marked, not dimmed like a comment.
+    pub fn file(&self, path: &str, text: &str) -> Vec<Text> {
+        let is_markdown = Language::of_file(path, text) == Language::Markdown;
+        let blocks = if is_markdown {
+            markdown::outline(text, 0..text.len()).blocks
+        } else {
+            Vec::new()
+        };
+        let is_concealed = |kind: &Kind| matches!(kind, Kind::Hidden(place) if !matches!(*place, "alt text" | "fence label"));
+        let hidden: Vec<_> = blocks
+            .into_iter()
+            .filter(|block| is_concealed(&block.kind))
+            .map(|block| block.range)
+            .collect();
+        let syntax = || {
+            let by_shebang = content::interpreter(text).and_then(|program| {
+                SYNTAXES.find_syntax_by_token(if program == "node" { "js" } else { program })
+            });
+            by_shebang
+                .or_else(|| SYNTAXES.find_syntax_by_extension(&content::extension(path)))
+                .or_else(|| {
+                    SYNTAXES.find_syntax_by_first_line(text::head(text.lines().next()?, 200))
+                })
+        };
+        self.lines(text, syntax, &hidden)
+    }
+
+    fn lines(
+        &self,
+        text: &str,
+        syntax: impl FnOnce() -> Option<&'static SyntaxReference>,
+        hidden: &[std::ops::Range<usize>],
+    ) -> Vec<Text> {
+        let colours = (self.lines_left.get() > 0)
+            .then(|| syntax().zip(THEMES.get(&self.theme.syntax)))
+            .flatten();
+        let mut colouring =
+            colours.map(|(syntax, colours)| (HighlightLines::new(syntax, colours), colours));
+        let mut draw = |(offset, line): (usize, &str)| {
+            let can_colour =
+                self.lines_left.get() > 0 && line.len() <= MAX_LINE_BYTES && (self.is_wanted)();
+            let ended = format!("{line}\n");
+            let coloured =
+                colouring
+                    .as_mut()
+                    .filter(|_| can_colour)
+                    .and_then(|(state, colours)| {
+                        self.lines_left.set(self.lines_left.get() - 1);
+                        let pieces = state.highlight_line(&ended, &SYNTAXES).ok()?;
+                        Some(
+                            pieces
+                                .into_iter()
+                                .map(|(style, piece)| {
+                                    (self.convert(style, colours), piece.trim_end_matches('\n'))
+                                })
+                                .collect(),
+                        )
+                    });
+            let mut drawn = Text::default();
+            let mut at = offset;
+            let nearby = hidden
+                .iter()
+                .filter(|range| range.start < offset + line.len() && range.end > offset)
+                .collect::<Vec<_>>();
+            for (style, piece) in coloured.unwrap_or_else(|| vec![(Style::new(), line)]) {
+                let is_hidden = nearby
+                    .iter()
+                    .any(|range| range.start < at + piece.len() && range.end > at);
+                drawn.push(piece, if is_hidden { self.theme.hidden } else { style });
+                at += piece.len();
+            }
+            drawn
+        };
+        lines_with_offsets(text).map(&mut draw).collect()
+    }
+
+    fn convert(&self, style: highlighting::Style, colours: &highlighting::Theme) -> Style {
+        let colour = style.foreground;
+        let is_faint =
+            colour.r.max(colour.g).max(colour.b) - colour.r.min(colour.g).min(colour.b) < 32;
+        // Ordinary text keeps the terminal's colour, and comments must stay easy to read.
+        let converted = match Some(colour) == colours.settings.foreground {
+            true => Style::new(),
+            false if is_faint && (70..170).contains(&colour.g) => self.theme.muted,
+            false => self.theme.nearest([colour.r, colour.g, colour.b]),
+        };
+        if style.font_style.contains(FontStyle::BOLD) {
+            converted.bold()
+        } else {
+            converted
+        }
+    }
+}

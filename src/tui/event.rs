@@ -1,0 +1,52 @@
+//! What `update` is told, and what it asks for in return.
+
+use std::sync::Arc;
+
+use regex::Regex;
+
+use super::doc::Doc;
+use super::state::Survey;
+use super::state::browser::{FileKey, Preview};
+use super::state::modal::{Prepared, Request};
+use super::state::review::{Compared, ReviewKey};
+use super::theme::Theme;
+use crate::catalog::Entry;
+use crate::catalog::search::Hit;
+use crate::error::Result;
+use crate::review::{Applied, Listing, Plan};
+
+pub enum Event {
+    Input(crossterm::event::Event),
+    Surveyed(Result<Survey>),
+    Elsewhere(usize),
+    Opened(FileKey, Result<(Box<Preview>, Arc<Doc>)>),
+    Compared(ReviewKey, Result<Compared>),
+    Searched(String, Vec<Hit>),
+    Prepared(Result<Prepared>),
+    /// The result of each plan by its title, and what was left out.
+    Applied(Vec<(String, Result<Applied>)>, Vec<(String, String)>),
+    /// With the id of the item that holds the edit.
+    Edited(Result<String>),
+}
+
+pub enum Effect {
+    Open(FileKey, Box<Entry>, Theme),
+    Compare(ReviewKey, Arc<Listing>, Theme),
+    Search(String, Regex, Arc<Listing>),
+    Prepare(Request, Arc<Listing>),
+    Apply {
+        plans: Vec<Plan>,
+        skipped: Vec<(String, String)>,
+        reason: String,
+    },
+    Edit {
+        entry: Box<Entry>,
+        file: Option<String>,
+        line: Option<usize>,
+    },
+    /// Puts the number of waiting items in the terminal's title.
+    Title(usize),
+    Bell,
+    Suspend,
+    End(super::Ending),
+}

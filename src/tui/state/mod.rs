@@ -1,0 +1,174 @@
+//! Everything that is on screen, as data. `update` changes it and `view` draws it.
+
+pub mod browser;
+pub mod list;
+pub mod modal;
+pub mod review;
+pub mod scroll;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+use regex::Regex;
+
+use super::actions::Keymap;
+use super::theme::Theme;
+use crate::catalog::live::Mode;
+use crate::catalog::{Entry, Workspace};
+use crate::review::Listing;
+use crate::review::change::Tone;
+use crate::snapshot::Digest;
+use crate::store::records::Decision;
+use browser::Browser;
+use list::List;
+use modal::Modal;
+use review::{Review, Seen};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tab {
+    Catalog,
+    Queue,
+    History,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pane {
+    List,
+    Body,
+    Resources,
+    Findings,
+    Frontmatter,
+    Diff,
+}
+
+impl Tab {
+    /// In the order that the keys step through them.
+    pub fn panes(self) -> &'static [Pane] {
+        match self {
+            Tab::Catalog => &[
+                Pane::List,
+                Pane::Body,
+                Pane::Frontmatter,
+                Pane::Resources,
+                Pane::Findings,
+            ],
+            Tab::Queue | Tab::History => &[Pane::List, Pane::Diff],
+        }
+    }
+}
+
+/// What the catalog's worker last reported.
+#[derive(Default)]
+pub struct Survey {
+    pub listing: Arc<Listing>,
+    pub mode: Mode,
+    /// Skills still to be read.
+    pub backlog: usize,
+    pub is_complete: bool,
+    pub roots_present: usize,
+}
+
+pub struct App {
+    /// For its settings and rules only: the UI thread never touches the disk.
+    pub workspace: Arc<Workspace>,
+    pub keymap: Keymap,
+    pub theme: Theme,
+    pub screen: Rect,
+    pub tab: Tab,
+    pub focus: Pane,
+    pub is_zoomed: bool,
+    /// `None` until the first search for skills has ended.
+    pub survey: Option<Survey>,
+    pub listing: Arc<Listing>,
+    pub elsewhere: usize,
+    pub browser: Browser,
+    /// Indexes into the listing.
+    pub queue: List<usize>,
+    pub marked: BTreeSet<String>,
+    /// Decision ids.
+    pub history: List<i64>,
+    /// The lineage and name of the skill that the history is narrowed to.
+    pub history_of: Option<(String, String)>,
+    /// The version that others are compared with.
+    pub history_base: Option<Digest>,
+    pub review: Review,
+    pub seen: Seen,
+    pub search: Option<Regex>,
+    /// The last search across all skills, to go back to.
+    pub last_hits: Option<(String, List<crate::catalog::search::Hit>)>,
+    pub modal: Option<Modal>,
+    /// Shown in place of the hints until the next key.
+    pub message: Option<(String, Tone)>,
+    /// Items that came in since the queue was last looked at.
+    pub arrivals: Vec<String>,
+    /// An item to select as soon as it is listed.
+    pub awaited: Option<String>,
+    pub offers_baseline: bool,
+}
+
+impl App {
+    pub fn new(workspace: Arc<Workspace>, keymap: Keymap, theme: Theme, screen: Rect) -> App {
+        App {
+            workspace,
+            keymap,
+            theme,
+            screen,
+            tab: Tab::Catalog,
+            focus: Pane::List,
+            is_zoomed: false,
+            survey: None,
+            listing: Arc::default(),
+            elsewhere: 0,
+            browser: Browser::default(),
+            queue: List::default(),
+            marked: BTreeSet::new(),
+            history: List::default(),
+            history_of: None,
+            history_base: None,
+            review: Review::default(),
+            seen: Seen::default(),
+            search: None,
+            last_hits: None,
+            modal: None,
+            message: None,
+            arrivals: Vec::new(),
+            awaited: None,
+            offers_baseline: true,
+        }
+    }
+
+    /// The skill that the keys act on.
+    pub fn entry(&self) -> Option<&Entry> {
+        match self.tab {
+            Tab::Catalog => self.browser.selected(&self.listing),
+            Tab::Queue => self.listing.entries.get(*self.queue.selected()?),
+            Tab::History => None,
+        }
+    }
+
+    pub fn decision(&self) -> Option<&Decision> {
+        self.listing.ledger.decision(
+            *self
+                .history
+                .selected()
+                .filter(|_| self.tab == Tab::History)?,
+        )
+    }
+
+    pub fn lineage(&self) -> Option<&str> {
+        self.history_of
+            .as_ref()
+            .map(|(lineage, _)| lineage.as_str())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.survey
+            .as_ref()
+            .is_some_and(|survey| survey.is_complete)
+    }
+
+    pub fn say(&mut self, message: impl Into<String>, tone: Tone) {
+        self.message = Some((message.into(), tone));
+    }
+}

@@ -1,0 +1,118 @@
+//! Whatever is in front of the panes and takes the keys.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crossterm::event::KeyEvent;
+use tui_input::Input;
+
+use super::list::List;
+use super::scroll::Pager;
+use crate::catalog::Entry;
+use crate::catalog::search::Hit;
+use crate::review::Plan;
+use crate::review::change::{Change, Fact};
+use crate::review::decide::Choices;
+use crate::scan::Finding;
+use crate::snapshot::Digest;
+use crate::store::records::Action;
+
+pub enum Modal {
+    /// Something to read: help, a rule, a result or an error.
+    Page {
+        title: String,
+        pager: Pager,
+    },
+    Prompt(Prompt),
+    Hits {
+        query: String,
+        list: List<Hit>,
+    },
+    /// A dialog is being prepared or applied. Keys are held, so that they cannot act as commands.
+    Waiting(Vec<KeyEvent>),
+    Dialog(Box<Dialog>),
+}
+
+pub struct Prompt {
+    pub purpose: Purpose,
+    pub input: Input,
+    /// Answers that the arrow keys step through.
+    pub choices: Vec<String>,
+}
+
+pub enum Purpose {
+    Filter,
+    Search,
+    SearchEverywhere,
+    Root(Box<Entry>, Choices),
+    StatePath(Box<Entry>),
+}
+
+/// A decision that the reviewer has asked for.
+#[derive(Clone)]
+pub enum Request {
+    Approve(Box<Entry>, Choices),
+    Reject(Box<Entry>),
+    ApproveAll(Vec<Entry>),
+    RejectAll(Vec<Entry>),
+    Note(Box<Entry>),
+    Baseline(Vec<Entry>),
+    Adopt(Vec<Entry>),
+    Accept(Box<Entry>, Box<Finding>),
+    State(Box<Entry>, String),
+    Undo(Option<i64>),
+    Restore(Box<Action>, Digest),
+}
+
+impl Request {
+    pub fn into_root(entry: Box<Entry>, choices: Choices, root: &str) -> Request {
+        Request::Approve(
+            entry,
+            Choices {
+                into: Some(PathBuf::from(root)),
+                ..choices
+            },
+        )
+    }
+
+    /// The one item whose version is being decided on.
+    pub fn entry(&self) -> Option<&Entry> {
+        match self {
+            Request::Approve(entry, _) | Request::Reject(entry) | Request::Note(entry) => {
+                Some(entry)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A request with its plans worked out.
+pub struct Prepared {
+    pub request: Request,
+    pub plans: Vec<Plan>,
+    /// Names that are left out, with the reason.
+    pub skipped: Vec<(String, String)>,
+    /// What each approval would trust.
+    pub changes: Vec<Arc<Change>>,
+    /// For a new skill.
+    pub admission: Vec<Fact>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Consent {
+    Yes,
+    Reason {
+        is_required: bool,
+    },
+    Password(String),
+    /// What the dialog was about has changed, and it can only be closed.
+    Withdrawn,
+}
+
+pub struct Dialog {
+    pub title: String,
+    pub prepared: Prepared,
+    pub consent: Consent,
+    pub input: Input,
+    pub pager: Pager,
+}

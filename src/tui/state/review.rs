@@ -1,0 +1,198 @@
+//! The diff on screen, in the queue or the history, and how much of it has been seen.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::scroll::Pager;
+use crate::catalog::Entry;
+use crate::review::change::Change;
+use crate::scan::Finding;
+use crate::snapshot::diff::FileChange;
+use crate::snapshot::{Digest, Hash};
+use crate::tui::doc::diff::colour::Sides;
+use crate::tui::doc::diff::{self, Arrangement, Spot};
+use crate::tui::theme::Theme;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Subject {
+    /// A queue item, with everything that makes its diff what it is.
+    Item {
+        id: String,
+        digest: Option<Digest>,
+        on_disk: Option<Digest>,
+        trusted: Option<Digest>,
+    },
+    /// A decision, compared with a marked version or else with what came before it.
+    Decision {
+        id: i64,
+        lineage: Option<String>,
+        base: Option<Digest>,
+    },
+}
+
+impl Subject {
+    pub fn of(entry: &Entry) -> Subject {
+        Subject::Item {
+            id: entry.id.clone(),
+            digest: entry.digest(),
+            on_disk: entry.on_disk(),
+            trusted: entry.trusted,
+        }
+    }
+
+    fn is_same_thing(&self, other: &Subject) -> bool {
+        matches!((self, other), (Subject::Item { id, .. }, Subject::Item { id: other, .. }) if id == other)
+            || self == other
+    }
+}
+
+/// With the last decision and the theme, since either changes how a subject is drawn.
+pub type ReviewKey = (Subject, i64, bool);
+
+#[derive(Clone)]
+pub struct Compared {
+    pub subject: Subject,
+    pub title: String,
+    pub change: Arc<Change>,
+    pub sides: Arc<Vec<Sides>>,
+}
+
+/// What has been on screen, by content, so that an edit is unread again and the rest is not.
+#[derive(Default)]
+pub struct Seen {
+    /// Changed lines, by whether they are on the new side.
+    lines: HashMap<FileVersion, HashSet<(bool, usize)>>,
+    /// Files that were read to the end in the viewer.
+    pub whole_files: HashSet<Hash>,
+}
+
+type FileVersion = (String, Option<Hash>, Option<Hash>);
+
+fn version_of(file: &FileChange) -> FileVersion {
+    let hash = |side: &Option<crate::snapshot::Entry>| Some(side.as_ref()?.file.as_ref()?.hash);
+    (file.path.clone(), hash(&file.old), hash(&file.new))
+}
+
+impl Seen {
+    /// A removed file is read once its removal is.
+    pub fn has_read(&self, file: &FileChange) -> bool {
+        let version = version_of(file);
+        let needed = if file.new.is_some() {
+            file.lines_added() + file.lines_removed()
+        } else {
+            0
+        };
+        self.lines
+            .get(&version)
+            .is_some_and(|lines| lines.len() >= needed)
+            || version
+                .2
+                .is_some_and(|hash| self.whole_files.contains(&hash))
+    }
+
+    pub fn unread<'c>(&self, change: &'c Change) -> Vec<&'c str> {
+        change
+            .files
+            .iter()
+            .filter(|file| !self.has_read(file))
+            .map(|file| file.path.as_str())
+            .collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Review {
+    pub requested: Option<ReviewKey>,
+    pub compared: Option<Compared>,
+    pub arrangement: Arrangement,
+    pub pager: Pager,
+    spots: Vec<Spot>,
+}
+
+impl Review {
+    pub fn show(&mut self, compared: Compared, theme: &Theme) {
+        let before = self.compared.as_ref().map(|shown| &shown.subject);
+        if !before.is_some_and(|before| before.is_same_thing(&compared.subject)) {
+            self.pager = Pager::default();
+        }
+        // Hunks are picked by number, which means nothing in another diff.
+        if before != Some(&compared.subject) {
+            self.arrangement = Arrangement {
+                is_side_by_side: self.arrangement.is_side_by_side,
+                ..Arrangement::default()
+            };
+        }
+        self.compared = Some(compared);
+        self.rebuild(theme);
+    }
+
+    pub fn rebuild(&mut self, theme: &Theme) {
+        let Some(compared) = &self.compared else {
+            return;
+        };
+        let (doc, spots) = diff::build(&compared.change, &compared.sides, &self.arrangement, theme);
+        self.pager.replace(Arc::new(doc));
+        self.spots = spots;
+    }
+
+    pub fn spot_at(&self, row: usize) -> &Spot {
+        self.pager
+            .rows
+            .get(row)
+            .map_or(&Spot::Other, |row| &self.spots[row.block])
+    }
+
+    pub fn spot(&self) -> &Spot {
+        self.spot_at(self.pager.scroll.cursor)
+    }
+
+    pub fn file(&self) -> Option<&FileChange> {
+        self.compared
+            .as_ref()?
+            .change
+            .files
+            .get(self.spot().file()?)
+    }
+
+    pub fn finding(&self) -> Option<&Finding> {
+        let Spot::Finding(_, index) = self.spot() else {
+            return None;
+        };
+        self.compared.as_ref()?.change.report.findings.get(*index)
+    }
+
+    /// Jumps to the next block that is wanted, given it and the block before it.
+    pub fn seek(&mut self, is_forward: bool, is_wanted: impl Fn(&Spot, &[Spot]) -> bool) -> bool {
+        let spots = &self.spots;
+        self.pager.seek(is_forward, |pager, row| {
+            let block = pager.rows[row].block;
+            pager.starts_block(row) && is_wanted(&spots[block], &spots[..block])
+        })
+    }
+
+    pub fn note_seen(&self, seen: &mut Seen) {
+        let Some(compared) = &self.compared else {
+            return;
+        };
+        for spot in self.pager.blocks_in_view().map(|block| &self.spots[block]) {
+            let Some(file) = spot.file() else { continue };
+            let lines = seen
+                .lines
+                .entry(version_of(&compared.change.files[file]))
+                .or_default();
+            if let Spot::Line {
+                hunk: Some(_),
+                old,
+                new,
+                ..
+            } = spot
+            {
+                lines.extend(
+                    old.map(|old| (false, old))
+                        .into_iter()
+                        .chain(new.map(|new| (true, new))),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The actions that lead to a decision. Each only asks for a dialog; none decides anything.
+
+use super::modal;
+use crate::catalog::{Entry, Status};
+use crate::clients::Scope;
+use crate::review::change::Tone;
+use crate::review::decide::Choices;
+use crate::review::history;
+use crate::scan::Finding;
+use crate::snapshot;
+use crate::tui::actions::Action;
+use crate::tui::doc::diff::Spot;
+use crate::tui::event::Effect;
+use crate::tui::state::modal::{Modal, Purpose, Request};
+use crate::tui::state::review::Subject;
+use crate::tui::state::{App, Tab};
+
+pub fn act(app: &mut App, action: Action) -> Option<Effect> {
+    let marked: Vec<Entry> = app
+        .listing
+        .queue()
+        .into_iter()
+        .filter(|entry| app.tab == Tab::Queue && app.marked.contains(&entry.id))
+        .cloned()
+        .collect();
+    let request = match action {
+        Action::Approve if !marked.is_empty() => Request::ApproveAll(marked),
+        Action::Reject if !marked.is_empty() => Request::RejectAll(marked),
+        Action::Approve => Request::Approve(Box::new(app.entry()?.clone()), choices(app)),
+        Action::Reject => Request::Reject(Box::new(app.entry()?.clone())),
+        Action::SaveNote => Request::Note(Box::new(app.entry()?.clone())),
+        Action::ApproveInto => {
+            ask_for_root(app, app.entry()?.clone(), choices(app));
+            return None;
+        }
+        Action::Baseline | Action::Adopt if !app.is_complete() => {
+            app.say(
+                "Skills are still being read; try again in a moment.",
+                Tone::Notice,
+            );
+            return None;
+        }
+        Action::Baseline => Request::Baseline(in_view(app, marked)),
+        Action::Adopt => Request::Adopt(in_view(app, marked)),
+        Action::Accept => Request::Accept(Box::new(app.entry()?.clone()), Box::new(finding(app)?)),
+        Action::MarkState => {
+            ask_for_state_path(app);
+            return None;
+        }
+        Action::Undo => Request::Undo(app.decision().map(|decision| decision.id)),
+        Action::Restore => {
+            let action = history::action_on(app.decision()?, app.lineage())?;
+            Request::Restore(Box::new(action.clone()), action.subject()?)
+        }
+        Action::Edit => {
+            let (file, line) = place_in_view(app);
+            return Some(Effect::Edit {
+                entry: Box::new(app.entry()?.clone()),
+                file,
+                line,
+            });
+        }
+        _ => return None,
+    };
+    Some(ask(app, request))
+}
+
+pub fn ask(app: &mut App, request: Request) -> Effect {
+    app.modal = Some(Modal::Waiting(Vec::new()));
+    Effect::Prepare(request, app.listing.clone())
+}
+
+/// What was left out of the diff on screen, if that is the selected item's diff.
+fn choices(app: &App) -> Choices {
+    let is_current = app.tab == Tab::Queue
+        && app.review.compared.as_ref().map(|shown| &shown.subject)
+            == app.entry().map(Subject::of).as_ref();
+    Choices {
+        omitted: if is_current {
+            app.review.arrangement.omitted.clone()
+        } else {
+            Default::default()
+        },
+        into: None,
+    }
+}
+
+fn in_view(app: &App, marked: Vec<Entry>) -> Vec<Entry> {
+    match app.tab {
+        _ if !marked.is_empty() => marked,
+        Tab::Catalog => app.browser.shown(&app.listing).cloned().collect(),
+        _ => app.listing.entries.clone(),
+    }
+}
+
+/// The finding under the cursor, with a hint if there is none.
+pub fn finding(app: &mut App) -> Option<Finding> {
+    let finding = if app.tab == Tab::Catalog {
+        app.browser.findings.selected()
+    } else {
+        app.review.finding()
+    }
+    .cloned();
+    if finding.is_none() {
+        app.say(
+            format!(
+                "Move to a finding first; {} goes to the next.",
+                app.keymap.key(Action::NextMatch)
+            ),
+            Tone::Notice,
+        );
+    }
+    finding
+}
+
+fn place_in_view(app: &App) -> (Option<String>, Option<usize>) {
+    if app.tab == Tab::Catalog {
+        let browser = &app.browser;
+        let line = browser.marked_line.or(browser
+            .body
+            .anchor_at(browser.body.scroll.top)
+            .map(|anchor| anchor.1));
+        return (
+            browser.preview.as_ref().map(|preview| preview.path.clone()),
+            line,
+        );
+    }
+    let line = if let Spot::Line { new: Some(new), .. } = app.review.spot() {
+        Some(new + 1)
+    } else {
+        None
+    };
+    (app.review.file().map(|file| file.path.clone()), line)
+}
+
+pub fn ask_for_root(app: &mut App, entry: Entry, choices: Choices) {
+    if !matches!(entry.status, Status::New | Status::Proposed) {
+        return app.say(
+            "Only a new or proposed skill can be approved into another root.",
+            Tone::Notice,
+        );
+    }
+    let workspace = &app.workspace;
+    let is_used = |path: &std::path::Path| {
+        app.listing
+            .entries
+            .iter()
+            .any(|other| other.site.place.root == path)
+    };
+    let is_common = |path: &std::path::Path| {
+        path.ends_with(".claude/skills") || path.ends_with(".agents/skills")
+    };
+    let roots = workspace.known_roots.iter().chain(
+        workspace
+            .roots
+            .iter()
+            .filter(|root| !workspace.known_roots.contains(root)),
+    );
+    let mut roots: Vec<_> = roots
+        .filter(|root| {
+            root.scope <= Scope::Folder
+                && root.path != entry.site.place.root
+                && (is_used(&root.path) || is_common(&root.path))
+        })
+        .collect();
+    // The likeliest answer is the other scope of the same client.
+    let client_folder = |path: &std::path::Path| {
+        path.parent()
+            .and_then(|parent| parent.file_name())
+            .map(ToOwned::to_owned)
+    };
+    roots.sort_by_key(|root| {
+        (
+            root.scope == entry.site.scope,
+            client_folder(&root.path) != client_folder(&entry.site.place.root),
+        )
+    });
+    let roots = roots
+        .iter()
+        .map(|root| workspace.env.shorten(&root.path))
+        .collect();
+    modal::prompt(app, Purpose::Root(Box::new(entry), choices), roots);
+}
+
+fn ask_for_state_path(app: &mut App) {
+    let selected = if app.tab == Tab::Catalog {
+        app.browser
+            .resources
+            .selected()
+            .map(|resource| resource.path().to_owned())
+    } else {
+        place_in_view(app).0
+    };
+    let folded = if let Spot::Dependencies(folder) = app.review.spot() {
+        Some(folder.clone()).filter(|_| app.tab == Tab::Queue)
+    } else {
+        None
+    };
+    let Some(entry) = app.entry().cloned() else {
+        return;
+    };
+    let path = folded
+        .or(selected)
+        .filter(|path| !crate::skill::is_main_file(path))
+        .unwrap_or_default();
+    let mut paths: Vec<String> = snapshot::ancestors(&path)
+        .chain([path.as_str()])
+        .filter(|path| !path.is_empty())
+        .map(String::from)
+        .collect();
+    paths.reverse();
+    paths.extend(
+        entry
+            .state
+            .iter()
+            .filter(|marked| !paths.contains(marked))
+            .cloned()
+            .collect::<Vec<_>>(),
+    );
+    modal::prompt(app, Purpose::StatePath(Box::new(entry)), paths);
+}

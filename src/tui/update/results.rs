@@ -1,0 +1,245 @@
+//! Takes in what the workers report.
+
+use std::sync::Arc;
+
+use super::{dialog, pages};
+use crate::error::{Code, Error, Result};
+use crate::review::change::Tone;
+use crate::review::{Applied, history};
+use crate::tui::actions::Action;
+use crate::tui::doc::{self, Doc};
+use crate::tui::event::{Effect, Event};
+use crate::tui::state::browser::Preview;
+use crate::tui::state::list::{List, Row};
+use crate::tui::state::modal::Modal;
+use crate::tui::state::scroll::{Motion, Pager};
+use crate::tui::state::{App, Pane, Survey, Tab};
+
+pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
+    match event {
+        Event::Surveyed(Ok(survey)) => return take_survey(app, survey),
+        Event::Prepared(Ok(prepared)) => return dialog::open(app, prepared),
+        Event::Elsewhere(count) => app.elsewhere = count,
+        Event::Opened(key, _) if app.browser.requested.as_ref() != Some(&key) => {}
+        Event::Opened(_, Ok((preview, doc))) => show_preview(app, *preview, doc),
+        Event::Compared(key, _) if app.review.requested.as_ref() != Some(&key) => {}
+        Event::Compared(_, Ok(compared)) => app.review.show(compared, &app.theme),
+        // The watcher is about to report the newer version, which is then asked for.
+        Event::Opened(_, Err(error)) | Event::Compared(_, Err(error))
+            if error.code == Code::Stale => {}
+        Event::Opened(_, Err(error)) | Event::Compared(_, Err(error)) => {
+            (app.browser.preview, app.review.compared) = (None, None);
+            app.say(error.message, Tone::Alarm);
+        }
+        Event::Searched(query, hits) if hits.is_empty() => {
+            app.modal = None;
+            app.say(format!("No skill has \"{query}\"."), Tone::Notice);
+        }
+        Event::Searched(query, hits) => {
+            let mut list = List::default();
+            list.replace(
+                hits.into_iter()
+                    .map(|item| Row {
+                        key: Some(String::new()),
+                        item,
+                    })
+                    .collect(),
+            );
+            app.modal = Some(Modal::Hits { query, list });
+        }
+        Event::Applied(results, skipped) => report_applied(app, &results, &skipped),
+        Event::Edited(Ok(id)) => {
+            app.awaited = Some(id);
+            select_awaited(app);
+        }
+        Event::Surveyed(Err(error)) | Event::Prepared(Err(error)) | Event::Edited(Err(error)) => {
+            fail(app, &error)
+        }
+        Event::Input(_) => {}
+    }
+    Vec::new()
+}
+
+fn fail(app: &mut App, error: &Error) {
+    app.modal = Some(pages::failure(error, &app.theme));
+}
+
+fn take_survey(app: &mut App, survey: Survey) -> Vec<Effect> {
+    let before = std::mem::replace(&mut app.listing, survey.listing.clone());
+    let mut effects = Vec::new();
+    if survey.is_complete && (!app.is_complete() || before.waiting() != app.listing.waiting()) {
+        effects.push(Effect::Title(app.listing.waiting()));
+    }
+    // What the reviewer's own edit or undo brings in is no news.
+    if app.is_complete()
+        && before.ledger.last_id() == app.listing.ledger.last_id()
+        && app.awaited.is_none()
+    {
+        let was_waiting: std::collections::HashSet<&str> = before
+            .queue()
+            .iter()
+            .map(|entry| entry.id.as_str())
+            .collect();
+        let arrived = app.listing.entries.iter().filter(|entry| {
+            entry.status.awaits_decision() && !was_waiting.contains(entry.id.as_str())
+        });
+        let known = app.arrivals.len();
+        app.arrivals.extend(arrived.map(|entry| entry.id.clone()));
+        effects.extend(
+            (app.arrivals.len() > known && app.workspace.config.bell).then_some(Effect::Bell),
+        );
+    }
+    app.survey = Some(survey);
+
+    let listing = app.listing.clone();
+    let is_waiting = |id: &String| {
+        listing
+            .entry(id)
+            .is_some_and(|entry| entry.status.awaits_decision())
+    };
+    app.marked.retain(is_waiting);
+    app.arrivals.retain(is_waiting);
+    app.browser.arrange(&listing);
+    let index_of: std::collections::HashMap<&String, usize> = listing
+        .entries
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (&entry.id, index))
+        .collect();
+    app.queue.replace(
+        listing
+            .queue()
+            .iter()
+            .map(|entry| Row {
+                key: Some(entry.id.clone()),
+                item: index_of[&entry.id],
+            })
+            .collect(),
+    );
+    arrange_history(app);
+    select_awaited(app);
+    if let Some(preview) = &mut app.browser.preview
+        && let Some(entry) = listing
+            .entry(&preview.entry.id)
+            .filter(|entry| entry.digest() == preview.entry.digest())
+    {
+        preview.entry = entry.clone();
+        describe_preview(app);
+    }
+    dialog::withdraw_if_stale(app);
+    effects
+}
+
+pub fn arrange_history(app: &mut App) {
+    let decisions = history::decisions(&app.workspace, &app.listing.ledger, app.lineage());
+    app.history.replace(
+        decisions
+            .iter()
+            .map(|decision| Row {
+                key: Some(decision.id.to_string()),
+                item: decision.id,
+            })
+            .collect(),
+    );
+}
+
+fn select_awaited(app: &mut App) {
+    if let Some(id) = app.awaited.take_if(|id| app.listing.entry(id).is_some()) {
+        app.queue.select_key(&id);
+        app.browser.list.select_key(&id);
+    }
+}
+
+fn show_preview(app: &mut App, mut preview: Preview, doc: Arc<Doc>) {
+    // The listing may have learnt more about these bytes since they were asked for.
+    if let Some(entry) = app
+        .listing
+        .entry(&preview.entry.id)
+        .filter(|entry| entry.digest() == preview.entry.digest())
+    {
+        preview.entry = entry.clone();
+    }
+    let browser = &mut app.browser;
+    let before = browser
+        .preview
+        .take()
+        .filter(|before| before.entry.id == preview.entry.id);
+    if before.is_none() {
+        (browser.frontmatter, browser.resources, browser.findings) = Default::default();
+        browser.toggled.clear();
+    }
+    let before = before.filter(|before| before.path == preview.path);
+    if before.is_none() {
+        browser.body = Pager::default();
+    }
+    if before.is_none_or(|before| {
+        (before.entry.digest(), before.is_raw) != (preview.entry.digest(), preview.is_raw)
+    }) {
+        browser.blocks_seen.clear();
+    }
+    browser.body.replace(doc);
+    browser.preview = Some(preview);
+    browser.arrange_resources();
+    describe_preview(app);
+}
+
+fn describe_preview(app: &mut App) {
+    let browser = &mut app.browser;
+    let Some(preview) = &browser.preview else {
+        return;
+    };
+    browser
+        .frontmatter
+        .replace(Arc::new(doc::frontmatter::render(
+            &preview.entry,
+            &preview.skill,
+            &app.workspace.env,
+            &app.theme,
+        )));
+    let row = |finding: &crate::scan::Finding| Row {
+        key: Some(format!(
+            "{}{}{}",
+            finding.id,
+            finding.place(),
+            finding.message
+        )),
+        item: finding.clone(),
+    };
+    browser
+        .findings
+        .replace(preview.entry.report.findings.iter().map(row).collect());
+}
+
+fn report_applied(
+    app: &mut App,
+    results: &[(String, Result<Applied>)],
+    skipped: &[(String, String)],
+) {
+    app.modal = None;
+    if app.tab != Tab::Catalog {
+        (app.focus, app.is_zoomed) = (Pane::List, false);
+    }
+    app.history.apply(Motion::Top);
+    let undo = app.keymap.key(Action::Undo).to_owned();
+    match results {
+        [(_, Err(error))] if skipped.is_empty() => fail(app, error),
+        [(_, Ok(applied))] if applied.remarks.is_empty() && app.marked.is_empty() => {
+            let rest = if skipped.is_empty() {
+                String::new()
+            } else {
+                format!(" {} stayed in the queue.", skipped.len())
+            };
+            let hint = if applied.decision.is_some() {
+                format!(" {undo} takes it back.")
+            } else {
+                String::new()
+            };
+            app.say(
+                format!("Done: {}.{rest}{hint}", applied.headline),
+                Tone::Plain,
+            );
+        }
+        _ => app.modal = Some(pages::outcomes(results, skipped, &app.theme)),
+    }
+    app.marked.clear();
+}

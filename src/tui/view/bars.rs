@@ -1,0 +1,405 @@
+//! The header, the banner and the key hints.
+
+use ratatui::buffer::Buffer;
+use ratatui::style::Style;
+
+use super::put;
+use crate::catalog::Status;
+use crate::catalog::live::Mode;
+use crate::text::human;
+use crate::tui::actions::Action;
+use crate::tui::doc::Text;
+use crate::tui::doc::diff::Spot;
+use crate::tui::layout::Areas;
+use crate::tui::state::{App, Pane, Tab};
+
+pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) {
+    let width = usize::from(areas.header.width);
+    let tabs = tabs(app)
+        .into_iter()
+        .fold(Text::default(), |all, tab| all.then(tab.1));
+    let fits = |status: &Text| tabs.width() + status.width() < width;
+    let status = statuses(app).into_iter().find(fits).unwrap_or_default();
+    put(buffer, areas.header, 0, &tabs.beside(status, width));
+    if let Some(area) = areas.pane_tabs {
+        put(
+            buffer,
+            area,
+            0,
+            &pane_tabs(app)
+                .into_iter()
+                .fold(Text::default(), |all, tab| all.then(tab.1)),
+        );
+    }
+    if let Some((area, banner)) = areas.banner.zip(banner(app)) {
+        put(buffer, area, 0, &banner);
+    }
+    match &app.message {
+        Some((message, tone)) => put(
+            buffer,
+            areas.footer,
+            0,
+            &Text::plain(" ").and(message, app.theme.tone(*tone)),
+        ),
+        None if app.modal.is_none() => {
+            let hints: Vec<(&str, &str)> = hints(app)
+                .into_iter()
+                .chain([(Action::Help, "help")])
+                .map(|(action, verb)| (app.keymap.key(action), verb))
+                .collect();
+            put(
+                buffer,
+                areas.footer,
+                0,
+                &Text::plain(" ").then(hint_line(app, &hints, width - 1)),
+            );
+        }
+        None => {}
+    }
+}
+
+/// The header's labels, each with the action that a click on it stands for.
+pub fn tabs(app: &App) -> Vec<(Option<Action>, Text)> {
+    let theme = &app.theme;
+    let tab = |action, tab, name: &str| {
+        let style = if app.tab == tab {
+            theme.accent.bold().underlined()
+        } else {
+            Style::new()
+        };
+        let waiting = app.listing.waiting();
+        let count = if tab == Tab::Queue && waiting > 0 {
+            format!(" {waiting}")
+        } else {
+            String::new()
+        };
+        (
+            Some(action),
+            Text::of(&format!("  {} ", app.keymap.key(action)), theme.muted)
+                .and(name, style)
+                .and(&count, theme.warning.bold()),
+        )
+    };
+    vec![
+        (None, Text::of(" skillvet ", Style::new().bold())),
+        tab(Action::Catalog, Tab::Catalog, "Catalog"),
+        tab(Action::Queue, Tab::Queue, "Queue"),
+        tab(Action::History, Tab::History, "History"),
+    ]
+}
+
+pub fn pane_tabs(app: &App) -> Vec<(Pane, Text)> {
+    let browser = &app.browser;
+    let label = |pane: &Pane| {
+        let name = match pane {
+            Pane::List => "Skills".into(),
+            Pane::Frontmatter => "Frontmatter".into(),
+            Pane::Resources => format!(
+                "Resources {}",
+                browser
+                    .preview
+                    .as_ref()
+                    .map_or(0, |preview| preview.snapshot.entries().len())
+            ),
+            Pane::Findings => format!("Findings {}", browser.findings.rows.len()),
+            Pane::Body | Pane::Diff => "Body".into(),
+        };
+        (
+            *pane,
+            Text::plain(" ").and(
+                &format!(" {name} "),
+                if app.focus == *pane {
+                    app.theme.selection.bold()
+                } else {
+                    app.theme.muted
+                },
+            ),
+        )
+    };
+    Tab::Catalog.panes().iter().map(label).collect()
+}
+
+/// What the right of the header could say, from the longest form to the shortest.
+fn statuses(app: &App) -> Vec<Text> {
+    let theme = &app.theme;
+    let Some(survey) = &app.survey else {
+        return vec![Text::of("looking for skills… ", theme.muted)];
+    };
+    let total = app.listing.entries.len().max(1);
+    if !survey.is_complete || survey.backlog > 1 {
+        let done = total.saturating_sub(survey.backlog);
+        let filled = done * 12 / total;
+        let count = Text::of(&format!("reading {done} of {total} "), theme.muted);
+        return vec![
+            count
+                .clone()
+                .and(&"━".repeat(filled), theme.accent)
+                .and(&"━".repeat(12 - filled), theme.border)
+                .and(" ", Style::new()),
+            count,
+        ];
+    }
+    let folders = human::count(survey.roots_present, "folder");
+    let (dot, long, short) = match survey.mode {
+        Mode::Watching => (theme.good, format!("watching {folders}"), "watching"),
+        Mode::Polling => (theme.good, format!("polling {folders}"), "polling"),
+        Mode::OutOfWatches => (
+            theme.warning,
+            "polling: the system has no file watches left".into(),
+            "polling: out of watches",
+        ),
+    };
+    let watch = |words: &str| Text::of("● ", dot).and(&format!("{words} "), theme.muted);
+    let notes = match app.listing.notes.len() {
+        0 => Text::default(),
+        count => Text::of(
+            &format!(
+                "{} {}  ",
+                app.keymap.key(Action::Notes),
+                human::count(count, "note")
+            ),
+            theme.warning,
+        ),
+    };
+    let arrived = app
+        .arrivals
+        .iter()
+        .rev()
+        .filter_map(|id| app.listing.entry(id))
+        .map(|entry| crate::text::width::truncate(entry.name(), 24));
+    let arrival = if app.arrivals.is_empty() {
+        Text::default()
+    } else {
+        Text::of(
+            &format!("arrived: {}  ", human::some_of(arrived, 1)),
+            theme.warning.bold(),
+        )
+    };
+    let news = arrival.clone().then(notes);
+    let mut forms = vec![
+        news.clone().then(watch(&long)),
+        news.clone().then(watch(short)),
+        news,
+        arrival,
+    ];
+    forms.retain(|form| !form.is_empty());
+    forms
+}
+
+/// The offer to trust, in one go, what was there before skillvet or has only moved.
+pub fn banner(app: &App) -> Option<Text> {
+    if !app.offers_baseline || !app.is_complete() || app.tab == Tab::History {
+        return None;
+    }
+    let new = || {
+        app.listing
+            .entries
+            .iter()
+            .filter(|entry| entry.status == Status::New)
+    };
+    let moved = new().filter(|entry| entry.same_as.is_some()).count();
+    let (offer, action, verb) = if moved > 0 {
+        (
+            format!(
+                "{} same as approved elsewhere.",
+                human::count(moved, "skill")
+            ),
+            Action::Adopt,
+            "adopt",
+        )
+    } else {
+        let roots = app.listing.newly_seen_roots();
+        let count = new()
+            .filter(|entry| roots.contains(entry.site.place.root.as_path()))
+            .count();
+        let place = match roots.len() {
+            0 => return None,
+            1 => crate::text::width::truncate_start(
+                &app.workspace.env.shorten(roots.first()?),
+                usize::from(app.screen.width).saturating_sub(64),
+            ),
+            several => format!("{several} roots"),
+        };
+        (
+            format!("{} already in {place}.", human::count(count, "skill")),
+            Action::Baseline,
+            "trust as found",
+        )
+    };
+    let hints = [
+        (app.keymap.key(action), verb),
+        (app.keymap.key(Action::Back), "not now"),
+    ];
+    Some(
+        Text::of(&format!(" {offer}  "), app.theme.accent).then(hint_line(app, &hints, usize::MAX)),
+    )
+}
+
+/// Drops whole hints until the line fits; the last one is the last to go.
+pub fn hint_line(app: &App, hints: &[(&str, &str)], width: usize) -> Text {
+    let line = |count: usize| {
+        let shown = hints[..count].iter().chain(hints.last()).enumerate();
+        shown.fold(Text::default(), |line, (index, (key, verb))| {
+            line.and(if index > 0 { " · " } else { "" }, app.theme.border)
+                .and(key, Style::new().bold())
+                .and(&format!(" {verb}"), app.theme.muted)
+        })
+    };
+    (0..hints.len())
+        .rev()
+        .map(line)
+        .find(|line| line.width() <= width)
+        .unwrap_or_default()
+}
+
+/// What can be done right now, the most useful first.
+fn hints(app: &App) -> Vec<(Action, &'static str)> {
+    use Action::*;
+    let status = app.entry().map(|entry| entry.status);
+    let decisions = match status {
+        _ if app.tab == Tab::Queue && !app.marked.is_empty() => {
+            vec![(Approve, "approve marked"), (Reject, "reject marked")]
+        }
+        Some(Status::Changed) => vec![(Approve, "approve"), (Reject, "reject and restore")],
+        Some(Status::New | Status::Proposed) => vec![(Approve, "approve"), (Reject, "reject")],
+        Some(Status::Missing) => vec![(Approve, "forget"), (Reject, "put back")],
+        Some(Status::Baseline) => vec![(Approve, "mark as read")],
+        _ => Vec::new(),
+    };
+    let when = |holds: bool, hints: &[(Action, &'static str)]| {
+        if holds { hints.to_vec() } else { Vec::new() }
+    };
+    let matches = when(
+        app.search.is_some(),
+        &[(NextMatch, "next match"), (Back, "end search")],
+    );
+    let view = (
+        ToggleView,
+        if app
+            .browser
+            .preview
+            .as_ref()
+            .is_some_and(|preview| preview.is_raw)
+        {
+            "rendered"
+        } else {
+            "raw"
+        },
+    );
+    let sides = (
+        ToggleView,
+        if app.review.arrangement.is_side_by_side {
+            "unified"
+        } else {
+            "side by side"
+        },
+    );
+    let zoom = (Zoom, if app.is_zoomed { "unzoom" } else { "zoom" });
+    let parts = match (app.tab, app.focus) {
+        (Tab::Catalog, _) if app.listing.entries.is_empty() => vec![vec![
+            (Demo, "demo"),
+            (Notes, "where it looked"),
+            (Quit, "quit"),
+        ]],
+        (Tab::Catalog, Pane::List) => {
+            let waits = when(
+                status.is_some_and(Status::awaits_decision),
+                &[(Diff, "diff")],
+            );
+            vec![
+                vec![(Open, "read")],
+                waits,
+                decisions,
+                vec![
+                    (Find, "filter"),
+                    (NextPane, "pane"),
+                    (Sort, "sort"),
+                    (FindEverywhere, "search all"),
+                    (Edit, "edit"),
+                    (Undo, "undo"),
+                    (Quit, "quit"),
+                ],
+            ]
+        }
+        (Tab::Catalog, Pane::Findings) => vec![vec![
+            (Open, "go to line"),
+            (Explain, "explain"),
+            (Accept, "accept"),
+            (NextPane, "pane"),
+            zoom,
+            (Back, "back"),
+        ]],
+        (Tab::Catalog, Pane::Resources) => vec![vec![
+            (Open, "open"),
+            (Edit, "edit"),
+            (MarkState, "mark as state"),
+            (NextPane, "pane"),
+            zoom,
+            (Back, "back"),
+        ]],
+        (Tab::Catalog, _) => vec![
+            matches,
+            vec![
+                (Back, "back"),
+                (NextPane, "pane"),
+                view,
+                (Find, "search"),
+                zoom,
+                (NextFile, "next file"),
+                (LineNumbers, "line numbers"),
+                (Edit, "edit"),
+            ],
+        ],
+        (Tab::Queue, _) if app.queue.rows.is_empty() => {
+            vec![vec![(Undo, "undo"), (Catalog, "catalog"), (Quit, "quit")]]
+        }
+        (Tab::Queue, Pane::List) => vec![
+            decisions,
+            vec![
+                (Open, "read"),
+                (PageDown, "page"),
+                (Pick, "mark"),
+                (Edit, "edit"),
+                sides,
+                (Diff, "browse"),
+                (Undo, "undo"),
+                (Quit, "quit"),
+            ],
+        ],
+        (Tab::Queue, _) => {
+            let here = match app.review.spot() {
+                Spot::Finding(..) => vec![(Explain, "explain"), (Accept, "accept")],
+                Spot::Gap(..) | Spot::Folded(_) | Spot::Dependencies(_) => vec![(Open, "unfold")],
+                Spot::Header(_) => vec![(Pick, "leave file out"), (MarkState, "mark as state")],
+                Spot::Line { hunk: Some(_), .. } => vec![(Pick, "leave out")],
+                _ => Vec::new(),
+            };
+            vec![
+                matches,
+                decisions,
+                here,
+                vec![
+                    (NextFile, "file"),
+                    (NextHunk, "hunk"),
+                    (NextMatch, "finding"),
+                    (Edit, "edit"),
+                    sides,
+                    (Expand, "whole file"),
+                    (Back, "back"),
+                ],
+            ]
+        }
+        (Tab::History, _) => vec![
+            matches,
+            vec![
+                (Undo, "undo this"),
+                (Restore, "restore this version"),
+                (Pick, "compare with this"),
+                (SkillHistory, "this skill only"),
+                sides,
+                (Quit, "quit"),
+            ],
+        ],
+    };
+    parts.concat()
+}

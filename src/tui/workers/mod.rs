@@ -1,0 +1,225 @@
+//! Runs effects off the UI thread.
+
+mod compare;
+mod open;
+mod prepare;
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::event::{Effect, Event};
+use super::state::Survey;
+use crate::catalog::live::{Live, Nudge};
+use crate::catalog::{Depth, Workspace, search};
+use crate::review::{self, Listing, proposals, queue};
+use crate::store::records::Via;
+
+/// How often progress is reported while many skills are being read.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(120);
+
+/// Delivers an event to the UI thread.
+pub type Report = Arc<dyn Fn(Event) + Send + Sync>;
+
+pub struct Workers {
+    /// For what is on screen. Only the newest job matters, and older ones give up.
+    drawing: Sender<(usize, Effect)>,
+    newest: Arc<AtomicUsize>,
+    /// For decisions and searches, which run in order and to the end.
+    deciding: Sender<Effect>,
+    decider: JoinHandle<()>,
+    nudge: Arc<OnceLock<Nudge>>,
+    is_over: Arc<AtomicBool>,
+}
+
+impl Workers {
+    pub fn start(workspace: Arc<Workspace>, report: Report) -> Workers {
+        let (nudge, is_over, newest) = (
+            Arc::new(OnceLock::new()),
+            Arc::new(AtomicBool::new(false)),
+            Arc::new(AtomicUsize::new(0)),
+        );
+        let surveyor = Surveyor {
+            workspace: workspace.clone(),
+            report: report.clone(),
+            is_over: is_over.clone(),
+        };
+        let shared_nudge = nudge.clone();
+        thread::spawn(move || surveyor.run(&shared_nudge));
+
+        let (drawing, jobs) = mpsc::channel();
+        let (for_drawing, report_drawing, newest_job) =
+            (workspace.clone(), report.clone(), newest.clone());
+        thread::spawn(move || {
+            let mut cache = open::Cache::default();
+            for (number, job) in jobs {
+                let is_wanted = || newest_job.load(Ordering::Relaxed) == number;
+                match job {
+                    Effect::Open(key, entry, theme) if is_wanted() => open::open(
+                        &for_drawing,
+                        &mut cache,
+                        &key,
+                        &entry,
+                        &theme,
+                        &is_wanted,
+                        &report_drawing,
+                    ),
+                    Effect::Compare(key, listing, theme) if is_wanted() => compare::compare(
+                        &for_drawing,
+                        &key,
+                        &listing,
+                        &theme,
+                        &is_wanted,
+                        &report_drawing,
+                    ),
+                    _ => {}
+                }
+            }
+        });
+
+        let (deciding, jobs) = mpsc::channel();
+        let after_deciding = nudge.clone();
+        let decider = thread::spawn(move || {
+            for job in jobs {
+                let is_write = matches!(job, Effect::Apply { .. });
+                decide(&workspace, job).into_iter().for_each(&*report);
+                if let Some(nudge) = after_deciding.get().filter(|_| is_write) {
+                    nudge.look_again();
+                }
+            }
+        });
+        Workers {
+            drawing,
+            newest,
+            deciding,
+            decider,
+            nudge,
+            is_over,
+        }
+    }
+
+    pub fn run(&self, effect: Effect) {
+        // A worker ends only with the process, or after `finish`.
+        if matches!(effect, Effect::Open(..) | Effect::Compare(..)) {
+            let _ = self
+                .drawing
+                .send((self.newest.fetch_add(1, Ordering::Relaxed) + 1, effect));
+        } else {
+            let _ = self.deciding.send(effect);
+        }
+    }
+
+    pub fn look_again(&self) {
+        self.nudge.get().inspect(|nudge| nudge.look_again());
+    }
+
+    /// Waits for any decision that is being applied.
+    pub fn finish(self) {
+        self.is_over.store(true, Ordering::Relaxed);
+        self.look_again();
+        drop(self.deciding);
+        let _ = self.decider.join();
+    }
+}
+
+fn decide(workspace: &Workspace, job: Effect) -> Option<Event> {
+    Some(match job {
+        Effect::Search(query, pattern, listing) => Event::Searched(
+            query,
+            search::everywhere(workspace, &listing.entries, &pattern),
+        ),
+        Effect::Prepare(request, listing) => {
+            Event::Prepared(prepare::prepare(workspace, &listing, request))
+        }
+        Effect::Apply {
+            plans,
+            skipped,
+            reason,
+        } => Event::Applied(
+            plans
+                .iter()
+                .map(|plan| {
+                    (
+                        plan.title.clone(),
+                        review::apply(workspace, plan, &reason, Via::Tui),
+                    )
+                })
+                .collect(),
+            skipped,
+        ),
+        _ => return None,
+    })
+}
+
+/// Keeps the catalog live, and reports it whenever it changes.
+struct Surveyor {
+    workspace: Arc<Workspace>,
+    report: Report,
+    is_over: Arc<AtomicBool>,
+}
+
+impl Surveyor {
+    fn run(&self, nudge: &OnceLock<Nudge>) {
+        let mut live = match Live::start(self.workspace.clone()) {
+            Ok(live) => live,
+            Err(error) => return (self.report)(Event::Surveyed(Err(error))),
+        };
+        nudge.get_or_init(|| live.nudge());
+        self.publish(
+            &live,
+            Listing::of_present(&self.workspace, &live.catalog),
+            false,
+        );
+        let (mut last_report, mut is_complete, mut has_news) = (Instant::now(), false, true);
+        while !self.is_over.load(Ordering::Relaxed) {
+            match live.step() {
+                Ok(changed) => has_news |= changed,
+                Err(error) => (self.report)(Event::Surveyed(Err(error))),
+            }
+            if !has_news || (live.backlog() > 0 && last_report.elapsed() < PROGRESS_INTERVAL) {
+                continue;
+            }
+            let is_first = !is_complete && live.backlog() == 0;
+            is_complete |= is_first;
+            let listing = if is_complete {
+                self.full_listing(&live)
+            } else {
+                Listing::of_present(&self.workspace, &live.catalog)
+            };
+            self.publish(&live, listing, is_complete);
+            (last_report, has_news) = (Instant::now(), false);
+            if is_first {
+                let (workspace, report, ledger) = (
+                    self.workspace.clone(),
+                    self.report.clone(),
+                    live.catalog.ledger.clone(),
+                );
+                thread::spawn(move || {
+                    report(Event::Elsewhere(queue::waiting_elsewhere(
+                        &workspace, &ledger,
+                    )))
+                });
+            }
+        }
+    }
+
+    fn full_listing(&self, live: &Live) -> Listing {
+        let problems = proposals::sweep_inboxes(&self.workspace);
+        let mut listing = Listing::of(&self.workspace, &live.catalog, Depth::Findings);
+        listing.notes.extend(problems);
+        listing
+    }
+
+    fn publish(&self, live: &Live, listing: Listing, is_complete: bool) {
+        let roots_present = self.workspace.roots.len() - live.catalog.discovery.unreachable.len();
+        (self.report)(Event::Surveyed(Ok(Survey {
+            listing: Arc::new(listing),
+            mode: live.mode,
+            backlog: live.backlog(),
+            is_complete,
+            roots_present,
+        })));
+    }
+}
