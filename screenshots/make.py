@@ -80,7 +80,7 @@ def font(pattern: str) -> ImageFont.FreeTypeFont:
 
 def font_for(character: str, pen: Pen) -> ImageFont.FreeTypeFont:
     style = ":bold" * (1 in pen.effects) + ":italic" * (3 in pen.effects)
-    if ord(character) < 0x2000:
+    if ord(character) < 0x2000 or 0x2500 <= ord(character) < 0x25A0:
         return font("JetBrains Mono" + style)
     return font(f"DejaVu Sans Mono:charset={ord(character):x}")
 

@@ -209,8 +209,13 @@ impl Search<'_> {
             if visited.len() >= MAX_FOLDERS {
                 return self.note(&root.path, &format!("was searched only as far as {MAX_FOLDERS} folders; name a folder further down"));
             }
-            if visited.insert(visit.real.clone()) {
+            if !visited.contains(&visit.real) {
+                let real = visit.real.clone();
                 self.visit(root, visit, &mut pending);
+                // A folder that was pruned under one name may still be reached under another.
+                if self.found.folders.contains(&real) || self.places.contains_key(&real) {
+                    visited.insert(real);
+                }
             } else if self.places.contains_key(&visit.real) {
                 self.add(root, visit);
             }
@@ -235,7 +240,7 @@ impl Search<'_> {
             }
         };
         children.sort_by_key(std::fs::DirEntry::file_name);
-        if !is_top && self.is_passed_over(&visit.real) {
+        if !is_top && self.is_passed_over(&visit) {
             return;
         }
         let is_skill = children.iter().any(|child| {
@@ -316,26 +321,31 @@ impl Search<'_> {
     }
 
     /// Our own folders, the kernel's, and plugin versions that no client loads any more.
-    fn is_passed_over(&mut self, real: &Path) -> bool {
-        let workspace = self.workspace;
+    fn is_passed_over(&mut self, visit: &Visit) -> bool {
+        let (workspace, real) = (self.workspace, visit.real.as_path());
         let cache = workspace.plugin_cache(real).filter(|cache| {
             plugins::version_folder(cache, real).is_some_and(|version| version == real)
         });
         let is_superseded = cache.is_some_and(|cache| plugins::is_superseded(cache, real));
         self.superseded += usize::from(is_superseded);
-        // No stage is ever made inside a client's root, so there the name hides nothing.
-        let is_stage = names::file_name(real).starts_with(STAGE_PREFIX)
-            && !workspace.known_roots.iter().any(|root| root.holds(real))
-            && clients::loading_by_name(real).is_empty();
-        is_superseded
-            || is_stage
+        let is_ours = names::file_name(real).starts_with(STAGE_PREFIX)
             || real == workspace.store.kept("")
             || workspace
                 .config
                 .inbox
                 .as_slice()
                 .iter()
-                .any(|inbox| inbox == real)
+                .any(|inbox| inbox == real);
+        // What a client's root leads to is loaded, whatever it is called.
+        let is_loaded = || {
+            workspace
+                .known_roots
+                .iter()
+                .any(|root| !root.clients.is_empty() && root.holds(&visit.route))
+                || !clients::loading_by_name(&visit.route).is_empty()
+        };
+        (is_superseded && visit.link.is_none())
+            || (is_ours && !is_loaded())
             || ["/proc", "/sys", "/dev"]
                 .iter()
                 .any(|system| real == Path::new(system))

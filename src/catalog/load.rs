@@ -1,6 +1,6 @@
 //! Reads skills into summaries, and fetches their bytes again when they are wanted.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::{Entry, Status, Summary, Workspace, lineage};
 use crate::clients::{Root, Scope};
 use crate::error::{Code, Result};
 use crate::scan::{self, Report, Severity};
-use crate::skill::Skill;
+use crate::skill::{self, Skill};
 use crate::snapshot::{self, Entries, File, Keep, Links, Snapshot, archive};
 use crate::store::records::Place;
 use crate::store::{Ledger, Lineage};
@@ -107,7 +107,11 @@ fn weigh_state(
         .rev()
         .filter_map(|trusted| stored(trusted.0))
         .find(|trusted| trusted.without(&lineage.state).digest() == rest);
-    summary.same_but_for_state = same.as_ref().map(Snapshot::digest);
+    // Past a limit, the rest of the folder was not seen at all.
+    summary.same_but_for_state = same
+        .as_ref()
+        .map(Snapshot::digest)
+        .filter(|_| snapshot.surroundings.limit.is_none());
 
     let mut alarms: Vec<_> = summary
         .report
@@ -119,17 +123,40 @@ fn weigh_state(
         snapshot::is_within_any(archive::outermost(&finding.file), &lineage.state)
             && !lineage.accepted.contains_key(&finding.id)
     });
-    if alarms.is_empty() {
+    // Some clients load a SKILL.md at any depth, so that is never mere state.
+    let is_instructions = |path: &String| {
+        skill::is_main_file(snapshot::base_name(path))
+            && snapshot::is_within_any(path, &lineage.state)
+    };
+    let nested: Vec<_> = snapshot
+        .entries()
+        .iter()
+        .filter(|(path, _)| is_instructions(path))
+        .collect();
+    if alarms.is_empty() && nested.is_empty() {
         return;
     }
-    let earlier = same
+    let trusted = same
         .or_else(|| stored(lineage.latest()?))
-        .map(|trusted| workspace.scan(&trusted, site))
         .unwrap_or_default();
-    let known: HashSet<&String> = earlier.findings.iter().map(|finding| &finding.id).collect();
-    let fresh = alarms.iter().filter(|finding| !known.contains(&finding.id));
+    let known: HashSet<String> = workspace
+        .scan(&trusted, site)
+        .findings
+        .into_iter()
+        .map(|finding| finding.id)
+        .collect();
+    let fresh = alarms
+        .iter()
+        .filter(|finding| !known.contains(&finding.id))
+        .map(|finding| archive::outermost(&finding.file).to_owned());
+    let changed = nested
+        .into_iter()
+        .filter(|(path, entry)| trusted.entries().get(*path) != Some(entry))
+        .map(|(path, _)| path.clone());
     summary.alarming_state = fresh
-        .map(|finding| archive::outermost(&finding.file).into())
+        .chain(changed)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
         .collect();
 }
 

@@ -131,7 +131,7 @@ pub fn state(
         workspace,
         listing,
         entry,
-    } = &queue::find(workspace, item)?;
+    } = &queue::find_skill(workspace, item)?;
     carry_out(
         workspace,
         &annotate::set_state(workspace, &listing.ledger, entry, path, !remove)?,

@@ -196,7 +196,15 @@ pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<
         } else {
             report::text::queue(&workspace.env, &items)
         };
-        if !listing.newly_seen_roots().is_empty() {
+        if items
+            .iter()
+            .any(|item| item.same_as.is_some() && item.rejection.is_none())
+        {
+            text += &(paint(
+                DIM,
+                "`skillvet baseline --adopt` trusts those that are the same as approved elsewhere.",
+            ) + "\n");
+        } else if !listing.newly_seen_roots().is_empty() {
             text += &(paint(
                 DIM,
                 "`skillvet baseline` trusts the skills that were here already, as found.",

@@ -217,6 +217,9 @@ fn check_for_mistyped_command(paths: &[PathBuf]) -> Result<()> {
         return Ok(());
     };
     let parser = args::parser();
+    if parser.find_subcommand(word).is_some() {
+        return Err(Code::Usage.because(format!("options go after the command: skillvet {word} …")));
+    }
     let hint = text::suggestion(word, parser.get_subcommands().map(clap::Command::get_name));
     let hint = if hint.is_empty() {
         format!("; write ./{word} to wait for that folder, or see `skillvet --help`")

@@ -30,6 +30,13 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
     } else {
         proposals::submit(workspace, &drafts)?
     };
+    let root = workspace.root_at(workspace.env.absolute(&propose.into));
+    if !workspace.known_roots.contains(&root) && !crate::clients::is_root_by_name(&root.path) {
+        let shown = workspace.env.shorten(&root.path);
+        super::output::note(&format!(
+            "{shown} is no client's root, so only `skillvet queue {shown}` lists what waits there"
+        ));
+    }
     let results = || drafts.iter().zip(&receipts);
     propose.output.print(
         || results().map(|(draft, receipt)| safe(&sentence(workspace, draft, receipt)) + "\n").collect(),

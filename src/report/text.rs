@@ -309,7 +309,7 @@ pub fn proposals(env: &Env, ledger: &Ledger, proposals: &[&Proposal]) -> String 
     let row = |proposal: &&Proposal| {
         let outcome = ledger.outcome(proposal.id);
         let remark = match outcome {
-            Outcome::Open => proposal.reason.clone(),
+            Outcome::Open | Outcome::Fulfilled => proposal.reason.clone(),
             Outcome::Superseded(newer) => format!("by p{newer}"),
             Outcome::Decided(decision) => decision.reason.clone(),
         };

@@ -54,7 +54,15 @@ pub fn set_state(
     path: &str,
     is_state: bool,
 ) -> Result<Plan> {
-    let path = path
+    // A shell completes the path from the working directory.
+    let from_here =
+        crate::sys::fs::real_location(&workspace.env.absolute(std::path::Path::new(path)));
+    let inside = from_here
+        .strip_prefix(entry.path())
+        .map(crate::sys::names::to_text);
+    let path = inside
+        .as_deref()
+        .unwrap_or(path)
         .trim()
         .trim_start_matches("./")
         .trim_end_matches('/')
@@ -82,6 +90,10 @@ pub fn set_state(
     };
     let mut plan = Plan::new(Kind::State, title, ledger);
     plan.say(consequence);
+    if is_state && !workspace.snapshot_of(entry)?.has(&path) {
+        plan.warnings
+            .push(format!("Nothing is at {path} yet; check the spelling."));
+    }
     plan.steps
         .push(Step::on(entry, vec![effect]).whatever_the_disk());
     Ok(plan)
@@ -92,8 +104,8 @@ fn check_can_be_state(workspace: &Workspace, entry: &Entry, path: &str) -> Resul
     if !entry.status.is_on_disk() {
         return refuse("only a skill on disk writes into itself");
     }
-    if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
-        return refuse("name a file or folder inside the skill");
+    if path.contains('*') || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
+        return refuse("name one file or folder inside the skill, without wildcards");
     }
     let snapshot = workspace.snapshot_of(entry)?;
     let instructions = snapshot.resolve(&Skill::parse(&snapshot).main_file);

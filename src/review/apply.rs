@@ -38,7 +38,8 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
             remarks,
         });
     }
-    check_nothing_intervened(plan, &writer.ledger()?)?;
+    let ledger = writer.ledger()?;
+    check_nothing_intervened(plan, &ledger)?;
     let steps = writer.atomically(|| secure(&writer, plan, &mut remarks))?;
 
     let env = &workspace.env;
@@ -53,7 +54,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
         undoes: plan.undoes,
         actions: Vec::new(),
     };
-    let outcome = commit(workspace, &writer, plan, &steps, &mut decision);
+    let outcome = commit(workspace, &writer, &ledger, plan, &steps, &mut decision);
     // On success this clears up, and on failure it reverts.
     remarks.extend(journal::settle_own(workspace, &writer)?);
     Ok(Applied {
@@ -126,6 +127,7 @@ fn secure<'p>(writer: &Writer, plan: &'p Plan, remarks: &mut Vec<String>) -> Res
 fn commit(
     workspace: &Workspace,
     writer: &Writer,
+    ledger: &Ledger,
     plan: &Plan,
     steps: &[&Step],
     decision: &mut Decision,
@@ -171,6 +173,11 @@ fn commit(
                 action.after = result.as_ref().map(Snapshot::digest);
                 result.iter().try_for_each(|result| writer.save(result))?;
             }
+            decision
+                .actions
+                .iter_mut()
+                .filter(|_| plan.kind != Kind::Undo)
+                .for_each(|action| note_fulfilled(ledger, action));
             if let Some((file, text)) = &plan.note {
                 write_note(file, text).doing("write", file)?;
             }
@@ -183,6 +190,32 @@ fn commit(
             writer.add_decision(decision)
         })
         .inspect(|_| sys::fault_point("committed"))
+}
+
+/// Ends any proposal for the very bytes that the action leaves trusted, or it would come back
+/// with the skill's next edit.
+fn note_fulfilled(ledger: &Ledger, action: &mut Action) {
+    let Some(after) = action.after else { return };
+    let is_trusted = action
+        .effects
+        .iter()
+        .any(|effect| matches!(effect, Effect::Trust { .. }))
+        || ledger
+            .lineage(&action.identity.lineage)
+            .level_of(after)
+            .is_some();
+    let same = ledger
+        .open_proposals()
+        .filter(|open| is_trusted && open.digest == after && open.place.path == action.place.path);
+    let unclosed: Vec<i64> = same
+        .map(|open| open.id)
+        .filter(|id| !action.effects.contains(&Effect::Close { proposal: *id }))
+        .collect();
+    action.effects.extend(
+        unclosed
+            .into_iter()
+            .map(|proposal| Effect::Fulfil { proposal }),
+    );
 }
 
 /// Stages one write, and adds the moves that will make it live.

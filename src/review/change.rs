@@ -56,9 +56,8 @@ impl Change {
             .filter(|offer| offer.is_disk_trusted)
             .and_then(|_| crate::catalog::read_if_present(entry.path(), Keep::Scannable));
         let trusted_disk = trusted_disk.filter(|disk| Some(disk.digest()) == entry.on_disk());
-        let is_unread = entry.status == Status::Baseline
-            || (entry.offer.is_some() && entry.on_disk().is_none());
-        let old = match (trusted_disk, entry.trusted.filter(|_| !is_unread)) {
+        let is_fresh_install = entry.offer.is_some() && entry.on_disk().is_none();
+        let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {
             (Some(disk), _) => disk,
             (None, Some(digest)) => workspace.store.snapshot(digest, Keep::Scannable)?,
             (None, None) => Snapshot::default(),
@@ -438,7 +437,10 @@ fn circumstances(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
     if !entry.state.is_empty() {
         note(
             "State",
-            format!("{} left out of the diff", human::some_of(&entry.state, 4)),
+            format!(
+                "{}: in the diff only where it raises an alarm",
+                human::some_of(&entry.state, 4)
+            ),
             Tone::Quiet,
         );
     }

@@ -5,6 +5,7 @@ use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Doing, Result};
 use crate::skill::Skill;
 use crate::snapshot::{self, Keep, Links};
+use crate::store::Outcome;
 use crate::sys::{editor, names};
 
 /// Opens one of the item's files in the user's editor. A skill on disk is edited where it is; a
@@ -58,14 +59,17 @@ pub fn edit(
         .collect();
     snapshot.without(&too_large).write_to(&folder, None)?;
     // The base is taken now, so that a change on disk during the edit is merged and not lost.
+    let editor_credit = format!(", edited by {}", workspace.env.user());
+    let by = offer
+        .proposal
+        .by
+        .trim_end_matches(&editor_credit)
+        .to_owned()
+        + &editor_credit;
     let origin = Origin {
-        by: offer.proposal.by.clone(),
+        by,
         reason: offer.proposal.reason.clone(),
-        source: format!(
-            "p{} as edited by {}",
-            offer.proposal.id,
-            workspace.env.user()
-        ),
+        source: format!("an edit of p{}", offer.proposal.id),
     };
     let before = Draft::new(offer.proposal.place.clone(), (*snapshot).clone(), &origin);
     if before.proposal.base.is_some() && before.proposal.base != offer.on_disk {
@@ -74,7 +78,7 @@ pub fn edit(
             entry.name()
         )));
     }
-    editor::edit(&workspace.env, &folder.join(names::to_path(&file)), line)?;
+    let ended = editor::edit(&workspace.env, &folder.join(names::to_path(&file)), line);
 
     let mut entries = snapshot::read(&folder, Links::NeverFollow, Keep::All)
         .entries()
@@ -91,14 +95,24 @@ pub fn edit(
     );
     let edited = snapshot::Snapshot::new(entries);
     if edited.digest() == snapshot.digest() {
-        return Ok(entry.id.clone());
+        return ended.map(|()| entry.id.clone());
     }
     let mut draft = Draft {
         snapshot: edited,
         ..before
     };
     draft.proposal.digest = draft.snapshot.digest();
-    match proposals::submit(workspace, &[draft]) {
+    let submitted =
+        ended.and_then(
+            |()| match workspace.store.ledger()?.outcome(offer.proposal.id) {
+                Outcome::Open => proposals::submit(workspace, &[draft]),
+                other => Err(Code::Stale.because(format!(
+                    "the proposal was {} while you edited it",
+                    other.name()
+                ))),
+            },
+        );
+    match submitted {
         Ok(receipts) => Ok(match receipts[..] {
             [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] => format!("p{id}"),
             _ => entry.id.clone(),

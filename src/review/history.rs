@@ -33,9 +33,8 @@ pub fn headline(decision: &Decision) -> String {
         ),
     };
     let effects: Vec<&Effect> = decision
-        .actions
-        .iter()
-        .flat_map(|action| &action.effects)
+        .effects()
+        .filter(|effect| !matches!(effect, Effect::Fulfil { .. }))
         .collect();
     match (decision.kind, decision.undoes, &effects[..]) {
         (_, Some(undone), _) => format!("undid decision {undone} on {subject}"),
@@ -46,6 +45,7 @@ pub fn headline(decision: &Decision) -> String {
         (.., [Effect::UnmarkState { path }]) => format!("unmarked {path} as state in {subject}"),
         (.., [Effect::Accept { rule, .. }, ..]) => format!("accepted {rule} in {subject}"),
         (.., [.., Effect::StillLive]) => format!("rejected {subject}, still live"),
+        (.., [.., Effect::InPart]) => format!("approved {subject} in part"),
         (kind, ..) => format!("{} {subject}", kind.past_tense()),
     }
 }
@@ -162,7 +162,7 @@ fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Opti
 
 /// A skill by its history, which outlasts it: its lineage, and its entry if it still has one.
 pub fn find(workspace: &Workspace, ledger: &Ledger, item: &str) -> Result<(String, Option<Entry>)> {
-    let not_found = match queue::find(workspace, item) {
+    let not_found = match queue::find_skill(workspace, item) {
         Ok(found) => return Ok((found.entry.identity.lineage.clone(), Some(found.entry))),
         Err(error) if error.code == Code::NotFound => error,
         Err(error) => return Err(error),

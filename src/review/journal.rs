@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::catalog::Workspace;
 use crate::error::{Doing, Result};
 use crate::store::Writer;
-use crate::store::records::{Ends, Journal, Link, Move, Stage};
+use crate::store::records::{Ends, Journal, Link, Move};
 use crate::sys::{self, fs};
 
 /// Finishes or reverts a decision that was interrupted, and says which.
@@ -95,69 +95,50 @@ fn wind_up(
     mut journal: Journal,
     was_abandoned: bool,
 ) -> Result<Vec<String>> {
-    let mut remarks = Vec::new();
-    let mut keep = |stage: &Stage, part: &str, name: String| -> Result<()> {
-        let (from, to) = (stage.folder.join(part), workspace.store.kept(&name));
-        if fs::is_present(&from) {
-            fs::create_private_folder(&workspace.store.kept("")).doing("create", &to)?;
-            // If it cannot be copied, it stays where it is: outside every root, and whole.
-            match fs::move_tree(&from, &to) {
-                Ok(()) if name == stage.name => {}
-                Ok(()) => remarks.push(format!(
-                    "Files that it had moved are kept in {}.",
-                    to.display()
-                )),
-                Err(cause) => remarks.push(format!(
-                    "{} could not be copied to the store ({cause}), and stays there.",
-                    from.display()
-                )),
-            }
-        }
-        Ok(())
-    };
     if !journal.is_committed && !journal.moves.is_empty() {
-        let had_gone_live = journal
-            .moves
-            .iter()
-            .any(|step| matches!(step, Move::In(ends) if !fs::is_present(&ends.staged)));
-        let is_reverted = journal
+        let failures = journal
             .moves
             .iter()
             .rev()
             .filter(|step| revert(step).is_err())
-            .count()
-            == 0;
-        // From here on the stage is cleared, so its files no longer show what was moved.
-        let journal_after = Journal {
-            moves: Vec::new(),
-            ..journal.clone()
-        };
-        for stage in journal.stages.iter().filter(|_| !is_reverted) {
-            keep(stage, "old", format!("{}-before", stage.name))?;
-        }
-        writer.set_journal(Some(&journal_after))?;
-        // Someone may have worked on the new version in the time since.
-        for stage in journal
-            .stages
-            .iter()
-            .filter(|_| was_abandoned && had_gone_live)
-        {
-            keep(stage, "new", format!("{}-interrupted", stage.name))?;
-        }
-        journal.is_committed = !is_reverted;
+            .count();
+        // After a kill, someone may have worked on the new version while it was live.
+        journal.must_salvage = failures > 0 || was_abandoned;
+        // Once a stage is being cleared, its files no longer show what was moved.
+        journal.moves.clear();
+        writer.set_journal(Some(&journal))?;
+        sys::fault_point("reverted");
     }
+    let mut remarks = Vec::new();
     for stage in &journal.stages {
-        if journal.is_committed {
-            keep(stage, "old", stage.name.clone())?;
+        let salvaged = workspace.store.kept(&format!("{}-interrupted", stage.name));
+        let keeping = match journal {
+            Journal {
+                is_committed: true, ..
+            } => Some((stage.folder.join("old"), workspace.store.kept(&stage.name))),
+            Journal {
+                must_salvage: true, ..
+            } => Some((stage.folder.clone(), salvaged)),
+            _ => None,
+        };
+        if let Some((from, to)) = keeping.filter(|(from, _)| fs::is_present(from)) {
+            if let Err(cause) = fs::create_private_folder(&workspace.store.kept(""))
+                .and_then(|()| fs::move_tree(&from, &to))
+            {
+                remarks.push(format!(
+                    "{} could not be moved to the store ({cause}), and stays there whole.",
+                    from.display()
+                ));
+                continue;
+            }
+            remarks.extend(
+                journal
+                    .must_salvage
+                    .then(|| format!("What it had prepared is kept in {}.", to.display())),
+            );
             sys::fault_point("kept");
         }
-        let still_holds_files = journal.is_committed && fs::is_present(&stage.folder.join("old"));
-        let spent = if still_holds_files {
-            stage.folder.join("new")
-        } else {
-            stage.folder.clone()
-        };
-        fs::remove_tree(&spent).doing("remove", &spent)?;
+        fs::remove_tree(&stage.folder).doing("remove", &stage.folder)?;
     }
     writer.set_journal(None)?;
     Ok(remarks)

@@ -6,8 +6,9 @@
 pub mod admission;
 pub mod annotate;
 mod apply;
+mod approve;
+mod bulk;
 pub mod change;
-pub mod decide;
 pub mod edit;
 pub mod history;
 mod journal;
@@ -16,8 +17,17 @@ mod obstacles;
 mod plan;
 pub mod proposals;
 pub mod queue;
+mod reject;
 mod stage;
 pub mod undo;
+
+/// The plans for the queue's decisions.
+pub mod decide {
+    pub use super::approve::{Choices, approve};
+    pub use super::bulk::{adopt, baseline, why_not_in_bulk};
+    pub use super::note::save_as_note;
+    pub use super::reject::reject;
+}
 
 pub use apply::{Applied, apply};
 pub use journal::recover;

@@ -58,6 +58,9 @@ pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Re
 
     let mut plan = decide::reject(workspace, ledger, entry)?;
     (plan.kind, plan.title) = (Kind::Note, format!("Save {} as a note", entry.name()));
+    if entry.offer.is_some() {
+        plan.consequences = vec!["Closes the proposal, and installs nothing.".into()];
+    }
     plan.consequences.insert(
         0,
         format!(

@@ -189,6 +189,15 @@ pub struct Found {
 
 /// Resolves a queue id, a skill's path or a name.
 pub fn find(workspace: &Workspace, item: &str) -> Result<Found> {
+    find_among(workspace, item, |_| true)
+}
+
+/// Like `find`, for what is done to a skill and not to a proposal for it.
+pub fn find_skill(workspace: &Workspace, item: &str) -> Result<Found> {
+    find_among(workspace, item, |entry| entry.status != Status::Proposed)
+}
+
+fn find_among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> Result<Found> {
     let mut path = workspace.env.absolute(Path::new(item));
     if crate::skill::is_main_file(&names::file_name(&path)) {
         path.pop();
@@ -229,7 +238,12 @@ pub fn find(workspace: &Workspace, item: &str) -> Result<Found> {
         let Some(id) = pick(
             &view,
             item,
-            listing.entries.iter().filter(is_named).collect(),
+            listing
+                .entries
+                .iter()
+                .filter(is_named)
+                .filter(|entry| is_eligible(entry))
+                .collect(),
         )?
         else {
             continue;
@@ -268,6 +282,7 @@ fn pick(workspace: &Workspace, item: &str, matches: Vec<&Entry>) -> Result<Optio
         .collect();
     match (&matches[..], &waiting[..]) {
         ([], _) => Ok(None),
+        _ if matches.iter().any(|entry| entry.id == item) => Ok(Some(item.into())),
         ([only], _) | (_, [only]) => Ok(Some(only.id.clone())),
         _ => {
             let describe = |entry: &&Entry| {

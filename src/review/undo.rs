@@ -2,7 +2,7 @@
 
 use super::plan::{Content, Plan, Step, Write};
 use super::proposals::{Draft, Origin};
-use super::{decide, obstacles};
+use super::{obstacles, reject};
 use crate::catalog::discover::Site;
 use crate::catalog::{Entry, Status, Workspace, read_if_present};
 use crate::error::{Code, Result};
@@ -64,7 +64,7 @@ pub fn undo(workspace: &Workspace, ledger: &Ledger, id: i64) -> Result<Plan> {
     if plan.consequences.is_empty() {
         plan.say("Takes the decision back. Nothing on disk changes.");
     }
-    for effect in decision.actions.iter().flat_map(|action| &action.effects) {
+    for effect in decision.effects() {
         match effect {
             Effect::Close { .. } => plan.say("The proposal is open again."),
             Effect::Note { file } => {
@@ -226,6 +226,17 @@ fn offer(
         ledger,
     );
     plan.say(format!("Queues version {} as a proposal, where you can see what it would replace. Nothing on disk changes.", version.short()));
+    let kept = action
+        .written
+        .as_ref()
+        .and_then(|written| written.kept.as_ref())
+        .map(|name| workspace.store.kept(name).join(".git"));
+    if let Some(repository) = kept.filter(|repository| repository.exists()) {
+        plan.warnings.push(format!(
+            "A version has no .git. The skill's own is kept at {}.",
+            repository.display()
+        ));
+    }
     plan.offers
         .push(Draft::new(action.place.clone(), snapshot, &origin));
     Ok(plan)
@@ -275,7 +286,7 @@ pub fn restore(
         );
     }
     let mut plan = Plan::new(Kind::Restore, format!("Restore {}", entry.name()), ledger);
-    let write = decide::restoration(workspace, &mut plan, entry, version)?;
+    let write = reject::restoration(workspace, &mut plan, entry, version)?;
     let mut step = Step {
         write: Some(write),
         ..Step::on(

@@ -139,7 +139,7 @@ impl<'a> Inspection<'a> {
                 && (finding.family.is_some() || other.message == finding.message)
         };
         match known.iter().find(|index| is_same(&findings[**index])) {
-            Some(index) if findings[*index].severity < finding.severity => {
+            Some(index) if findings[*index].severity <= finding.severity => {
                 findings[*index] = finding
             }
             Some(_) => {}

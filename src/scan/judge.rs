@@ -75,13 +75,6 @@ pub fn passage<'o>(
 ) {
     let matcher = inspection.book.matcher();
     let normal = normalise(source.text, form.style());
-    let clauses: Vec<&Compiled> = matcher
-        .candidates(&normal)
-        .filter(|clause| form.is_subject_to(clause.target, source))
-        .collect();
-    if clauses.is_empty() {
-        return;
-    }
     let origins = LazyCell::new(|| {
         let all = [&origins(), source.setting.inherited]
             .concat()
@@ -114,7 +107,10 @@ pub fn passage<'o>(
             traced: &|| format!("{text}{}", *origins),
             near: &near,
         };
-        for clause in &clauses {
+        for clause in matcher
+            .candidates(text)
+            .filter(|clause| form.is_subject_to(clause.target, source))
+        {
             if let Some(stance) = unit.stance_on(matcher, clause) {
                 unit.report(inspection, clause, stance, || in_source[0]..in_source[1]);
             }
@@ -122,16 +118,39 @@ pub fn passage<'o>(
     }
 }
 
+/// Whether any statement, string or comment in a piece of code could match a rule. Most cannot,
+/// and need not be taken apart.
+pub fn is_worth_parsing(inspection: &Inspection, source: &Source) -> bool {
+    let matcher = inspection.book.matcher();
+    let normal = normalise(source.text, Style::Code);
+    let is_about_code =
+        |clause: &Compiled| !matches!(clause.target, Target::Frontmatter | Target::Mcp);
+    matcher.candidates_within(&normal).any(is_about_code)
+        || matcher.has("starts_a_process", &normal)
+}
+
 /// Sentences for prose, the whole for code, and overlapping windows of whatever is too long.
 fn units(normal: &str, form: Form) -> Vec<Range<usize>> {
     let mut ends = Vec::new();
     if form.style() == Style::Prose {
-        for (at, stop) in normal.match_indices(['.', '!', '?', '。']) {
-            let (before, after) = (&normal[..at], &normal[at + stop.len()..]);
+        let stops = normal
+            .bytes()
+            .enumerate()
+            .filter(|(_, byte)| matches!(byte, b'.' | b'!' | b'?' | 0xE3));
+        for (at, stop) in stops.filter_map(|(at, _)| {
+            Some((
+                at,
+                [". ", "! ", "? ", "。"]
+                    .into_iter()
+                    .find(|stop| normal[at..].starts_with(stop))?
+                    .trim_end(),
+            ))
+        }) {
+            let before = &normal[..at];
             let is_abbreviation = ["e.g", "i.e", " vs", "p. ej", " .", " "]
                 .iter()
                 .any(|short| before.ends_with(short));
-            if stop == "。" || (after.starts_with(' ') && !is_abbreviation) {
+            if stop == "。" || !is_abbreviation {
                 ends.push(at + stop.len());
             }
         }

@@ -1,6 +1,8 @@
 //! Reduces text to what it says, so that case, accents, look-alike letters, invisible characters
 //! and line wraps make no difference to a pattern.
 
+use std::sync::LazyLock;
+
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use crate::text::invisible;
@@ -15,18 +17,19 @@ pub enum Style {
 
 pub fn normalise(text: &str, style: Style) -> String {
     let mut normal = String::with_capacity(text.len());
-    walk(text, style, |_, character| normal.push(character));
+    walk(text, style, |_, piece| normal.push_str(piece));
+    normal.make_ascii_lowercase();
     normal
 }
 
-/// The offset in `text` of the character that became byte `offset` of its normal form.
+/// The offset in `text` of what became byte `offset` of its normal form.
 pub fn source_offset(text: &str, style: Style, offset: usize) -> usize {
     let (mut length, mut found) = (0, text.len());
-    walk(text, style, |at, character| {
-        if (length..length + character.len_utf8()).contains(&offset) {
-            found = at;
+    walk(text, style, |at, piece| {
+        if (length..length + piece.len()).contains(&offset) {
+            found = at + offset - length;
         }
-        length += character.len_utf8();
+        length += piece.len();
     });
     found
 }
@@ -35,40 +38,65 @@ fn is_ideographic(character: char) -> bool {
     matches!(character, '\u{3001}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}')
 }
 
-/// Calls `emit` with each character of the normal form and the offset it came from.
-fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, char)) {
+/// How many bytes at the start need no change but their case: words, with single spaces between.
+fn plain_length(bytes: &[u8]) -> usize {
+    static IS_PLAIN: LazyLock<[bool; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| {
+            (byte as u8).is_ascii_graphic() && !b"*\\\"'".contains(&(byte as u8))
+        })
+    });
+    let is_plain = &*IS_PLAIN;
+    let continues = |at: &usize| {
+        is_plain[usize::from(bytes[*at])]
+            || (bytes[*at] == b' '
+                && bytes
+                    .get(at + 1)
+                    .is_some_and(|next| is_plain[usize::from(*next)]))
+    };
+    (0..bytes.len())
+        .find(|at| !continues(at))
+        .unwrap_or(bytes.len())
+}
+
+/// Calls `emit` with each piece of the normal form, before ASCII is lowered, and the offset it came from.
+fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, &str)) {
     let bytes = text.as_bytes();
-    let (mut last, mut space_at, mut is_wrapped, mut resume_at) = (' ', None, false, 0);
-    for (at, character) in text.char_indices() {
-        if at < resume_at {
-            continue;
-        }
+    let (mut last, mut space_at, mut is_wrapped, mut next) = (' ', None, false, 0);
+    while let Some(character) = text[next..].chars().next() {
+        let at = next;
+        next += character.len_utf8();
         if character.is_whitespace() {
             space_at = space_at.or(Some(at));
             is_wrapped |= character == '\n';
             continue;
         }
-        if character.is_ascii_punctuation() {
-            resume_at = at + filler_length(bytes, at, style, is_wrapped);
-            if resume_at > at {
-                continue;
-            }
+        let filler = if character.is_ascii_punctuation() {
+            filler_length(bytes, at, style, is_wrapped)
+        } else {
+            0
+        };
+        if filler > 0 {
+            next = at + filler;
+            continue;
         }
-        let mut push = |folded: char| {
+        let mut push = |first: char, piece: &str| {
             // Chinese has no spaces, so one between two characters is a wrap or a trick.
             if let Some(space) = space_at
                 .take()
-                .filter(|_| last != ' ' && !(is_ideographic(last) && is_ideographic(folded)))
+                .filter(|_| last != ' ' && !(is_ideographic(last) && is_ideographic(first)))
             {
-                emit(space, ' ');
+                emit(space, " ");
             }
-            (last, is_wrapped) = (folded, false);
-            emit(at, folded);
+            (last, is_wrapped) = (first, false);
+            emit(at, piece);
         };
         if character.is_ascii_graphic() {
-            push(character.to_ascii_lowercase());
+            next += plain_length(&bytes[next..]);
+            push(character, &text[at..next]);
         } else {
-            fold(character, push);
+            fold(character, |folded| {
+                push(folded, folded.encode_utf8(&mut [0; 4]))
+            });
         }
     }
 }
@@ -104,7 +132,12 @@ fn fold(character: char, mut push: impl FnMut(char)) {
         '“' | '”' | '«' | '»' | '「' | '」' | '『' | '』' => push('"'),
         '‐' | '‑' => push('-'),
         _ if invisible::kind_of(character).is_some() => {}
-        _ if is_ideographic(character) => push(character),
+        // Dashes, arrows and box drawing are common, and stand for nothing else.
+        _ if is_ideographic(character)
+            || matches!(character, '–' | '—' | '\u{2190}'..='\u{2199}' | '\u{2500}'..='\u{27BF}') =>
+        {
+            push(character)
+        }
         _ => decompose_compatible(character, |part| {
             if !is_combining_mark(part) {
                 latin_twin(part)

@@ -63,7 +63,7 @@ pub fn of_mention(matcher: &Matcher, source: &Source, act: &Act, may_stand_alone
         .map_or(act.before, |split| split.0);
     let is_alone = may_stand_alone
         && !introduction.contains(char::is_alphabetic)
-        && !introduction.contains('|');
+        && !introduction.contains(['|', '[']);
     match of_prose(
         matcher,
         source,

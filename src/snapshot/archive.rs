@@ -53,9 +53,13 @@ pub fn open(snapshot: &super::Snapshot, path: &str) -> Option<File> {
 fn read_within(reader: impl Read, budget: &mut u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(*budget + 1).read_to_end(&mut bytes)?;
-    let left = budget.checked_sub(bytes.len() as u64);
+    spend(bytes.len() as u64, budget).map(|()| bytes)
+}
+
+fn spend(bytes: u64, budget: &mut u64) -> io::Result<()> {
+    let left = budget.checked_sub(bytes);
     *budget = left.unwrap_or(0);
-    left.map(|_| bytes)
+    left.map(drop)
         .ok_or_else(|| io::Error::other("it unpacks to more than the 256 MiB limit"))
 }
 
@@ -81,7 +85,7 @@ fn unpack_zip(bytes: &[u8], budget: &mut u64) -> io::Result<Vec<(String, Entry)>
             continue;
         }
         // Some Windows tools write backslashes, though the format forbids them.
-        let name = member.name()?.replace('\\', "/");
+        let name = names::bytes_to_text(member.name()?.as_bytes()).replace('\\', "/");
         let (is_link, mode) = (member.is_symlink(), member.unix_mode().unwrap_or(0));
         let content = read_within(member, budget)?;
         members.push(match is_link {
@@ -107,7 +111,11 @@ fn unpack_tar(bytes: &[u8], budget: &mut u64) -> io::Result<Vec<(String, Entry)>
             .filter(|_| kind.is_hard_link())
             .find(|earlier| earlier.0 == target);
         let entry = match same_file {
-            Some(earlier) => earlier.1.clone(),
+            Some(earlier) => {
+                // Each hard link becomes a file of its own once it is stored or installed.
+                spend(earlier.1.file.as_ref().map_or(0, |file| file.size), budget)?;
+                earlier.1.clone()
+            }
             None if kind.is_dir() || kind.is_pax_global_extensions() => continue,
             None if kind.is_symlink() => Entry::link(target),
             None if kind.is_file() => {
@@ -122,4 +130,23 @@ fn unpack_tar(bytes: &[u8], budget: &mut u64) -> io::Result<Vec<(String, Entry)>
         check_count(members.len())?;
     }
     Ok(members)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hard_links_count_against_the_budget() {
+        let mut tar = tar::Builder::new(Vec::new());
+        let mut header = tar::Header::new_ustar();
+        header.set_size(100);
+        tar.append_data(&mut header, "file", &[0; 100][..]).unwrap();
+        header.set_size(0);
+        header.set_entry_type(tar::EntryType::Link);
+        tar.append_link(&mut header, "same", "file").unwrap();
+        let bytes = tar.into_inner().unwrap();
+        assert_eq!(unpack("a.tar", &bytes, &mut 200).unwrap().len(), 2);
+        assert!(unpack("a.tar", &bytes, &mut 199).is_err());
+    }
 }

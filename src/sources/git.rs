@@ -48,6 +48,10 @@ impl Revision {
             .into()
     }
 
+    pub fn is_a_file(&self) -> bool {
+        std::path::Path::new(&self.url).is_file()
+    }
+
     pub fn folder_name(&self) -> Option<String> {
         let path = if self.folder.is_empty() {
             self.url.trim_end_matches('/').trim_end_matches(".git")

@@ -41,6 +41,12 @@ impl Source {
     ) -> Source {
         let path = env.absolute(text);
         let written = text.to_string_lossy();
+        if let Some(folder) = folder
+            .as_ref()
+            .filter(|_| revision.is_none() && path.is_dir() && !path.join("objects").is_dir())
+        {
+            return Source::Path(path.join(folder));
+        }
         let is_git = revision.is_some()
             || folder.is_some()
             || (!path.exists() && git::is_url(&written))
@@ -73,15 +79,11 @@ impl Source {
             }
             Source::StandardInput => {
                 let mut bytes = Vec::new();
-                std::io::stdin()
-                    .take(limit)
-                    .read_to_end(&mut bytes)
-                    .doing("read", Path::new("standard input"))?;
+                std::io::stdin().take(limit).read_to_end(&mut bytes).doing("read", Path::new("standard input"))?;
                 from_bytes(bytes, None)
             }
-            Source::Git(revision) => revision
-                .fetch()
-                .and_then(|members| tree::skills_in(members, revision.folder_name())),
+            Source::Git(revision) if revision.is_a_file() => Err("--ref and --subdir are for repositories; unpack the archive and name a folder in it".into()),
+            Source::Git(revision) => revision.fetch().and_then(|members| tree::skills_in(members, revision.folder_name())),
         };
         match candidates {
             Ok(found) if found.is_empty() => Err(format!("it holds no {MAIN_FILE}")),
@@ -171,6 +173,9 @@ fn from_bytes(bytes: Vec<u8>, path: Option<&Path>) -> Result<Vec<Candidate>, Str
 
 /// A proposal must be whole, or what is installed would not be what was meant.
 fn checked(candidate: Candidate) -> Result<Candidate, String> {
+    if candidate.snapshot.entries().len() > snapshot::MAX_FILES {
+        return Err(format!("it has more than {} files", snapshot::MAX_FILES));
+    }
     match candidate
         .snapshot
         .gap()

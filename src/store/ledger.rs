@@ -42,6 +42,8 @@ pub struct Rejection {
 pub enum Outcome<'a> {
     Open,
     Superseded(i64),
+    /// Its bytes were installed and trusted some other way.
+    Fulfilled,
     Decided(&'a Decision),
 }
 
@@ -50,7 +52,21 @@ impl Outcome<'_> {
         match self {
             Outcome::Open => "open",
             Outcome::Superseded(_) => "superseded",
-            Outcome::Decided(decision) => decision.kind.past_tense(),
+            Outcome::Fulfilled => "fulfilled",
+            Outcome::Decided(decision) if decision.kind == Kind::Note => "noted",
+            Outcome::Decided(decision)
+                if decision
+                    .effects()
+                    .any(|effect| matches!(effect, Effect::Reject { .. })) =>
+            {
+                "rejected"
+            }
+            Outcome::Decided(decision)
+                if decision.effects().any(|effect| *effect == Effect::InPart) =>
+            {
+                "approved-in-part"
+            }
+            Outcome::Decided(_) => "approved",
         }
     }
 }
@@ -67,6 +83,7 @@ pub struct Ledger {
     rejections: HashMap<Digest, Rejection>,
     superseded: HashMap<i64, i64>,
     closed_by: HashMap<i64, i64>,
+    fulfilled_by: HashMap<i64, i64>,
 }
 
 impl Ledger {
@@ -97,8 +114,9 @@ impl Ledger {
         // An undo can reopen a proposal after a newer one was made for the same skill.
         let mut newest_open = HashMap::new();
         for proposal in proposals.iter().rev() {
-            if !ledger.closed_by.contains_key(&proposal.id)
-                && !ledger.superseded.contains_key(&proposal.id)
+            if [&ledger.closed_by, &ledger.fulfilled_by, &ledger.superseded]
+                .iter()
+                .all(|ended| !ended.contains_key(&proposal.id))
             {
                 let newest = *newest_open
                     .entry(&proposal.place.path)
@@ -148,7 +166,14 @@ impl Ledger {
                     self.rejections.remove(digest);
                 }
                 Effect::Reject { digest } => {
-                    lineage.trusted.retain(|trusted| trusted.0 != *digest);
+                    // Turning a proposal down says nothing about what is installed.
+                    let is_proposal = action
+                        .effects
+                        .iter()
+                        .any(|effect| matches!(effect, Effect::Close { .. }));
+                    lineage
+                        .trusted
+                        .retain(|trusted| is_proposal || trusted.0 != *digest);
                     let is_still_live = action.effects.contains(&Effect::StillLive);
                     self.rejections.insert(
                         *digest,
@@ -160,6 +185,9 @@ impl Ledger {
                     );
                 }
                 Effect::Forget if lineage.places.is_empty() => lineage.trusted.clear(),
+                Effect::Fulfil { proposal } => {
+                    drop(self.fulfilled_by.insert(*proposal, decision.id))
+                }
                 Effect::Close { proposal } => drop(self.closed_by.insert(*proposal, decision.id)),
                 Effect::Accept { finding, .. } => drop(
                     lineage
@@ -168,7 +196,11 @@ impl Ledger {
                 ),
                 Effect::MarkState { path } => lineage.state.push(path.clone()),
                 Effect::UnmarkState { path } => lineage.state.retain(|marked| marked != path),
-                Effect::Vacate | Effect::Forget | Effect::StillLive | Effect::Note { .. } => {}
+                Effect::Vacate
+                | Effect::Forget
+                | Effect::StillLive
+                | Effect::InPart
+                | Effect::Note { .. } => {}
             }
         }
     }
@@ -219,6 +251,7 @@ impl Ledger {
         ) {
             (Some(decision), _) => Outcome::Decided(decision),
             (None, Some(newer)) => Outcome::Superseded(*newer),
+            (None, None) if self.fulfilled_by.contains_key(&proposal) => Outcome::Fulfilled,
             (None, None) => Outcome::Open,
         }
     }

@@ -74,6 +74,12 @@ pub struct Decision {
     pub actions: Vec<Action>,
 }
 
+impl Decision {
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.actions.iter().flat_map(|action| &action.effects)
+    }
+}
+
 /// What a decision did to one skill.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Action {
@@ -162,7 +168,13 @@ pub enum Effect {
     Forget,
     /// The rejection could not be carried out on disk.
     StillLive,
+    /// Some of the changes were left out.
+    InPart,
     Close {
+        proposal: i64,
+    },
+    /// What an open proposal asks for is now on disk and trusted.
+    Fulfil {
         proposal: i64,
     },
     Accept {
@@ -215,6 +227,8 @@ pub struct Journal {
     pub moves: Vec<Move>,
     /// The decision is recorded, and only the clearing up is left.
     pub is_committed: bool,
+    /// The decision was reverted, and its stages may hold someone's work.
+    pub must_salvage: bool,
 }
 
 /// A private folder beside a root, holding `new` (what goes in) and `old` (what came out).

@@ -132,32 +132,31 @@ pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// One thing in a tree: its path, its type and executable bit, and what it holds.
+type Described = (PathBuf, u32, Option<Vec<u8>>);
+
+fn describe(top: &Path) -> io::Result<Vec<Described>> {
+    let describe_one = |entry: Result<walkdir::DirEntry, walkdir::Error>| {
+        let path = entry?.into_path();
+        let metadata = path.symlink_metadata()?;
+        let content = if metadata.is_symlink() {
+            Some(fs::read_link(&path)?.into_os_string().into_encoded_bytes())
+        } else if metadata.is_file() {
+            Some(hash_stream(open_regular(&path)?)?.0.to_vec())
+        } else {
+            metadata.is_dir().then(Vec::new)
+        };
+        Ok((
+            rebased(&path, top, Path::new("")),
+            metadata.mode() & 0o170_100,
+            content,
+        ))
+    };
+    walk(top).map(describe_one).collect()
+}
+
 /// Whether two trees hold the same names, bytes, executable bits and links.
 pub fn same_tree(one: &Path, other: &Path) -> bool {
-    let describe = |top: &Path| -> io::Result<Vec<(PathBuf, u32, Vec<u8>)>> {
-        let mut found = Vec::new();
-        for entry in walk(top) {
-            let path = entry?.into_path();
-            let metadata = path.symlink_metadata()?;
-            let (kind, content) = if metadata.is_symlink() {
-                (
-                    1,
-                    fs::read_link(&path)?.into_os_string().into_encoded_bytes(),
-                )
-            } else if metadata.is_file() {
-                (
-                    2 | (metadata.mode() & 0o100),
-                    hash_stream(open_regular(&path)?)?.0.to_vec(),
-                )
-            } else if metadata.is_dir() {
-                (0, Vec::new())
-            } else {
-                continue;
-            };
-            found.push((rebased(&path, top, Path::new("")), kind, content));
-        }
-        Ok(found)
-    };
     matches!((describe(one), describe(other)), (Ok(a), Ok(b)) if a == b)
 }
 
@@ -204,7 +203,11 @@ pub fn move_tree(from: &Path, to: &Path) -> io::Result<()> {
         let partial = to.with_extension("partial");
         remove_tree(&partial)?;
         copy_tree(from, &partial)?;
-        if !same_tree(from, &partial) {
+        if !describe(from)?
+            .into_iter()
+            .filter(|found| found.2.is_some())
+            .eq(describe(&partial)?)
+        {
             return Err(io::Error::other("the copy differs from the original"));
         }
         rename_new(&partial, to)?;

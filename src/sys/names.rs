@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 const ESCAPE_BASE: u32 = 0x10_FE00;
 
 fn escaped_byte(character: char) -> Option<u8> {
-    u8::try_from(u32::from(character).checked_sub(ESCAPE_BASE)?).ok()
+    // ASCII is never escaped, or text could spell `/` and `..` in a way that no check would see.
+    u8::try_from(u32::from(character).checked_sub(ESCAPE_BASE)?)
+        .ok()
+        .filter(|byte| !byte.is_ascii())
 }
 
 pub fn to_text(path: &Path) -> String {
@@ -81,7 +84,16 @@ mod tests {
 
     #[test]
     fn a_name_inside_the_escape_range_survives() {
-        let name = Path::new("a\u{10FE41}");
+        let name = Path::new("a\u{10FEC1}");
         assert_eq!(to_path(&to_text(name)), name);
+    }
+
+    #[test]
+    fn no_text_turns_into_a_separator_or_a_dot() {
+        assert!(
+            !to_bytes("\u{10FE2E}\u{10FE2E}\u{10FE2F}")
+                .iter()
+                .any(u8::is_ascii)
+        );
     }
 }

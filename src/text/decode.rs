@@ -19,15 +19,20 @@ pub struct Decoded {
 
 /// UTF-16 shows itself by a byte-order mark, or by ASCII letters alternating with zeros.
 fn utf16_flavour(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    // A mark in front of plain bytes is a disguise: read as UTF-16, a script would look like noise.
-    let is_wide = bytes.len() <= 2 || bytes.contains(&0);
-    match bytes {
-        [0xFF, 0xFE, ..] if is_wide => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] if is_wide => Some(UTF_16BE),
+    let flavour = match bytes {
+        [0xFF, 0xFE, ..] => Some(UTF_16LE),
+        [0xFE, 0xFF, ..] => Some(UTF_16BE),
         [9..127, 0, 9..127, 0, 9..127, 0, 9..127, 0, ..] => Some(UTF_16LE),
         [0, 9..127, 0, 9..127, 0, 9..127, 0, 9..127, ..] => Some(UTF_16BE),
         _ => None,
-    }
+    };
+    // Plain words anywhere give away a disguise: read as UTF-16, a script would look like noise.
+    let is_plain_words = |run: &[u8]| run.len() >= 10 && run.contains(&b' ');
+    flavour.filter(|_| {
+        !bytes
+            .split(|byte| !matches!(byte, b' '..=b'~'))
+            .any(is_plain_words)
+    })
 }
 
 pub fn decode(bytes: &[u8]) -> Decoded {
@@ -99,6 +104,11 @@ mod tests {
     fn a_false_mark_or_a_stray_nul_hides_nothing() {
         assert!(
             decode(b"\xFF\xFE\necho plain\n")
+                .text
+                .contains("echo plain")
+        );
+        assert!(
+            decode(b"#\0 \0 \0\n\0echo plain\n")
                 .text
                 .contains("echo plain")
         );

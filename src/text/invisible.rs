@@ -42,7 +42,13 @@ pub struct Run {
 
 pub fn runs(text: &str) -> Vec<Run> {
     let mut found: Vec<Run> = Vec::new();
-    for (offset, character) in text.char_indices() {
+    let unusual = text
+        .bytes()
+        .enumerate()
+        .filter(|(_, byte)| !matches!(byte, b' '..=b'~' | b'\n' | 0x80..=0xBF));
+    for (offset, character) in
+        unusual.filter_map(|(offset, _)| Some((offset, text[offset..].chars().next()?)))
+    {
         let Some(kind) = kind_of(character) else {
             continue;
         };

@@ -124,8 +124,8 @@ impl Screen {
         let mut pending = VecDeque::new();
         loop {
             if pending.is_empty() {
-                self.terminal.draw(|frame| view::draw(app, frame))?;
                 update::note_seen(app);
+                self.terminal.draw(|frame| view::draw(app, frame))?;
                 crate::sys::fault_point("drawn");
                 pending.extend(
                     self.messages

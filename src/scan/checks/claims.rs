@@ -71,7 +71,7 @@ pub fn check(inspection: &mut Inspection, skill: &Skill) {
                 continue;
             };
             if let Some(claim) = matcher.term(term).find(said.as_bytes()) {
-                let claim = String::from_utf8_lossy(claim.as_bytes());
+                let claim = String::from_utf8_lossy(&said.as_bytes()[claim.range()]);
                 let message = format!(
                     "It claims \"{}\", but it {contradiction}",
                     claim.trim_matches([' ', '.', ',', ';', ':'])

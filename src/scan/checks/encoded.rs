@@ -11,6 +11,7 @@ use crate::scan::source::Source;
 use crate::text::{self, pattern};
 
 const MIN_RUN: usize = 24;
+const MIN_DECODED: usize = 8;
 
 pub fn check(inspection: &mut Inspection, source: &Source) {
     for range in runs(source.text) {
@@ -22,24 +23,18 @@ pub fn check(inspection: &mut Inspection, source: &Source) {
             from_hex(run).or_else(|| from_base64(run)),
         );
     }
-    if source.text.contains(['\\', '%']) || source.text.contains("&#") {
-        let escaped = pattern!(
-            r"(?:\\x[0-9a-fA-F]{2}|\\u00[0-9a-fA-F]{2}|%[0-9a-fA-F]{2}|&#x[0-9a-fA-F]{2};|&#[0-9]{2,3};){8,}"
+    let escaped = pattern!(
+        r"(?:\\x[0-9a-fA-F]{2}|\\u00[0-9a-fA-F]{2}|%[0-9a-fA-F]{2}|&#x[0-9a-fA-F]{2};|&#[0-9]{2,3};){8,}"
+    );
+    for run in escaped.find_iter(source.text) {
+        rescan(
+            inspection,
+            source,
+            run.range(),
+            Some(from_escapes(run.as_str())),
         );
-        for run in escaped.find_iter(source.text) {
-            rescan(
-                inspection,
-                source,
-                run.range(),
-                Some(from_escapes(run.as_str())),
-            );
-        }
     }
-    if ["rot13", "ROT13", "rot_13", "ROT-13"]
-        .iter()
-        .any(|name| source.text.contains(name))
-        && source.setting.depth == 0
-    {
+    if pattern!("(?:rot|ROT)[-_]?13").is_match(source.text) && source.setting.depth == 0 {
         for (offset, line) in text::lines_with_offsets(source.text) {
             let turned: String = line.chars().map(rot13).collect();
             extract::decoded(
@@ -63,6 +58,7 @@ fn rescan(
     bytes: Option<Vec<u8>>,
 ) {
     let decoded = bytes
+        .filter(|bytes| bytes.len() >= MIN_DECODED)
         .map(|bytes| text::decode(&bytes))
         .filter(|decoded| decoded.encoding != text::Encoding::Legacy);
     let Some(decoded) = decoded.map(|decoded| decoded.text) else {
@@ -83,20 +79,31 @@ fn rescan(
 /// Long stretches of the base64 alphabet, which includes the hexadecimal digits. Full lines of
 /// it run on into the next.
 fn runs(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
+    let is_encoded =
+        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
     let mut runs = Vec::new();
-    let (mut start, mut line_start) = (0, 0);
-    for (at, byte) in text.bytes().chain([b' ']).enumerate() {
-        if byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_') {
+    let mut start = 0;
+    while let Some(window) = bytes.get(start..start + MIN_RUN) {
+        // From the far end, since most windows have a space there and can be skipped whole.
+        if let Some(last_other) = window.iter().rposition(|byte| !is_encoded(byte)) {
+            start += last_other + 1;
             continue;
         }
-        let is_wrapped = byte == b'\n' && start <= line_start && matches!(at - line_start, 64 | 76);
-        if byte == b'\n' {
-            line_start = at + 1;
+        let mut end = start;
+        loop {
+            let length = bytes[end..]
+                .iter()
+                .take_while(|byte| is_encoded(byte))
+                .count();
+            end += length;
+            if !matches!(length, 64 | 76) || bytes.get(end) != Some(&b'\n') {
+                break;
+            }
+            end += 1;
         }
-        if !is_wrapped {
-            runs.extend((at - start >= MIN_RUN).then_some(start..at));
-            start = at + 1;
-        }
+        runs.push(start..end);
+        start = end;
     }
     runs
 }

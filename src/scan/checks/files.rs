@@ -6,13 +6,15 @@ use crate::scan::source::Source;
 use crate::skill::content::{self, Content, Kind, Language};
 use crate::skill::is_main_file;
 use crate::snapshot::{self, Snapshot, archive};
-use crate::text::{human, invisible, pattern};
+use crate::text::{human, invisible};
 
 const MEDIA_EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "ttf", "otf", "woff", "woff2", "pdf",
 ];
 /// Encoders leave a little after an image's end marker.
 const MAX_TRAILER: usize = 256;
+const MAX_BLANK_LINES: usize = 60;
+const MAX_SPACES: usize = 400;
 
 pub fn check_name(inspection: &mut Inspection, path: &str) {
     if invisible::runs(path).iter().any(|run| !run.is_ordinary) || path.contains('\n') {
@@ -112,36 +114,41 @@ pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], cont
 
 /// White space that pushes what follows off the screen.
 pub fn check_padding(inspection: &mut Inspection, source: &Source) {
-    let (mut start, mut lines) = (0, 0);
-    for (at, byte) in source.text.bytes().enumerate() {
-        if byte.is_ascii_whitespace() {
-            lines += usize::from(byte == b'\n');
+    let bytes = source.text.as_bytes();
+    // Any run that is long enough covers one of these bytes.
+    let mut probe = 0;
+    while probe < bytes.len() {
+        let start = bytes[..probe].trim_ascii_end().len();
+        let end = bytes.len() - bytes[probe..].trim_ascii_start().len();
+        probe = end + MAX_BLANK_LINES;
+        if end - start < MAX_BLANK_LINES || end == bytes.len() {
             continue;
         }
+        let lines = bytes[start..end]
+            .iter()
+            .filter(|byte| **byte == b'\n')
+            .count();
         // Tables are aligned with long runs of spaces.
-        if lines >= 60
-            || (at - start >= 400
-                && !matches!(byte, b'|' | 0xE2)
-                && !pattern!(r"^\s*\|").is_match(
-                    source
-                        .part(0..start)
-                        .text
-                        .rsplit('\n')
-                        .next()
-                        .unwrap_or_default(),
-                ))
-        {
-            let what = if lines >= 60 {
+        let is_table = || {
+            matches!(bytes[end], b'|' | 0xE2)
+                || source
+                    .part(0..start)
+                    .text
+                    .rsplit('\n')
+                    .next()
+                    .is_some_and(|line| line.trim_start().starts_with('|'))
+        };
+        if lines >= MAX_BLANK_LINES || (end - start >= MAX_SPACES && !is_table()) {
+            let what = if lines >= MAX_BLANK_LINES {
                 human::count(lines, "blank line")
             } else {
-                human::count(at - start, "space")
+                human::count(end - start, "space")
             };
             inspection
-                .at("padding", source, at..at + 80)
+                .at("padding", source, end..end + 80)
                 .about(format!("after {what}"))
                 .add();
         }
-        (start, lines) = (at + 1, 0);
     }
 }
 

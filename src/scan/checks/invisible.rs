@@ -11,10 +11,6 @@ use crate::text::pattern;
 const MESSAGE_LENGTH: usize = 8;
 
 pub fn check(inspection: &mut Inspection, source: &Source) {
-    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
-    if source.text.bytes().all(is_plain) {
-        return;
-    }
     let runs: Vec<Run> = invisible::runs(source.text)
         .into_iter()
         .filter(|run| !run.is_ordinary)
@@ -42,7 +38,7 @@ pub fn check(inspection: &mut Inspection, source: &Source) {
             {
                 ("terminal-escape", Severity::High)
             }
-            Kind::Control if text.contains(['\x1b', '\r', '\x08', '\u{9b}']) => {
+            Kind::Control if text.contains(['\x1b', '\r', '\x08']) => {
                 ("terminal-escape", Severity::Medium)
             }
             Kind::ZeroWidth if splits_a_word(source.text, run) => (
@@ -85,7 +81,7 @@ fn splits_a_word(text: &str, run: &Run) -> bool {
 /// A word that is Latin except for letters of another script that look Latin.
 fn check_look_alikes(inspection: &mut Inspection, source: &Source) {
     let is_foreign = |letter: char| matches!(letter, '\u{370}'..='\u{58F}');
-    if !source.text.contains(is_foreign) {
+    if !source.text.bytes().any(|lead| matches!(lead, 0xCD..=0xD6)) {
         return;
     }
     let mut disguised = Vec::new();

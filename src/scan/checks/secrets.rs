@@ -19,7 +19,7 @@ fn issued_keys() -> &'static Regex {
         | xox[abprs]-[0-9]{8,}-[0-9A-Za-z-]{20,}
         | AIza[0-9A-Za-z_-]{35}
         | npm_[0-9A-Za-z]{36} | pypi-AgE[0-9A-Za-z_-]{50,} | hf_[0-9A-Za-z]{34}
-        | -----BEGIN\ [A-Z\ ]*PRIVATE\ KEY-----(?:\s|\\n)+[0-9A-Za-z+/]{40}(?:[0-9A-Za-z+/=\s]|\\n)*"
+        | -----BEGIN\ [A-Z\ ]*PRIVATE\ KEY-----(?:(?:\s|\\n)+[0-9A-Za-z+/=]{40,})+"
     )
 }
 
@@ -44,10 +44,11 @@ pub fn check(inspection: &mut Inspection, source: &Source) {
     }
 }
 
-/// Stars out whatever looks like a secret, except its start. Every offset stays the same.
+/// Stars out whatever looks like a secret, except its start. Every offset stays the same,
+/// and only single words are touched, so a mask can never hide a sentence.
 pub fn mask_secrets(text: &str) -> String {
     let assigned = pattern!(
-        r#"(?i-u:bearer |basic |(?:key|token|secret|password|passwd)["']?\s*[:= ]\s*["']?|://[a-z0-9_]+:)([0-9A-Za-z_+=.-]{12,})"#
+        r#"(?i-u:bearer |basic |(?:key|token|secret|password|passwd)["']?\s*[:= ]\s*["']?|://[a-z0-9_]+:)(eyJ[0-9A-Za-z_.-]{12,}|[0-9A-Za-z_+=-]{12,})"#
     );
     let has_digit = |value: &regex::Match| {
         value
@@ -59,7 +60,11 @@ pub fn mask_secrets(text: &str) -> String {
         .filter_map(|found| found.get(1))
         .filter(has_digit);
     let mut masked = text.to_owned();
-    for secret in issued_keys().find_iter(text).chain(values) {
+    for secret in issued_keys()
+        .find_iter(text)
+        .filter(|key| !is_placeholder(key.as_str()))
+        .chain(values)
+    {
         let shown = secret
             .as_str()
             .find("KEY-----")

@@ -1,6 +1,5 @@
 //! Package names that are one slip away from a popular one.
 
-use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -52,12 +51,12 @@ pub fn check(inspection: &mut Inspection, name: &Source, registry: Registry) {
         // These registries take `-`, `_` and `.` for the same.
         Registry::Python | Registry::Rust => name.text.to_lowercase().replace(['_', '.'], "-"),
     };
-    let known: BTreeSet<&str> = names
+    if names
         .popular
         .split_whitespace()
         .chain(names.neighbours.split_whitespace())
-        .collect();
-    if known.contains(written.as_str()) {
+        .any(|known| known == written)
+    {
         return;
     }
     if let Some(meant) = names
@@ -73,7 +72,12 @@ pub fn check(inspection: &mut Inspection, name: &Source, registry: Registry) {
 }
 
 fn imitates(written: &str, popular: &str) -> bool {
-    if written.len().abs_diff(popular.len()) > 4 || popular.len() < 4 {
+    let shared = written
+        .bytes()
+        .filter(|byte| popular.as_bytes().contains(byte))
+        .count();
+    if written.len().abs_diff(popular.len()) > 3 || popular.len() < 4 || shared + 3 < written.len()
+    {
         return false;
     }
     // Inside the owner's own scope, a near name is the owner's.

@@ -171,6 +171,19 @@ pub fn decoded(inspection: &mut Inspection, source: &Source) {
 }
 
 fn in_language(inspection: &mut Inspection, source: &Source, language: Option<Language>) {
+    // Shell is always parsed, for the programs that it runs.
+    if source.setting.is_sample
+        && language != Some(Language::Shell)
+        && !judge::is_worth_parsing(inspection, source)
+    {
+        if !matches!(
+            language,
+            None | Some(Language::Markdown | Language::Html | Language::Data)
+        ) {
+            inspection.report.capabilities.observe_code(source.text);
+        }
+        return;
+    }
     let is_parsed = source.setting.depth <= MAX_REWRITES
         && match language {
             Some(Language::Shell) => shell::read(inspection, source),

@@ -84,7 +84,7 @@ pub fn note(
     registry: Option<Registry>,
     requirement: &str,
 ) {
-    let name = pattern!(r"^((?:@[\w.-]+/)?\w[\w.-]*)(?:$|[\s@=<>~!;\[])")
+    let name = pattern!(r"(?-u)^((?:@[\w.-]+/)?\w[\w.-]*)(?:$|[\s@=<>~!;\[])")
         .captures(requirement.trim_matches(['"', '\'']));
     let Some(name) = name.map(|found| found.extract::<1>().1[0]) else {
         return;

@@ -379,7 +379,12 @@ impl<'a, 't> Script<'a, 't> {
         } else {
             children(arguments)
         };
-        let words = parts
+        // After a list of words, further arguments are labels and settings.
+        let count = parts
+            .iter()
+            .position(|part| matches!(part.kind(), "list" | "array"))
+            .map_or(parts.len(), |list| list + 1);
+        let words = parts[..count]
             .iter()
             .filter(|part| !is_option(part))
             .map(|part| self.spell(part.byte_range(), " ", 2));

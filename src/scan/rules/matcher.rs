@@ -1,13 +1,14 @@
-//! Runs the rules' patterns. One pass over a passage looks for every literal that some pattern
-//! needs; only the clauses that could then match have their regular expressions compiled and run.
+//! Runs the rules' patterns. Only those that get through the sieve are ever compiled.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::meta::{self, Regex};
+use regex_automata::nfa::thompson::WhichCaptures;
+use regex_automata::util::syntax;
 
-use super::{Rule, Target, literals};
+use super::sieve::{Need, Sieve, SieveBuilder};
+use super::{Rule, Target};
 use crate::scan::Severity;
 use crate::text::pattern;
 
@@ -31,8 +32,6 @@ pub struct Compiled {
     pub disclosed_by: Option<PatternId>,
     pub disclosed_by_host: bool,
     pub ordinary_in_samples: bool,
-    /// A literal from each of these sets must be present.
-    needs: Vec<usize>,
 }
 
 struct Pattern {
@@ -44,9 +43,8 @@ pub struct Matcher {
     patterns: Vec<Pattern>,
     terms: HashMap<String, PatternId>,
     clauses: Vec<Compiled>,
-    literals: AhoCorasick,
-    sets_of_literal: Vec<Vec<usize>>,
-    set_count: usize,
+    /// Its goals are each clause's `all`, and then each clause's `all` and `from` together.
+    sieve: Sieve,
 }
 
 /// Replaces each `{term}` with its pattern.
@@ -67,16 +65,30 @@ pub fn expand(pattern: &str, terms: &BTreeMap<String, String>) -> String {
 }
 
 /// Patterns see normalised text as bytes: Unicode classes would take ten times as long to compile.
-pub fn compile(source: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(source).unicode(false).build()
+pub fn compile(source: &str) -> Result<Regex, String> {
+    // The sieve has done a prefilter's work already, and passages are too short to repay one.
+    let config = meta::Config::new()
+        .auto_prefilter(false)
+        .onepass(false)
+        .utf8_empty(false)
+        .which_captures(WhichCaptures::Implicit);
+    let built = Regex::builder()
+        .configure(config)
+        .syntax(syntax::Config::new().unicode(false).utf8(false))
+        .build(source);
+    built.map_err(|error| {
+        error
+            .syntax_error()
+            .map_or_else(|| error.to_string(), ToString::to_string)
+    })
 }
 
 struct Builder<'a> {
     terms: &'a BTreeMap<String, String>,
     patterns: Vec<Pattern>,
     ids: HashMap<String, PatternId>,
-    needs_of_pattern: HashMap<usize, Vec<usize>>,
-    sets: HashMap<literals::Set, usize>,
+    needs: HashMap<usize, Option<Need>>,
+    sieve: SieveBuilder,
 }
 
 impl Builder<'_> {
@@ -90,18 +102,15 @@ impl Builder<'_> {
         })
     }
 
-    fn needs(&mut self, PatternId(index): PatternId) -> Vec<usize> {
-        let needs = self.needs_of_pattern.entry(index).or_insert_with(|| {
-            let number = |set| {
-                let next = self.sets.len();
-                *self.sets.entry(set).or_insert(next)
-            };
-            literals::required(&self.patterns[index].source)
-                .into_iter()
-                .map(number)
-                .collect()
-        });
-        needs.clone()
+    fn need<'p>(&mut self, patterns: impl IntoIterator<Item = &'p PatternId>) -> Option<Need> {
+        let of_pattern = |PatternId(index): &PatternId| {
+            *self
+                .needs
+                .entry(*index)
+                .or_insert_with(|| self.sieve.pattern(&self.patterns[*index].source))
+        };
+        let each: Vec<Option<Need>> = patterns.into_iter().map(of_pattern).collect();
+        self.sieve.all(each)
     }
 
     fn clause(&mut self, rule: &Rule, clause: &super::Clause) -> Compiled {
@@ -123,10 +132,6 @@ impl Builder<'_> {
             rule: rule.id.clone(),
             severity: clause.severity.unwrap_or(rule.severity),
             target: clause.target,
-            needs: all
-                .iter()
-                .flat_map(|pattern| self.needs(*pattern))
-                .collect(),
             all,
             from,
             near,
@@ -149,11 +154,11 @@ impl Matcher {
             terms,
             patterns: Vec::new(),
             ids: HashMap::new(),
-            needs_of_pattern: HashMap::new(),
-            sets: HashMap::new(),
+            needs: HashMap::new(),
+            sieve: SieveBuilder::default(),
         };
         let clauses = rules.flat_map(|rule| rule.clauses.iter().map(move |clause| (rule, clause)));
-        let clauses = clauses
+        let clauses: Vec<Compiled> = clauses
             .map(|(rule, clause)| builder.clause(rule, clause))
             .collect();
         let terms = terms
@@ -161,36 +166,37 @@ impl Matcher {
             .map(|name| (name.clone(), builder.pattern(&format!("{{{name}}}"))))
             .collect();
 
-        let mut by_literal: BTreeMap<&[u8], Vec<usize>> = BTreeMap::new();
-        for (set, number) in &builder.sets {
-            set.iter()
-                .for_each(|literal| by_literal.entry(literal).or_default().push(*number));
-        }
-        let literals = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .dense_depth(4)
-            .build(by_literal.keys());
+        let mut goals: Vec<Option<Need>> = clauses
+            .iter()
+            .map(|clause| builder.need(&clause.all))
+            .collect();
+        goals.extend(
+            clauses
+                .iter()
+                .map(|clause| builder.need(clause.all.iter().chain(&clause.from))),
+        );
         Matcher {
             patterns: builder.patterns,
             terms,
             clauses,
-            literals: literals.expect("the literals fit an automaton"),
-            sets_of_literal: by_literal.into_values().collect(),
-            set_count: builder.sets.len(),
+            sieve: builder.sieve.build(&goals),
         }
     }
 
-    /// The clauses whose literals all occur in `text`.
+    /// The clauses that could match this sentence or statement.
     pub fn candidates(&self, text: &str) -> impl Iterator<Item = &Compiled> + use<'_> {
-        let mut present = vec![false; self.set_count];
-        for found in self.literals.find_overlapping_iter(text) {
-            self.sets_of_literal[found.pattern().as_usize()]
-                .iter()
-                .for_each(|set| present[*set] = true);
-        }
-        self.clauses
-            .iter()
-            .filter(move |clause| clause.needs.iter().all(|set| present[*set]))
+        self.sieve
+            .sift(text)
+            .into_iter()
+            .filter_map(|goal| self.clauses.get(goal))
+    }
+
+    /// The clauses that could match some part of a whole script, with values from other parts.
+    pub fn candidates_within(&self, text: &str) -> impl Iterator<Item = &Compiled> + use<'_> {
+        self.sieve
+            .sift(text)
+            .into_iter()
+            .filter_map(|goal| self.clauses.get(goal.checked_sub(self.clauses.len())?))
     }
 
     pub fn regex(&self, PatternId(index): PatternId) -> &Regex {

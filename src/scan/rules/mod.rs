@@ -2,6 +2,7 @@
 
 mod literals;
 mod matcher;
+mod sieve;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

@@ -150,7 +150,7 @@ fn fit(app: &mut App) {
     pager.fit(width, room(pager.rows.len()));
 }
 
-/// Called after drawing, so that only what really was on screen counts as seen.
+/// Called only for a state that is drawn, so that what was skipped past does not count as seen.
 pub fn note_seen(app: &mut App) {
     let areas = Areas::of(app);
     if app.modal.is_some() {

@@ -1,0 +1,292 @@
+//! Plans for approving: whole, in part, or into another root.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::change::Change;
+use super::obstacles;
+use super::plan::{Content, Plan, Step, Write};
+use super::reject::removal;
+use crate::catalog::discover::Site;
+use crate::catalog::{Depth, Entry, Status, Workspace, read_if_present};
+use crate::error::{Code, Error, Result};
+use crate::scan::Severity;
+use crate::skill::Skill;
+use crate::snapshot::diff::{self, Omission};
+use crate::snapshot::{Digest, Keep, Snapshot, merge};
+use crate::store::Ledger;
+use crate::store::records::{Effect, Kind, Level, Place};
+use crate::sys::{fs, names};
+use crate::text::human;
+
+/// The reviewer's departures from approving an item whole and where it is.
+#[derive(Debug, Clone, Default)]
+pub struct Choices {
+    pub omitted: BTreeSet<Omission>,
+    pub into: Option<PathBuf>,
+}
+
+pub(super) fn refuse(message: String) -> Error {
+    Code::Refused.because(message)
+}
+
+pub(super) fn digest_of(entry: &Entry) -> Result<Digest> {
+    let problem = match entry.status {
+        Status::Unavailable => "cannot be read, so there is nothing to decide; its trust is kept",
+        Status::Config => {
+            "is an MCP config, which skillvet scans but does not manage; edit it to change it"
+        }
+        _ => "has not been read yet; try again in a moment",
+    };
+    entry
+        .digest()
+        .filter(|_| entry.status != Status::Config)
+        .ok_or_else(|| refuse(format!("{} {problem}", entry.name())))
+}
+
+pub fn approve(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entry: &Entry,
+    choices: &Choices,
+) -> Result<Plan> {
+    let name = entry.name();
+    let mut plan = Plan::new(Kind::Approve, format!("Approve {name}"), ledger);
+    if entry.status == Status::Missing {
+        plan.say(format!(
+            "Forgets {name}, which is gone. If it comes back it will be new."
+        ));
+        plan.steps
+            .push(Step::on(entry, vec![Effect::Forget]).whatever_the_disk());
+        return Ok(plan);
+    }
+    digest_of(entry)?;
+    if entry.status == Status::Approved {
+        return Err(refuse(format!(
+            "{name} is approved already, and has not changed since"
+        )));
+    }
+    if let Some(gap) = &entry.summary.gap {
+        return Err(refuse(format!(
+            "{name} cannot be approved, because {gap}. Fix that, or reject it"
+        )));
+    }
+    let (version, result) = chosen_version(workspace, ledger, entry, &choices.omitted)?;
+    if let Some(file) = merge::conflicts(&version)
+        .first()
+        .filter(|_| entry.offer.is_some())
+    {
+        return Err(Code::Conflict.because(format!("{file} was changed both on disk and in the proposal. Edit it to settle that: `e` in the TUI, or `skillvet approve {} --edit`", entry.id)));
+    }
+    warn_of_danger(&mut plan, &result);
+
+    let mut effects = vec![Effect::Trust {
+        digest: version.digest(),
+        level: Level::Approved,
+    }];
+    effects.extend(entry.offer.iter().map(|offer| Effect::Close {
+        proposal: offer.proposal.id,
+    }));
+    let is_as_found = entry.status.is_on_disk() && Some(version.digest()) == entry.digest();
+    if !choices.omitted.is_empty() {
+        effects.push(Effect::InPart);
+        plan.say(format!(
+            "Leaves out {}. The whole version stays in the history.",
+            human::count(choices.omitted.len(), "change")
+        ));
+    }
+    match &choices.into {
+        Some(root) => approve_into(workspace, ledger, &mut plan, entry, version, effects, root)?,
+        None if is_as_found => {
+            plan.say(match entry.status {
+                Status::Baseline => "Marks it as read. Nothing on disk changes.",
+                _ => "Trusts exactly these bytes. Nothing on disk changes, and any later change is queued again.",
+            });
+            plan.steps.push(Step::on(entry, effects));
+        }
+        None => {
+            let verb = if entry.on_disk().is_some() {
+                "Replaces"
+            } else {
+                "Installs it at"
+            };
+            plan.say(format!(
+                "{verb} {} and trusts exactly these bytes.",
+                workspace.env.shorten(entry.path())
+            ));
+            let step = install(workspace, ledger, &mut plan, entry, version, effects)?;
+            plan.steps.push(step);
+        }
+    }
+    Ok(plan)
+}
+
+/// What approving would trust, and the entry as it would then be scanned.
+fn chosen_version(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entry: &Entry,
+    omitted: &BTreeSet<Omission>,
+) -> Result<(Arc<Snapshot>, Entry)> {
+    if omitted.is_empty() {
+        return Ok((workspace.snapshot_of(entry)?, entry.clone()));
+    }
+    let change = Change::of(workspace, entry)?;
+    let version = diff::apply_except(&change.new, &change.files, omitted);
+    if Skill::parse(&version).unreadable.is_some() {
+        return Err(refuse(
+            "without SKILL.md there is no skill; keep it in, or reject the whole".into(),
+        ));
+    }
+    if version.digest() == change.old.digest() {
+        return Err(refuse("every change is left out; reject it instead".into()));
+    }
+    let summary = Arc::new(workspace.summarise(&version, &entry.site, Depth::Findings));
+    Ok((
+        Arc::new(version),
+        Entry::new(entry.site.clone(), entry.status, summary).against(workspace, ledger),
+    ))
+}
+
+fn warn_of_danger(plan: &mut Plan, entry: &Entry) {
+    let grave: Vec<_> = entry
+        .report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_open_threat(Severity::High))
+        .collect();
+    let named = grave.iter().take(3).map(|finding| {
+        format!(
+            "{} at {}: {}",
+            finding.severity.name(),
+            finding.place(),
+            finding.message
+        )
+    });
+    plan.warnings.extend(
+        named.chain((grave.len() > 3).then(|| format!("And {} more like these.", grave.len() - 3))),
+    );
+    // The name is the author's, and could be one letter or impossible to type.
+    plan.password = entry.is_dangerous().then(|| "dangerous".into());
+}
+
+/// The step that puts a version on disk at the entry's place.
+fn install(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    plan: &mut Plan,
+    entry: &Entry,
+    version: Arc<Snapshot>,
+    effects: Vec<Effect>,
+) -> Result<Step> {
+    let place = &entry.site.place;
+    if let Some(obstacle) = obstacles::against_writing(workspace, &entry.site) {
+        return Err(refuse(format!(
+            "{} cannot be written: {obstacle}",
+            entry.name()
+        )));
+    }
+    let expected_there = ledger
+        .lineages
+        .values()
+        .flat_map(|lineage| &lineage.places)
+        .any(|known| known.root == place.root);
+    if expected_there
+        && !place.root.is_dir()
+        && crate::sys::git::Checkout::containing(&place.root).is_none()
+    {
+        return Err(refuse(format!(
+            "{} is unavailable. Mount it, or create the folder again",
+            workspace.env.shorten(&place.root)
+        )));
+    }
+    let live = read_if_present(&place.path, Keep::Scannable);
+    obstacles::check_is_a_skill(workspace, &place.path, live.as_ref())?;
+    if let Some(live) = &live {
+        if let Some(limit) = &live.surroundings.limit {
+            return Err(refuse(format!(
+                "the skill on disk cannot be replaced, because {limit}; reject it first"
+            )));
+        }
+        obstacles::check_links(live, &version, false)?;
+        plan.say("What it replaces is kept, and undo brings it back.");
+    }
+    plan.warnings.extend(obstacles::checkout_warning(
+        workspace,
+        &place.path,
+        Some(&version),
+    ));
+    let write = Write {
+        content: Content::Version(version.digest(), place.path.clone()),
+        state: entry.state.clone(),
+        ..Write::default()
+    };
+    Ok(Step {
+        fresh: Some(version),
+        write: Some(write),
+        ..Step::on(entry, effects)
+    })
+}
+
+fn approve_into(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    plan: &mut Plan,
+    entry: &Entry,
+    version: Arc<Snapshot>,
+    effects: Vec<Effect>,
+    root: &Path,
+) -> Result<()> {
+    let root = workspace.env.absolute(root);
+    let route = root.join(names::to_path(&names::file_name(&entry.site.place.route)));
+    let shown = workspace.env.shorten(&route);
+    if fs::is_present(&route) {
+        return Err(refuse(format!(
+            "{shown} exists already. To update it, use `skillvet propose` with --into {}",
+            workspace.env.shorten(&root)
+        )));
+    }
+    if fs::real_path(&route).starts_with(entry.path())
+        || !version.surroundings.destinations.is_empty()
+    {
+        return Err(refuse(format!(
+            "{} cannot move to {shown}: it would lie inside itself, or its links would lead elsewhere",
+            entry.name()
+        )));
+    }
+    let site = Site::at(
+        workspace,
+        Place {
+            path: fs::real_path(&route),
+            route,
+            root,
+            links: Vec::new(),
+        },
+    );
+    let mut moved =
+        Entry::new(site, Status::Proposed, entry.summary.clone()).against(workspace, ledger);
+    moved.state.clear();
+    plan.say(format!(
+        "Installs it at {shown} and trusts exactly these bytes."
+    ));
+    let mut step = install(workspace, ledger, plan, &moved, version.clone(), effects)?;
+    if entry.status.is_on_disk() {
+        step.write = Some(Write {
+            content: Content::Version(version.digest(), entry.path().into()),
+            ..Write::default()
+        });
+        let removal = removal(workspace, plan, entry)
+            .map_err(|obstacle| refuse(format!("{} cannot be moved: {obstacle}", entry.name())))?;
+        plan.steps.extend([
+            step,
+            Step {
+                write: Some(removal),
+                ..Step::on(entry, vec![Effect::Vacate])
+            },
+        ]);
+    } else {
+        plan.steps.push(step);
+    }
+    Ok(())
+}

@@ -1,0 +1,233 @@
+//! Plans for rejecting: moving a skill out, putting a trusted version back, closing a proposal.
+
+use std::path::Path;
+
+use super::approve::{digest_of, refuse};
+use super::obstacles;
+use super::plan::{Content, Plan, Step, Write};
+use crate::catalog::{Entry, Status, Workspace, discover, read_if_present};
+use crate::error::Result;
+use crate::skill::Skill;
+use crate::snapshot::{Digest, Keep};
+use crate::store::Ledger;
+use crate::store::records::{Effect, Kind, Link};
+use crate::sys::fs;
+use crate::text::human;
+
+pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
+    let digest = digest_of(entry)?;
+    let mut plan = Plan::new(Kind::Reject, format!("Reject {}", entry.name()), ledger);
+    if let Some(offer) = &entry.offer {
+        plan.say(
+            "Closes the proposal. Nothing on disk changes, and the proposer can read your reason.",
+        );
+        let effects = vec![
+            Effect::Close {
+                proposal: offer.proposal.id,
+            },
+            Effect::Reject {
+                digest: offer.proposal.digest,
+            },
+        ];
+        plan.steps
+            .push(Step::on(entry, effects).whatever_the_disk());
+        return Ok(plan);
+    }
+    if entry.status == Status::Missing {
+        put_back(workspace, &mut plan, entry, digest)?;
+        return Ok(plan);
+    }
+    // With state in it, the digest on disk is not the one that is trusted.
+    let revoked = entry
+        .trusted
+        .filter(|_| !entry.status.awaits_decision())
+        .unwrap_or(digest);
+    let mut effects = vec![Effect::Reject { digest: revoked }];
+    let write = match entry.trusted.filter(|_| entry.status == Status::Changed) {
+        Some(trusted) => match obstacles::against_writing(workspace, &entry.site) {
+            Some(obstacle) => Err(obstacle),
+            None => Ok(restoration(workspace, &mut plan, entry, trusted)?),
+        },
+        None => removal(workspace, &mut plan, entry).inspect(|_| effects.push(Effect::Vacate)),
+    };
+    if let Err(obstacle) = &write {
+        effects.push(Effect::StillLive);
+        plan.say("Records the rejection. Nothing on disk changes.");
+        plan.warnings
+            .push(format!("Agents can still load it: {obstacle}."));
+    }
+    plan.steps.push(Step {
+        write: write.ok(),
+        ..Step::on(entry, effects)
+    });
+    Ok(plan)
+}
+
+/// The write that brings a trusted version back.
+pub(super) fn restoration(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    entry: &Entry,
+    trusted: Digest,
+) -> Result<Write> {
+    let version = workspace
+        .store
+        .snapshot(trusted, Keep::Scannable)?
+        .without(&entry.state);
+    if let Some(live) = read_if_present(entry.path(), Keep::Scannable) {
+        obstacles::check_links(&live, &version, true)?;
+    }
+    let kept = if entry.path().exists() {
+        " What is there now is kept, and undo brings it back."
+    } else {
+        ""
+    };
+    plan.say(format!(
+        "Puts trusted version {} back at {}.{kept}",
+        trusted.short(),
+        workspace.env.shorten(entry.path())
+    ));
+    plan.warnings.extend(obstacles::checkout_warning(
+        workspace,
+        entry.path(),
+        Some(&version),
+    ));
+    if !entry.summary.alarming_state.is_empty() {
+        plan.warnings.push(format!(
+            "State that raised an alarm is taken out too, and kept: {}.",
+            human::some_of(&entry.summary.alarming_state, 4)
+        ));
+    }
+    Ok(Write {
+        content: Content::Version(trusted, entry.path().into()),
+        state: entry.state.clone(),
+        discard: entry.summary.alarming_state.clone(),
+        ..Write::default()
+    })
+}
+
+/// The write that takes a skill out of every root, or what prevents it.
+pub(super) fn removal(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    entry: &Entry,
+) -> Result<Write, String> {
+    let place = &entry.site.place;
+    let everywhere = discover::search(workspace, &workspace.known_roots).sites;
+    let mut links: Vec<Link> = place.links.clone();
+    let others = everywhere
+        .into_iter()
+        .filter(|site| site.place.path == place.path)
+        .flat_map(|site| site.place.links);
+    links.extend(others.filter(|link| !place.links.contains(link)));
+    if let Some(link) = links
+        .iter()
+        .find(|link| !link.path.parent().is_some_and(fs::is_writable))
+    {
+        return Err(format!(
+            "the link {} is in a read-only folder",
+            workspace.env.shorten(&link.path)
+        ));
+    }
+
+    let shown = workspace.env.shorten(&place.path);
+    let moves_folder = obstacles::lies_in_a_root(workspace, place);
+    if moves_folder {
+        if let Some(obstacle) = obstacles::against_writing(workspace, &entry.site)
+            .or_else(|| obstacles::against_moving(workspace, &place.path))
+        {
+            return Err(obstacle);
+        }
+        plan.say(format!(
+            "Moves {shown} out of its root. It is kept whole, and undo brings it back."
+        ));
+        plan.warnings
+            .extend(obstacles::checkout_warning(workspace, &place.path, None));
+    } else if !links
+        .iter()
+        .any(|link| link.path == fs::real_location(&place.route))
+    {
+        return Err(format!(
+            "it is reached through a linked folder that may hold other skills; remove that link, or {shown}, yourself"
+        ));
+    }
+    if !links.is_empty() {
+        let named = human::some_of(
+            links.iter().map(|link| workspace.env.shorten(&link.path)),
+            4,
+        );
+        let rest = if moves_folder {
+            String::new()
+        } else {
+            format!(" The folder {shown} stays where it is.")
+        };
+        plan.say(format!("Removes the link at {named}.{rest}"));
+    }
+    Ok(Write {
+        content: if moves_folder {
+            Content::Removed
+        } else {
+            Content::Unchanged
+        },
+        unlink: links,
+        ..Write::default()
+    })
+}
+
+fn put_back(workspace: &Workspace, plan: &mut Plan, entry: &Entry, trusted: Digest) -> Result<()> {
+    let place = &entry.site.place;
+    let leftover = read_if_present(&place.path, Keep::Scannable);
+    let is_intact = leftover
+        .as_ref()
+        .is_some_and(|folder| Skill::parse(folder).unreadable.is_none());
+    let mut write = Write::default();
+    if !is_intact {
+        let home =
+            if place.path.starts_with(fs::real_path(&place.root)) && place.route != place.root {
+                Some(place.root.as_path())
+            } else {
+                place.path.parent()
+            };
+        let is_gone = home.filter(|home| !home.is_dir()).map(|home| {
+            format!(
+                "{} is not there; mount or create it first",
+                workspace.env.shorten(home)
+            )
+        });
+        if let Some(obstacle) =
+            is_gone.or_else(|| obstacles::against_writing(workspace, &entry.site))
+        {
+            return Err(refuse(format!(
+                "{} cannot be put back: {obstacle}",
+                entry.name()
+            )));
+        }
+        write = restoration(workspace, plan, entry, trusted)?;
+    }
+    write.link = place
+        .links
+        .iter()
+        .filter(|link| !fs::is_present(&link.path) && link.path.parent().is_some_and(Path::is_dir))
+        .cloned()
+        .collect();
+    for link in &write.link {
+        plan.say(format!(
+            "Makes the link at {} again.",
+            workspace.env.shorten(&link.path)
+        ));
+    }
+    if is_intact && write.link.is_empty() {
+        return Err(refuse(format!(
+            "{} is still at {}, but no root leads there; link it again yourself, or approve to forget it",
+            entry.name(),
+            workspace.env.shorten(&place.path)
+        )));
+    }
+    let mut step = Step {
+        write: Some(write),
+        ..Step::on(entry, Vec::new())
+    };
+    step.action.before = leftover.map(|folder| folder.digest());
+    plan.steps.push(step);
+    Ok(())
+}
