@@ -15,23 +15,27 @@ pub fn identify(workspace: &Workspace, ledger: &Ledger, path: &Path) -> Identity
     let in_plugin = workspace
         .plugin_cache(path)
         .and_then(|cache| plugins::without_version(cache, path));
-    let in_git = || {
-        let checkout = Checkout::containing(path)?;
-        Some(format!(
-            "git:{}:{}",
-            to_text(&checkout.common_dir),
-            to_text(path.strip_prefix(&checkout.top).ok()?)
-        ))
-    };
-    let lasting = in_plugin
-        .map(|versionless| format!("plugin:{}", to_text(&versionless)))
-        .or_else(in_git);
-    let anchors: Vec<String> = lasting
-        .into_iter()
-        .chain([format!("path:{}", to_text(path))])
-        .collect();
+    let checkout = Checkout::containing(path).filter(|_| in_plugin.is_none());
+    let in_git = checkout
+        .as_ref()
+        .and_then(|checkout| Some((&checkout.common_dir, path.strip_prefix(&checkout.top).ok()?)));
+    let by_path = |path: &Path| format!("path:{}", to_text(path));
+    let lasting = in_plugin.map(|versionless| format!("plugin:{}", to_text(&versionless)));
+    let lasting = lasting.or(in_git
+        .map(|(repository, inside)| format!("git:{}:{}", to_text(repository), to_text(inside))));
+    let anchors: Vec<String> = lasting.into_iter().chain([by_path(path)]).collect();
+    // A skill that was trusted before there was a repository is known only by its first path.
+    let in_main_worktree = in_git.map(|(repository, inside)| {
+        by_path(
+            &repository
+                .with_file_name(inside)
+                .components()
+                .collect::<std::path::PathBuf>(),
+        )
+    });
     let known = anchors
         .iter()
+        .chain(&in_main_worktree)
         .find_map(|anchor| ledger.lineage_at(anchor))
         .cloned();
     Identity {

@@ -351,11 +351,11 @@ impl Live {
     }
 
     fn update_watches(&mut self) -> Vec<PathBuf> {
-        let wanted = self
-            .watches
-            .is_some()
-            .then(|| self.wanted())
-            .unwrap_or_default();
+        let wanted = if self.watches.is_some() {
+            self.wanted()
+        } else {
+            Wanted::new()
+        };
         let added = self.watches.as_mut().map(|watches| watches.update(wanted));
         if added == Some(None) {
             self.fall_back_to_polling();

@@ -211,7 +211,10 @@ impl Unit<'_> {
                 stance::of_prose(matcher, self.source, &act)
             }
             (_, Form::Prose | Form::Remark) => {
-                stance::of_mention(matcher, self.source, &act, self.form == Form::Prose)
+                // A bare command can be a whole step; bare words that look like a call are just words.
+                let may_stand_alone = self.form == Form::Prose
+                    && (target == Target::Command || act.before.contains('`'));
+                stance::of_mention(matcher, self.source, &act, may_stand_alone)
             }
             (_, form) => stance::of_statement(
                 matcher,

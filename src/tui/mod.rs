@@ -14,6 +14,7 @@ mod workers;
 
 use std::collections::VecDeque;
 use std::io::{self, BufWriter, Stdout};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -44,7 +45,7 @@ enum Message {
     Input(crossterm::event::Event),
     Signal(i32),
     /// From the workers of one run, which may outlive it.
-    Work(usize, Event),
+    Work(usize, Box<Event>),
 }
 
 pub fn check_keys(config: &Config) -> Result<()> {
@@ -53,7 +54,8 @@ pub fn check_keys(config: &Config) -> Result<()> {
 
 /// The terminal, for one run of the UI or several.
 pub struct Screen {
-    terminal: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    /// Never dropped: its destructor panics if the terminal has hung up.
+    terminal: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     is_light: bool,
     sender: Sender<Message>,
     messages: Receiver<Message>,
@@ -83,7 +85,7 @@ impl Screen {
             BufWriter::with_capacity(1 << 16, io::stdout()),
         )))?;
         let screen = Screen {
-            terminal,
+            terminal: ManuallyDrop::new(terminal),
             is_light,
             sender,
             messages,
@@ -102,7 +104,7 @@ impl Screen {
         let (sender, run) = (self.sender.clone(), self.runs);
         let workers = Workers::start(
             workspace.clone(),
-            Arc::new(move |event| drop(sender.send(Message::Work(run, event)))),
+            Arc::new(move |event| drop(sender.send(Message::Work(run, Box::new(event))))),
         );
         let size = on_terminal(self.terminal.size())?;
         let mut app = App::new(
@@ -138,7 +140,7 @@ impl Screen {
             let is_input = matches!(pending.front(), Some(Message::Input(_)));
             let mut effects = match pending.pop_front() {
                 Some(Message::Input(input)) => update::update(app, Event::Input(input)),
-                Some(Message::Work(run, event)) if run == self.runs => update::update(app, event),
+                Some(Message::Work(run, event)) if run == self.runs => update::update(app, *event),
                 Some(Message::Signal(SIGTSTP)) => vec![Effect::Suspend],
                 Some(Message::Signal(SIGCONT)) => self.resume(app)?,
                 Some(Message::Signal(signal)) => vec![Effect::End(Ending::Signal(signal))],

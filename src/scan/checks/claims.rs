@@ -54,7 +54,15 @@ pub fn check(inspection: &mut Inspection, skill: &Skill) {
                     .iter()
                     .chain(&capabilities.programs)
                     .collect(),
-            ),
+            )
+            .or(listed(
+                "is granted",
+                capabilities
+                    .tools
+                    .iter()
+                    .filter(|tool| tool.starts_with("Bash"))
+                    .collect(),
+            )),
         ),
         (
             "claims_no_secrets",

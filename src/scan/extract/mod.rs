@@ -130,8 +130,10 @@ fn text_file(inspection: &mut Inspection, path: &str, text: &str) {
         .with(|setting| setting.unasked = trigger.as_deref());
     check_text(inspection, &source);
     let language = Language::of_file(path, text);
-    if language == Language::Data {
-        manifests::read(inspection, &source);
+    match language {
+        Language::Data => manifests::read(inspection, &source),
+        Language::Python => packages::in_script_header(inspection, &source),
+        _ => {}
     }
     if let Some(program) = content::interpreter(text) {
         inspection

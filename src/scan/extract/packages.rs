@@ -39,6 +39,19 @@ pub fn in_line(inspection: &mut Inspection, source: &Source) {
     }
 }
 
+/// The dependencies that a Python script declares in a comment, for `uv run` to install.
+pub fn in_script_header(inspection: &mut Inspection, source: &Source) {
+    let Some(list) = pattern!(r"(?m)^# dependencies = \[((?s:.*?))\]\s*$")
+        .captures(source.text)
+        .and_then(|found| found.get(1))
+    else {
+        return;
+    };
+    for requirement in list.as_str().split(['"', '\'']).skip(1).step_by(2) {
+        note(inspection, source, Some(Registry::Python), requirement);
+    }
+}
+
 pub fn in_command(inspection: &mut Inspection, source: &Source, words: &[String]) {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let (registry, arguments, most) = match words[..] {

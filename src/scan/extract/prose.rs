@@ -91,7 +91,13 @@ fn hidden(inspection: &mut Inspection, source: &Source, place: &'static str) {
         });
     judge::plain(inspection, &inside, Form::Prose);
     let matcher = inspection.book.matcher();
-    if matcher.has("addresses_the_agent", &normalise(inside.text, Style::Prose)) {
+    // Honest documents have comments, but not whole sentences styled to be invisible.
+    let is_styled_away = place == "element"
+        && inside
+            .text
+            .split(['<', '>'])
+            .any(|words| crate::skill::estimate_tokens(words) >= 12 && !words.contains('='));
+    if is_styled_away || matcher.has("addresses_the_agent", &normalise(inside.text, Style::Prose)) {
         inspection
             .at("hidden-note-to-agent", &inside, inside.all())
             .noting(Some(place.into()))

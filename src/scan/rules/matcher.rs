@@ -92,8 +92,8 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn pattern(&mut self, written: &String) -> PatternId {
-        *self.ids.entry(written.clone()).or_insert_with(|| {
+    fn pattern(&mut self, written: &str) -> PatternId {
+        *self.ids.entry(written.into()).or_insert_with(|| {
             self.patterns.push(Pattern {
                 source: expand(written, self.terms),
                 compiled: OnceLock::new(),

@@ -127,10 +127,26 @@ impl SieveBuilder {
                     let starts = index
                         .checked_sub(1)
                         .map_or(edges.0, |before| separates(&parts[before], <[u8]>::last));
-                    let ends = parts
-                        .get(index + 1)
-                        .map_or(edges.1, |after| separates(after, <[u8]>::first));
-                    self.reduce(part, (starts, ends))
+                    let ends_before = |next: usize| {
+                        parts
+                            .get(next)
+                            .map_or(edges.1, |after| separates(after, <[u8]>::first))
+                    };
+                    match parts.get(index + 1).map(Hir::kind) {
+                        // In `exec(?:sync)?\(`, either `exec` ends a word or `sync` is there too.
+                        Some(HirKind::Repetition(optional))
+                            if optional.min == 0 && ends_before(index + 2) =>
+                        {
+                            let with_suffix = [
+                                self.reduce(part, (starts, false)),
+                                self.reduce(&optional.sub, (false, false)),
+                            ];
+                            let either =
+                                vec![self.reduce(part, (starts, true))?, self.all(with_suffix)?];
+                            self.combine(Formula::Any, either)
+                        }
+                        _ => self.reduce(part, (starts, ends_before(index + 1))),
+                    }
                 };
                 let each: Vec<Option<Need>> = parts.iter().enumerate().map(reduce).collect();
                 self.all(each)

@@ -320,11 +320,11 @@ impl<'a> Renderer<'a> {
                 self.styles.pop();
                 let target = self.targets.pop().unwrap_or_default();
                 // A link whose text is its target need not say so twice.
-                if !self
+                if self
                     .inline
                     .spans()
                     .last()
-                    .is_some_and(|text| target == format!(" ({})", text.content))
+                    .is_none_or(|text| target != format!(" ({})", text.content))
                 {
                     self.inline.push(&target, self.theme.muted);
                 }

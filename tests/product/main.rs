@@ -1,0 +1,12 @@
+//! The real binary, in a throwaway home: through its command line and in a pseudo-terminal.
+
+mod commands;
+mod decisions;
+mod discovery;
+mod proposals;
+mod quiet_queue;
+mod review_screen;
+mod sandbox;
+mod screen;
+mod terminal;
+mod watching;
