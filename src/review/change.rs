@@ -151,6 +151,25 @@ impl Change {
     }
 
     fn note_extent(&mut self) {
+        if self.files.len() > 1 {
+            let lines =
+                |count: fn(&FileChange) -> usize| self.files.iter().map(count).sum::<usize>();
+            let (added, removed) = (
+                lines(FileChange::lines_added),
+                lines(FileChange::lines_removed),
+            );
+            let names = human::some_of(
+                self.files
+                    .iter()
+                    .map(|file| snapshot::base_name(&file.path)),
+                3,
+            );
+            self.note(
+                "Files",
+                format!("+{added} −{removed} in {names}"),
+                Tone::Plain,
+            );
+        }
         let is_own = |path: &str| snapshot::dependency_folder(path).is_none();
         let had: usize = self
             .old
@@ -384,7 +403,7 @@ fn circumstances(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
                 .unwrap_or_default();
             note(
                 "On disk",
-                format!("{place}{when} · already live for agents"),
+                format!("already live for agents{when} · {place}"),
                 Tone::Plain,
             );
         }

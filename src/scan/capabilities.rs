@@ -34,9 +34,16 @@ impl Capabilities {
         kinds.into_iter().filter(|(_, entries)| !entries.is_empty())
     }
 
-    /// One phrase for each kind, naming up to `shown` entries.
+    /// One phrase for each kind, naming up to `shown` entries, and half as many paths, which are long.
     pub fn phrases(&self, shown: usize) -> Vec<String> {
-        let phrase = |(verb, entries)| format!("{verb} {}", text::human::some_of(entries, shown));
+        let phrase = |(verb, entries)| {
+            let shown = if matches!(verb, "reads" | "writes") {
+                shown.div_ceil(2)
+            } else {
+                shown
+            };
+            format!("{verb} {}", text::human::some_of(entries, shown))
+        };
         self.by_verb().map(phrase).collect()
     }
 

@@ -185,10 +185,8 @@ impl Ledger {
                     );
                 }
                 Effect::Forget if lineage.places.is_empty() => lineage.trusted.clear(),
-                Effect::Fulfil { proposal } => {
-                    drop(self.fulfilled_by.insert(*proposal, decision.id))
-                }
-                Effect::Close { proposal } => drop(self.closed_by.insert(*proposal, decision.id)),
+                Effect::Fulfil { proposal } => _ = self.fulfilled_by.insert(*proposal, decision.id),
+                Effect::Close { proposal } => _ = self.closed_by.insert(*proposal, decision.id),
                 Effect::Accept { finding, .. } => drop(
                     lineage
                         .accepted

@@ -105,10 +105,10 @@ fn fit(app: &mut App) {
             (Pane::List, Tab::Queue) => app.queue.fit(height / areas.rows_per_item()),
             (Pane::List, Tab::History) => app.history.fit(height / areas.rows_per_item()),
             (Pane::Resources, _) => app.browser.resources.fit(height),
-            (Pane::Findings, _) => app
-                .browser
-                .findings
-                .fit(height - view::panes::detail_rows(app, inside)),
+            (Pane::Findings, _) => app.browser.findings.fit(
+                (height - view::panes::detail_rows(app, inside))
+                    / view::panes::rows_per_finding(inside),
+            ),
             (Pane::Frontmatter, _) => app.browser.frontmatter.fit(width.saturating_sub(2), height),
             (Pane::Body, _) => app.browser.body.fit(
                 width.saturating_sub(view::panes::gutter_width(app) + 1),

@@ -9,7 +9,7 @@ use crate::tui::layout::{self, Areas};
 use crate::tui::state::modal::Modal;
 use crate::tui::state::scroll::Motion;
 use crate::tui::state::{App, Pane, Tab};
-use crate::tui::view::bars;
+use crate::tui::view::{bars, panes};
 
 const WHEEL_ROWS: isize = 3;
 
@@ -68,10 +68,14 @@ fn click(app: &mut App, position: Position) -> Option<Effect> {
         (Pane::List, Tab::Queue) => _ = app.queue.click(row / areas.rows_per_item()),
         (Pane::List, Tab::History) => _ = app.history.click(row / areas.rows_per_item()),
         (Pane::Resources, _) if app.browser.resources.click(row) => navigate::open(app),
-        (Pane::Findings, _)
-            if row < app.browser.findings.scroll.height && app.browser.findings.click(row) =>
-        {
-            navigate::open(app)
+        (Pane::Findings, _) => {
+            let (findings, item) = (
+                &mut app.browser.findings,
+                row / panes::rows_per_finding(inside),
+            );
+            if item < findings.scroll.height && findings.click(item) {
+                navigate::open(app);
+            }
         }
         (Pane::Diff, _) => {
             let scroll = &mut app.review.pager.scroll;

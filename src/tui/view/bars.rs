@@ -188,7 +188,9 @@ fn statuses(app: &App) -> Vec<Text> {
 
 /// The offer to trust, in one go, what was there before skillvet or has only moved.
 pub fn banner(app: &App) -> Option<Text> {
-    if !app.offers_baseline || !app.is_complete() || app.tab == Tab::History {
+    // A short terminal has no row to spare while something is being read.
+    let is_in_the_way = app.focus != Pane::List && app.screen.height < 30;
+    if !app.offers_baseline || !app.is_complete() || app.tab == Tab::History || is_in_the_way {
         return None;
     }
     let new = || {

@@ -30,7 +30,7 @@ pub fn draw(app: &App, area: Rect, buffer: &mut Buffer) {
             doc.gap();
             doc.line(Text::of(
                 &format!(
-                    "{} as trusted. A change or a proposal shows up here at once.",
+                    "{} trusted. A change or a proposal shows up here at once.",
                     human::count(trusted, "skill")
                 ),
                 theme.muted,

@@ -7,6 +7,7 @@ use ratatui::style::Style;
 use super::{framed, put, put_item, title};
 use crate::catalog::filter::Order;
 use crate::catalog::{Entry, Status};
+use crate::clients::Scope;
 use crate::review::history;
 use crate::scan::Severity;
 use crate::store::records::Kind;
@@ -102,7 +103,18 @@ pub fn catalog(app: &App, area: Rect, buffer: &mut Buffer) {
             }
             CatalogRow::Skill(index, letters) => {
                 let entry = &app.listing.entries[*index];
-                let name = named(app, entry, letters);
+                // Without the headings, namesakes could not be told apart.
+                let is_ungrouped = browser.list.rows[0].key.is_some();
+                let group = if is_ungrouped {
+                    format!("  {}", app.workspace.env.shorten(&entry.site.group))
+                } else {
+                    String::new()
+                };
+                let group = group
+                    .rsplit_once('/')
+                    .filter(|_| entry.site.scope == Scope::Folder)
+                    .map_or(group.clone(), |(_, last)| format!("  {last}"));
+                let name = named(app, entry, letters).and(&group, theme.muted);
                 let description = || {
                     Text::of(
                         &text::one_line(text::head(&entry.summary.description, 400)),

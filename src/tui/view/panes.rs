@@ -24,6 +24,15 @@ pub fn detail_rows(app: &App, inside: Rect) -> usize {
     }
 }
 
+/// A finding takes two rows where the pane is narrow and tall.
+pub fn rows_per_finding(inside: Rect) -> usize {
+    if inside.width < 90 && inside.height >= 10 {
+        2
+    } else {
+        1
+    }
+}
+
 /// Raw text has line numbers and rendered text has none, unless the user says otherwise.
 fn number_width(app: &App) -> usize {
     let browser = &app.browser;
@@ -336,23 +345,51 @@ pub fn findings(app: &App, area: Rect, buffer: &mut Buffer) {
             &crate::text::visible::line(&finding.place()),
             usize::from(inside.width) / 3,
         );
-        let message = Text::of(&format!("{label:<8} "), style).and(
-            &finding.message,
-            if finding.accepted.is_some() {
-                theme.muted
-            } else {
-                Style::new()
-            },
+        let tone = if finding.accepted.is_some() {
+            theme.muted
+        } else {
+            Style::new()
+        };
+        let (label, message) = (
+            Text::of(&format!("{label:<8} "), style),
+            Text::of(&finding.message, tone),
         );
         let is_selected = index == list.scroll.cursor
             && (app.focus == Pane::Findings || app.browser.marked_line.is_some());
+        let (selection, place) = (
+            is_selected.then_some(Pane::Findings),
+            Text::of(&place, theme.muted),
+        );
+        if rows_per_finding(inside) == 1 {
+            put_item(
+                app,
+                buffer,
+                inside,
+                row,
+                selection,
+                (label.then(message), place),
+            );
+            continue;
+        }
+        let indent = Text::plain(&" ".repeat(label.width()));
+        let room = usize::from(inside.width).saturating_sub(label.width() + 2);
+        let mut lines = wrap::lines(&message, room, usize::MAX).into_iter();
+        let [first, rest] = [(); 2].map(|()| lines.next().unwrap_or_default());
         put_item(
             app,
             buffer,
             inside,
-            row,
-            is_selected.then_some(Pane::Findings),
-            (message, Text::of(&place, theme.muted)),
+            2 * row,
+            selection,
+            (label.then(first), Text::default()),
+        );
+        put_item(
+            app,
+            buffer,
+            inside,
+            2 * row + 1,
+            selection,
+            (indent.then(rest), place),
         );
     }
     let detail = detail_rows(app, inside);
