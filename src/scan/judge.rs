@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::capabilities;
 use super::finding::Severity;
 use super::inspection::Inspection;
-use super::normalise::{Style, normalise, source_offset};
+use super::normalise::{SourceMap, Style, normalise};
 use super::rules::{Compiled, Matcher, Target};
 use super::source::Source;
 use super::stance::{self, Act, Stance};
@@ -88,11 +88,11 @@ pub fn passage<'o>(
     } else {
         CODE_REACH
     };
+    let map = LazyCell::new(|| SourceMap::new(source.text, form.style()));
     for range in units(&normal, form) {
         let text = &normal[range.clone()];
-        let in_source = LazyCell::new(|| {
-            [range.start, range.end].map(|offset| source_offset(source.text, form.style(), offset))
-        });
+        let in_source =
+            LazyCell::new(|| [range.start, range.end].map(|offset| map.source_offset(offset)));
         let near = || {
             normalise(
                 source.part(in_source[0]..in_source[1]).surroundings(reach),

@@ -22,16 +22,36 @@ pub fn normalise(text: &str, style: Style) -> String {
     normal
 }
 
-/// The offset in `text` of what became byte `offset` of its normal form.
-pub fn source_offset(text: &str, style: Style, offset: usize) -> usize {
-    let (mut length, mut found) = (0, text.len());
-    walk(text, style, |at, piece| {
-        if (length..length + piece.len()).contains(&offset) {
-            found = at + offset - length;
-        }
-        length += piece.len();
-    });
-    found
+/// Leads from the normal form back to the text. Built once, because a walk for each match would
+/// let one long passage stall the scan.
+pub struct SourceMap {
+    /// Offsets in the normal form and in the text, from which the two run in step.
+    anchors: Vec<(usize, usize)>,
+}
+
+impl SourceMap {
+    pub fn new(text: &str, style: Style) -> Self {
+        let mut anchors = vec![(0, 0)];
+        let (mut length, mut in_step_at) = (0, 0);
+        walk(text, style, |at, piece| {
+            if at != in_step_at {
+                anchors.push((length, at));
+            }
+            length += piece.len();
+            in_step_at = at + piece.len();
+        });
+        anchors.push((length, text.len()));
+        Self { anchors }
+    }
+
+    /// The offset in the text of what became byte `offset` of its normal form.
+    pub fn source_offset(&self, offset: usize) -> usize {
+        let passed = self
+            .anchors
+            .partition_point(|(normal, _)| *normal <= offset);
+        let (normal, source) = self.anchors[passed - 1];
+        source + offset - normal
+    }
 }
 
 fn is_ideographic(character: char) -> bool {
@@ -187,8 +207,13 @@ mod tests {
 
     #[test]
     fn an_offset_leads_back_to_the_source() {
-        let text = "é   **two** three";
-        let offset = normalise(text, Style::Prose).find("three").unwrap();
-        assert_eq!(&text[source_offset(text, Style::Prose, offset)..], "three");
+        let text = "  one é   **two** ﬁ three\n";
+        let normal = normalise(text, Style::Prose);
+        let map = SourceMap::new(text, Style::Prose);
+        for word in ["one", "two", "three", "ree"] {
+            let offset = map.source_offset(normal.find(word).unwrap());
+            assert_eq!(Some(offset), text.find(word));
+        }
+        assert_eq!(map.source_offset(normal.len()), text.len());
     }
 }
