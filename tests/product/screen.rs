@@ -190,13 +190,7 @@ fn the_process_ends_when_its_terminal_hangs_up_without_a_signal() {
     let pair = portable_pty::native_pty_system()
         .openpty(Default::default())
         .unwrap();
-    let mut command = portable_pty::CommandBuilder::new(BINARY);
-    command.env_clear();
-    sandbox
-        .variables
-        .iter()
-        .for_each(|(name, value)| command.env(name, value));
-    command.cwd(&sandbox.project);
+    let mut command = crate::terminal::command_in(&sandbox);
     command.set_controlling_tty(false);
     let mut child = pair.slave.spawn_command(command).unwrap();
     let (mut reader, mut seen) = (pair.master.try_clone_reader().unwrap(), Vec::new());

@@ -28,6 +28,17 @@ fn cells(count: u16) -> NonZeroU16 {
     NonZeroU16::new(count).unwrap()
 }
 
+/// The binary, with the sandbox's variables and no others.
+pub fn command_in(sandbox: &Sandbox) -> CommandBuilder {
+    let mut command = CommandBuilder::new(BINARY);
+    command.env_clear();
+    for (name, value) in &sandbox.variables {
+        command.env(name, value);
+    }
+    command.cwd(&sandbox.project);
+    command
+}
+
 impl Terminal {
     pub fn open(sandbox: &Sandbox, arguments: &str) -> Terminal {
         let size = PtySize {
@@ -36,14 +47,8 @@ impl Terminal {
             ..PtySize::default()
         };
         let pair = portable_pty::native_pty_system().openpty(size).unwrap();
-        let mut command = CommandBuilder::new(BINARY);
+        let mut command = command_in(sandbox);
         command.args(arguments.split_whitespace());
-        command.env_clear();
-        sandbox
-            .variables
-            .iter()
-            .for_each(|(name, value)| command.env(name, value));
-        command.cwd(&sandbox.project);
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) =
             (pair.master.try_clone_reader().unwrap(), mpsc::channel());
