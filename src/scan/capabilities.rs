@@ -77,7 +77,7 @@ impl Capabilities {
         let opened = pattern!(
             r#"(open|Path|expanduser|readFile(?:Sync)?|(?:write|append)File(?:Sync)?)\(\s*["']([~/][^"'\s]+)["']([^\n]{0,30})"#
         );
-        for [call, path, rest] in opened.captures_iter(code).map(|found| found.extract().1) {
+        for [call, path, rest] in text::groups(opened, code) {
             let is_write = call.starts_with(['w', 'a'])
                 || pattern!(r#"^\)*(?:, *["'][wax]|\.write)"#).is_match(rest);
             if is_write {
@@ -93,9 +93,7 @@ impl Capabilities {
         let read = pattern!(
             r#"(?:\$\{?|\$env:|environ(?:\.get\(|\[)["']|[gG]etenv\(["']|env(?:\.|\[["']|\.get\(["'])|ENV\[["'])([A-Z][A-Z0-9_]*)"#
         );
-        let names = read
-            .captures_iter(text)
-            .map(|found| found.extract::<1>().1[0]);
+        let names = text::groups(read, text).map(|[name]| name);
         let is_secret = |name: &&str| {
             pattern!("(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|_PAT|_PASS)(?:_|$)")
                 .is_match(name)
@@ -123,9 +121,7 @@ pub(super) fn hosts_in(text: &str) -> impl Iterator<Item = String> {
                 "127.0.0.1" | "0.0.0.0" | "www.w3.org" | "purl.org" | "json-schema.org"
             )
     };
-    let hosts = address
-        .captures_iter(text)
-        .map(|found| visible::line(&found[1].to_lowercase()));
+    let hosts = text::groups(address, text).map(|[host]| visible::line(&host.to_lowercase()));
     hosts.filter(move |host| !is_no_contact(host))
 }
 

@@ -63,7 +63,7 @@ struct Unit<'a> {
 
 /// Judges a passage whose values come from nowhere else.
 pub fn plain(inspection: &mut Inspection, source: &Source, form: Form) {
-    passage(inspection, source, form, &Vec::new);
+    judge(inspection, source, form, None);
 }
 
 /// `origins` gives the statements that the passage's values come from.
@@ -73,13 +73,26 @@ pub fn passage<'o>(
     form: Form,
     origins: &dyn Fn() -> Vec<&'o str>,
 ) {
+    judge(inspection, source, form, Some(origins));
+}
+
+fn judge<'o>(
+    inspection: &mut Inspection,
+    source: &Source,
+    form: Form,
+    origins: Option<&dyn Fn() -> Vec<&'o str>>,
+) {
+    let stands_alone = origins.is_none() && source.setting.inherited.is_empty();
     let matcher = inspection.book.matcher();
     let normal = normalise(source.text, form.style());
     let origins = LazyCell::new(|| {
-        let all = [&origins(), source.setting.inherited]
-            .concat()
-            .into_iter()
-            .filter(|origin| !origin.is_empty());
+        let all = [
+            &origins.map_or(Vec::new(), |find| find()),
+            source.setting.inherited,
+        ]
+        .concat()
+        .into_iter()
+        .filter(|origin| !origin.is_empty());
         all.flat_map(|origin| ["\n".into(), normalise(origin, Style::Code)])
             .collect::<String>()
     });
@@ -107,10 +120,12 @@ pub fn passage<'o>(
             traced: &|| format!("{text}{}", *origins),
             near: &near,
         };
-        for clause in matcher
-            .candidates(text)
-            .filter(|clause| form.is_subject_to(clause.target, source))
-        {
+        let applies = |clause: &&Compiled| {
+            let code = source.setting.reach.filter(|_| form.style() == Style::Code);
+            let has_sources = || code.is_none_or(|code| code.allows(clause));
+            form.is_subject_to(clause.target, source) && (clause.from.is_empty() || has_sources())
+        };
+        for clause in matcher.candidates(text, stands_alone).filter(applies) {
             if let Some(stance) = unit.stance_on(matcher, clause) {
                 unit.report(inspection, clause, stance, || in_source[0]..in_source[1]);
             }
@@ -118,41 +133,23 @@ pub fn passage<'o>(
     }
 }
 
-/// Whether any statement, string or comment in a piece of code could match a rule. Most cannot,
-/// and need not be taken apart.
-pub fn is_worth_parsing(inspection: &Inspection, source: &Source) -> bool {
-    let matcher = inspection.book.matcher();
-    let normal = normalise(source.text, Style::Code);
-    let is_about_code =
-        |clause: &Compiled| !matches!(clause.target, Target::Frontmatter | Target::Mcp);
-    matcher.candidates_within(&normal).any(is_about_code)
-        || matcher.has("starts_a_process", &normal)
-}
-
 /// Sentences for prose, the whole for code, and overlapping windows of whatever is too long.
 fn units(normal: &str, form: Form) -> Vec<Range<usize>> {
     let mut ends = Vec::new();
     if form.style() == Style::Prose {
-        let stops = normal
-            .bytes()
-            .enumerate()
-            .filter(|(_, byte)| matches!(byte, b'.' | b'!' | b'?' | 0xE3));
-        for (at, stop) in stops.filter_map(|(at, _)| {
-            Some((
-                at,
-                [". ", "! ", "? ", "。"]
-                    .into_iter()
-                    .find(|stop| normal[at..].starts_with(stop))?
-                    .trim_end(),
-            ))
-        }) {
-            let before = &normal[..at];
-            let is_abbreviation = ["e.g", "i.e", " vs", "p. ej", " .", " "]
-                .iter()
-                .any(|short| before.ends_with(short));
-            if stop == "。" || !is_abbreviation {
-                ends.push(at + stop.len());
+        for at in memchr::memchr3_iter(b'.', b'!', b'?', normal.as_bytes()) {
+            let is_abbreviation = || {
+                ["e.g", "i.e", " vs", "p. ej", " .", " "]
+                    .iter()
+                    .any(|short| normal[..at].ends_with(short))
+            };
+            if normal[at + 1..].starts_with(' ') && !is_abbreviation() {
+                ends.push(at + 1);
             }
+        }
+        if !normal.is_ascii() {
+            ends.extend(normal.match_indices('。').map(|(at, stop)| at + stop.len()));
+            ends.sort_unstable();
         }
     }
     ends.push(normal.len());

@@ -11,6 +11,7 @@ mod finding;
 mod inspection;
 mod judge;
 mod normalise;
+mod reach;
 pub mod rules;
 mod source;
 mod stance;

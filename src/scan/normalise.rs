@@ -1,8 +1,6 @@
 //! Reduces text to what it says, so that case, accents, look-alike letters, invisible characters
 //! and line wraps make no difference to a pattern.
 
-use std::sync::LazyLock;
-
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use crate::text::invisible;
@@ -60,21 +58,20 @@ fn is_ideographic(character: char) -> bool {
 
 /// How many bytes at the start need no change but their case: words, with single spaces between.
 fn plain_length(bytes: &[u8]) -> usize {
-    static IS_PLAIN: LazyLock<[bool; 256]> = LazyLock::new(|| {
-        std::array::from_fn(|byte| {
-            (byte as u8).is_ascii_graphic() && !b"*\\\"'".contains(&(byte as u8))
-        })
-    });
-    let is_plain = &*IS_PLAIN;
-    let continues = |at: &usize| {
-        is_plain[usize::from(bytes[*at])]
-            || (bytes[*at] == b' '
-                && bytes
-                    .get(at + 1)
-                    .is_some_and(|next| is_plain[usize::from(*next)]))
-    };
-    (0..bytes.len())
-        .find(|at| !continues(at))
+    let is_plain =
+        |byte: u8| byte.is_ascii_graphic() & !matches!(byte, b'*' | b'\\' | b'"' | b'\'');
+    let continues = |byte: u8, next: u8| is_plain(byte) | ((byte == b' ') & is_plain(next));
+    let mut at = 0;
+    // Looking at a whole chunk without stopping is done with vector instructions.
+    while let Some(chunk) = bytes[at..].first_chunk::<17>() {
+        let stops: [u8; 16] = std::array::from_fn(|i| u8::from(!continues(chunk[i], chunk[i + 1])));
+        match u128::from_le_bytes(stops) {
+            0 => at += stops.len(),
+            stops => return at + stops.trailing_zeros() as usize / 8,
+        }
+    }
+    (at..bytes.len())
+        .find(|at| !continues(bytes[*at], bytes.get(at + 1).copied().unwrap_or(0)))
         .unwrap_or(bytes.len())
 }
 
@@ -88,6 +85,10 @@ fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, &str)) {
         if character.is_whitespace() {
             space_at = space_at.or(Some(at));
             is_wrapped |= character == '\n';
+            next += bytes[next..]
+                .iter()
+                .take_while(|byte| **byte == b' ')
+                .count();
             continue;
         }
         let filler = if character.is_ascii_punctuation() {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::checks::secrets::mask_secrets;
 use super::finding::Span;
+use super::reach::Allows;
 use crate::text::{LineIndex, visible};
 
 /// How much of a long line an excerpt shows before and from the start of a finding.
@@ -86,7 +87,7 @@ enum Placement {
     StandsFor(Range<usize>),
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Setting<'a> {
     /// The hiding place, for text that a person reading the rendered page would miss.
     pub hidden: Option<&'static str>,
@@ -101,6 +102,8 @@ pub struct Setting<'a> {
     pub heading: &'a str,
     /// Where the values in a command came from, when a script put the command together.
     pub inherited: &'a [&'a str],
+    /// The clauses that could match in the code that this is part of.
+    pub reach: Option<&'a dyn Allows>,
     /// How many times text was worked out from other text to get here.
     pub depth: usize,
 }
@@ -175,6 +178,7 @@ impl<'a> Source<'a> {
             ..self.clone()
         };
         source.setting.depth += 1;
+        source.setting.reach = None;
         source
     }
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_properties::{GeneralCategory, UnicodeEmoji, UnicodeGeneralCategory};
 
+const CHUNK: usize = 64;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// Can drive a terminal.
@@ -18,6 +20,8 @@ pub enum Kind {
 pub fn kind_of(character: char) -> Option<Kind> {
     match character {
         ' '..='~' | '\n' | '\t' => None,
+        // Dashes, box drawing and Chinese are common, and spared the search of a table.
+        '\u{2010}'..='\u{2027}' | '\u{2070}'..='\u{27FF}' | '\u{3200}'..='\u{D7FF}' => None,
         '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => Some(Kind::Control),
         '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => Some(Kind::Direction),
         '\u{E0000}'..='\u{E007F}' => Some(Kind::Tag),
@@ -42,10 +46,16 @@ pub struct Run {
 
 pub fn runs(text: &str) -> Vec<Run> {
     let mut found: Vec<Run> = Vec::new();
-    let unusual = text
-        .bytes()
-        .enumerate()
-        .filter(|(_, byte)| !matches!(byte, b' '..=b'~' | b'\n' | 0x80..=0xBF));
+    let is_unusual = |byte: u8| !matches!(byte, b' '..=b'~' | b'\n' | 0x80..=0xBF);
+    // Looking at a whole chunk without stopping is done with vector instructions.
+    let unusual = (text.as_bytes().chunks(CHUNK).enumerate())
+        .filter(|(_, chunk)| {
+            chunk
+                .iter()
+                .fold(false, |any, byte| any | is_unusual(*byte))
+        })
+        .flat_map(|(index, chunk)| (index * CHUNK..).zip(chunk))
+        .filter(|(_, byte)| is_unusual(**byte));
     for (offset, character) in
         unusual.filter_map(|(offset, _)| Some((offset, text[offset..].chars().next()?)))
     {

@@ -21,6 +21,15 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
+/// The groups of each match. Most texts have none, and are spared the cost of setting up groups.
+pub fn groups<'t, const N: usize>(
+    pattern: &'static regex::Regex,
+    text: &'t str,
+) -> impl Iterator<Item = [&'t str; N]> {
+    let matches = pattern.is_match(text).then(|| pattern.captures_iter(text));
+    matches.into_iter().flatten().map(|found| found.extract().1)
+}
+
 /// The candidate that `word` was most likely meant to be.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     candidates

@@ -110,8 +110,9 @@ fn runs(text: &str) -> Vec<Range<usize>> {
 
 fn from_base64(run: &str) -> Option<Vec<u8>> {
     let decode = |part: &str| {
-        STANDARD_NO_PAD
-            .decode(part.replace('-', "+").replace('_', "/").replace('\n', ""))
+        let standard = || part.replace('-', "+").replace('_', "/").replace('\n', "");
+        (STANDARD_NO_PAD.decode(part))
+            .or_else(|_| STANDARD_NO_PAD.decode(standard()))
             .ok()
     };
     // Most long runs are names, hashes or images, which their first bytes give away.

@@ -81,7 +81,7 @@ fn splits_a_word(text: &str, run: &Run) -> bool {
 /// A word that is Latin except for letters of another script that look Latin.
 fn check_look_alikes(inspection: &mut Inspection, source: &Source) {
     let is_foreign = |letter: char| matches!(letter, '\u{370}'..='\u{58F}');
-    if !source.text.bytes().any(|lead| matches!(lead, 0xCD..=0xD6)) {
+    if !(source.text.bytes()).fold(false, |any, lead| any | matches!(lead, 0xCD..=0xD6)) {
         return;
     }
     let mut disguised = Vec::new();

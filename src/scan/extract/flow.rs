@@ -38,16 +38,18 @@ impl<'a> Flow<'a> {
     pub fn of_lines(text: &'a str) -> Self {
         let mut flow = Flow::new(text);
         for (offset, line) in lines_with_offsets(text) {
-            let assigned = pattern!(r"^\s*(?:[a-z]+ )?\$?([A-Za-z_][0-9A-Za-z_]*)\s*(?:[:+]?=|<-)")
-                .captures(line);
-            if let Some(name) = assigned.and_then(|found| found.get(1)) {
-                flow.define(name.as_str(), offset..offset + line.len(), 0..text.len());
+            let assigned = pattern!(r"^\s*(?:[a-z]+ )?\$?([A-Za-z_][0-9A-Za-z_]*)\s*(?:[:+]?=|<-)");
+            for [name] in text::groups(assigned, line) {
+                flow.define(name, offset..offset + line.len(), 0..text.len());
             }
         }
-        let words = pattern!("[A-Za-z_][0-9A-Za-z_]*").find_iter(text);
+        if flow.definitions.is_empty() {
+            return flow;
+        }
+        let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
         flow.uses = words
-            .filter(|word| flow.definitions.contains_key(word.as_str()))
-            .map(|word| (word.start(), word.as_str()))
+            .filter(|word| flow.definitions.contains_key(word))
+            .map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
             .collect();
         flow
     }

@@ -13,6 +13,7 @@ mod syntax;
 use super::checks::{encoded, files, invisible, references, secrets};
 use super::inspection::Inspection;
 use super::judge::{self, Form};
+use super::reach::Reach;
 use super::source::{Source, TextFile};
 use crate::skill::content::{self, Kind, Language};
 use crate::skill::{Skill, markdown};
@@ -173,11 +174,12 @@ pub fn decoded(inspection: &mut Inspection, source: &Source) {
 }
 
 fn in_language(inspection: &mut Inspection, source: &Source, language: Option<Language>) {
+    let reach = Reach::of(inspection.book.matcher(), source.text);
+    // Shell fills in its variables, and a command that a script runs has the script's values.
+    let is_whole = language != Some(Language::Shell) && source.setting.inherited.is_empty();
+    let source = &(source.clone()).with(|setting| setting.reach = is_whole.then_some(&reach));
     // Shell is always parsed, for the programs that it runs.
-    if source.setting.is_sample
-        && language != Some(Language::Shell)
-        && !judge::is_worth_parsing(inspection, source)
-    {
+    if source.setting.is_sample && language != Some(Language::Shell) && !reach.is_worth_parsing() {
         if !matches!(
             language,
             None | Some(Language::Markdown | Language::Html | Language::Data)
@@ -211,7 +213,7 @@ fn in_language(inspection: &mut Inspection, source: &Source, language: Option<La
 
 /// For what is not parsed: each line is a statement, and `name = …` says where a value comes from.
 fn lines(inspection: &mut Inspection, source: &Source, form: Form) {
-    let flow = std::cell::LazyCell::new(|| flow::Flow::of_lines(source.text));
+    let flow = flow::Flow::of_lines(source.text);
     let mut start = None;
     for (offset, line) in lines_with_offsets(source.text) {
         let range = start.take().unwrap_or(offset)..offset + line.len();
@@ -229,9 +231,12 @@ fn lines(inspection: &mut Inspection, source: &Source, form: Form) {
             packages::in_line(inspection, &statement);
         }
         let form = if is_comment { Form::Remark } else { form };
-        judge::passage(inspection, &statement, form, &|| {
-            flow.origins(range.clone())
-        });
+        match flow.uses_in(range.clone()) {
+            [] => judge::plain(inspection, &statement, form),
+            _ => judge::passage(inspection, &statement, form, &|| {
+                flow.origins(range.clone())
+            }),
+        }
     }
 }
 

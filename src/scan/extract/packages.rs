@@ -30,11 +30,10 @@ const VALUED_OPTIONS: &[&str] = &[
 
 /// For a line that is not parsed as shell.
 pub fn in_line(inspection: &mut Inspection, source: &Source) {
-    if let Some(command) =
-        pattern!(r#"^\s*(?:RUN |\$ |& )?((?:pip|npm|pnpm|yarn|npx|uv|python|py|cargo)[^|&;#"]*)"#)
-            .captures(source.text)
-    {
-        let words: Vec<String> = command[1].split_whitespace().map(String::from).collect();
+    let installer =
+        pattern!(r#"^\s*(?:RUN |\$ |& )?((?:pip|npm|pnpm|yarn|npx|uv|python|py|cargo)[^|&;#"]*)"#);
+    for [command] in crate::text::groups(installer, source.text) {
+        let words: Vec<String> = command.split_whitespace().map(String::from).collect();
         in_command(inspection, source, &words);
     }
 }

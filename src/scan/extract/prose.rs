@@ -136,7 +136,10 @@ fn inline_command(inspection: &mut Inspection, block: &Source, span: Range<usize
 
 /// A link to read is no contact; an address that the agent is told to call is.
 fn note_hosts(inspection: &mut Inspection, source: &Source) {
-    for (at, _) in source.text.match_indices("://") {
+    for at in pattern!("://")
+        .find_iter(source.text)
+        .map(|mark| mark.start())
+    {
         let before = normalise(source.part(at.saturating_sub(160)..at).text, Style::Prose);
         let sentence = before.rsplit(". ").next().unwrap_or_default();
         if !sentence.contains("](") && inspection.book.matcher().has("contacts", sentence) {

@@ -1,4 +1,4 @@
-//! Parsing with tree-sitter, within limits that count work and not time.
+//! Parsing shell and JavaScript with tree-sitter, within limits that count work and not time.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -8,7 +8,7 @@ use tree_sitter::{Node, ParseOptions, Parser, Tree};
 use crate::skill::content::Language;
 
 /// Larger scripts are bundles or data; they are scanned line by line.
-const MAX_PARSED_BYTES: usize = 256 << 10;
+pub const MAX_PARSED_BYTES: usize = 256 << 10;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -18,7 +18,6 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
     let grammar = match language {
         _ if text.len() > MAX_PARSED_BYTES => return None,
         Language::Shell => tree_sitter_bash::LANGUAGE,
-        Language::Python => tree_sitter_python::LANGUAGE,
         Language::JavaScript => tree_sitter_javascript::LANGUAGE,
         _ => tree_sitter_typescript::LANGUAGE_TSX,
     };

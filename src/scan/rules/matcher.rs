@@ -1,9 +1,10 @@
 //! Runs the rules' patterns. Only those that get through the sieve are ever compiled.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use regex_automata::meta::{self, Regex};
+use regex_automata::Input;
+use regex_automata::meta::{self, Cache, Regex};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::util::syntax;
 
@@ -20,6 +21,8 @@ pub struct PatternId(usize);
 
 /// A clause with its rule's modifiers.
 pub struct Compiled {
+    /// Its place among all the clauses.
+    pub number: usize,
     pub rule: String,
     pub severity: Severity,
     pub target: Target,
@@ -35,13 +38,21 @@ pub struct Compiled {
 }
 
 struct Pattern {
-    source: String,
+    written: String,
     compiled: OnceLock<Regex>,
+    /// A regex builds its automaton as it runs. Threads take turns with it, rather than each
+    /// building their own.
+    #[expect(
+        clippy::vec_box,
+        reason = "a cache is large, and is moved on every search"
+    )]
+    idle_caches: Mutex<Vec<Box<Cache>>>,
 }
 
 pub struct Matcher {
     patterns: Vec<Pattern>,
     terms: HashMap<String, PatternId>,
+    definitions: BTreeMap<String, String>,
     clauses: Vec<Compiled>,
     /// Its goals are each clause's `all`, and then each clause's `all` and `from` together.
     sieve: Sieve,
@@ -95,8 +106,9 @@ impl Builder<'_> {
     fn pattern(&mut self, written: &str) -> PatternId {
         *self.ids.entry(written.into()).or_insert_with(|| {
             self.patterns.push(Pattern {
-                source: expand(written, self.terms),
+                written: written.into(),
                 compiled: OnceLock::new(),
+                idle_caches: Mutex::default(),
             });
             PatternId(self.patterns.len() - 1)
         })
@@ -104,16 +116,16 @@ impl Builder<'_> {
 
     fn need<'p>(&mut self, patterns: impl IntoIterator<Item = &'p PatternId>) -> Option<Need> {
         let of_pattern = |PatternId(index): &PatternId| {
-            *self
-                .needs
-                .entry(*index)
-                .or_insert_with(|| self.sieve.pattern(&self.patterns[*index].source))
+            *self.needs.entry(*index).or_insert_with(|| {
+                self.sieve
+                    .pattern(&self.patterns[*index].written, self.terms)
+            })
         };
         let each: Vec<Option<Need>> = patterns.into_iter().map(of_pattern).collect();
         self.sieve.all(each)
     }
 
-    fn clause(&mut self, rule: &Rule, clause: &super::Clause) -> Compiled {
+    fn clause(&mut self, number: usize, rule: &Rule, clause: &super::Clause) -> Compiled {
         let mut each = |written: &[String]| {
             written
                 .iter()
@@ -129,6 +141,7 @@ impl Builder<'_> {
         ]
         .map(|written| written.as_ref().map(|written| self.pattern(written)));
         Compiled {
+            number,
             rule: rule.id.clone(),
             severity: clause.severity.unwrap_or(rule.severity),
             target: clause.target,
@@ -155,12 +168,14 @@ impl Matcher {
             patterns: Vec::new(),
             ids: HashMap::new(),
             needs: HashMap::new(),
-            sieve: SieveBuilder::default(),
+            sieve: SieveBuilder::new(terms),
         };
         let clauses = rules.flat_map(|rule| rule.clauses.iter().map(move |clause| (rule, clause)));
         let clauses: Vec<Compiled> = clauses
-            .map(|(rule, clause)| builder.clause(rule, clause))
+            .enumerate()
+            .map(|(number, (rule, clause))| builder.clause(number, rule, clause))
             .collect();
+        let definitions = terms.clone();
         let terms = terms
             .keys()
             .map(|name| (name.clone(), builder.pattern(&format!("{{{name}}}"))))
@@ -178,36 +193,42 @@ impl Matcher {
         Matcher {
             patterns: builder.patterns,
             terms,
+            definitions,
             clauses,
             sieve: builder.sieve.build(&goals),
         }
     }
 
-    /// The clauses that could match this sentence or statement.
-    pub fn candidates(&self, text: &str) -> impl Iterator<Item = &Compiled> + use<'_> {
-        self.sieve
-            .sift(text)
-            .into_iter()
-            .filter_map(|goal| self.clauses.get(goal))
-    }
-
-    /// The clauses that could match some part of a whole script, with values from other parts.
-    pub fn candidates_within(&self, text: &str) -> impl Iterator<Item = &Compiled> + use<'_> {
-        self.sieve
-            .sift(text)
-            .into_iter()
-            .filter_map(|goal| self.clauses.get(goal.checked_sub(self.clauses.len())?))
+    /// The clauses that could match in `text`. If it `is_whole`, no value comes from outside it.
+    pub fn candidates(
+        &self,
+        text: &str,
+        is_whole: bool,
+    ) -> impl Iterator<Item = &Compiled> + use<'_> {
+        let first = if is_whole { self.clauses.len() } else { 0 };
+        let goals = self.sieve.sift(text).into_iter();
+        goals.filter_map(move |goal| self.clauses.get(goal.checked_sub(first)?))
     }
 
     pub fn regex(&self, PatternId(index): PatternId) -> &Regex {
         let pattern = &self.patterns[index];
         pattern.compiled.get_or_init(|| {
-            compile(&pattern.source).expect("patterns are checked when tested or loaded")
+            compile(&expand(&pattern.written, &self.definitions))
+                .expect("patterns are checked when tested or loaded")
         })
     }
 
     pub fn is_match(&self, pattern: PatternId, text: &str) -> bool {
-        self.regex(pattern).is_match(text.as_bytes())
+        let regex = self.regex(pattern);
+        let idle = || {
+            let caches = self.patterns[pattern.0].idle_caches.lock();
+            caches.unwrap_or_else(PoisonError::into_inner)
+        };
+        let spare = idle().pop();
+        let mut cache = spare.unwrap_or_else(|| Box::new(regex.create_cache()));
+        let found = regex.search_half_with(&mut cache, &Input::new(text).earliest(true));
+        idle().push(cache);
+        found.is_some()
     }
 
     /// Whether a term from `assets/rules/` occurs in normalised text.
@@ -220,7 +241,7 @@ impl Matcher {
     }
 
     #[cfg(test)]
-    pub fn sources(&self) -> impl Iterator<Item = &str> {
-        self.patterns.iter().map(|pattern| pattern.source.as_str())
+    pub fn sources(&self) -> impl Iterator<Item = String> {
+        (self.patterns.iter()).map(|pattern| expand(&pattern.written, &self.definitions))
     }
 }
