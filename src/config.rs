@@ -23,11 +23,28 @@ pub struct Config {
     /// The root that skills from an inbox are proposed into.
     pub inbox_into: Option<PathBuf>,
     pub notes: Option<PathBuf>,
+    pub gate: Gate,
     /// Keys by action name; the TUI knows the names.
     pub keys: BTreeMap<String, OneOrMany<String>>,
     /// Severities by rule id, and the user's own rules; the scanner knows their shape.
     pub severity: BTreeMap<String, String>,
     pub rule: Vec<toml::Table>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gate {
+    pub create: OnCreate,
+}
+
+/// What the hook does when an agent creates a skill.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OnCreate {
+    #[default]
+    Hold,
+    /// Leaves it to the client's own prompt, where that is enforced.
+    Ask,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]

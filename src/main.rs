@@ -6,6 +6,8 @@ mod cli;
 mod clients;
 mod config;
 mod error;
+mod gate;
+mod mcp;
 mod report;
 mod review;
 mod scan;

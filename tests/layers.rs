@@ -1,8 +1,8 @@
 //! Each module imports only from those before it.
 
-const LAYERS: [&str; 15] = [
+const LAYERS: [&str; 17] = [
     "error", "sys", "text", "config", "snapshot", "skill", "clients", "scan", "store", "catalog",
-    "sources", "review", "report", "tui", "cli",
+    "sources", "review", "gate", "report", "mcp", "tui", "cli",
 ];
 
 #[test]

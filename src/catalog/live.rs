@@ -318,7 +318,10 @@ impl Live {
             .map(|config| config.real.clone());
         inboxes
             .chain(configs)
-            .chain([self.workspace.store.change_marker()])
+            .chain([
+                self.workspace.store.change_marker(),
+                self.workspace.store.drafts(),
+            ])
             .collect()
     }
 

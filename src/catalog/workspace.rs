@@ -29,12 +29,7 @@ pub struct Workspace {
 impl Workspace {
     /// With the known roots in view.
     pub fn new(env: Env, config: Config) -> Result<Workspace> {
-        let mut known_roots = clients::skill_roots(&env);
-        let configured = config
-            .roots
-            .iter()
-            .filter(|path| known_roots.iter().all(|root| root.path != **path));
-        known_roots.extend(configured.cloned().map(Root::folder).collect::<Vec<_>>());
+        let known_roots = clients::known_roots(&env, &config);
         Ok(Workspace {
             book: Arc::new(Rulebook::new(&config)?),
             store: Store::at(&env.data_dir),

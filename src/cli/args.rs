@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::config::ThemeChoice;
+use crate::gate::Client;
 use crate::scan::Severity;
 use crate::snapshot::Digest;
 
@@ -18,6 +19,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ),
     ("Go back", &["log", "undo", "restore"]),
     ("Propose", &["propose", "proposals"]),
+    ("Gate agents", &["setup", "doctor", "hook", "mcp"]),
 ];
 
 const FOOTER: &str = "\
@@ -185,6 +187,31 @@ pub struct Propose {
     pub output: Output,
 }
 
+#[derive(Args)]
+pub struct Setup {
+    pub client: Client,
+    /// For this project, and not for you in every project
+    #[arg(long)]
+    pub project: bool,
+    /// Also hold updates and deletions, and refuse to use a skill that is not trusted
+    #[arg(long, conflicts_with = "remove")]
+    pub strict: bool,
+    /// Also propose a short skill that teaches agents to propose
+    #[arg(long, conflicts_with = "remove")]
+    pub skill: bool,
+    /// Take the registration out again
+    #[arg(long)]
+    pub remove: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Show the change, and make none
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Try the terminal UI on a throwaway set of skills
@@ -300,6 +327,30 @@ pub enum Command {
     Propose(Propose),
     /// List proposals and what became of them
     Proposals(Output),
+    /// Register the hook and the MCP server with a client
+    Setup(Setup),
+    /// Check the roots, the store and each client's hook, and try the hook out
+    Doctor {
+        /// Check only this client, and fail if it is not set up
+        client: Option<Client>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Answer a client's pre-tool hook; `setup` registers it
+    Hook {
+        /// Who calls, where the payload does not tell
+        #[arg(long)]
+        client: Option<Client>,
+        /// Also hold updates and deletions, and refuse to use a skill that is not trusted
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Serve agents over MCP on standard input and output; `setup` registers it
+    Mcp {
+        /// Who calls, which decides where a skill goes by default
+        #[arg(long)]
+        client: Option<Client>,
+    },
 }
 
 #[cfg(test)]

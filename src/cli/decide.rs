@@ -214,9 +214,17 @@ fn confirm(plan: &Plan) -> Result<()> {
         Some(word) => format!("Type \"{word}\" to go ahead: "),
         None => "Go ahead? [y/N] ".into(),
     };
-    let answer = output::ask(&(report::text::plan(plan) + &question));
+    agree(
+        &(report::text::plan(plan) + &question),
+        plan.password.as_ref(),
+    )
+}
+
+/// Asks at the terminal for a yes, or for `password` if there is one.
+pub fn agree(question: &str, password: Option<&String>) -> Result<()> {
+    let answer = output::ask(question);
     let answer = answer.ok_or_else(|| Code::Unconfirmed.because("there is no terminal to ask at. Add --yes, and to approve, the --digest that you reviewed"))?;
-    let agrees = plan.password.as_ref().map_or(
+    let agrees = password.map_or(
         ["y", "yes"].contains(&answer.to_lowercase().as_str()),
         |word| *word == answer,
     );

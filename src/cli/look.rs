@@ -164,7 +164,7 @@ pub fn rules(workspace: &Workspace, id: Option<&str>, format: RulesFormat) -> Re
 }
 
 pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<()> {
-    let problems = proposals::sweep_inboxes(workspace);
+    let problems = proposals::sweep(workspace);
     let mut catalog = Catalog::discover(workspace)?;
     catalog.read(workspace, Depth::Digest, |_| true, || {});
     let listing = Listing::of(workspace, &catalog, Depth::Digest);

@@ -3,6 +3,7 @@
 mod args;
 mod decide;
 mod demo;
+mod gate;
 mod look;
 mod output;
 mod propose;
@@ -15,10 +16,10 @@ use clap::FromArgMatches;
 
 use crate::catalog::Workspace;
 use crate::config::{Config, OneOrMany};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::sys::Env;
 use crate::tui::{Ending, Screen};
-use crate::{report, review, sys, text, tui};
+use crate::{mcp, report, review, sys, text, tui};
 use args::{Cli, Command};
 
 const FOUND_SOMETHING: u8 = 1;
@@ -38,14 +39,10 @@ pub fn main() -> ExitCode {
         .and_then(|matches| Cli::from_arg_matches(&matches))
     {
         Ok(cli) => run(cli),
-        Err(usage) if wants_json && usage.use_stderr() => Err(Code::Usage.because(text::one_line(
-            usage
-                .to_string()
-                .split("\nUsage:")
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches("error: "),
-        ))),
+        Err(usage) if usage.use_stderr() && arguments.get(1).is_some_and(|word| word == "hook") => {
+            Ok(gate::hook_despite(&arguments, usage_error(&usage)))
+        }
+        Err(usage) if wants_json && usage.use_stderr() => Err(usage_error(&usage)),
         Err(usage) => usage.exit(),
     };
     outcome.unwrap_or_else(|error| {
@@ -57,6 +54,12 @@ pub fn main() -> ExitCode {
     })
 }
 
+fn usage_error(usage: &clap::Error) -> Error {
+    let printed = usage.to_string();
+    let problem = printed.split("\nUsage:").next().unwrap_or_default();
+    Code::Usage.because(text::one_line(problem.trim_start_matches("error: ")))
+}
+
 fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Some(Command::Demo(screen)) => {
@@ -64,6 +67,15 @@ fn run(cli: Cli) -> Result<ExitCode> {
             let ending = demo::run(&mut Screen::open(screen.theme.unwrap_or_default())?)?;
             Ok(exit_code(ending))
         }
+        // These four must start even where the config or the store is broken.
+        Some(Command::Hook { client, strict }) => Ok(gate::hook(client, strict, None)),
+        Some(Command::Doctor { client, output }) => {
+            gate::doctor(open(|_, _| {}), client, output).map(found)
+        }
+        Some(Command::Mcp { client }) => {
+            mcp::serve(Env::from_process()?, client).map(|()| ExitCode::SUCCESS)
+        }
+        Some(Command::Setup(setup)) => gate::setup(&setup).map(|()| ExitCode::SUCCESS),
         Some(command) => {
             let workspace = open(|_, _| {})?;
             // `check` only reads, and must work where the store cannot be written.
@@ -91,6 +103,10 @@ fn run(cli: Cli) -> Result<ExitCode> {
             }
         }
     }
+}
+
+fn found(something: bool) -> ExitCode {
+    ExitCode::from(if something { FOUND_SOMETHING } else { 0 })
 }
 
 /// A shell's convention for a process that a signal ended.
@@ -125,11 +141,14 @@ fn add_inboxes(env: &Env, config: &mut Config, inboxes: &[PathBuf]) {
 
 fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
     match command {
-        Command::Check(check) => {
-            return look::check(workspace, &check)
-                .map(|failed| ExitCode::from(if failed { FOUND_SOMETHING } else { 0 }));
+        Command::Check(check) => return look::check(workspace, &check).map(found),
+        Command::Demo(_)
+        | Command::Hook { .. }
+        | Command::Doctor { .. }
+        | Command::Mcp { .. }
+        | Command::Setup(_) => {
+            unreachable!("`run` starts these without a workspace")
         }
-        Command::Demo(_) => Ok(()),
         Command::List { view, output } => look::list(&viewing(workspace, &view.paths)?, output),
         Command::Show { item, output } => look::show(workspace, &item, output),
         Command::Rules { id, format } => look::rules(workspace, id.as_deref(), format),

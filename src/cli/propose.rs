@@ -40,15 +40,11 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
     let results = || drafts.iter().zip(&receipts);
     propose.output.print(
         || results().map(|(draft, receipt)| safe(&sentence(workspace, draft, receipt)) + "\n").collect(),
-        || json!({ "applied": !propose.dry_run, "proposals": results().map(|(draft, receipt)| to_json(draft, receipt)).collect::<Value>() }),
+        || json!({ "applied": !propose.dry_run, "proposals": results().map(|(draft, receipt)| report::json::receipt(draft, receipt)).collect::<Value>() }),
     )
 }
 
-fn ids(ids: &[i64]) -> Vec<String> {
-    ids.iter().map(|id| format!("p{id}")).collect()
-}
-
-fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> String {
+pub fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> String {
     let (name, place) = (
         &draft.proposal.name,
         workspace.env.shorten(&draft.proposal.place.route),
@@ -63,32 +59,15 @@ fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> String {
     };
     if let Receipt::Staged(_, older) = receipt {
         sentence.extend(
-            ids(older)
+            older
                 .iter()
-                .map(|older| format!(" It supersedes {older}.")),
+                .map(|older| format!(" It supersedes p{older}.")),
         );
     }
     if !draft.left_out.is_empty() {
         sentence += &format!(" Left out: {}.", human::some_of(&draft.left_out, 3));
     }
     sentence
-}
-
-fn to_json(draft: &Draft, receipt: &Receipt) -> Value {
-    let (outcome, id, older) = match receipt {
-        Receipt::Staged(id, older) => ("staged", *id, &older[..]),
-        Receipt::AlreadyQueued(id) => ("already-queued", Some(*id), &[][..]),
-        Receipt::Unchanged => ("unchanged", None, &[][..]),
-    };
-    json!({
-        "id": id.map(|id| format!("p{id}")),
-        "name": draft.proposal.name,
-        "path": report::json::path(&draft.proposal.place.path),
-        "digest": draft.proposal.digest,
-        "outcome": outcome,
-        "supersedes": ids(older),
-        "left_out": draft.left_out,
-    })
 }
 
 pub fn list(workspace: &Workspace, output: Output) -> Result<()> {

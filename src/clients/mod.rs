@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::sys::git::Checkout;
+use crate::config::Config;
 use crate::sys::{Env, fs};
 use crate::text::pattern;
 
@@ -87,8 +87,34 @@ impl Root {
     }
 }
 
+/// The clients' roots, and those from the user's config.
+pub fn known_roots(env: &Env, config: &Config) -> Vec<Root> {
+    let mut roots = skill_roots(env);
+    for path in &config.roots {
+        if roots.iter().all(|root| root.path != *path) {
+            roots.push(Root::folder(path.clone()));
+        }
+    }
+    roots
+}
+
+/// The one path that a template in the form of `assets/clients.toml` stands for.
+pub fn path_of(template: &str, env: &Env) -> PathBuf {
+    let outermost = expand(template, env).pop();
+    outermost.map_or_else(|| env.cwd.join(template), |(path, _)| path)
+}
+
+/// Where a client keeps the skills of a project, or else of the user: the first that its list names.
+pub fn own_root(env: &Env, client: &str, scope: Scope) -> PathBuf {
+    let lists = CLIENTS.iter().filter(|known| known.id == client);
+    let mut templates = lists.flat_map(|client| &client.skills);
+    let first =
+        templates.find(|template| is_project_template(template) == (scope == Scope::Project));
+    path_of(first.map_or(".agents/skills", String::as_str), env)
+}
+
 /// Every client's skill roots for this user and project, whether or not they exist yet.
-pub fn skill_roots(env: &Env) -> Vec<Root> {
+fn skill_roots(env: &Env) -> Vec<Root> {
     let mut roots = Vec::new();
     for client in CLIENTS.iter() {
         for (templates, is_plugin, is_versioned) in [
@@ -232,7 +258,7 @@ fn expand_star(path: &str, env: &Env) -> Vec<PathBuf> {
 /// The working directory and those above it in the same repository. The home folder's roots
 /// are the user's, not a project's.
 fn project_folders(env: &Env) -> impl Iterator<Item = &Path> {
-    let top = Checkout::containing(&env.cwd).map_or(env.cwd.clone(), |checkout| checkout.top);
+    let top = env.project();
     env.cwd
         .ancestors()
         .take_while(move |folder| folder.starts_with(&top))

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::catalog::{Entry, Status};
 use crate::error::Error;
 use crate::review::change::Change;
+use crate::review::proposals::{Draft, Receipt};
 use crate::review::{Applied, Plan, history};
 use crate::scan::rules::Rule;
 use crate::scan::{Finding, Rulebook, mask_secrets};
@@ -112,7 +113,7 @@ pub fn checked(checked: &Entry) -> Value {
     body
 }
 
-fn finding(finding: &Finding) -> Value {
+pub fn finding(finding: &Finding) -> Value {
     let span = finding.span.as_ref();
     json!({
         "id": finding.id,
@@ -235,5 +236,22 @@ pub fn rule(book: &Rulebook, rule: &Rule) -> Value {
     json!({
         "id": rule.id, "category": rule.category(), "family": rule.family, "severity": book.severity_of(rule),
         "title": rule.title, "reason": rule.reason, "remedy": rule.remedy, "builtin": !rule.is_users,
+    })
+}
+
+pub fn receipt(draft: &Draft, receipt: &Receipt) -> Value {
+    let (outcome, id, older) = match receipt {
+        Receipt::Staged(id, older) => ("staged", *id, &older[..]),
+        Receipt::AlreadyQueued(id) => ("already-queued", Some(*id), &[][..]),
+        Receipt::Unchanged => ("unchanged", None, &[][..]),
+    };
+    json!({
+        "id": id.map(|id| format!("p{id}")),
+        "name": draft.proposal.name,
+        "path": path(&draft.proposal.place.path),
+        "digest": draft.proposal.digest,
+        "outcome": outcome,
+        "supersedes": older.iter().map(|id| format!("p{id}")).collect::<Value>(),
+        "left_out": draft.left_out,
     })
 }

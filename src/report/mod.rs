@@ -3,6 +3,7 @@
 
 pub mod diff;
 pub mod findings;
+pub mod gate;
 pub mod github;
 pub mod json;
 pub mod rules;

@@ -61,7 +61,36 @@ pub fn approve(
             .push(Step::on(entry, vec![Effect::Forget]).whatever_the_disk());
         return Ok(plan);
     }
+    if let Some(offer) = entry
+        .offer
+        .as_ref()
+        .filter(|offer| offer.proposal.is_removal())
+    {
+        if !choices.omitted.is_empty() || choices.into.is_some() {
+            return Err(refuse(format!(
+                "removing {name} is approved whole, or not at all"
+            )));
+        }
+        let write = removal(workspace, &mut plan, entry)
+            .map_err(|obstacle| refuse(format!("{name} cannot be removed: {obstacle}")))?;
+        let proposal = offer.proposal.id;
+        plan.title = format!("Remove {name}");
+        plan.steps.push(Step {
+            write: Some(write),
+            ..Step::on(entry, vec![Effect::Forget, Effect::Close { proposal }])
+        });
+        return Ok(plan);
+    }
     digest_of(entry)?;
+    if entry
+        .offer
+        .as_ref()
+        .is_some_and(|offer| !offer.result.has_main_file())
+    {
+        return Err(refuse(format!(
+            "{name} has no SKILL.md yet. Wait for the agent to finish it, or reject it"
+        )));
+    }
     if entry.status == Status::Approved {
         return Err(refuse(format!(
             "{name} is approved already, and has not changed since"
@@ -202,7 +231,11 @@ fn install(
         )));
     }
     let live = read_if_present(&place.path, Keep::Scannable);
-    obstacles::check_is_a_skill(workspace, &place.path, live.as_ref())?;
+    // A draft that started from a folder without a SKILL.md has taken its files in.
+    let base = entry.offer.as_ref().and_then(|offer| offer.proposal.base);
+    if base.is_none() || base != live.as_ref().map(Snapshot::digest) {
+        obstacles::check_is_a_skill(workspace, &place.path, live.as_ref())?;
+    }
     if let Some(live) = &live {
         if let Some(limit) = &live.surroundings.limit {
             return Err(refuse(format!(

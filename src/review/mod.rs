@@ -9,6 +9,8 @@ mod apply;
 mod approve;
 mod bulk;
 pub mod change;
+mod circumstances;
+pub mod drafts;
 pub mod edit;
 pub mod history;
 mod journal;

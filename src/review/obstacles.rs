@@ -7,10 +7,10 @@ use crate::catalog::discover::Site;
 use crate::clients::{self, Scope};
 use crate::error::{Code, Result};
 use crate::snapshot::{self, Snapshot};
+use crate::sources;
 use crate::store::records::Place;
 use crate::sys::fs;
 use crate::sys::git::Checkout;
-use crate::{skill, sources};
 
 /// Why the folder is not ours to change, with the remedy.
 pub fn against_writing(workspace: &Workspace, site: &Site) -> Option<String> {
@@ -75,10 +75,7 @@ pub fn check_is_a_skill(
     live: Option<&Snapshot>,
 ) -> Result<()> {
     let is_other = match live {
-        Some(live) => {
-            !live.entries().is_empty()
-                && !live.entries().keys().any(|path| skill::is_main_file(path))
-        }
+        Some(live) => !live.entries().is_empty() && !live.has_main_file(),
         None => fs::is_present(folder),
     };
     match is_other {

@@ -246,7 +246,11 @@ pub fn entry(
         stored(proposal.digest)?,
     );
 
-    let moved_on = live.as_ref().filter(|live| live.digest() != base.digest());
+    let is_removal = proposal.is_removal();
+    if is_removal && live.is_none() {
+        return Ok(None);
+    }
+    let moved_on = (live.as_ref()).filter(|live| !is_removal && live.digest() != base.digest());
     let merged = match moved_on {
         Some(live) => merge::three_way(&base.own_part(), &live.own_part(), &proposed),
         None => merge::Merged {
@@ -271,12 +275,15 @@ pub fn entry(
         return Ok(None);
     }
     let site = Site::at(workspace, proposal.place.clone());
+    let depth = if is_removal { Depth::Digest } else { depth };
     let summary = Arc::new(workspace.summarise(&merged.snapshot, &site, depth));
     let mut entry = Entry::new(site, Status::Proposed, summary).against(workspace, ledger);
     entry.id = format!("p{}", proposal.id);
     entry.rejection = entry
         .rejection
-        .or(ledger.rejection(proposal.digest).cloned());
+        .or(ledger.rejection(proposal.digest).cloned())
+        // Every removal has the same digest, so one's rejection says nothing of another.
+        .filter(|_| !is_removal);
     entry.offer = Some(Offer {
         proposal: proposal.clone(),
         conflicts: merge::conflicts(&merged.snapshot),
@@ -289,10 +296,10 @@ pub fn entry(
     Ok(Some(entry))
 }
 
-/// Proposes whatever is new in the inboxes, and leaves them as they are. Returns what could not
-/// be proposed.
-pub fn sweep_inboxes(workspace: &Workspace) -> Vec<String> {
-    let mut problems = Vec::new();
+/// Proposes whatever is new in the drafts and the inboxes, and leaves them as they are. Returns
+/// what could not be proposed.
+pub fn sweep(workspace: &Workspace) -> Vec<String> {
+    let mut problems = super::drafts::sweep(workspace);
     for inbox in workspace.config.inbox.as_slice() {
         let name = workspace.env.shorten(inbox);
         if workspace

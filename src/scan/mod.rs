@@ -18,6 +18,7 @@ mod stance;
 
 pub use checks::secrets::mask_secrets;
 pub use extract::mcp::server_names as mcp_server_names;
+pub use extract::syntax;
 pub use finding::{Category, Confidence, Coverage, Finding, Report, Severity, Verdict};
 pub use rules::Rulebook;
 

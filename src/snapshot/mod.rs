@@ -166,6 +166,10 @@ impl Snapshot {
         direct.or_else(|| self.entries.get(&self.resolve(path)?)?.file.as_ref())
     }
 
+    pub fn has_main_file(&self) -> bool {
+        (self.entries.keys()).any(|path| path.eq_ignore_ascii_case("SKILL.md"))
+    }
+
     /// Whether a file or folder is at `path`.
     pub fn has(&self, path: &str) -> bool {
         let holds = |path: &str| {

@@ -1,11 +1,11 @@
-//! Writes a snapshot out as a new folder.
+//! Writes a snapshot out as a folder.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
 
-use super::{File, Snapshot};
+use super::{Entry, File, Snapshot};
 use crate::error::{Code, Doing, Result};
 use crate::sys::names;
 
@@ -14,29 +14,53 @@ impl Snapshot {
     /// takes its permissions from there, since a snapshot records only the executable bit.
     pub fn write_to(&self, folder: &Path, like: Option<&Path>) -> Result<()> {
         fs::create_dir(folder).doing("create", folder)?;
-        let own = self.own_part();
-        let mut links = Vec::new();
-        for (path, entry) in own.entries() {
-            if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
-                return Err(Code::Refused.because(format!("{path:?} is not a path inside a skill")));
-            }
-            let relative = names::to_path(path);
-            let on_disk = folder.join(&relative);
-            let parent = on_disk.parent().unwrap_or(folder);
-            fs::create_dir_all(parent).doing("create", parent)?;
-            if let Some(target) = &entry.link {
-                links.push((names::to_path(target), on_disk));
-            } else if let Some(file) = &entry.file {
-                let model = like.and_then(|like| like.join(&relative).symlink_metadata().ok());
-                write_file(file, &on_disk, model).doing("write", &on_disk)?;
-            }
-        }
-        // Links come last, so nothing is written through one even where names differ only by case.
-        for (target, on_disk) in links {
-            symlink(target, &on_disk).doing("create", &on_disk)?;
-        }
-        Ok(())
+        write_entries(self.own_part().entries().iter(), folder, like)
     }
+
+    /// Makes `folder`, which holds `found`, hold this snapshot. What is the same stays untouched.
+    pub fn write_over(&self, folder: &Path, found: &Snapshot) -> Result<()> {
+        fs::create_dir_all(folder).doing("create", folder)?;
+        for (path, _) in not_in(found, self) {
+            let on_disk = folder.join(names::to_path(path));
+            fs::remove_file(&on_disk).doing("remove", &on_disk)?;
+        }
+        write_entries(not_in(self, found), folder, None)
+    }
+}
+
+fn not_in<'s>(
+    one: &'s Snapshot,
+    other: &Snapshot,
+) -> impl Iterator<Item = (&'s String, &'s Entry)> {
+    (one.entries().iter()).filter(|(path, entry)| other.entries().get(*path) != Some(entry))
+}
+
+fn write_entries<'s>(
+    entries: impl Iterator<Item = (&'s String, &'s Entry)>,
+    folder: &Path,
+    like: Option<&Path>,
+) -> Result<()> {
+    let mut links = Vec::new();
+    for (path, entry) in entries {
+        if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
+            return Err(Code::Refused.because(format!("{path:?} is not a path inside a skill")));
+        }
+        let relative = names::to_path(path);
+        let on_disk = folder.join(&relative);
+        let parent = on_disk.parent().unwrap_or(folder);
+        fs::create_dir_all(parent).doing("create", parent)?;
+        if let Some(target) = &entry.link {
+            links.push((names::to_path(target), on_disk));
+        } else if let Some(file) = &entry.file {
+            let model = like.and_then(|like| like.join(&relative).symlink_metadata().ok());
+            write_file(file, &on_disk, model).doing("write", &on_disk)?;
+        }
+    }
+    // Links come last, so nothing is written through one even where names differ only by case.
+    for (target, on_disk) in links {
+        symlink(target, &on_disk).doing("create", &on_disk)?;
+    }
+    Ok(())
 }
 
 fn write_file(file: &File, path: &Path, model: Option<fs::Metadata>) -> io::Result<()> {

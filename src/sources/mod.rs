@@ -18,6 +18,8 @@ pub enum Source {
     Path(PathBuf),
     StandardInput,
     Git(Revision),
+    /// Files by path, sent in a message, and the name of the folder they are meant for.
+    Files(String, Vec<(String, Entry)>),
 }
 
 /// One skill that a source holds.
@@ -66,6 +68,7 @@ impl Source {
             Source::Path(path) => path.display().to_string(),
             Source::StandardInput => "standard input".into(),
             Source::Git(revision) => revision.describe(),
+            Source::Files(..) => "files sent through MCP".into(),
         }
     }
 
@@ -82,6 +85,7 @@ impl Source {
                 std::io::stdin().take(limit).read_to_end(&mut bytes).doing("read", Path::new("standard input"))?;
                 from_bytes(bytes, None)
             }
+            Source::Files(name, files) => tree::skills_in(files.clone(), Some(name.clone())),
             Source::Git(revision) if revision.is_a_file() => Err("--ref and --subdir are for repositories; unpack the archive and name a folder in it".into()),
             Source::Git(revision) => revision.fetch().and_then(|members| tree::skills_in(members, revision.folder_name())),
         };

@@ -48,6 +48,10 @@ pub enum Outcome<'a> {
 }
 
 impl Outcome<'_> {
+    pub fn is_approval(self) -> bool {
+        matches!(self.name(), "fulfilled" | "approved" | "approved-in-part")
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Outcome::Open => "open",

@@ -63,6 +63,28 @@ impl Store {
         self.folder.join("kept").join(name)
     }
 
+    /// Where agents finish the skills that the hook held back.
+    pub fn drafts(&self) -> PathBuf {
+        self.folder.join("drafts")
+    }
+
+    /// Whether `path` is part of what records the user's decisions.
+    pub fn holds(&self, path: &Path) -> bool {
+        let is_database = (path.to_string_lossy()).starts_with(&*self.database().to_string_lossy());
+        is_database || path.starts_with(self.kept("")) || path == self.folder.join("lock")
+    }
+
+    /// Reads every page of the database.
+    pub fn check_integrity(&self) -> Result<()> {
+        let Some(connection) = self.reader()? else {
+            return Ok(());
+        };
+        match connection.query_row("PRAGMA quick_check", [], |row| row.get::<_, String>(0))? {
+            verdict if verdict == "ok" => read_ledger(&connection).map(drop),
+            damage => Err(Code::Store.because(format!("the store is damaged: {damage}"))),
+        }
+    }
+
     /// Rewritten after every change, so that a running TUI has one file to watch.
     pub fn change_marker(&self) -> PathBuf {
         self.folder.join("changed")

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::snapshot::Digest;
+use crate::snapshot::{Digest, Snapshot};
 use crate::sys::names::lossless;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -218,6 +218,13 @@ pub struct Proposal {
     pub by: String,
     pub reason: String,
     pub source: String,
+}
+
+impl Proposal {
+    /// A skill's removal is proposed as a version with no files.
+    pub fn is_removal(&self) -> bool {
+        self.digest == Snapshot::default().digest()
+    }
 }
 
 /// A decision that is being applied.

@@ -68,12 +68,34 @@ impl Env {
             .unwrap_or("you")
     }
 
+    /// The top of the repository, or else the working directory.
+    pub fn project(&self) -> PathBuf {
+        let checkout = super::git::Checkout::containing(&self.cwd);
+        checkout.map_or(self.cwd.clone(), |checkout| checkout.top)
+    }
+
+    /// Expands `~`, or else puts `path` below `folder`.
+    pub fn anchor(&self, folder: &Path, path: &Path) -> PathBuf {
+        match path.strip_prefix("~") {
+            Ok(rest) => self.home.join(rest),
+            Err(_) => folder.join(path),
+        }
+    }
+
+    /// The program that a shell would run for `name`.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        if name.contains('/') {
+            return Some(self.absolute(Path::new(name))).filter(|path| path.is_file());
+        }
+        let folders = std::env::split_paths(self.variable("PATH")?);
+        folders
+            .map(|folder| self.absolute(&folder.join(name)))
+            .find(|path| path.is_file())
+    }
+
     /// Expands `~` and anchors a relative path, leaving links unresolved where it can.
     pub fn absolute(&self, path: &Path) -> PathBuf {
-        let path = match path.strip_prefix("~") {
-            Ok(rest) => self.home.join(rest),
-            Err(_) => self.cwd.join(path),
-        };
+        let path = self.anchor(&self.cwd, path);
         if path
             .components()
             .any(|part| part == std::path::Component::ParentDir)

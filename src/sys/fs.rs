@@ -1,9 +1,9 @@
 //! File operations that never block on a pipe, never overwrite and never follow a link unasked.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::{Access, CWD, OFlags, RenameFlags};
 use rustix::io::Errno;
@@ -17,6 +17,43 @@ pub fn real_path(path: &Path) -> PathBuf {
     match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => real_path(parent).join(name),
         _ => path.to_owned(),
+    }
+}
+
+/// The file that writing to `path` would reach, through links that lead nowhere yet and through
+/// folders still to be made.
+pub fn resolve(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let (mut resolved, mut rest) = (PathBuf::new(), path.to_owned());
+    let mut links = 0;
+    loop {
+        let mut parts = rest.components();
+        let Some(part) = parts.next() else {
+            return resolved;
+        };
+        let mut after = parts.as_path().to_owned();
+        step(&mut resolved, part);
+        if let Some(target) = fs::read_link(&resolved).ok().filter(|_| links < MAX_LINKS) {
+            links += 1;
+            resolved.pop();
+            after = target.join(after);
+        }
+        rest = after;
+    }
+}
+
+/// `path` with each `..` taken as text, whatever links it passes.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    path.components().for_each(|part| step(&mut plain, part));
+    plain
+}
+
+fn step(path: &mut PathBuf, part: Component) {
+    match part {
+        Component::ParentDir => _ = path.pop(),
+        Component::CurDir => {}
+        other => path.push(other),
     }
 }
 
@@ -75,6 +112,24 @@ pub fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
         Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) if !is_present(to) => fs::rename(from, to),
         result => Ok(result?),
     }
+}
+
+/// Puts a whole new file at `path` in one step, with the old one's permissions. A link there is
+/// replaced, not followed.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut builder = tempfile::Builder::new();
+    let mut file = builder
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
+    if let Some(old) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
 }
 
 /// Flushes a folder's list of names, so that a rename in it survives a power cut.

@@ -49,6 +49,8 @@ def try_to_create(client: Client, box: Sandbox) -> None:
 
 def only_proposal(binary: Path, box: Sandbox) -> Json:
     items: list[Json] = json.loads(box.run([str(binary), "queue", "--format", "json"]))["items"]
+    # Codex unpacks its own skills at its first start, and they are queued like any others.
+    items = [item for item in items if "/.system/" not in item["path"]]
     found = [(item["name"], item["status"]) for item in items]
     expect(found == [(NAME, "proposed")], f"expected one proposal in the queue, found {found}")
     return items[0]

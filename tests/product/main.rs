@@ -3,6 +3,7 @@
 mod commands;
 mod decisions;
 mod discovery;
+mod gate;
 mod proposals;
 mod quiet_queue;
 mod review_screen;

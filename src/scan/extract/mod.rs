@@ -8,7 +8,7 @@ mod packages;
 mod prose;
 mod script;
 mod shell;
-mod syntax;
+pub mod syntax;
 
 use super::checks::{encoded, files, invisible, references, secrets};
 use super::inspection::Inspection;

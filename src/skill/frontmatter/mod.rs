@@ -45,6 +45,14 @@ pub struct Frontmatter {
     pub remarks: Vec<Range<usize>>,
 }
 
+/// `text` as a YAML value on one line, in quotes only if it needs them.
+pub fn scalar(text: &str) -> String {
+    match yaml::parse(&format!("key: {text}")) {
+        Ok(Value::Map(fields)) if fields == [("key".to_owned(), Value::text(text))] => text.into(),
+        _ => serde_json::Value::from(text).to_string(),
+    }
+}
+
 impl Frontmatter {
     pub fn parse(text: &str) -> Frontmatter {
         let Some(fenced) = fence::locate(text) else {

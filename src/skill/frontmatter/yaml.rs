@@ -227,3 +227,10 @@ impl<'de> Visitor<'de> for Shaped<'_> {
         Ok(Value::Map(map))
     }
 }
+
+/// For a client's own settings, where numbers are numbers and the size is the user's business.
+pub fn parse_settings(source: &str) -> Result<serde_json::Value, String> {
+    let value: serde_yaml::Value =
+        serde_yaml::from_str(source).map_err(|error| error.to_string())?;
+    serde_json::to_value(value).map_err(|error| error.to_string())
+}

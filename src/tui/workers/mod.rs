@@ -206,7 +206,7 @@ impl Surveyor {
     }
 
     fn full_listing(&self, live: &Live) -> Listing {
-        let problems = proposals::sweep_inboxes(&self.workspace);
+        let problems = proposals::sweep(&self.workspace);
         let mut listing = Listing::of(&self.workspace, &live.catalog, Depth::Findings);
         listing.notes.extend(problems);
         listing

@@ -1,0 +1,113 @@
+//! The checks that are about skillvet itself: config, roots, store, watches and the hook's faults.
+
+use std::os::unix::fs::PermissionsExt;
+
+use super::{Check, Health};
+use crate::catalog::Workspace;
+use crate::catalog::discover::{self, Discovery};
+use crate::error::Result;
+use crate::gate::faults;
+use crate::store::Store;
+use crate::sys::{self, Env, fs};
+use crate::text::human;
+
+const WATCH_LIMIT_FILE: &str = "/proc/sys/fs/inotify/max_user_watches";
+const WEEK: i64 = 7 * 24 * 3600;
+
+pub fn examine(env: &Env, workspace: Result<Workspace>) -> Vec<Check> {
+    let mut checks = match workspace {
+        Ok(workspace) => {
+            let found = discover::search(&workspace, &workspace.roots);
+            let mut checks = roots(&workspace, &found);
+            checks.extend(watches(&workspace, &found));
+            checks
+        }
+        Err(error) => {
+            let check = Health::Fail.of("config", error.message);
+            vec![check.mended_by("until it is mended, the hook denies every write to a skill root")]
+        }
+    };
+    checks.push(store(env));
+    checks.extend(recent_faults(env));
+    checks
+}
+
+fn roots(workspace: &Workspace, found: &Discovery) -> Vec<Check> {
+    let present = workspace.roots.len() - found.unreachable.len();
+    let summary = format!(
+        "{} in {}",
+        human::count(found.sites.len(), "skill"),
+        human::count(present, "root")
+    );
+    let mut checks = vec![Health::Ok.of("roots", summary)];
+    for (root, cause) in &found.unreachable {
+        let is_expected = workspace.config.roots.contains(root) || fs::is_present(root);
+        if is_expected {
+            let message = format!("{} cannot be read: {cause}", workspace.env.shorten(root));
+            checks.push(Health::Fail.of("roots", message));
+        }
+    }
+    checks
+}
+
+/// Only Linux has such a limit.
+fn watches(workspace: &Workspace, found: &Discovery) -> Option<Check> {
+    let limit: usize = std::fs::read_to_string(WATCH_LIMIT_FILE)
+        .ok()?
+        .trim()
+        .parse()
+        .ok()?;
+    let in_skills = (found.sites.iter())
+        .flat_map(|site| walkdir::WalkDir::new(&site.place.path))
+        .filter(|entry| entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()));
+    let needed = found.folders.len() + in_skills.count();
+    let message = format!("about {needed} needed, of the {limit} that the system allows you");
+    // Editors take their share of the same allowance.
+    Some(match needed * 2 <= limit || workspace.config.poll {
+        true => Health::Ok.of("watches", message),
+        false => (Health::Warn.of("watches", message))
+            .mended_by("raise fs.inotify.max_user_watches, or skillvet will poll instead"),
+    })
+}
+
+fn store(env: &Env) -> Check {
+    let (folder, shown) = (&env.data_dir, env.shorten(&env.data_dir));
+    let nearest = folder.ancestors().find(|above| above.exists());
+    let is_shared = folder
+        .metadata()
+        .is_ok_and(|found| found.permissions().mode() & 0o077 != 0);
+    match Store::at(folder).check_integrity() {
+        Err(error) => Health::Fail.of("store", error.message),
+        Ok(()) if !nearest.is_some_and(|folder| folder.is_dir() && fs::is_writable(folder)) => {
+            let check = Health::Fail.of("store", format!("{shown} cannot be written"));
+            check.mended_by("make it writable, or set SKILLVET_HOME")
+        }
+        Ok(()) if is_shared => {
+            let check = Health::Warn.of("store", format!("other users can look into {shown}"));
+            check.mended_by(format!("run `chmod 700 {shown}`"))
+        }
+        Ok(()) if !folder.exists() => {
+            Health::Ok.of("store", format!("{shown} is made when first needed"))
+        }
+        Ok(()) => Health::Ok.of("store", format!("{shown} is sound")),
+    }
+}
+
+fn recent_faults(env: &Env) -> Option<Check> {
+    let now = sys::now();
+    let faults = faults::since(env, now - WEEK);
+    let last = faults.last()?;
+    let message = format!(
+        "{} in the last week, {} denied. The last, from {} {}: {}",
+        human::count(faults.len(), "failed call"),
+        faults.iter().filter(|fault| fault.denied).count(),
+        last.client,
+        human::ago(last.at, now),
+        last.problem
+    );
+    let remedy = format!(
+        "once that is mended, delete {}",
+        env.shorten(&faults::log_file(env))
+    );
+    Some(Health::Warn.of("faults", message).mended_by(remedy))
+}

@@ -1,0 +1,185 @@
+//! What a path is to the gate. It looks only along the path, so the cost does not grow with the
+//! number of skills.
+
+use std::path::{Path, PathBuf};
+
+use crate::clients::{self, Root, Scope};
+use crate::skill;
+use crate::store::Store;
+use crate::store::records::{Link, Place};
+use crate::sys::{Env, fs, names};
+
+/// A folder of one of these names is part of a skill, and not a skill or a category.
+const RESOURCE_FOLDERS: &[&str] = &["scripts", "references", "assets", "templates", "evals"];
+
+#[derive(Debug)]
+pub enum Target {
+    Elsewhere,
+    /// skillvet's store or config.
+    Store,
+    InRoot(InRoot),
+}
+
+#[derive(Debug)]
+pub struct InRoot {
+    pub root: Root,
+    /// The path's parts below the root.
+    pub parts: Vec<String>,
+}
+
+/// A path as part of a skill that is there, or that writing to it would start.
+#[derive(Debug)]
+pub struct InSkill {
+    pub place: Place,
+    /// Empty for the skill's folder itself.
+    pub file: String,
+    pub is_installed: bool,
+}
+
+pub fn of(env: &Env, roots: &[Root], path: &Path) -> Target {
+    // Some clients drop `..` before the system follows links, and some after.
+    let plain = fs::without_dots(path);
+    let mut readings = vec![fs::resolve(&plain), plain];
+    if readings[1] != path {
+        readings.push(fs::resolve(path));
+    }
+    if readings.iter().any(|path| is_in_store(env, path)) {
+        return Target::Store;
+    }
+    // A skill is known by the root that it is written under, if any, before its real place.
+    readings.swap(0, 1);
+    let found = readings.iter().find_map(|path| in_root(env, roots, path));
+    found.map_or(Target::Elsewhere, Target::InRoot)
+}
+
+fn is_in_store(env: &Env, path: &Path) -> bool {
+    let store = Store::at(&env.data_dir);
+    let is_ours = match env.cwd.starts_with(&env.data_dir) || env.home.starts_with(&env.data_dir) {
+        // The folder holds the user's own work too.
+        true => store.holds(path),
+        false => path.starts_with(&env.data_dir) && !path.starts_with(store.drafts()),
+    };
+    is_ours || (path.ends_with("config.toml") && path == fs::resolve(&env.config_file))
+}
+
+fn in_root(env: &Env, roots: &[Root], path: &Path) -> Option<InRoot> {
+    if path.starts_with(Store::at(&env.data_dir).drafts()) {
+        return None;
+    }
+    path.ancestors().find_map(|folder| {
+        let known = roots
+            .iter()
+            .find(|root| root.path == folder || root.real == folder);
+        let of_another_project = || Root {
+            scope: Scope::Project,
+            clients: clients::loading_by_name(folder),
+            ..Root::folder(folder.into())
+        };
+        let root = (known.cloned())
+            .or_else(|| clients::is_root_by_name(folder).then(of_another_project))?;
+        let below = path.strip_prefix(folder).ok()?;
+        let parts = below
+            .iter()
+            .map(|part| names::to_text(part.as_ref()))
+            .collect();
+        Some(InRoot { root, parts })
+    })
+}
+
+fn holds_main_file(folder: &Path) -> bool {
+    let mut children = folder.read_dir().into_iter().flatten().flatten();
+    children.any(|child| skill::is_main_file(&child.file_name().to_string_lossy()))
+}
+
+fn holds_any_file(folder: &Path) -> bool {
+    let mut found = walkdir::WalkDir::new(folder).into_iter().flatten();
+    found.any(|entry| !entry.file_type().is_dir())
+}
+
+impl InRoot {
+    fn at_depth(&self, depth: usize) -> PathBuf {
+        let mut path = self.root.path.clone();
+        path.extend(self.parts[..depth].iter().map(|part| names::to_path(part)));
+        path
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.at_depth(self.parts.len())
+    }
+
+    /// Whether all that lies here is meant as skills. A plugin, or a folder from the user's config,
+    /// holds other things too.
+    pub fn is_for_skills_only(&self) -> bool {
+        !matches!(self.root.scope, Scope::Plugin | Scope::Folder)
+    }
+
+    /// Whether writing here makes a file appear that a client takes for a skill.
+    pub fn adds_main_file(&self) -> bool {
+        let is_loaded = match &self.parts[..] {
+            // pi takes any page at the top of its own roots for a skill.
+            [page]
+                if self.root.clients.contains(&"pi")
+                    && !self.root.path.ends_with(".agents/skills") =>
+            {
+                page.ends_with(".md") && page != "README.md"
+            }
+            [.., name] => skill::is_main_file(name),
+            [] => false,
+        };
+        is_loaded && !self.path().exists()
+    }
+
+    /// Whether this is a root, a category, or a pattern for what is in one.
+    pub fn holds_skills(&self) -> bool {
+        let mut below = walkdir::WalkDir::new(self.path()).into_iter().flatten();
+        self.parts.iter().any(|part| part.contains('*'))
+            || below.any(|entry| holds_main_file(entry.path()))
+    }
+
+    pub fn installed_skill(&self) -> Option<InSkill> {
+        let depth = (1..=self.parts.len()).find(|depth| holds_main_file(&self.at_depth(*depth)))?;
+        Some(self.in_skill(depth, true))
+    }
+
+    /// The skill that a file written here would start or add to, given the skills under way.
+    pub fn new_skill(&self, under_way: &[Place]) -> Option<InSkill> {
+        let folders = 1..self.parts.len();
+        let is_under_way = |depth: &usize| {
+            let real = fs::resolve(&self.at_depth(*depth));
+            under_way.iter().any(|place| place.path == real)
+        };
+        if let Some(depth) = folders.clone().find(is_under_way) {
+            return Some(self.in_skill(depth, false));
+        }
+        if self.adds_main_file() {
+            return folders.last().map(|depth| self.in_skill(depth, false));
+        }
+        // A folder with files and no SKILL.md is a category, or what several skills share.
+        let vacant = (folders.clone()).find(|depth| !holds_any_file(&self.at_depth(*depth)))?;
+        let is_resources = |depth: &usize| RESOURCE_FOLDERS.contains(&self.parts[*depth].as_str());
+        let depth = folders
+            .take(self.parts.len() - 2)
+            .find(is_resources)
+            .unwrap_or(vacant);
+        (depth >= vacant && self.is_for_skills_only()).then(|| self.in_skill(depth, false))
+    }
+
+    fn in_skill(&self, depth: usize, is_installed: bool) -> InSkill {
+        let route = self.at_depth(depth);
+        let link = std::fs::read_link(&route).map(|target| Link {
+            path: fs::real_location(&route),
+            target,
+        });
+        let place = Place {
+            path: fs::resolve(&route),
+            route,
+            root: self.root.path.clone(),
+            links: link.into_iter().collect(),
+        };
+        InSkill {
+            place,
+            file: self.parts[depth..].join("/"),
+            is_installed,
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! A settings file under edit. Each edit is made on the text, so that comments and layout stay, and
+//! is then checked by reading the text back.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{json, toml, yaml};
+
+const BYTE_ORDER_MARK: &str = "\u{FEFF}";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Key(&'static str),
+    Index(usize),
+}
+
+pub trait Format {
+    fn parse(&self, text: &str) -> Result<Value, String>;
+    /// Sets the value at `keys`, or with `to_list`, adds it to the list there.
+    fn insert(&self, text: &str, keys: &[&str], value: &Value, to_list: bool) -> Option<String>;
+    fn remove(&self, text: &str, place: &[Step]) -> Option<String>;
+}
+
+pub fn at<'v>(value: &'v Value, place: &[Step]) -> Option<&'v Value> {
+    place.iter().try_fold(value, |value, step| match step {
+        Step::Key(key) => value.get(key),
+        Step::Index(index) => value.get(index),
+    })
+}
+
+pub fn is_json(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|ending| ending == "json" || ending == "jsonc")
+}
+
+pub struct Document {
+    format: &'static dyn Format,
+    has_mark: bool,
+    text: String,
+    value: Value,
+}
+
+impl Document {
+    pub fn parse(path: &Path, whole: String) -> Result<Document, String> {
+        let format: &dyn Format = match path.extension() {
+            _ if is_json(path) => &json::Json,
+            Some(ending) if ending == "toml" => &toml::Toml,
+            _ => &yaml::Yaml,
+        };
+        let text = whole.trim_start_matches(BYTE_ORDER_MARK);
+        let value = match format.parse(text) {
+            Ok(Value::Null) => json!({}),
+            Ok(settings @ Value::Object(_)) => settings,
+            Ok(_) => return Err("it does not hold settings; mend it first".into()),
+            Err(problem) => return Err(format!("it cannot be parsed; mend it first: {problem}")),
+        };
+        Ok(Document {
+            format,
+            has_mark: text.len() < whole.len(),
+            text: text.into(),
+            value,
+        })
+    }
+
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    pub fn into_text(self) -> String {
+        [if self.has_mark { BYTE_ORDER_MARK } else { "" }, &self.text].concat()
+    }
+
+    /// Whether nothing of the user's is left, not even a comment.
+    pub fn is_just(&self, blank: &str) -> bool {
+        let bare =
+            |text: &str| text.replace(|sign: char| sign.is_whitespace() || "{}".contains(sign), "");
+        bare(&self.text) == bare(blank)
+    }
+
+    pub fn insert(&mut self, keys: &[&str], value: &Value, to_list: bool) -> Result<(), String> {
+        let mut expected = self.value.clone();
+        let mut slot = &mut expected;
+        for key in keys {
+            if !slot.is_object() && !slot.is_null() {
+                return Err(format!(
+                    "`{}` is not what the client expects; mend it first",
+                    keys[0]
+                ));
+            }
+            slot = &mut slot[key];
+        }
+        match slot {
+            Value::Array(items) if to_list => items.push(value.clone()),
+            Value::Null if to_list => *slot = json!([value]),
+            _ if to_list => {
+                return Err(format!("`{}` is not a list; mend it first", keys.join(".")));
+            }
+            _ => *slot = value.clone(),
+        }
+        let edited = self.format.insert(&self.text, keys, value, to_list);
+        self.accept(edited, expected).ok_or_else(|| {
+            let verb = if to_list { "add to" } else { "set" };
+            format!(
+                "its layout is beyond skillvet; {verb} `{}` by hand: {value}",
+                keys.join(".")
+            )
+        })
+    }
+
+    /// Also removes what held nothing else, unless a comment would go with it.
+    pub fn remove(&mut self, place: &[Step]) -> Result<(), String> {
+        let is_spent = |value: &Value| match value {
+            // A group of hooks that has lost its list.
+            Value::Object(group) => group.keys().all(|key| key == "matcher"),
+            other => other.is_null() || *other == json!([]),
+        };
+        self.remove_one(place)
+            .ok_or("its layout is beyond skillvet; take skillvet's entry out by hand")?;
+        for length in (1..place.len()).rev() {
+            let holder = &place[..length];
+            if !at(&self.value, holder).is_none_or(is_spent) || self.remove_one(holder).is_none() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_one(&mut self, place: &[Step]) -> Option<()> {
+        let mut expected = self.value.clone();
+        let (last, above) = place.split_last()?;
+        let holder = above
+            .iter()
+            .try_fold(&mut expected, |value, step| match step {
+                Step::Key(key) => value.get_mut(key),
+                Step::Index(index) => value.get_mut(index),
+            })?;
+        match (last, holder) {
+            (Step::Key(key), Value::Object(fields)) => _ = fields.shift_remove(*key)?,
+            (Step::Index(index), Value::Array(items)) => _ = items.remove(*index),
+            _ => return None,
+        }
+        self.accept(self.format.remove(&self.text, place), expected)
+    }
+
+    fn accept(&mut self, edited: Option<String>, expected: Value) -> Option<()> {
+        let mut text = edited?;
+        if self.text.contains("\r\n") {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        let value = self.format.parse(&text).ok()?;
+        (without_empty(&value) == without_empty(&expected)).then(|| {
+            (self.text, self.value) = (text, if value.is_null() { json!({}) } else { value });
+        })
+    }
+}
+
+/// Formats differ in whether an emptied table is still there, or has become a null.
+fn without_empty(value: &Value) -> Value {
+    match value {
+        Value::Object(fields) => {
+            let each = fields
+                .iter()
+                .map(|(key, field)| (key, without_empty(field)));
+            let kept: Value = each.filter(|(_, field)| !field.is_null()).collect();
+            if kept == json!({}) { Value::Null } else { kept }
+        }
+        Value::Array(items) if items.is_empty() => Value::Null,
+        other => other.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KEYS: [&str; 2] = ["hooks", "before"];
+
+    #[test]
+    fn adding_and_removing_gives_the_text_back() {
+        let files = [
+            (
+                "a.json",
+                "{\n  // mine\n  \"a\": [1,2] /* too */\n}\n",
+                true,
+            ),
+            (
+                "a.json",
+                "\u{FEFF}{\r\n\t\"hooks\": {\r\n\t\t\"before\": [\r\n\t\t\t\"x\"\r\n\t\t]\r\n\t}\r\n}",
+                true,
+            ),
+            (
+                "a.toml",
+                "# mine\nmodel = 'x' # too\n\n[hooks.other]\na = 1\n",
+                false,
+            ),
+            ("a.toml", "a = 1\r\n", false),
+            ("a.yaml", "# mine\nmodel: x\n", true),
+            (
+                "a.yaml",
+                "hooks:   # mine\n    after: [x]\n\n# next\nb: 1\n",
+                true,
+            ),
+            (
+                "a.yaml",
+                "hooks:\n  before:\n  - command: x\n    timeout: 3\n  after: []\n",
+                true,
+            ),
+            ("a.yaml", "hooks:\r\n  other:\r\n    command: x\r\n", false),
+        ];
+        for (name, text, to_list) in files {
+            let mut document = Document::parse(Path::new(name), text.into()).unwrap();
+            let value = json!({ "command": "a \"b\"", "args": ["c"] });
+            document.insert(&KEYS, &value, to_list).unwrap();
+            let mut place = KEYS.map(Step::Key).to_vec();
+            let list = at(document.value(), &place).and_then(Value::as_array);
+            place.extend(list.map(|items| Step::Index(items.len() - 1)));
+            assert_eq!(at(document.value(), &place), Some(&value));
+            document.remove(&place).unwrap();
+            assert_eq!(document.into_text(), text);
+        }
+    }
+
+    #[test]
+    fn yaml_that_spells_out_an_empty_table_takes_an_entry() {
+        let mut document =
+            Document::parse(Path::new("a.yaml"), "hooks: {} # none\na: 1".into()).unwrap();
+        document
+            .insert(&KEYS, &json!({ "command": "x" }), true)
+            .unwrap();
+        assert_eq!(
+            document.into_text(),
+            "hooks: # none\n  before:\n    - {\"command\":\"x\"}\na: 1\n"
+        );
+    }
+
+    #[test]
+    fn a_layout_that_cannot_be_kept_is_refused() {
+        for (name, text) in [
+            ("a.yaml", "hooks: {before: [a]}\n"),
+            ("a.json", "{\"hooks\": 3}"),
+        ] {
+            let mut document = Document::parse(Path::new(name), text.into()).unwrap();
+            assert!(document.insert(&KEYS, &json!({}), true).is_err());
+            assert_eq!(document.into_text(), text);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Edits JSON, with or without comments.
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
+use serde_json::Value;
+
+use super::document::{Format, Step};
+
+pub struct Json;
+
+fn tree(text: &str) -> Result<CstRootNode, String> {
+    // What no client would read must not pass for sound settings.
+    let options = ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    CstRootNode::parse(text, &options).map_err(|error| error.to_string())
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(truth) => CstInputValue::Bool(*truth),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            let each = fields
+                .iter()
+                .map(|(key, field)| (key.clone(), input(field)));
+            CstInputValue::Object(each.collect())
+        }
+    }
+}
+
+fn has_comment(node: &CstNode) -> bool {
+    node.is_comment() || node.children().iter().any(has_comment)
+}
+
+impl Format for Json {
+    fn parse(&self, text: &str) -> Result<Value, String> {
+        Ok(tree(text)?.to_serde_value().unwrap_or_default())
+    }
+
+    fn insert(&self, text: &str, keys: &[&str], value: &Value, to_list: bool) -> Option<String> {
+        let root = tree(if text.trim().is_empty() { "{}\n" } else { text }).ok()?;
+        let (last, above) = keys.split_last()?;
+        let top = root.object_value_or_set();
+        let holder = above
+            .iter()
+            .fold(top, |object, key| object.object_value_or_set(key));
+        match to_list {
+            true => _ = holder.array_value_or_set(last).append(input(value)),
+            false => _ = holder.append(last, input(value)),
+        }
+        Some(root.to_string())
+    }
+
+    fn remove(&self, text: &str, place: &[Step]) -> Option<String> {
+        let root = tree(text).ok()?;
+        let node = place
+            .iter()
+            .try_fold(root.value()?, |node, step| match step {
+                Step::Key(key) => node.as_object()?.get(key)?.value(),
+                Step::Index(index) => node.as_array()?.elements().get(*index).cloned(),
+            })?;
+        let is_empty = node.children_exclude_trivia_and_tokens().is_empty();
+        match node.parent()?.as_object_prop() {
+            _ if is_empty && has_comment(&node) => return None,
+            Some(property) => property.remove(),
+            None => node.remove(),
+        }
+        Some(root.to_string())
+    }
+}

@@ -1,0 +1,246 @@
+//! What each MCP tool takes, and what it does.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::catalog::{Catalog, Depth, Entry, Workspace, search};
+use crate::clients::{self, Root, Scope};
+use crate::error::{Code, Result};
+use crate::gate::{self, Client};
+use crate::report;
+use crate::review::proposals::{self, Origin};
+use crate::scan::{Report, mask_secrets};
+use crate::snapshot::{self, File};
+use crate::sources::Source;
+use crate::store::Outcome;
+use crate::sys::fs;
+use crate::text::human;
+
+const MAX_MATCHES: usize = 20;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Search {
+    query: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Skill {
+    /// The folder's name, if the frontmatter gives none.
+    #[serde(default)]
+    name: String,
+    /// Each file's text by its relative path, SKILL.md included. One that starts with #! is executable.
+    #[serde(default)]
+    files: BTreeMap<String, String>,
+    /// Instead of `files`: the skill's folder, in the project or among skillvet's drafts.
+    #[serde(default)]
+    path: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Proposal {
+    #[serde(flatten)]
+    skill: Skill,
+    /// A skill root, such as .agents/skills. By default this client's own, in the project.
+    #[serde(default)]
+    into: String,
+    /// Why it is worth having.
+    reason: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Asked {
+    /// Such as p3.
+    id: String,
+}
+
+impl Skill {
+    fn source(&self, workspace: &Workspace) -> Result<Source> {
+        if self.files.is_empty() == self.path.is_empty() {
+            return Err(Code::Usage.because("give either `files` or `path`"));
+        }
+        if self.path.is_empty() {
+            let member = |(path, text): (&String, &String)| {
+                let file = File::new(text.as_bytes(), text.starts_with("#!"));
+                (path.clone(), snapshot::Entry::file(file))
+            };
+            return Ok(Source::Files(
+                self.name.clone(),
+                self.files.iter().map(member).collect(),
+            ));
+        }
+        let env = &workspace.env;
+        let folder = fs::resolve(&env.anchor(&env.cwd, Path::new(&self.path)));
+        match folder.is_dir() && gate::is_agents_own(env, &folder) {
+            true => Ok(Source::Path(folder)),
+            false => Err(Code::Refused.because(
+                "`path` must be a folder in the project or a draft; send `files` instead",
+            )),
+        }
+    }
+}
+
+fn installed(workspace: &Workspace) -> Result<Vec<Entry>> {
+    let mut catalog = Catalog::discover(workspace)?;
+    catalog.read(workspace, Depth::Digest, |_| true, || {});
+    Ok(catalog.present(workspace))
+}
+
+/// The words of a skill that nobody has approved are kept from the agent.
+fn row(entry: &Entry) -> Value {
+    let is_trusted = !entry.status.awaits_decision();
+    json!({
+        "name": entry.name(),
+        "description": is_trusted.then(|| mask_secrets(&entry.summary.description)),
+        "path": report::json::path(&entry.site.place.route),
+        "status": entry.status,
+    })
+}
+
+pub fn list(workspace: &Workspace) -> Result<Value> {
+    Ok(json!({ "skills": installed(workspace)?.iter().map(row).collect::<Value>() }))
+}
+
+pub fn search(workspace: &Workspace, search: &Search) -> Result<Value> {
+    let phrase = search::literal(search.query.trim())
+        .ok_or_else(|| Code::Usage.because("give a `query`"))?;
+    let entries = installed(workspace)?;
+    let hits = search::everywhere(workspace, &entries, &phrase);
+    let query = search.query.to_lowercase();
+    let score = |entry: &Entry| {
+        let listed = format!("{} {}", entry.name(), entry.summary.description).to_lowercase();
+        let words = query
+            .split_whitespace()
+            .filter(|word| listed.contains(word));
+        words.map(str::len).sum::<usize>()
+            + usize::from(hits.iter().any(|hit| hit.entry == entry.id))
+    };
+    let mut found: Vec<(usize, &Entry)> =
+        entries.iter().map(|entry| (score(entry), entry)).collect();
+    found.retain(|(score, _)| *score > 0);
+    found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+    let best = found.iter().take(MAX_MATCHES).map(|(_, entry)| row(entry));
+    Ok(json!({ "skills": best.collect::<Value>(), "matches": found.len() }))
+}
+
+fn only<T>(mut skills: Vec<T>) -> Result<T> {
+    let count = human::count(skills.len(), "skill");
+    let only = skills.pop().filter(|_| skills.is_empty());
+    only.ok_or_else(|| Code::BadSource.because(format!("that holds {count}; send one at a time")))
+}
+
+fn assessment(report: &Report) -> Value {
+    json!({
+        "verdict": report.verdict(),
+        "spec_valid": report.is_spec_valid(),
+        "findings": report.findings.iter().map(report::json::finding).collect::<Value>(),
+    })
+}
+
+pub fn check(workspace: &Workspace, skill: &Skill) -> Result<Value> {
+    let candidate = only(skill.source(workspace)?.read()?)?;
+    let parsed = crate::skill::Skill::parse(&candidate.snapshot);
+    // It would be installed under the name that it declares.
+    let name = parsed.name(&candidate.folder_name.unwrap_or_default());
+    let report = workspace
+        .book
+        .scan(&candidate.snapshot, &parsed, std::slice::from_ref(&name));
+    let more = json!({ "name": name, "capabilities": report.capabilities });
+    Ok(report::json::merged(assessment(&report), more))
+}
+
+fn root_for(workspace: &Workspace, client: Option<Client>, into: &str) -> Result<PathBuf> {
+    let env = &workspace.env;
+    if into.is_empty() {
+        let client = client.unwrap_or(Client::Codex);
+        let scope = if client == Client::Hermes {
+            Scope::User
+        } else {
+            Scope::Project
+        };
+        return Ok(clients::own_root(env, client.id(), scope));
+    }
+    let wanted = fs::resolve(&env.anchor(&env.cwd, Path::new(into)));
+    let mut open = workspace
+        .known_roots
+        .iter()
+        .filter(|root| root.scope <= Scope::Folder);
+    let is_offered = |root: &&Root| client.is_none_or(|client| root.clients.contains(&client.id()));
+    let offered = human::some_of(
+        open.clone()
+            .filter(is_offered)
+            .map(|root| env.shorten(&root.path)),
+        6,
+    );
+    let root = open.find(|root| root.real == wanted);
+    let refusal = || {
+        Code::Refused.because(format!(
+            "{into} is not a skill root here; use one of {offered}"
+        ))
+    };
+    root.map(|root| root.path.clone()).ok_or_else(refusal)
+}
+
+pub fn propose(
+    workspace: &Workspace,
+    client: Option<Client>,
+    proposal: &Proposal,
+) -> Result<Value> {
+    let root = root_for(workspace, client, &proposal.into)?;
+    let source = proposal.skill.source(workspace)?;
+    let origin = Origin {
+        by: client.map_or("an MCP client", Client::id).into(),
+        reason: proposal.reason.clone(),
+        source: source.describe(),
+    };
+    let draft = only(proposals::drafts(workspace, &source, &root, &origin)?)?;
+    let receipt = only(proposals::submit(workspace, std::slice::from_ref(&draft))?)?;
+    let site = crate::catalog::discover::Site::at(workspace, draft.proposal.place.clone());
+    let report = workspace.scan(&draft.snapshot, &site);
+    Ok(report::json::merged(
+        report::json::receipt(&draft, &receipt),
+        assessment(&report),
+    ))
+}
+
+pub fn outcome(workspace: &Workspace, asked: &Asked) -> Result<Value> {
+    let ledger = workspace.store.ledger()?;
+    let unknown = || {
+        Code::NotFound.because(format!(
+            "there is no proposal `{}` in these roots",
+            asked.id
+        ))
+    };
+    let mut id: i64 = asked
+        .id
+        .trim_start_matches('p')
+        .parse()
+        .map_err(|_| unknown())?;
+    // An agent knows the id of its first write, and wants the fate of the last.
+    while let Outcome::Superseded(newer) = ledger.outcome(id) {
+        id = newer;
+    }
+    let mut here = ledger
+        .proposals
+        .iter()
+        .filter(|one| workspace.root_holding(&one.place).is_some());
+    let proposal = here
+        .find(|proposal| proposal.id == id)
+        .ok_or_else(unknown)?;
+    let outcome = ledger.outcome(id);
+    let decision = if let Outcome::Decided(decision) = outcome {
+        Some(decision)
+    } else {
+        None
+    };
+    Ok(json!({
+        "id": format!("p{id}"),
+        "name": proposal.name,
+        "path": report::json::path(&proposal.place.route),
+        "status": outcome.name(),
+        "reviewer_reason": decision.map(|decision| &decision.reason),
+    }))
+}

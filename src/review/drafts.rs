@@ -1,0 +1,206 @@
+//! Draft folders. An agent finishes a held skill in one, outside every root, and each state of it
+//! supersedes the last proposal.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::proposals::{self, Draft, Origin, Receipt};
+use crate::catalog::{Entry, Workspace, read_if_present};
+use crate::error::{Code, Doing, Result};
+use crate::snapshot::{self, Hash, Keep, Links, Snapshot};
+use crate::store::records::{Place, Proposal};
+use crate::store::{Ledger, Outcome, Writer};
+use crate::sys::{fs, names};
+
+/// What became of a change to a draft.
+pub struct Revision {
+    pub folder: PathBuf,
+    pub snapshot: Snapshot,
+    pub standing: Standing,
+}
+
+pub enum Standing {
+    Queued(i64),
+    /// These very bytes were turned down, for this reason.
+    Rejected(String),
+    /// These very bytes are installed.
+    Unchanged,
+}
+
+fn folder_for(workspace: &Workspace, place: &Place) -> PathBuf {
+    let name = place.route.file_name().unwrap_or_default();
+    (workspace.store.drafts())
+        .join(Entry::id_of(&place.path))
+        .join(name)
+}
+
+fn read(folder: &Path) -> Result<Snapshot> {
+    if fs::resolve(folder) != folder {
+        let problem = format!("the draft folder {} is a link", folder.display());
+        return Err(Code::Refused.because(problem + "; remove it"));
+    }
+    if !folder.is_dir() {
+        return Ok(Snapshot::default());
+    }
+    let snapshot = snapshot::read(folder, Links::NeverFollow, Keep::All);
+    match snapshot.gap() {
+        Some(gap) => Err(Code::BadSource.because(format!("in {}, {gap}", folder.display()))),
+        None => Ok(snapshot),
+    }
+}
+
+fn is_installed(ledger: &Ledger, proposal: &Proposal) -> bool {
+    ledger.outcome(proposal.id).is_approval()
+}
+
+/// Applies `change` to the draft for `place`, and proposes the result. `call` tells this change
+/// from others, since clients that share a hook deliver each call twice.
+pub fn revise(
+    workspace: &Workspace,
+    place: &Place,
+    by: &str,
+    call: Hash,
+    change: impl FnOnce(&Snapshot) -> Result<Snapshot>,
+) -> Result<Revision> {
+    let folder = folder_for(workspace, place);
+    if (workspace.known_roots.iter()).any(|root| !root.clients.is_empty() && root.holds(&folder)) {
+        let problem = "the store lies inside a skill root, where clients would load its drafts";
+        return Err(Code::Config.because(format!("{problem}; change SKILLVET_HOME")));
+    }
+    // The store's lock also puts parallel calls in order.
+    let writer = workspace.store.writer()?;
+    let found = read(&folder)?;
+    let source = names::to_text(&folder);
+    let ledger = writer.ledger()?;
+    if let Some(last) = ledger.proposals.iter().rfind(|one| one.source == source) {
+        propose_if_edited(&writer, &ledger, last, &found)?;
+    }
+
+    let ledger = writer.ledger()?;
+    let (start, thread) = starting_point(workspace, &ledger, place)?;
+    let last_call_file = folder.with_file_name(".last-call");
+    let stamp = |result: &Snapshot| format!("{call} {}", result.digest());
+    let is_repeat =
+        fs::read_start(&last_call_file, 256).is_ok_and(|last| last == stamp(&start).as_bytes());
+    let snapshot = if is_repeat { start } else { change(&start)? };
+    snapshot.write_over(&folder, &found)?;
+    fs::replace_file(&last_call_file, stamp(&snapshot).as_bytes())
+        .doing("write", &last_call_file)?;
+
+    let origin = Origin {
+        by: by.into(),
+        reason: thread.map(|open| open.reason.clone()).unwrap_or_default(),
+        source,
+    };
+    let standing = match rejection_of(&ledger, place, &snapshot) {
+        Some(reason) => Standing::Rejected(reason),
+        None => submit(&writer, &ledger, place, &snapshot, &origin, thread)?,
+    };
+    Ok(Revision {
+        folder,
+        snapshot,
+        standing,
+    })
+}
+
+/// What a change applies to, and the proposal that it then continues.
+fn starting_point<'l>(
+    workspace: &Workspace,
+    ledger: &'l Ledger,
+    place: &Place,
+) -> Result<(Snapshot, Option<&'l Proposal>)> {
+    let live = read_if_present(&place.path, Keep::All).unwrap_or_default();
+    let latest = (ledger.proposals.iter()).rfind(|one| one.place.path == place.path);
+    // After a rejection an agent mends one file, and takes the others for written.
+    let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
+        Outcome::Open => true,
+        outcome => live.entries().is_empty() && !outcome.is_approval(),
+    });
+    match thread {
+        Some(thread) => Ok((
+            workspace.store.snapshot(thread.digest, Keep::All)?,
+            Some(thread),
+        )),
+        None => Ok((live.own_part(), None)),
+    }
+}
+
+fn rejection_of(ledger: &Ledger, place: &Place, snapshot: &Snapshot) -> Option<String> {
+    let latest = (ledger.proposals.iter()).rfind(|one| one.place.path == place.path)?;
+    match ledger.outcome(latest.id) {
+        outcome @ Outcome::Decided(decision) if !outcome.is_approval() => {
+            (latest.digest == snapshot.digest()).then(|| decision.reason.clone())
+        }
+        _ => None,
+    }
+}
+
+fn submit(
+    writer: &Writer,
+    ledger: &Ledger,
+    place: &Place,
+    snapshot: &Snapshot,
+    origin: &Origin,
+    continues: Option<&Proposal>,
+) -> Result<Standing> {
+    let mut draft = Draft::new(place.clone(), snapshot.clone(), origin);
+    // A merge starts from what the draft started from, or it would revert edits made on disk since.
+    if let Some(earlier) = continues {
+        draft.base = None;
+        draft.proposal.base = match is_installed(ledger, earlier) {
+            true => Some(earlier.digest),
+            false => earlier.base,
+        };
+    }
+    Ok(match proposals::submit_with(writer, &[draft])?[..] {
+        [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] => Standing::Queued(id),
+        _ => Standing::Unchanged,
+    })
+}
+
+fn is_edited(last: &Proposal, found: &Snapshot) -> bool {
+    found.digest() != last.digest && !found.entries().is_empty()
+}
+
+fn propose_if_edited(
+    writer: &Writer,
+    ledger: &Ledger,
+    last: &Proposal,
+    found: &Snapshot,
+) -> Result<()> {
+    if is_edited(last, found) {
+        let origin = Origin {
+            by: last.by.clone(),
+            reason: last.reason.clone(),
+            source: last.source.clone(),
+        };
+        submit(writer, ledger, &last.place, found, &origin, Some(last))?;
+    }
+    Ok(())
+}
+
+/// Proposes what was written straight into a draft folder. Returns what could not be.
+pub fn sweep(workspace: &Workspace) -> Vec<String> {
+    let drafts = workspace.store.drafts();
+    let ledger = drafts.is_dir().then(|| workspace.store.ledger().ok());
+    let ledger = ledger.flatten().unwrap_or_default();
+    let latest: HashMap<&str, &Proposal> = (ledger.proposals.iter())
+        .filter(|proposal| names::to_path(&proposal.source).starts_with(&drafts))
+        .map(|proposal| (proposal.source.as_str(), proposal))
+        .collect();
+    let sweep_one = |last: &Proposal| {
+        let folder = names::to_path(&last.source);
+        if !is_edited(last, &read(&folder)?) {
+            return Ok(());
+        }
+        // A hook may have been halfway through, so look again with the lock held.
+        let writer = workspace.store.writer()?;
+        let ledger = writer.ledger()?;
+        let now = (ledger.proposals.iter()).rfind(|one| one.source == last.source);
+        propose_if_edited(&writer, &ledger, now.unwrap_or(last), &read(&folder)?)
+    };
+    let failures = latest
+        .into_values()
+        .filter_map(|last| sweep_one(last).err());
+    failures.map(|error| error.message).collect()
+}
