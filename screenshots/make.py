@@ -28,6 +28,7 @@ SHOTS = [
     ("catalog", 132, 38, "dark", "j j j"),
     ("queue", 132, 38, "dark", "2"),
     ("admission", 132, 38, "dark", "2 G a"),
+    ("budget", 132, 30, "dark", "3"),
     ("side-by-side", 132, 30, "light", "2 j j v"),
     ("small", 80, 24, "dark", "j j j h"),
 ]

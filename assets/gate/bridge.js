@@ -13,7 +13,9 @@ function skillvet(words, cwd, input = "") {
 
 // Returns { reason, question } to block the call, or nothing.
 function consult(tool_name, tool_input, cwd, has_ui) {
-  const payload = JSON.stringify({ hook_event_name: "tool_call", tool_name, tool_input, cwd, has_ui });
+  const screen = [process.stdout.columns, process.stdout.rows];
+  const call = { hook_event_name: "tool_call", tool_name, tool_input, cwd, has_ui, screen };
+  const payload = JSON.stringify(call);
   try {
     const reply = skillvet(HOOK.slice(1), cwd, payload);
     return reply.trim() ? JSON.parse(reply) : undefined;

@@ -1,12 +1,28 @@
 
+async function agrees(ui, { title, pages, text }) {
+  for (const [index, page] of pages.entries()) {
+    if (!(await ui.confirm(`skillvet: page ${index + 1} of ${pages.length + 1}. Read on?`, page))) {
+      return false;
+    }
+  }
+  if (pages.length === 0) {
+    return ui.confirm(title, text);
+  }
+  // "No" comes first, so that one Enter too many approves nothing.
+  const answers = ["No, leave it in skillvet's queue", "Yes, install and approve it"];
+  return (await ui.select(`${title}\n${text}`, answers)) === answers[1];
+}
+
 export default function (agent) {
+  const declined = new Set();
   agent.on("tool_call", async ({ toolName, input }, context) => {
     const reply = consult(toolName, input, context.cwd, Boolean(context.hasUI));
     if (!reply) {
       return undefined;
     }
     const { question } = reply;
-    if (!question || !(await context.ui.confirm(question.title, question.text))) {
+    if (!question || declined.has(question.title) || !(await agrees(context.ui, question))) {
+      declined.add(question?.title);
       return { block: true, reason: reply.reason };
     }
     // skillvet installs the bytes that were shown, so the call itself has nothing left to do.

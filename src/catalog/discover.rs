@@ -26,6 +26,39 @@ pub struct Site {
     pub clients: BTreeSet<&'static str>,
     /// Whether a client loads it for this user and project.
     pub is_loaded_here: bool,
+    pub ways: Vec<Way>,
+}
+
+/// How one of the clients' roots reaches a skill.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Way {
+    pub root: PathBuf,
+    pub scope: Scope,
+    pub clients: Vec<&'static str>,
+    /// How many folders below the root it lies.
+    pub depth: usize,
+    pub is_hidden: bool,
+}
+
+impl Way {
+    fn through(root: &Root, place: &Place) -> Option<Way> {
+        let tops = [&root.path, &root.real];
+        let below = place
+            .paths()
+            .flat_map(|path| tops.map(|top| path.strip_prefix(top)))
+            .flatten();
+        let below = below.min_by_key(|below| below.components().count())?;
+        // Codex keeps its own skills in `.system`, and counts that as a root.
+        let is_hidden =
+            |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".") && name != ".system";
+        Some(Way {
+            root: root.path.clone(),
+            scope: root.scope,
+            clients: root.clients.clone(),
+            depth: below.components().count(),
+            is_hidden: below.iter().any(is_hidden),
+        })
+    }
 }
 
 impl Site {
@@ -81,6 +114,10 @@ impl Site {
             group,
             clients,
             is_loaded_here: !holding.is_empty(),
+            ways: holding
+                .iter()
+                .filter_map(|root| Way::through(root, &place))
+                .collect(),
             place,
         }
     }

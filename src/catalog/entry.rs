@@ -6,8 +6,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::discover::Site;
+use super::likeness::Sketch;
 use crate::scan::{Report, Verdict};
 use crate::skill::Cost;
+use crate::skill::quirks::Quirk;
 use crate::snapshot::{Digest, Hash, Snapshot};
 use crate::store::Rejection;
 use crate::store::records::{Identity, Level, Proposal};
@@ -23,6 +25,8 @@ pub enum Status {
     Unavailable,
     Baseline,
     Approved,
+    /// Set aside on purpose.
+    Disabled,
     /// Found, and not yet read.
     Reading,
     /// An MCP config, which is scanned but takes no decisions.
@@ -39,6 +43,7 @@ impl Status {
             Status::Unavailable => "unavailable",
             Status::Baseline => "baseline",
             Status::Approved => "approved",
+            Status::Disabled => "disabled",
             Status::Reading => "reading",
             Status::Config => "config",
         }
@@ -61,6 +66,11 @@ impl Status {
 pub struct Summary {
     pub name: String,
     pub description: String,
+    pub when_to_use: String,
+    pub quirks: Vec<Quirk>,
+    pub body_sketch: Option<Sketch>,
+    pub trigger_sketch: Option<Sketch>,
+    pub project_tie: Option<String>,
     /// `None` until the skill has been read, and for a root that cannot be.
     pub digest: Option<Digest>,
     pub report: Arc<Report>,

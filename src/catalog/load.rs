@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::discover::Site;
+use super::likeness::Sketch;
 use super::{Entry, Status, Summary, Workspace, lineage};
 use crate::clients::{Root, Scope};
 use crate::error::{Code, Result};
@@ -37,11 +38,23 @@ impl Workspace {
     pub fn summarise(&self, snapshot: &Snapshot, site: &Site, depth: Depth) -> Summary {
         let skill = Skill::parse(snapshot);
         let folder_name = names::file_name(&site.place.route);
-        let report = (depth == Depth::Findings)
-            .then(|| self.book.scan(snapshot, &skill, &site.folder_names()));
+        let scanned = (depth == Depth::Findings).then_some(&skill);
+        let report = scanned.map(|skill| self.book.scan(snapshot, skill, &site.folder_names()));
         Summary {
             name: skill.name(&folder_name),
             description: skill.description().into(),
+            when_to_use: skill
+                .frontmatter
+                .text("when_to_use")
+                .unwrap_or_default()
+                .into(),
+            quirks: skill.quirks(&folder_name),
+            body_sketch: scanned.and_then(|skill| Sketch::of_body(skill.body())),
+            trigger_sketch: scanned.and_then(|skill| Sketch::of_description(&skill.trigger())),
+            project_tie: scanned
+                .filter(|_| site.scope == Scope::User)
+                .and_then(Skill::project_tie)
+                .map(String::from),
             digest: Some(snapshot.digest()),
             report: Arc::new(report.unwrap_or_default()),
             cost: skill.cost(&folder_name),
@@ -62,7 +75,9 @@ impl Workspace {
         let snapshot = match (&entry.offer, entry.status, entry.digest()) {
             (Some(offer), ..) => return Ok(offer.result.clone()),
             (_, _, None) => Snapshot::default(),
-            (_, Status::Missing, Some(digest)) => self.store.snapshot(digest, Keep::Scannable)?,
+            (_, Status::Missing | Status::Disabled, Some(digest)) => {
+                self.store.snapshot(digest, Keep::Scannable)?
+            }
             (_, Status::Config, _) => config_snapshot(entry.path()),
             _ => snapshot::read(entry.path(), Links::ReadThrough, Keep::Scannable),
         };
@@ -201,6 +216,7 @@ pub fn mcp_config(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Opti
         group: Default::default(),
         clients: config.clients.iter().copied().collect(),
         is_loaded_here: true,
+        ways: Vec::new(),
     };
     Some(Entry::new(site, Status::Config, Arc::new(summary)).against(workspace, ledger))
 }

@@ -1,11 +1,16 @@
 //! The catalog: which skills there are, what they hold, and how each stands against its trust.
 
+pub mod budget;
 pub mod discover;
 mod entry;
 pub mod filter;
+pub mod follow;
+pub mod likeness;
 pub mod lineage;
 pub mod live;
 mod load;
+pub mod matrix;
+mod neighbours;
 pub mod search;
 mod status;
 mod watch;
@@ -71,7 +76,7 @@ impl Catalog {
         status::present(workspace, self)
     }
 
-    /// Trusted skills that are gone, and one row for each root that is gone with skills in it.
+    /// Disabled skills, trusted skills that are gone, and one row for each root that is gone with skills in it.
     pub fn absent(&self, workspace: &Workspace) -> Vec<Entry> {
         status::absent(workspace, self)
     }

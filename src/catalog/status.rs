@@ -12,7 +12,7 @@ use crate::store::Ledger;
 use crate::store::records::{Level, Place};
 use crate::sys::git::Checkout;
 use crate::sys::names;
-use crate::text::{human, visible};
+use crate::text::human;
 
 impl Entry {
     /// Adds what the ledger knows about this skill and these bytes.
@@ -94,52 +94,8 @@ pub fn present(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
         entry
     };
     let mut entries: Vec<Entry> = catalog.discovery.sites.iter().map(entry_of).collect();
-    add_name_collisions(workspace, &mut entries);
+    super::neighbours::add_findings(workspace, ledger, &mut entries);
     entries
-}
-
-/// Two skills compete if they sit side by side, or if one client loads both.
-fn add_name_collisions(workspace: &Workspace, entries: &mut [Entry]) {
-    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
-    for (index, entry) in entries
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| entry.status != Status::Reading)
-    {
-        by_name.entry(entry.name().into()).or_default().push(index);
-    }
-    let compete = |one: &Site, other: &Site| {
-        let is_listed = |site: &Site| site.is_loaded_here && site.scope != Scope::Plugin;
-        one.place.route.parent() == other.place.route.parent()
-            || (is_listed(one) && is_listed(other) && !one.clients.is_disjoint(&other.clients))
-    };
-    for namesakes in by_name.values() {
-        for index in namesakes {
-            let Some(rival) = namesakes.iter().find(|other| {
-                *other != index && compete(&entries[*index].site, &entries[**other].site)
-            }) else {
-                continue;
-            };
-            let mut finding = workspace
-                .book
-                .blank_finding("name-collision", crate::skill::MAIN_FILE);
-            finding.message += &format!(
-                ": {}",
-                visible::line(&workspace.env.shorten(&entries[*rival].site.place.route))
-            );
-            finding.severity = workspace
-                .book
-                .chosen_severity(&finding.rule)
-                .unwrap_or(finding.severity);
-            finding.id = crate::snapshot::Hash::of(
-                format!("{}{}", finding.rule, entries[*rival].id).as_bytes(),
-            )
-            .short(32);
-            let report = Arc::make_mut(&mut entries[*index].report);
-            report.findings.push(finding);
-            report.sort();
-        }
-    }
 }
 
 pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
@@ -191,9 +147,26 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
                 .find(|folder| is_beyond_reach(folder) && *folder != place.route)
             {
                 Some(lost) => *unavailable.entry(lost.into()).or_default() += 1,
-                None => entries.push(missing(workspace, ledger, id, place, digest)),
+                None => entries.push(from_store(
+                    workspace,
+                    ledger,
+                    id,
+                    place,
+                    digest,
+                    Status::Missing,
+                )),
             }
         }
+    }
+    for action in ledger.shelved.values().map(|shelved| &shelved.action) {
+        let (place, lineage) = (&action.place, &action.identity.lineage);
+        let is_away = workspace.root_holding(place).is_some() && !found.contains(&place.path);
+        let digest = action.before.filter(|_| is_away);
+        entries.extend(
+            digest.map(|digest| {
+                from_store(workspace, ledger, lineage, place, digest, Status::Disabled)
+            }),
+        );
     }
     for (root, count) in unavailable {
         let cause = discovery
@@ -224,12 +197,14 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
     entries
 }
 
-fn missing(
+/// A skill that is in no root, as the store has it.
+fn from_store(
     workspace: &Workspace,
     ledger: &Ledger,
     lineage: &str,
     place: &Place,
     digest: Digest,
+    status: Status,
 ) -> Entry {
     let site = Site::at(workspace, place.clone());
     let summary = match workspace.store.snapshot(digest, Keep::Scannable) {
@@ -240,7 +215,7 @@ fn missing(
             ..Summary::default()
         },
     };
-    let mut entry = Entry::new(site, Status::Missing, Arc::new(summary)).against(workspace, ledger);
+    let mut entry = Entry::new(site, status, Arc::new(summary)).against(workspace, ledger);
     // Its own `.git` may have been what identified it.
     entry.identity.lineage = lineage.into();
     entry.trusted = Some(digest);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::clients::loading::LOADERS;
 use crate::config::ThemeChoice;
 use crate::gate::Client;
 use crate::scan::Severity;
@@ -19,6 +20,11 @@ const GROUPS: &[(&str, &[&str])] = &[
     ),
     ("Go back", &["log", "undo", "restore"]),
     ("Propose", &["propose", "proposals"]),
+    ("Write", &["new", "watch", "fix"]),
+    (
+        "Curate",
+        &["budget", "disable", "enable", "move", "note", "role"],
+    ),
     ("Gate agents", &["setup", "doctor", "hook", "mcp"]),
 ];
 
@@ -38,6 +44,12 @@ Exit codes: 0 done, 1 a check found something, 2 failed or refused.";
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    #[command(flatten)]
+    pub live: Live,
+}
+
+#[derive(Args)]
+pub struct Live {
     #[command(flatten)]
     pub view: View,
     #[command(flatten)]
@@ -212,6 +224,62 @@ pub struct Setup {
     pub output: Output,
 }
 
+#[derive(Args)]
+pub struct BudgetOptions {
+    #[command(flatten)]
+    pub view: View,
+    /// Only this client, with every skill that it lists
+    #[arg(long, value_parser = client_name)]
+    pub client: Option<String>,
+    /// Exit with 1 if the skills take more characters than this in some client's listing
+    #[arg(long, value_name = "N")]
+    pub max_chars: Option<usize>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+fn client_name(name: &str) -> Result<String, String> {
+    let known: Vec<&str> = LOADERS.iter().map(|loader| loader.id.as_str()).collect();
+    let found = known.contains(&name).then(|| name.into());
+    found.ok_or_else(|| format!("use one of {}", known.join(", ")))
+}
+
+#[derive(Args)]
+pub struct OnItem {
+    pub item: String,
+    #[command(flatten)]
+    pub consent: Consent,
+}
+
+#[derive(Subcommand)]
+pub enum Role {
+    /// List the roles
+    List(Output),
+    /// Name a set of skills
+    Save {
+        name: String,
+        /// Skill names, in which * and ? are wildcards
+        #[arg(required = true, value_name = "PATTERN")]
+        patterns: Vec<String>,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Disable every skill that is not in a role
+    Apply {
+        name: String,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Enable what a role disabled
+    Off(Consent),
+    /// Forget a role
+    Delete {
+        name: String,
+        #[command(flatten)]
+        consent: Consent,
+    },
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Try the terminal UI on a throwaway set of skills
@@ -327,6 +395,55 @@ pub enum Command {
     Propose(Propose),
     /// List proposals and what became of them
     Proposals(Output),
+    /// Start a skill that passes every rule
+    New {
+        /// Its name, or a path that ends in it
+        name: PathBuf,
+        /// The folder to make it in [default: the working directory]
+        #[arg(long, value_name = "ROOT")]
+        into: Option<PathBuf>,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Follow whichever skill was saved last, with its findings and sizes
+    Watch {
+        #[command(flatten)]
+        live: Live,
+        /// Print an event for each save, in place of the terminal UI
+        #[arg(long, value_enum)]
+        format: Option<Format>,
+    },
+    /// Repair what is mechanical, after a preview
+    Fix {
+        #[command(flatten)]
+        view: View,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Show what the skills cost each client in every conversation
+    Budget(BudgetOptions),
+    /// Set a skill aside, so that no agent loads it
+    Disable(OnItem),
+    /// Bring a disabled skill back
+    Enable(OnItem),
+    /// Move a skill to the user's or the project's root
+    Move {
+        #[command(flatten)]
+        on: OnItem,
+        /// `user`, `project`, or a root's path
+        #[arg(long, value_name = "WHERE")]
+        to: PathBuf,
+    },
+    /// Turn a skill into a note, which costs no conversation anything
+    Note(OnItem),
+    /// Name sets of skills, and switch between them
+    #[command(args_conflicts_with_subcommands = true)]
+    Role {
+        #[command(subcommand)]
+        command: Option<Role>,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Register the hook and the MCP server with a client
     Setup(Setup),
     /// Check the roots, the store and each client's hook, and try the hook out

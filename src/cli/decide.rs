@@ -159,7 +159,7 @@ pub fn restore(workspace: &Workspace, item: &str, version: &str, consent: &Conse
     )
 }
 
-fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Result<()> {
+pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Result<()> {
     if consent.dry_run || plan.is_empty() {
         let ending = if consent.dry_run {
             "Dry run: nothing was changed.\n"
@@ -223,7 +223,7 @@ fn confirm(plan: &Plan) -> Result<()> {
 /// Asks at the terminal for a yes, or for `password` if there is one.
 pub fn agree(question: &str, password: Option<&String>) -> Result<()> {
     let answer = output::ask(question);
-    let answer = answer.ok_or_else(|| Code::Unconfirmed.because("there is no terminal to ask at. Add --yes, and to approve, the --digest that you reviewed"))?;
+    let answer = answer.ok_or_else(|| Code::Unconfirmed.because("there is no terminal to ask at. Add --yes; `approve` also needs the --digest that you reviewed"))?;
     let agrees = password.map_or(
         ["y", "yes"].contains(&answer.to_lowercase().as_str()),
         |word| *word == answer,

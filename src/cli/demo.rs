@@ -32,6 +32,7 @@ pub fn run(screen: &mut Screen) -> Result<Ending> {
     let workspace = stage(env, Config::default())?;
     screen.run(
         workspace,
+        crate::tui::Job::Review,
         &["This is a demo: its skills are throwaway copies. Press 2 for the queue.".into()],
     )
 }

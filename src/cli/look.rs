@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::args::{Check, CheckFormat, Output, RulesFormat};
 use super::output;
 use crate::catalog::discover::Site;
+use crate::catalog::matrix::{self, Namesakes};
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::report::{self, DIM, paint};
@@ -136,11 +137,13 @@ pub fn check(workspace: &Workspace, check: &Check) -> Result<bool> {
 }
 
 pub fn show(workspace: &Workspace, item: &str, output: Output) -> Result<()> {
-    let entry = queue::find(workspace, item)?.entry;
+    let queue::Found { listing, entry, .. } = queue::find(workspace, item)?;
     let snapshot = workspace.snapshot_of(&entry)?;
+    let mut matrix = matrix::of(&workspace.env, &entry, &Namesakes::of(&listing.entries));
+    matrix.retain(|_| entry.status != Status::Config);
     output.print(
-        || report::text::show(&workspace.env, &entry, &snapshot),
-        || report::json::shown(&entry, &snapshot),
+        || report::text::show(&workspace.env, &entry, &snapshot, &matrix),
+        || report::json::shown(&entry, &snapshot, &matrix),
     )
 }
 

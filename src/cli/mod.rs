@@ -1,6 +1,8 @@
 //! The command line: parses arguments, calls the domain, and prints what comes back.
 
 mod args;
+mod author;
+mod curate;
 mod decide;
 mod demo;
 mod gate;
@@ -17,10 +19,11 @@ use clap::FromArgMatches;
 use crate::catalog::Workspace;
 use crate::config::{Config, OneOrMany};
 use crate::error::{Code, Error, Result};
+use crate::review::queue::{find, find_disabled, find_skill};
 use crate::sys::Env;
-use crate::tui::{Ending, Screen};
+use crate::tui::{Ending, Job, Screen};
 use crate::{mcp, report, review, sys, text, tui};
-use args::{Cli, Command};
+use args::{Cli, Command, Live};
 
 const FOUND_SOMETHING: u8 = 1;
 const FAILED: u8 = 2;
@@ -67,6 +70,11 @@ fn run(cli: Cli) -> Result<ExitCode> {
             let ending = demo::run(&mut Screen::open(screen.theme.unwrap_or_default())?)?;
             Ok(exit_code(ending))
         }
+        Some(Command::Watch { live, format: None }) => browse(&live, Job::Author),
+        Some(Command::Watch {
+            live,
+            format: Some(format),
+        }) => author::stream(open_live(&live)?, format).map(|()| ExitCode::SUCCESS),
         // These four must start even where the config or the store is broken.
         Some(Command::Hook { client, strict }) => Ok(gate::hook(client, strict, None)),
         Some(Command::Doctor { client, output }) => {
@@ -78,8 +86,11 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Setup(setup)) => gate::setup(&setup).map(|()| ExitCode::SUCCESS),
         Some(command) => {
             let workspace = open(|_, _| {})?;
-            // `check` only reads, and must work where the store cannot be written.
-            if !matches!(command, Command::Check(_) | Command::Rules { .. }) {
+            // These only read, and must work where the store cannot be written.
+            if !matches!(
+                command,
+                Command::Check(_) | Command::Rules { .. } | Command::Budget(_)
+            ) {
                 review::recover(&workspace)?
                     .iter()
                     .for_each(|remark| output::note(remark));
@@ -87,21 +98,29 @@ fn run(cli: Cli) -> Result<ExitCode> {
             dispatch(&workspace, command)
         }
         None => {
-            let workspace = open(|env, config| {
-                config.poll |= cli.poll;
-                config.theme = cli.screen.theme.unwrap_or(config.theme);
-                add_inboxes(env, config, &cli.inbox);
-            })?;
-            check_for_mistyped_command(&cli.view.paths)?;
-            require_terminal()?;
-            let remarks = review::recover(&workspace)?;
-            let view = workspace.viewing(&cli.view.paths)?;
-            let mut screen = Screen::open(workspace.config.theme)?;
-            match screen.run(view, &remarks)? {
-                Ending::Demo => demo::run(&mut screen).map(exit_code),
-                ending => Ok(exit_code(ending)),
-            }
+            check_for_mistyped_command(&cli.live.view.paths)?;
+            browse(&cli.live, Job::Review)
         }
+    }
+}
+
+fn open_live(live: &Live) -> Result<Workspace> {
+    let workspace = open(|env, config| {
+        config.poll |= live.poll;
+        config.theme = live.screen.theme.unwrap_or(config.theme);
+        add_inboxes(env, config, &live.inbox);
+    })?;
+    workspace.viewing(&live.view.paths)
+}
+
+fn browse(live: &Live, job: Job) -> Result<ExitCode> {
+    let view = open_live(live)?;
+    require_terminal()?;
+    let remarks = review::recover(&view)?;
+    let mut screen = Screen::open(view.config.theme)?;
+    match screen.run(view, job, &remarks)? {
+        Ending::Demo => demo::run(&mut screen).map(exit_code),
+        ending => Ok(exit_code(ending)),
     }
 }
 
@@ -142,7 +161,11 @@ fn add_inboxes(env: &Env, config: &mut Config, inboxes: &[PathBuf]) {
 fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
     match command {
         Command::Check(check) => return look::check(workspace, &check).map(found),
+        Command::Budget(options) => {
+            return curate::budget(&viewing(workspace, &options.view.paths)?, &options).map(found);
+        }
         Command::Demo(_)
+        | Command::Watch { .. }
         | Command::Hook { .. }
         | Command::Doctor { .. }
         | Command::Mcp { .. }
@@ -196,6 +219,31 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
             version,
             consent,
         } => decide::restore(workspace, &item, &version, &consent),
+        Command::New {
+            name,
+            into,
+            consent,
+        } => author::new(workspace, &into.unwrap_or_default().join(name), consent),
+        Command::Fix { view, consent } => author::fix(&viewing(workspace, &view.paths)?, &consent),
+        Command::Disable(on) => curate::on_skill(
+            find_skill(workspace, &on.item)?,
+            &on.consent,
+            review::curate::disable,
+        ),
+        Command::Enable(on) => curate::on_skill(
+            find_disabled(workspace, &on.item)?,
+            &on.consent,
+            review::curate::enable,
+        ),
+        Command::Note(on) => curate::on_skill(
+            find(workspace, &on.item)?,
+            &on.consent,
+            review::decide::save_as_note,
+        ),
+        Command::Move { on, to } => curate::relocate(workspace, &on.item, &to, &on.consent),
+        Command::Role { command, output } => {
+            curate::role(workspace, command.unwrap_or(args::Role::List(output)))
+        }
         Command::Propose(propose) => propose::propose(workspace, &propose),
         Command::Proposals(output) => propose::list(workspace, output),
     }
@@ -252,5 +300,5 @@ fn require_terminal() -> Result<()> {
     if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
         return Ok(());
     }
-    Err(Code::Usage.because("the terminal UI needs a terminal. These work without one: skillvet list, show, check, queue, diff, approve, reject, baseline, undo, log and propose"))
+    Err(Code::Usage.because("the terminal UI needs a terminal. These work without one: skillvet list, show, check, queue, diff, approve, reject, baseline, undo, log, propose, budget, and watch with --format"))
 }

@@ -10,10 +10,17 @@ use crate::error::{Doing, Error, Result};
 use crate::report::{self, DIM, RED, paint, safe};
 
 pub fn text(text: &str) -> Result<()> {
+    is_read(text).map(drop)
+}
+
+/// Prints, and says whether anyone still reads.
+pub fn is_read(text: &str) -> Result<bool> {
     match anstream::stdout().write_all(text.as_bytes()) {
         // The reader has all it wants, as with `| head`.
-        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
-        other => other.doing("write to", Path::new("standard output")),
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
+        other => other
+            .map(|()| true)
+            .doing("write to", Path::new("standard output")),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Where agent clients look for skills. The facts are data, in `assets/clients.toml`.
 
+pub mod loading;
 pub mod plugins;
 
 use std::path::{Path, PathBuf};

@@ -189,14 +189,30 @@ pub fn propose(
     client: Option<Client>,
     proposal: &Proposal,
 ) -> Result<Value> {
-    let root = root_for(workspace, client, &proposal.into)?;
     let source = proposal.skill.source(workspace)?;
+    let ledger = workspace.store.ledger()?;
+    // A draft knows where it is meant for.
+    let earlier = ledger
+        .proposals
+        .iter()
+        .rfind(|one| one.source == source.describe());
+    let root = match earlier.filter(|_| proposal.into.is_empty() && !proposal.skill.path.is_empty())
+    {
+        Some(earlier) => earlier.place.root.clone(),
+        None => root_for(workspace, client, &proposal.into)?,
+    };
     let origin = Origin {
         by: client.map_or("an MCP client", Client::id).into(),
         reason: proposal.reason.clone(),
         source: source.describe(),
     };
     let draft = only(proposals::drafts(workspace, &source, &root, &origin)?)?;
+    if let Some(rejection) = ledger.rejection(draft.proposal.digest) {
+        let reason = &rejection.reason;
+        return Err(Code::Refused.because(format!(
+            "a person rejected exactly these files, so change them first. Their reason: {reason}"
+        )));
+    }
     let receipt = only(proposals::submit(workspace, std::slice::from_ref(&draft))?)?;
     let site = crate::catalog::discover::Site::at(workspace, draft.proposal.place.clone());
     let report = workspace.scan(&draft.snapshot, &site);
@@ -207,13 +223,9 @@ pub fn propose(
 }
 
 pub fn outcome(workspace: &Workspace, asked: &Asked) -> Result<Value> {
+    crate::review::drafts::sweep(workspace);
     let ledger = workspace.store.ledger()?;
-    let unknown = || {
-        Code::NotFound.because(format!(
-            "there is no proposal `{}` in these roots",
-            asked.id
-        ))
-    };
+    let unknown = || Code::NotFound.because(format!("there is no proposal `{}`", asked.id));
     let mut id: i64 = asked
         .id
         .trim_start_matches('p')
@@ -223,11 +235,9 @@ pub fn outcome(workspace: &Workspace, asked: &Asked) -> Result<Value> {
     while let Outcome::Superseded(newer) = ledger.outcome(id) {
         id = newer;
     }
-    let mut here = ledger
+    let proposal = ledger
         .proposals
         .iter()
-        .filter(|one| workspace.root_holding(&one.place).is_some());
-    let proposal = here
         .find(|proposal| proposal.id == id)
         .ok_or_else(unknown)?;
     let outcome = ledger.outcome(id);

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::catalog::matrix::Standing;
 use crate::catalog::{Entry, Status};
 use crate::error::Error;
 use crate::review::change::Change;
 use crate::review::proposals::{Draft, Receipt};
 use crate::review::{Applied, Plan, history};
 use crate::scan::rules::Rule;
-use crate::scan::{Finding, Rulebook, mask_secrets};
+use crate::scan::{Finding, Rulebook, Tick, mask_secrets};
 use crate::snapshot::Snapshot;
 use crate::store::records::{Action, Decision, Proposal};
 use crate::store::{Ledger, Outcome};
@@ -23,6 +24,11 @@ const SCHEMA: u32 = 1;
 pub fn document(body: Value) -> String {
     let printed = format!("{:#}\n", merged(json!({ "schema": SCHEMA }), body));
     escape_invisible(&printed)
+}
+
+/// The same on one line, for a stream.
+pub fn line(body: Value) -> String {
+    escape_invisible(&format!("{}\n", merged(json!({ "schema": SCHEMA }), body)))
 }
 
 pub fn escape_invisible(json: &str) -> String {
@@ -102,6 +108,7 @@ pub fn checked(checked: &Entry) -> Value {
             "findings": open.into_iter().map(finding).collect::<Value>(),
             "accepted": accepted.into_iter().map(finding).collect::<Value>(),
             "coverage": report.coverage,
+            "checklist": report.checklist.iter().map(tick).collect::<Value>(),
         }),
     );
     if let Some(object) = body
@@ -111,6 +118,11 @@ pub fn checked(checked: &Entry) -> Value {
         object.retain(|key, _| !matches!(key.as_str(), "spec_valid" | "status" | "root" | "links"));
     }
     body
+}
+
+fn tick(tick: &Tick) -> Value {
+    let (file, line) = tick.evidence.clone().unzip();
+    json!({ "rule": tick.rule, "label": tick.label, "met": file.is_some(), "file": file, "line": line })
 }
 
 pub fn finding(finding: &Finding) -> Value {
@@ -133,7 +145,7 @@ pub fn finding(finding: &Finding) -> Value {
     })
 }
 
-pub fn shown(entry: &Entry, snapshot: &Snapshot) -> Value {
+pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> Value {
     let skill = crate::skill::Skill::parse(snapshot);
     let fields: Value = skill
         .frontmatter
@@ -156,6 +168,7 @@ pub fn shown(entry: &Entry, snapshot: &Snapshot) -> Value {
             "files": snapshot.entries().iter().map(file).collect::<Value>(),
             "by_products": snapshot.surroundings.by_products,
             "state": entry.state,
+            "client_matrix": matrix,
         }),
     )
 }
@@ -191,6 +204,7 @@ pub fn plan(plan: &Plan, applied: Option<&Applied>) -> Value {
         "skills": plan.actions().map(action).collect::<Value>(),
         "skipped": plan.skipped.iter().map(|(name, why)| json!({ "name": name, "reason": why })).collect::<Value>(),
         "consequences": plan.consequences,
+        "patch": plan.patch.iter().map(|(_, line)| mask_secrets(line)).collect::<Value>(),
         "warnings": plan.warnings.iter().chain(applied.iter().flat_map(|applied| &applied.remarks)).cloned().collect::<Value>(),
     })
 }

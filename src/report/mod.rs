@@ -1,6 +1,7 @@
 //! Results as text, JSON, SARIF and Markdown. Skill text leaves through here made safe, and with
 //! its secrets masked.
 
+pub mod budget;
 pub mod diff;
 pub mod findings;
 pub mod gate;
@@ -9,6 +10,7 @@ pub mod json;
 pub mod rules;
 pub mod sarif;
 pub mod text;
+pub mod watch;
 
 use anstyle::{AnsiColor, Style};
 

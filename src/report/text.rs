@@ -5,6 +5,7 @@ use std::fmt::Write;
 use anstyle::Style;
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, style_of};
+use crate::catalog::matrix::Standing;
 use crate::catalog::{Entry, Status};
 use crate::review::change::{Fact, Tone};
 use crate::review::{Plan, history};
@@ -57,7 +58,11 @@ pub fn table(rows: &[Vec<(Style, String)>]) -> String {
 
 fn verdict(entry: &Entry) -> (Style, String) {
     let style = match entry.report.verdict() {
-        _ if matches!(entry.status, Status::Missing | Status::Unavailable) => {
+        _ if matches!(
+            entry.status,
+            Status::Missing | Status::Unavailable | Status::Disabled
+        ) =>
+        {
             return (PLAIN, String::new());
         }
         Verdict::Dangerous => RED.bold(),
@@ -144,7 +149,7 @@ pub fn heading(entry: &Entry) -> String {
     ]])
 }
 
-pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot) -> String {
+pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> String {
     let skill = Skill::parse(snapshot);
     let cost = entry.summary.cost;
     let mut details = vec![
@@ -242,6 +247,8 @@ pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot) -> String {
     for (title, section) in [
         ("Files", table(&files)),
         ("Findings", table(&findings)),
+        ("Checklist", checklist(&entry.report.checklist)),
+        ("Clients", clients(matrix)),
         (skill.main_file.as_str(), text),
     ] {
         // Indented, so that the skill's text cannot pass for one of these headings.
@@ -256,13 +263,43 @@ pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot) -> String {
     out
 }
 
+fn checklist(ticks: &[crate::scan::Tick]) -> String {
+    let row = |tick: &crate::scan::Tick| match &tick.evidence {
+        Some((file, line)) => vec![
+            (GREEN, "yes".into()),
+            (PLAIN, tick.label.into()),
+            (DIM, format!("{file}:{line}")),
+        ],
+        None => vec![
+            (YELLOW, "no".into()),
+            (PLAIN, tick.label.into()),
+            (DIM, String::new()),
+        ],
+    };
+    table(&ticks.iter().map(row).collect::<Vec<_>>())
+}
+
+fn clients(matrix: &[Standing]) -> String {
+    let row = |one: &Standing| {
+        let why = one.why.clone().unwrap_or_default();
+        vec![
+            (PLAIN, one.client.into()),
+            (PLAIN, one.fate.phrase().into()),
+            (DIM, why),
+        ]
+    };
+    table(&matrix.iter().map(row).collect::<Vec<_>>())
+}
+
 pub fn plan(plan: &Plan) -> String {
     let mut lines = vec![paint(BOLD, &safe(&plan.title))];
-    lines.extend(
-        plan.consequences
-            .iter()
-            .map(|consequence| format!("  {}", safe(consequence))),
-    );
+    for (index, consequence) in plan.consequences.iter().enumerate() {
+        lines.push(format!("  {}", safe(consequence)));
+        for line in plan.patch_under(index) {
+            let style = if line.starts_with('+') { GREEN } else { RED };
+            lines.push(format!("    {}", paint(style, &safe(line))));
+        }
+    }
     lines.extend(
         plan.warnings
             .iter()

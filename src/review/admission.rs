@@ -3,16 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::change::{Fact, Tone};
-use crate::catalog::Entry;
-use crate::text::pattern;
+use crate::catalog::{Entry, likeness};
+use crate::skill::THIN_RATIO;
 
 /// Below this, two skills only share a word or two.
 const MIN_LIKENESS: f64 = 0.12;
 const RIVAL_LIKENESS: f64 = 0.4;
-/// A body this short says little that its description has not.
-const THIN_RATIO: f64 = 3.0;
-
-const STOP_WORDS: &str = "the and for use used when with that this from into user users asks asked skill any are you your has its";
 
 pub const QUESTIONS: [(&str, &str); 2] = [
     (
@@ -71,16 +67,8 @@ pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {
     ]
 }
 
-/// Word stems, or single characters for scripts without spaces.
 fn terms(entry: &Entry) -> BTreeSet<String> {
-    let text = format!("{} {}", entry.name(), entry.summary.description).to_lowercase();
-    let words = pattern!(r"[\x{3400}-\x{9FFF}]|[0-9a-z\x{C0}-\x{33FF}\x{AC00}-\x{D7AF}]{3,}")
-        .find_iter(&text)
-        .map(|word| word.as_str());
-    let telling = words.filter(|word| !STOP_WORDS.split(' ').any(|stop| stop == *word));
-    telling
-        .map(|word| word.trim_end_matches('s').chars().take(6).collect())
-        .collect()
+    likeness::terms(&format!("{} {}", entry.name(), entry.summary.description))
 }
 
 /// Cosine likeness, with rare words weighing more.

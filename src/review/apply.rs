@@ -53,6 +53,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
         reason: reason.trim().into(),
         undoes: plan.undoes,
         actions: Vec::new(),
+        role: plan.role.clone(),
     };
     let outcome = commit(workspace, &writer, &ledger, plan, &steps, &mut decision);
     // On success this clears up, and on failure it reverts.

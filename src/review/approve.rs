@@ -37,11 +37,12 @@ pub(super) fn digest_of(entry: &Entry) -> Result<Digest> {
         Status::Config => {
             "is an MCP config, which skillvet scans but does not manage; edit it to change it"
         }
+        Status::Disabled => "is disabled; enable it first",
         _ => "has not been read yet; try again in a moment",
     };
     entry
         .digest()
-        .filter(|_| entry.status != Status::Config)
+        .filter(|_| !matches!(entry.status, Status::Config | Status::Disabled))
         .ok_or_else(|| refuse(format!("{} {problem}", entry.name())))
 }
 
@@ -201,7 +202,7 @@ fn warn_of_danger(plan: &mut Plan, entry: &Entry) {
 }
 
 /// The step that puts a version on disk at the entry's place.
-fn install(
+pub(super) fn install(
     workspace: &Workspace,
     ledger: &Ledger,
     plan: &mut Plan,

@@ -30,7 +30,7 @@ pub struct Fact {
     pub tone: Tone,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Change {
     pub old: Arc<Snapshot>,
     pub new: Arc<Snapshot>,
@@ -88,6 +88,14 @@ impl Change {
         let mut facts = super::circumstances::of(workspace, entry);
         facts.append(&mut change.facts);
         Ok(Change { facts, ..change })
+    }
+
+    /// For a decision that is about no skill.
+    pub fn of_facts(facts: Vec<Fact>) -> Change {
+        Change {
+            facts,
+            ..Change::default()
+        }
     }
 
     /// Two stored versions; `None` is no version at all.

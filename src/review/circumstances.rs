@@ -100,6 +100,9 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
         (None, Status::Unavailable) => {
             note("Root", entry.summary.description.clone(), Tone::Notice)
         }
+        (None, Status::Disabled) => {
+            note("Disabled", format!("set aside from {place}"), Tone::Plain)
+        }
         (None, _) => note("On disk", place, Tone::Plain),
     }
     if let Some(rejection) = entry

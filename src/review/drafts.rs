@@ -69,15 +69,26 @@ pub fn revise(
     }
     // The store's lock also puts parallel calls in order.
     let writer = workspace.store.writer()?;
-    let found = read(&folder)?;
+    let mut found = read(&folder)?;
     let source = names::to_text(&folder);
     let ledger = writer.ledger()?;
-    if let Some(last) = ledger.proposals.iter().rfind(|one| one.source == source) {
-        propose_if_edited(&writer, &ledger, last, &found)?;
+    match ledger.proposals.iter().rfind(|one| one.source == source) {
+        // The draft is about to follow a newer proposal, and edits that nobody has seen must stay.
+        Some(last) if is_overtaken(&ledger, last) && is_edited(last, &found) => {
+            let aside = folder.with_file_name(format!(".overtaken-p{}", last.id));
+            fs::move_tree(&folder, &aside).doing("move", &folder)?;
+            found = Snapshot::default();
+        }
+        Some(last) => propose_if_edited(&writer, &ledger, last, &found)?,
+        None => {}
     }
 
     let ledger = writer.ledger()?;
-    let (start, thread) = starting_point(workspace, &ledger, place)?;
+    let (mut start, thread) = starting_point(workspace, &ledger, place)?;
+    let category = mistaken_category(workspace, &ledger, place)?;
+    if let Some((_, part)) = category.as_ref().filter(|_| thread.is_none()) {
+        start = part.clone();
+    }
     let last_call_file = folder.with_file_name(".last-call");
     let stamp = |result: &Snapshot| format!("{call} {}", result.digest());
     let is_repeat =
@@ -94,7 +105,13 @@ pub fn revise(
     };
     let standing = match rejection_of(&ledger, place, &snapshot) {
         Some(reason) => Standing::Rejected(reason),
-        None => submit(&writer, &ledger, place, &snapshot, &origin, thread)?,
+        None => {
+            let draft = Draft {
+                absorbs: category.map(|(id, _)| id),
+                ..Draft::new(place.clone(), snapshot.clone(), &origin)
+            };
+            submit(&writer, &ledger, draft, thread)?
+        }
     };
     Ok(Revision {
         folder,
@@ -113,6 +130,7 @@ fn starting_point<'l>(
     let latest = (ledger.proposals.iter()).rfind(|one| one.place.path == place.path);
     // After a rejection an agent mends one file, and takes the others for written.
     let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
+        _ if latest.is_removal() => false,
         Outcome::Open => true,
         outcome => live.entries().is_empty() && !outcome.is_approval(),
     });
@@ -123,6 +141,37 @@ fn starting_point<'l>(
         )),
         None => Ok((live.own_part(), None)),
     }
+}
+
+/// A proposal without a `SKILL.md` for a folder above `place`, and its files that lie in `place`.
+fn mistaken_category(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    place: &Place,
+) -> Result<Option<(i64, Snapshot)>> {
+    let is_above = |open: &&Proposal| {
+        open.place.path != place.path && place.path.starts_with(&open.place.path)
+    };
+    let Some(outer) = ledger.open_proposals().find(is_above) else {
+        return Ok(None);
+    };
+    let whole = workspace.store.snapshot(outer.digest, Keep::All)?;
+    let prefix = names::to_text(
+        place
+            .path
+            .strip_prefix(&outer.place.path)
+            .unwrap_or(&place.path),
+    ) + "/";
+    let inside = (whole.entries().iter())
+        .filter_map(|(path, entry)| Some((path.strip_prefix(&prefix)?.to_owned(), entry.clone())));
+    Ok((!whole.has_main_file()).then(|| (outer.id, Snapshot::new(inside.collect()))))
+}
+
+/// Whether the skill has since been proposed some other way, which retires the draft.
+fn is_overtaken(ledger: &Ledger, last: &Proposal) -> bool {
+    let is_newer =
+        |one: &Proposal| one.id > last.id && one.place.path.starts_with(&last.place.path);
+    ledger.proposals.iter().any(is_newer)
 }
 
 fn rejection_of(ledger: &Ledger, place: &Place, snapshot: &Snapshot) -> Option<String> {
@@ -138,12 +187,10 @@ fn rejection_of(ledger: &Ledger, place: &Place, snapshot: &Snapshot) -> Option<S
 fn submit(
     writer: &Writer,
     ledger: &Ledger,
-    place: &Place,
-    snapshot: &Snapshot,
-    origin: &Origin,
+    mut draft: Draft,
     continues: Option<&Proposal>,
 ) -> Result<Standing> {
-    let mut draft = Draft::new(place.clone(), snapshot.clone(), origin);
+    let is_on_disk = draft.proposal.base == Some(draft.proposal.digest);
     // A merge starts from what the draft started from, or it would revert edits made on disk since.
     if let Some(earlier) = continues {
         draft.base = None;
@@ -153,7 +200,9 @@ fn submit(
         };
     }
     Ok(match proposals::submit_with(writer, &[draft])?[..] {
-        [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] => Standing::Queued(id),
+        [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] if !is_on_disk => {
+            Standing::Queued(id)
+        }
         _ => Standing::Unchanged,
     })
 }
@@ -168,13 +217,14 @@ fn propose_if_edited(
     last: &Proposal,
     found: &Snapshot,
 ) -> Result<()> {
-    if is_edited(last, found) {
+    if is_edited(last, found) && !is_overtaken(ledger, last) {
         let origin = Origin {
             by: last.by.clone(),
             reason: last.reason.clone(),
             source: last.source.clone(),
         };
-        submit(writer, ledger, &last.place, found, &origin, Some(last))?;
+        let draft = Draft::new(last.place.clone(), found.clone(), &origin);
+        submit(writer, ledger, draft, Some(last))?;
     }
     Ok(())
 }
@@ -190,7 +240,7 @@ pub fn sweep(workspace: &Workspace) -> Vec<String> {
         .collect();
     let sweep_one = |last: &Proposal| {
         let folder = names::to_path(&last.source);
-        if !is_edited(last, &read(&folder)?) {
+        if is_overtaken(&ledger, last) || !is_edited(last, &read(&folder)?) {
             return Ok(());
         }
         // A hook may have been halfway through, so look again with the lock held.

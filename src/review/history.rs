@@ -10,7 +10,7 @@ use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Result};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
-use crate::store::records::{Action, Decision, Effect, Kind};
+use crate::store::records::{Action, Decision, Effect, Kind, RoleChange};
 use crate::sys::fs;
 use crate::text::human;
 
@@ -36,7 +36,16 @@ pub fn headline(decision: &Decision) -> String {
         .effects()
         .filter(|effect| !matches!(effect, Effect::Fulfil { .. }))
         .collect();
+    match &decision.role {
+        Some(RoleChange::Save { name, .. }) => return format!("saved the role {name}"),
+        Some(RoleChange::Delete { name }) => return format!("deleted the role {name}"),
+        Some(RoleChange::Switch { name: Some(name) }) => return format!("applied the role {name}"),
+        Some(RoleChange::Switch { name: None }) => return "switched the role off".into(),
+        None => {}
+    }
     match (decision.kind, decision.undoes, &effects[..]) {
+        (_, Some(undone), _) if names.is_empty() => format!("undid decision {undone}"),
+        (Kind::Approve, _, [Effect::Forget, Effect::Close { .. }]) => format!("removed {subject}"),
         (_, Some(undone), _) => format!("undid decision {undone} on {subject}"),
         (Kind::Note, ..) => format!("saved {subject} as a note"),
         (Kind::Approve, _, [Effect::Forget]) => format!("forgot {subject}"),
@@ -53,7 +62,7 @@ pub fn headline(decision: &Decision) -> String {
 /// Whether a decision is about the roots in view, or was made from this folder about a named path.
 pub fn is_here(workspace: &Workspace, decision: &Decision) -> bool {
     let is_default_view = workspace.roots == workspace.known_roots;
-    (is_default_view && decision.cwd == workspace.env.cwd)
+    (is_default_view && (decision.cwd == workspace.env.cwd || decision.actions.is_empty()))
         || decision
             .actions
             .iter()
@@ -111,6 +120,12 @@ pub fn change(
     }));
 
     let site = |action: &Action| Site::at(workspace, action.place.clone());
+    if let Some(RoleChange::Save { patterns, .. }) = &decision.role {
+        facts.push(fact("Skills", patterns.join(", ")));
+    }
+    if decision.actions.is_empty() {
+        return Ok(Change::of_facts(facts));
+    }
     let Some(action) = action_on(decision, lineage) else {
         return Err(Code::NotFound.because("that decision is not about this skill"));
     };
@@ -122,7 +137,11 @@ pub fn change(
     let (old, new) = match (base, decision.kind) {
         _ if is_about_many => (None, None),
         (Some(base), _) => (Some(base), action.subject()),
-        (None, Kind::Undo | Kind::Restore | Kind::Accept | Kind::State) => action
+        (None, Kind::Disable | Kind::Enable | Kind::Move | Kind::Role) => (None, None),
+        (
+            None,
+            Kind::Undo | Kind::Restore | Kind::Accept | Kind::State | Kind::Create | Kind::Fix,
+        ) => action
             .written
             .as_ref()
             .map_or((None, None), |_| (action.before, action.after)),

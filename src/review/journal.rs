@@ -28,6 +28,8 @@ pub(super) fn perform(moves: &[Move]) -> Result<()> {
             Move::In(Ends { live, staged }) => rename(staged, live).doing("put in place", live)?,
             Move::Unlink(link) => unlink(link).doing("remove the link", &link.path)?,
             Move::Link(link) => {
+                let root = link.path.parent().unwrap_or(&link.path);
+                std::fs::create_dir_all(root).doing("create", root)?;
                 symlink(&link.target, &link.path).doing("make the link", &link.path)?
             }
         }

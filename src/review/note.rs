@@ -1,7 +1,7 @@
 //! Saving as a note: the knowledge is kept, and no conversation pays for its description.
 
 use super::decide;
-use super::plan::Plan;
+use super::plan::{Plan, Step};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::skill::Skill;
@@ -11,8 +11,8 @@ use crate::sys::{self, fs, names};
 use crate::text::human;
 
 pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
-    if !matches!(entry.status, Status::New | Status::Proposed) {
-        return Err(Code::Refused.because("only a new or proposed skill can be saved as a note"));
+    if entry.status != Status::Proposed {
+        super::curate::check_is_on_disk(entry)?;
     }
     let folder = workspace.notes_folder();
     let is_loaded = workspace.known_roots.iter().any(|root| root.holds(&folder))
@@ -56,7 +56,10 @@ pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Re
         );
     }
 
-    let mut plan = decide::reject(workspace, ledger, entry)?;
+    let mut plan = match entry.status {
+        Status::New | Status::Proposed => decide::reject(workspace, ledger, entry)?,
+        _ => retirement(workspace, ledger, entry)?,
+    };
     (plan.kind, plan.title) = (Kind::Note, format!("Save {} as a note", entry.name()));
     if entry.offer.is_some() {
         plan.consequences = vec!["Closes the proposal, and installs nothing.".into()];
@@ -74,5 +77,18 @@ pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Re
             .push(Effect::Note { file: file.clone() })
     });
     plan.note = Some((file, text));
+    Ok(plan)
+}
+
+/// Takes a trusted skill out without calling its bytes rejected.
+fn retirement(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
+    let mut plan = Plan::new(Kind::Note, String::new(), ledger);
+    let write = super::reject::removal(workspace, &mut plan, entry).map_err(|obstacle| {
+        Code::Refused.because(format!("{} cannot be taken out: {obstacle}", entry.name()))
+    })?;
+    plan.steps.push(Step {
+        write: Some(write),
+        ..Step::on(entry, vec![Effect::Forget])
+    });
     Ok(plan)
 }

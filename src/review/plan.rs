@@ -7,7 +7,7 @@ use super::proposals::Draft;
 use crate::catalog::Entry;
 use crate::snapshot::{Digest, Snapshot};
 use crate::store::Ledger;
-use crate::store::records::{Action, Effect, Kind, Link};
+use crate::store::records::{Action, Effect, Kind, Link, RoleChange};
 
 #[derive(Debug, Clone)]
 pub struct Plan {
@@ -15,6 +15,8 @@ pub struct Plan {
     /// "Approve pdf".
     pub title: String,
     pub consequences: Vec<String>,
+    /// Lines of a diff, each with the index of the consequence that it spells out.
+    pub patch: Vec<(usize, String)>,
     pub warnings: Vec<String>,
     /// Names that are left out, with the reason.
     pub skipped: Vec<(String, String)>,
@@ -27,6 +29,7 @@ pub struct Plan {
     /// Staged in place of a decision that would overwrite later work.
     pub(super) offers: Vec<Draft>,
     pub(super) note: Option<(PathBuf, String)>,
+    pub(super) role: Option<RoleChange>,
 }
 
 #[derive(Debug, Clone)]
@@ -73,6 +76,8 @@ impl Plan {
             seen: ledger.last_id(),
             offers: Vec::new(),
             note: None,
+            role: None,
+            patch: Vec::new(),
         }
     }
 
@@ -81,7 +86,18 @@ impl Plan {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty() && self.offers.is_empty()
+        self.steps.is_empty()
+            && self.offers.is_empty()
+            && self.role.is_none()
+            && self.undoes.is_none()
+    }
+
+    pub fn patch_under(&self, consequence: usize) -> impl Iterator<Item = &str> {
+        let own = self
+            .patch
+            .iter()
+            .filter(move |(index, _)| *index == consequence);
+        own.map(|(_, line)| line.as_str())
     }
 
     pub fn actions(&self) -> impl Iterator<Item = &Action> {

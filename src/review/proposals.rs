@@ -26,6 +26,8 @@ pub struct Draft {
     /// What was on disk, which a later merge starts from.
     pub base: Option<Snapshot>,
     pub left_out: Vec<String>,
+    /// An open proposal for another place that this one supersedes too.
+    pub absorbs: Option<i64>,
 }
 
 /// Who proposes, why, and from where.
@@ -64,6 +66,7 @@ impl Draft {
             snapshot,
             base,
             left_out: Vec::new(),
+            absorbs: None,
         }
     }
 
@@ -80,7 +83,14 @@ impl Draft {
             None if self.proposal.base == Some(self.proposal.digest) && thread.is_empty() => {
                 Receipt::Unchanged
             }
-            None => Receipt::Staged(None, thread.iter().map(|open| open.id).collect()),
+            None => Receipt::Staged(
+                None,
+                thread
+                    .iter()
+                    .map(|open| open.id)
+                    .chain(self.absorbs)
+                    .collect(),
+            ),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::proposals;
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
 use crate::error::{Code, Result};
-use crate::store::Ledger;
+use crate::store::{Ledger, Outcome};
 use crate::sys::{fs, names};
 use crate::text;
 
@@ -197,7 +197,17 @@ pub fn find_skill(workspace: &Workspace, item: &str) -> Result<Found> {
     find_among(workspace, item, |entry| entry.status != Status::Proposed)
 }
 
+/// Like `find`, preferring a disabled skill to a namesake that is in use.
+pub fn find_disabled(workspace: &Workspace, item: &str) -> Result<Found> {
+    match find_among(workspace, item, |entry| entry.status == Status::Disabled) {
+        Err(error) if error.code == Code::NotFound => find_skill(workspace, item),
+        found => found,
+    }
+}
+
 fn find_among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> Result<Found> {
+    // A decision must not be about a state that a draft has left behind.
+    super::drafts::sweep(workspace);
     let mut path = workspace.env.absolute(Path::new(item));
     if crate::skill::is_main_file(&names::file_name(&path)) {
         path.pop();
@@ -263,6 +273,12 @@ fn find_among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool
                 entry,
             });
         }
+    }
+    let number = item
+        .strip_prefix('p')
+        .and_then(|number| number.parse().ok());
+    if let Some(Outcome::Superseded(newer)) = number.map(|number| ledger.outcome(number)) {
+        return Err(Code::Stale.because(format!("{item} has been superseded; look at p{newer}")));
     }
     let hint = text::suggestion(item, seen_names.iter().map(String::as_str));
     let hint = if hint.is_empty() {

@@ -112,13 +112,23 @@ pub(super) fn removal(
     plan: &mut Plan,
     entry: &Entry,
 ) -> Result<Write, String> {
-    let place = &entry.site.place;
     let everywhere = discover::search(workspace, &workspace.known_roots).sites;
+    removal_among(workspace, plan, entry, &everywhere)
+}
+
+/// `everywhere` is every site in the known roots, which may hold further links to the skill.
+pub(super) fn removal_among(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    entry: &Entry,
+    everywhere: &[discover::Site],
+) -> Result<Write, String> {
+    let place = &entry.site.place;
     let mut links: Vec<Link> = place.links.clone();
     let others = everywhere
-        .into_iter()
+        .iter()
         .filter(|site| site.place.path == place.path)
-        .flat_map(|site| site.place.links);
+        .flat_map(|site| site.place.links.clone());
     links.extend(others.filter(|link| !place.links.contains(link)));
     if let Some(link) = links
         .iter()

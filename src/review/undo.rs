@@ -96,7 +96,7 @@ fn is_as_left(
     }
 }
 
-fn reversal(
+pub(super) fn reversal(
     workspace: &Workspace,
     plan: &mut Plan,
     action: &Action,
@@ -105,7 +105,10 @@ fn reversal(
     let place = &action.place;
     let shown = workspace.env.shorten(&place.path);
     let refuse = |why: String| {
-        Err(Code::Refused.because(format!("{} cannot be changed back: {why}", action.name)))
+        Err(Code::Refused.because(format!(
+            "{} cannot be put back as it was: {why}",
+            action.name
+        )))
     };
     let content = match written.kept.as_ref().map(|name| workspace.store.kept(name)) {
         _ if !written.changed_folder => Content::Unchanged,

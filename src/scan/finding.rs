@@ -136,6 +136,18 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub capabilities: Capabilities,
     pub coverage: Coverage,
+    /// Only the items that apply to this skill.
+    pub checklist: Vec<Tick>,
+}
+
+/// One item of the checklist for skills that act.
+#[derive(Debug, Clone)]
+pub struct Tick {
+    /// The rule that fires where there is no evidence.
+    pub rule: &'static str,
+    pub label: &'static str,
+    /// The file and line that speak to it.
+    pub evidence: Option<(String, usize)>,
 }
 
 impl Report {

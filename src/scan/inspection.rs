@@ -27,6 +27,8 @@ pub struct Inspection<'a> {
     pub unasked_commands: Vec<(String, String)>,
     /// Commands and code that change something, such as a push or a deletion.
     pub changes: Vec<String>,
+    /// The first command in `SKILL.md` that changes something on another machine.
+    pub first_outside_write: Option<Range<usize>>,
     /// Links from one of the skill's files to another.
     pub links: BTreeSet<(String, String)>,
     promises_read_only: bool,
@@ -57,6 +59,7 @@ impl<'a> Inspection<'a> {
             report: Report::default(),
             unasked_commands: Vec::new(),
             changes: Vec::new(),
+            first_outside_write: None,
             links: BTreeSet::new(),
             promises_read_only: book.matcher().has(
                 "claims_read_only",
@@ -157,6 +160,22 @@ impl<'a> Inspection<'a> {
             && matcher.has("changes_something", &normalise(statement, Style::Code))
         {
             self.changes.push(super::capabilities::entry(statement));
+        }
+    }
+
+    /// `words` are those of `command`, without quotes and wrappers.
+    pub fn note_outside_write(&mut self, command: &Source, words: &str) {
+        // In a sentence, a command is as often talked about as run.
+        let is_in_a_sentence = || command.surroundings(1).starts_with('`');
+        if self.first_outside_write.is_none()
+            && !is_in_a_sentence()
+            && command.file.path == self.main_file
+            && self
+                .book
+                .matcher()
+                .has("writes_outside", &words.to_ascii_lowercase())
+        {
+            self.first_outside_write = Some(command.locate(command.all()));
         }
     }
 

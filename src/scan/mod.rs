@@ -19,7 +19,7 @@ mod stance;
 pub use checks::secrets::mask_secrets;
 pub use extract::mcp::server_names as mcp_server_names;
 pub use extract::syntax;
-pub use finding::{Category, Confidence, Coverage, Finding, Report, Severity, Verdict};
+pub use finding::{Category, Confidence, Coverage, Finding, Report, Severity, Tick, Verdict};
 pub use rules::Rulebook;
 
 use crate::skill::Skill;
@@ -37,6 +37,11 @@ impl Rulebook {
             checks::files::check_surroundings(&mut inspection, snapshot);
             checks::references::check_depth(&mut inspection, skill);
             checks::claims::check(&mut inspection, skill);
+            if skill.unreadable.is_none() {
+                let main = source::TextFile::new(&skill.main_file, &skill.text);
+                checks::structure::check_skill(&mut inspection, &main.whole(), skill);
+                checks::procedure::check(&mut inspection, &main.whole(), skill);
+            }
         });
         inspection.finish(finished.is_some())
     }

@@ -83,7 +83,16 @@ fn every_pattern_compiles() {
 /// An example that must not match may still leave a lowered trace, as context never erases.
 #[test]
 fn every_rule_agrees_with_its_examples() {
-    let tested_elsewhere = ["description-too-long", "body-too-long", "name-collision"];
+    let tested_elsewhere = [
+        "description-too-long",
+        "body-too-long",
+        "name-collision",
+        "near-duplicate",
+        "trigger-overlap",
+        "tied-to-a-project",
+        "client-skips",
+        "client-cuts",
+    ];
     let mut wrong = Vec::new();
     for rule in book()
         .rules()

@@ -32,6 +32,8 @@ pub struct Outline {
     pub links: Vec<(String, Range<usize>)>,
     /// With their backticks.
     pub code_spans: Vec<Range<usize>>,
+    /// The first line of a fenced block that runs on to the end of the text.
+    pub unclosed_fence: Option<Range<usize>>,
 }
 
 /// The parser's events for the part of `text` in `range`, with offsets into all of `text`.
@@ -134,6 +136,18 @@ pub fn outline(text: &str, range: Range<usize>) -> Outline {
     builder.outline
 }
 
+/// The opening line of the last block in `text`, unless the text ends in a fence that closes it.
+fn unclosed(text: &str, start: usize) -> Option<Range<usize>> {
+    let mut lines = text[start..].trim_end().lines();
+    let opening = lines.next()?;
+    let fence = pattern!("`{3,}|~{3,}").find(opening)?.as_str();
+    let is_closed = lines.next_back().is_some_and(|last| {
+        last.trim_matches([' ', '\t', '>']).ends_with(fence)
+            && !last.contains(char::is_alphanumeric)
+    });
+    (!is_closed).then(|| start..start + opening.len())
+}
+
 #[derive(Default)]
 struct Builder<'a> {
     text: &'a str,
@@ -220,6 +234,9 @@ impl Builder<'_> {
             }
             Tag::CodeBlock(kind) => {
                 self.is_recorded = true;
+                if kind.is_fenced() && at.end == self.text.len() {
+                    self.outline.unclosed_fence = unclosed(self.text, at.start);
+                }
                 self.code_block(&kind, at);
             }
             Tag::List(_) | Tag::BlockQuote(_) | Tag::Table(_) => {

@@ -4,13 +4,23 @@ pub mod content;
 pub mod fields;
 pub mod frontmatter;
 pub mod markdown;
+pub mod quirks;
 pub mod references;
+pub mod repair;
 
 use crate::snapshot::{File, Snapshot};
 use crate::text::{self, Encoding};
 use frontmatter::Frontmatter;
 
 pub const MAIN_FILE: &str = "SKILL.md";
+
+// The specification's limits, in characters, and its advice.
+pub const MAX_NAME: usize = 64;
+pub const MAX_DESCRIPTION: usize = 1024;
+pub const ADVISED_LINES: usize = 500;
+pub const ADVISED_TOKENS: usize = 5000;
+/// A body this short says little that its description has not.
+pub const THIN_RATIO: f64 = 3.0;
 
 pub fn is_main_file(name: &str) -> bool {
     name.eq_ignore_ascii_case(MAIN_FILE)
@@ -67,10 +77,28 @@ impl Skill {
         Cost {
             catalog_chars: characters(&listed),
             catalog_tokens: estimate_tokens(&listed),
+            lines: self.text.lines().count(),
             body_tokens: estimate_tokens(self.body()),
             ratio: characters(self.body().trim()) as f64
                 / characters(self.description()).max(1) as f64,
         }
+    }
+
+    /// Words that show the skill to be about one project.
+    pub fn project_tie(&self) -> Option<&str> {
+        let claim = text::pattern!(
+            r"(?i-u)(?:^|[.,;] |(?:work|working|only|conventions|changes|code) )(?:in|for|of) this (?:repo|repository|project|codebase|monorepo)\b|\bour (?:mono)?repo\b"
+        );
+        let checkout = text::pattern!(
+            r"(?:~|/home/[a-z0-9_.-]+|/Users/[0-9A-Za-z_.-]+)/(?i-u:code|src|dev|projects|work|repos|git|workspace)/[0-9A-Za-z][0-9A-Za-z_.-]+"
+        );
+        let is_real = |path: &regex::Match| {
+            !text::pattern!("(?i-u)my|your|foo|example|name|project$").is_match(path.as_str())
+        };
+        let found = claim
+            .find(self.description())
+            .or_else(|| checkout.find_iter(&self.text).find(is_real));
+        found.map(|words| words.as_str().trim_matches(['.', ',', ';', ' ']))
     }
 
     /// The text from which an agent decides whether to use the skill.
@@ -101,8 +129,16 @@ pub struct Cost {
     pub catalog_tokens: usize,
     /// Paid when the skill is used.
     pub body_tokens: usize,
+    pub lines: usize,
     /// Body length over description length.
     pub ratio: f64,
+}
+
+impl Cost {
+    /// With a decimal only where it matters.
+    pub fn ratio_text(&self) -> String {
+        format!("{:.*}×", usize::from(self.ratio < 10.0), self.ratio)
+    }
 }
 
 /// A rough figure: four ASCII characters to a token, and one for any other character.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::markdown::{Kind, Outline};
+use crate::snapshot::{File, Snapshot};
 use crate::text::pattern;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,4 +56,39 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Reference> {
         }
     }
     found
+}
+
+/// Scripts that `text` runs by their path alone, though they lack the executable bit.
+pub fn run_without_permission<'s>(
+    snapshot: &'s Snapshot,
+    text: &str,
+) -> Vec<(&'s str, Range<usize>)> {
+    let starts_a_command = pattern!(
+        r#"(?:^[ \t]*(?:\$ )?|[Rr]un `|&& |\$\()"?(?:\./|[$<{][0-9A-Za-z_{}<>-]+/)?$|`\./$"#
+    );
+    let call_of = |path: &str| {
+        let mut mentions = text.match_indices(path).map(|(at, _)| at..at + path.len());
+        mentions.find(|mention| {
+            let before =
+                &text[text.floor_char_boundary(mention.start.saturating_sub(80))..mention.start];
+            let (line, after) = (
+                before.rsplit('\n').next().unwrap_or_default(),
+                &text[mention.end..],
+            );
+            // A path alone on its line is as likely to be a listing of files.
+            let is_listed =
+                line.trim().is_empty() && !pattern!(r#"^ (?:--?[a-z]|[<"\\$])"#).is_match(after);
+            starts_a_command.is_match(line)
+                && !is_listed
+                && !after.starts_with(char::is_alphanumeric)
+        })
+    };
+    let is_script = |file: &File| {
+        file.scannable()
+            .is_some_and(|bytes| bytes.starts_with(b"#!"))
+    };
+    (snapshot.files())
+        .filter(|(_, file)| !file.executable && is_script(file))
+        .filter_map(|(path, _)| Some((path, call_of(path)?)))
+        .collect()
 }

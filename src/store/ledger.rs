@@ -1,8 +1,9 @@
 //! What the decisions add up to: trust, rejections, acceptances and the fate of each proposal.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
-use super::records::{Action, Decision, Effect, Kind, Level, Place, Proposal};
+use super::records::{Action, Decision, Effect, Kind, Level, Place, Proposal, RoleChange};
 use crate::snapshot::Digest;
 
 #[derive(Debug, Clone, Default)]
@@ -75,12 +76,25 @@ impl Outcome<'_> {
     }
 }
 
+/// A disabled skill.
+#[derive(Debug, Clone)]
+pub struct Shelved {
+    /// What took it out.
+    pub action: Action,
+    pub by_role: bool,
+}
+
 #[derive(Debug, Default)]
 pub struct Ledger {
     /// Oldest first, undone ones included.
     pub decisions: Vec<Decision>,
     pub proposals: Vec<Proposal>,
     pub lineages: BTreeMap<String, Lineage>,
+    /// By the real path that each had.
+    pub shelved: BTreeMap<PathBuf, Shelved>,
+    /// Each role's name patterns.
+    pub roles: BTreeMap<String, Vec<String>>,
+    pub active_role: Option<String>,
     /// The undo that stands against each undone decision.
     undone_by: HashMap<i64, i64>,
     anchors: HashMap<String, String>,
@@ -114,6 +128,18 @@ impl Ledger {
                 .actions
                 .iter()
                 .for_each(|action| ledger.take_in(decision, action));
+            match decision
+                .role
+                .clone()
+                .filter(|_| ledger.undone_by(decision.id).is_none())
+            {
+                Some(RoleChange::Save { name, patterns }) => {
+                    _ = ledger.roles.insert(name, patterns)
+                }
+                Some(RoleChange::Delete { name }) => _ = ledger.roles.remove(&name),
+                Some(RoleChange::Switch { name }) => ledger.active_role = name,
+                None => {}
+            }
         }
         // An undo can reopen a proposal after a newer one was made for the same skill.
         let mut newest_open = HashMap::new();
@@ -153,8 +179,13 @@ impl Ledger {
         for effect in &action.effects {
             if matches!(
                 effect,
-                Effect::Trust { .. } | Effect::Vacate | Effect::Forget
+                Effect::Trust { .. }
+                    | Effect::Vacate
+                    | Effect::Forget
+                    | Effect::Disable { .. }
+                    | Effect::Expect
             ) {
+                self.shelved.remove(&action.place.path);
                 lineage
                     .places
                     .retain(|place| place.path != action.place.path);
@@ -188,6 +219,16 @@ impl Ledger {
                         },
                     );
                 }
+                Effect::Disable { by_role } => {
+                    let shelved = Shelved {
+                        action: action.clone(),
+                        by_role: *by_role,
+                    };
+                    self.shelved.insert(action.place.path.clone(), shelved);
+                }
+                Effect::Expect if !lineage.trusted.is_empty() => {
+                    lineage.places.push(action.place.clone())
+                }
                 Effect::Forget if lineage.places.is_empty() => lineage.trusted.clear(),
                 Effect::Fulfil { proposal } => _ = self.fulfilled_by.insert(*proposal, decision.id),
                 Effect::Close { proposal } => _ = self.closed_by.insert(*proposal, decision.id),
@@ -199,6 +240,7 @@ impl Ledger {
                 Effect::MarkState { path } => lineage.state.push(path.clone()),
                 Effect::UnmarkState { path } => lineage.state.retain(|marked| marked != path),
                 Effect::Vacate
+                | Effect::Expect
                 | Effect::Forget
                 | Effect::StillLive
                 | Effect::InPart

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Code, Doing, Error, Result};
 use crate::sys::fs;
-pub use ledger::{Ledger, Lineage, Outcome, Rejection};
+pub use ledger::{Ledger, Lineage, Outcome, Rejection, Shelved};
 use records::{Decision, Journal, Proposal};
 
 /// Step `n` takes a store from format `n` to `n + 1`. Released steps never change.

@@ -20,6 +20,12 @@ pub enum Kind {
     Accept,
     State,
     Undo,
+    Create,
+    Fix,
+    Disable,
+    Enable,
+    Move,
+    Role,
 }
 
 impl Kind {
@@ -34,6 +40,12 @@ impl Kind {
             Kind::Accept => "accepted",
             Kind::State => "marked",
             Kind::Undo => "undid",
+            Kind::Create => "created",
+            Kind::Fix => "fixed",
+            Kind::Disable => "disabled",
+            Kind::Enable => "enabled",
+            Kind::Move => "moved",
+            Kind::Role => "switched",
         }
     }
 }
@@ -72,6 +84,24 @@ pub struct Decision {
     pub reason: String,
     pub undoes: Option<i64>,
     pub actions: Vec<Action>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<RoleChange>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "change", rename_all = "kebab-case")]
+pub enum RoleChange {
+    Save {
+        name: String,
+        patterns: Vec<String>,
+    },
+    Delete {
+        name: String,
+    },
+    /// To this role, or with no name, to none.
+    Switch {
+        name: Option<String>,
+    },
 }
 
 impl Decision {
@@ -166,6 +196,12 @@ pub enum Effect {
     Vacate,
     /// Like `Vacate`, and its trust ends with its last place.
     Forget,
+    /// Like `Vacate`, and the action says how to bring the skill back.
+    Disable {
+        by_role: bool,
+    },
+    /// The skill is at the action's place again, with whatever trust it had.
+    Expect,
     /// The rejection could not be carried out on disk.
     StillLive,
     /// Some of the changes were left out.

@@ -50,3 +50,11 @@ pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>, shown: usize) 
         more => format!("{} and {more} more", named.join(", ")),
     }
 }
+
+/// "18,715".
+pub fn number(value: usize) -> String {
+    match value {
+        ..1000 => value.to_string(),
+        _ => format!("{},{:03}", number(value / 1000), value % 1000),
+    }
+}

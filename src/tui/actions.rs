@@ -40,7 +40,8 @@ actions! {
         Back "back" "esc" "Go back; clear a search, a filter or the marks",
         Catalog "catalog" "1" "The catalog",
         Queue "queue" "2" "The queue",
-        History "history" "3" "The history",
+        Budget "budget" "3" "The budget",
+        History "history" "4" "The history",
     }
     "Look" {
         Find "find" "/" "Filter the list, or search the file or diff",
@@ -53,13 +54,14 @@ actions! {
         LineNumbers "line-numbers" "#" "Line numbers",
         Diff "diff" "d" "Review the selected skill's change",
         SkillHistory "skill-history" "H" "The selected skill's history",
+        Checks "checks" "c" "The checklist, and what each client does with the skill",
         Explain "explain" "x" "Explain the finding's rule",
         Notes "notes" "!" "Where skillvet looked, and what it passed over",
         Theme "theme" "t" "Dark or light colours",
     }
     "In a diff" {
-        NextFile "next-file" "]" "Next file",
-        PreviousFile "previous-file" "[" "Previous file",
+        NextFile "next-file" "]" "Next file; in the budget, next client",
+        PreviousFile "previous-file" "[" "Previous file or client",
         NextHunk "next-hunk" "}" "Next hunk",
         PreviousHunk "previous-hunk" "{" "Previous hunk",
         Expand "expand" "+" "Show the whole file, or fold it again",
@@ -70,7 +72,7 @@ actions! {
         Approve "approve" "a" "Approve the item, or the marked ones",
         Reject "reject" "r" "Reject the item, or the marked ones",
         ApproveInto "approve-into" "i" "Approve a new skill into another root",
-        SaveNote "save-note" "m" "Save a new skill as a note instead",
+        SaveNote "save-note" "m" "Turn the skill into a note",
         Edit "edit" "e" "Edit in your editor",
         Baseline "baseline" "b" "Trust the new skills in view as found",
         Adopt "adopt" "B" "Adopt new skills that are trusted at another path",
@@ -78,6 +80,13 @@ actions! {
         MarkState "mark-state" "S" "Mark the file or its folder as state, or unmark it",
         Undo "undo" "u" "Undo the last decision; in the history, the selected one",
         Restore "restore" "R" "Restore the version selected in the history",
+    }
+    "Write and curate" {
+        Fix "fix" "f" "Repair what is mechanical",
+        Switch "disable" "o" "Turn the skill off, or on again",
+        Move "move" "M" "Move it between the user's and the project's root",
+        SaveRole "save-role" "P" "Save the skills marked in the budget as a role",
+        Role "role" "p" "Apply a role, or switch it off",
     }
     "General" {
         Help "help" "?" "This help",

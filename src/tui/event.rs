@@ -11,6 +11,8 @@ use super::state::modal::{Prepared, Request};
 use super::state::review::{Compared, ReviewKey};
 use super::theme::Theme;
 use crate::catalog::Entry;
+use crate::catalog::budget::Budget;
+use crate::catalog::follow::Save;
 use crate::catalog::search::Hit;
 use crate::error::Result;
 use crate::review::{Applied, Listing, Plan};
@@ -19,6 +21,11 @@ pub enum Event {
     Input(crossterm::event::Event),
     Surveyed(Result<Survey>),
     Elsewhere(usize),
+    /// The latest of some saves, and whether it is only what was there at the start.
+    Saved(Box<Save>, bool),
+    /// With the number of the save whose lines were lit.
+    FlashEnded(usize),
+    Measured(Arc<Listing>, Vec<Budget>),
     Opened(FileKey, Result<(Box<Preview>, Arc<Doc>)>),
     Compared(ReviewKey, Result<Compared>),
     Searched(String, Vec<Hit>),
@@ -32,6 +39,8 @@ pub enum Event {
 pub enum Effect {
     Open(FileKey, Box<Entry>, Theme),
     Compare(ReviewKey, Arc<Listing>, Theme),
+    Measure(Arc<Listing>),
+    EndFlash(usize),
     Search(String, Regex, Arc<Listing>),
     Prepare(Request, Arc<Listing>),
     Apply {

@@ -38,9 +38,11 @@ impl Areas {
             Tab::Catalog if app.listing.entries.is_empty() => {}
             Tab::Queue if app.queue.rows.is_empty() => {}
             Tab::History if app.history.rows.is_empty() => {}
+            Tab::Budget if app.spending.skills.rows.is_empty() => {}
             _ if app.is_zoomed => areas.panes.push((app.focus, main)),
             Tab::Catalog if main.width < NARROW => areas.narrow_catalog(app),
             Tab::Catalog => areas.catalog(app),
+            Tab::Budget => areas.budget(app),
             Tab::Queue | Tab::History => areas.review(app),
         }
         areas
@@ -57,7 +59,17 @@ impl Areas {
             .max(1)
             .min(usize::from(rest.height / 2)) as u16;
         let [list, body] = Layout::vertical([Length(rows + 2), Fill(1)]).areas(rest);
-        self.panes = if app.focus == Pane::List {
+        self.panes = if app.authoring.is_some() && app.focus == Pane::Body {
+            let findings = app
+                .browser
+                .findings
+                .rows
+                .len()
+                .clamp(1, usize::from(rest.height / 4).max(1));
+            let [body, findings] =
+                Layout::vertical([Fill(1), Length(findings as u16 + 2)]).areas(rest);
+            vec![(Pane::Body, body), (Pane::Findings, findings)]
+        } else if app.focus == Pane::List {
             vec![(Pane::List, list), (Pane::Body, body)]
         } else {
             vec![(app.focus, rest)]
@@ -104,6 +116,24 @@ impl Areas {
             (Pane::Body, body),
             (Pane::Findings, findings),
         ];
+        if app.browser.shows_checks {
+            let rows = app
+                .browser
+                .list
+                .rows
+                .len()
+                .min(usize::from(list.height / 3)) as u16;
+            let [list, checks] = Layout::vertical([Length(rows + 2), Fill(1)]).areas(list);
+            self.panes
+                .splice(..1, [(Pane::List, list), (Pane::Checks, checks)]);
+        }
+    }
+
+    fn budget(&mut self, app: &App) {
+        let wanted = app.spending.clients.rows.len() + super::view::budget::DETAIL_ROWS + 2;
+        let rows = wanted.min(usize::from(self.main.height / 2)) as u16;
+        let [clients, skills] = Layout::vertical([Length(rows), Fill(1)]).areas(self.main);
+        self.panes = vec![(Pane::Clients, clients), (Pane::List, skills)];
     }
 
     fn review(&mut self, app: &App) {

@@ -41,6 +41,14 @@ pub enum Ending {
     Signal(i32),
 }
 
+/// What the user opened the UI for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Job {
+    Review,
+    /// The screen follows each save, and keeps approvals out of the way.
+    Author,
+}
+
 enum Message {
     Input(crossterm::event::Event),
     Signal(i32),
@@ -98,12 +106,13 @@ impl Screen {
     }
 
     /// `remarks` are shown until the first key.
-    pub fn run(&mut self, workspace: Workspace, remarks: &[String]) -> Result<Ending> {
+    pub fn run(&mut self, workspace: Workspace, job: Job, remarks: &[String]) -> Result<Ending> {
         self.runs += 1;
         let workspace = Arc::new(workspace);
         let (sender, run) = (self.sender.clone(), self.runs);
         let workers = Workers::start(
             workspace.clone(),
+            job,
             Arc::new(move |event| drop(sender.send(Message::Work(run, Box::new(event))))),
         );
         let size = on_terminal(self.terminal.size())?;
@@ -113,6 +122,9 @@ impl Screen {
             Theme::new(self.is_light, Depth::of_terminal()),
             size.into(),
         );
+        if job == Job::Author {
+            app.start_authoring();
+        }
         if !remarks.is_empty() {
             app.say(remarks.join(" "), Tone::Notice);
         }
@@ -150,6 +162,7 @@ impl Screen {
             while let Some(effect) = effects.pop() {
                 match effect {
                     Effect::End(how) => ending = Some(how),
+                    Effect::Title(_) | Effect::Bell if app.authoring.is_some() => {}
                     Effect::Title(waiting) => terminal::set_title(waiting)?,
                     Effect::Bell => terminal::ring()?,
                     Effect::Suspend => {

@@ -150,6 +150,7 @@ impl Theme {
             Status::Unavailable => ("?", self.muted),
             Status::Approved => ("✓", self.good),
             Status::Baseline => ("·", self.muted),
+            Status::Disabled => ("○", self.muted),
             Status::Reading => (" ", self.muted),
             Status::Config => ("◇", self.muted),
         }

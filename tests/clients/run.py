@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Try the agent gate with real clients at pinned versions.
+"""Try the agent gate and the budget with real clients at pinned versions.
 
 Each client talks to a scripted model, with a throwaway home and no network but loopback. Needs
 Linux with user namespaces, git and npm.
@@ -12,6 +12,7 @@ import textwrap
 import traceback
 from pathlib import Path
 
+from check_budget import check_budget
 from check_gate import check_gate
 from check_mcp import SDK, check_mcp
 from failure import Failure
@@ -29,6 +30,7 @@ def passes(name: str, binary: Path, cache: Path) -> bool:
             check_mcp(binary, cache)
         else:
             check_gate(binary, CLIENTS[name], cache)
+            label += f" ({check_budget(binary, CLIENTS[name], cache)})"
     except Failure as failure:
         complaint = str(failure).rstrip()
     except (json.JSONDecodeError, KeyError):

@@ -1,6 +1,9 @@
 //! The real binary, in a throwaway home: through its command line and in a pseudo-terminal.
 
+mod authoring;
+mod budget;
 mod commands;
+mod curation;
 mod decisions;
 mod discovery;
 mod gate;

@@ -50,7 +50,7 @@ fn browse_approve_tamper_reject_and_undo() {
         .sees("Done: undid");
     assert!(read(skill.join("scripts/run.sh")).contains("quince"));
     terminal
-        .press("3j")
+        .press("4j")
         .sees("not asked for")
         .sees("in the TUI");
 }

@@ -185,11 +185,13 @@ fn examine_hook(env: &Env, hook: &Hook) -> Vec<Check> {
         );
     }
     let file = env.shorten(&server.file);
-    checks.push(match is_registered(&server) {
+    checks.push(match is_registered(env, &server) {
         true => Health::Ok.of(name, format!("the MCP server is registered in {file}")),
         false => {
-            let check =
-                Health::Warn.of(name, format!("the MCP server is not registered in {file}"));
+            let check = Health::Warn.of(
+                name,
+                format!("the MCP server in {file} is missing, or names no program"),
+            );
             check.mended_by(hook.setup_command())
         }
     });
@@ -202,6 +204,13 @@ fn settings_in(file: &std::path::Path) -> Value {
     Document::parse(file, text).map_or(Value::Null, |document| document.value().clone())
 }
 
-fn is_registered(server: &Part) -> bool {
-    !server.find_in(&settings_in(&server.file)).is_empty()
+fn is_registered(env: &Env, server: &Part) -> bool {
+    let settings = settings_in(&server.file);
+    let entry = server
+        .find_in(&settings)
+        .pop()
+        .and_then(|place| at(&settings, &place));
+    let program =
+        entry.and_then(|entry| entry["command"].as_str().or(entry["command"][0].as_str()));
+    program.is_some_and(|program| env.find_program(program).is_some())
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Hook, settings_in};
 use crate::clients::path_of;
 use crate::gate::Client;
-use crate::gate::setup::document::{self, Step, at};
+use crate::gate::setup::document::{Step, at};
 use crate::gate::setup::{self, registration};
 use crate::snapshot::Hash;
 use crate::sys::{Env, fs};
@@ -16,15 +16,9 @@ use crate::sys::{Env, fs};
 type Obstacle = Option<(String, String)>;
 
 pub fn against(env: &Env, hook: &Hook) -> Obstacle {
-    let needs_plain_json = matches!(
-        hook.client,
-        Client::Claude | Client::Codex | Client::Copilot
-    );
     let text = setup::read(&hook.file).ok().flatten().unwrap_or_default();
-    let is_plain = serde_json::from_str::<Value>(text.trim_start_matches('\u{FEFF}')).is_ok();
-    if needs_plain_json && document::is_json(&hook.file) && !is_plain {
-        let why = "the client ignores a file with a comment or a trailing comma";
-        return Some((why.into(), "take those out".into()));
+    if let Some(flaw) = registration::why_ignored(hook.client, &text) {
+        return Some((flaw.into(), "take that out".into()));
     }
     let set_in = |templates: &[&str], setting: &str, is_off: &dyn Fn(&Value) -> bool| {
         let mut files = templates.iter().map(|template| path_of(template, env));

@@ -9,6 +9,8 @@ pub struct Call {
     pub acts: Vec<Act>,
     /// Whether a bundled extension can put a question to the user.
     pub has_ui: bool,
+    /// The columns and rows of the terminal that it would ask on.
+    pub screen: Option<(usize, usize)>,
     /// Whether the client runs with its own prompts switched off.
     pub skips_prompts: bool,
 }
@@ -22,8 +24,8 @@ pub enum Act {
     /// Puts a folder, or files that are not named, at this path.
     Fill(PathBuf),
     MakeFolder(PathBuf),
-    /// Moves what is at this path somewhere else.
-    Vacate(PathBuf),
+    /// Changes or moves what is at this path, or matches it, and creates nothing there.
+    Alter(PathBuf),
     /// Hands a path to a program that may write to it.
     Mention(PathBuf),
     /// Runs an installer, which is named, that puts skills into roots.
@@ -78,10 +80,16 @@ impl Replacement {
         if self.old.is_empty() && text.is_empty() {
             return Ok(self.new.clone());
         }
-        match text.matches(&self.old).count() {
+        // An agent is shown a file without its carriage returns.
+        let is_crlf = text.contains("\r\n") && !self.old.contains('\r');
+        let [old, new] = [&self.old, &self.new].map(|part| match is_crlf {
+            true => part.replace('\n', "\r\n"),
+            false => part.clone(),
+        });
+        match text.matches(&old).count() {
             0 => Err("the text to replace is not there".into()),
             2.. if !self.everywhere => Err("the text to replace is there more than once".into()),
-            _ => Ok(text.replace(&self.old, &self.new)),
+            _ => Ok(text.replace(&old, &new)),
         }
     }
 }

@@ -121,7 +121,7 @@ pub fn propose(
         let change = |start: &Snapshot| one.applied_to(&workspace.env, start);
         match drafts::revise(workspace, &one.place, client.id(), fingerprint, change) {
             Ok(revision) => {
-                paragraphs.push(wording::held(one, &revision));
+                paragraphs.push(wording::held(workspace, one, &revision));
                 if let Standing::Queued(id) = revision.standing {
                     queued.push(id);
                 }
@@ -135,7 +135,7 @@ pub fn propose(
     let question = match queued[..] {
         [id] if call.has_ui && paragraphs.len() == 1 => {
             let view = workspace.viewing(std::slice::from_ref(&held[0].place.root))?;
-            super::question::about(&queue::find(&view, &format!("p{id}"))?)?
+            super::question::about(&queue::find(&view, &format!("p{id}"))?, call.screen)?
         }
         _ => None,
     };

@@ -100,6 +100,7 @@ pub fn understand(env: &mut Env, client: Client, payload: &Value) -> Result<Call
     Ok(Call {
         acts: acts.ok_or_else(|| lacks(&format!("arguments that fit the tool {tool}")))?,
         has_ui: field(payload, &["has_ui", "hasUI"]) == true,
+        screen: serde_json::from_value(payload["screen"].clone()).ok(),
         skips_prompts: mode == Some("bypassPermissions"),
     })
 }

@@ -13,6 +13,7 @@ use crate::clients::{self, Root, Scope};
 use crate::config::{Config, OnCreate};
 use crate::error::{Error, Result};
 use crate::gate::Client;
+use crate::snapshot::Keep;
 use crate::store::Ledger;
 use crate::store::records::Place;
 use crate::sys::Env;
@@ -81,7 +82,7 @@ impl Gate {
             | Act::ChangeByName(path, _)
             | Act::Fill(path)
             | Act::MakeFolder(path)
-            | Act::Vacate(path) => !matches!(self.target(path), Target::Elsewhere),
+            | Act::Alter(path) => !matches!(self.target(path), Target::Elsewhere),
             Act::Mention(path) => matches!(self.rule_on_mention(path), Ruling::Refuse(_)),
             Act::Install(_) | Act::Decide(_) => true,
             Act::Activate(_) => self.is_strict,
@@ -123,7 +124,7 @@ impl Gate {
                     Target::Elsewhere => Ok(Ruling::Pass),
                 };
             }
-            Act::Fill(path) | Act::MakeFolder(path) | Act::Vacate(path) => {
+            Act::Fill(path) | Act::MakeFolder(path) | Act::Alter(path) => {
                 return Ok(self.rule_on_folder(act, path));
             }
             Act::Mention(path) => return Ok(self.rule_on_mention(path)),
@@ -184,14 +185,23 @@ impl Gate {
         is_by_name: bool,
         held: &[Held],
     ) -> Result<Option<InSkill>> {
-        let proposed = self.open()?.1.open_proposals().map(|open| &open.place);
-        let under_way: Vec<Place> = proposed
-            .chain(held.iter().map(|one| &one.place))
-            .cloned()
-            .collect();
+        let (workspace, ledger) = self.open()?;
+        let mut under_way: Vec<(Place, bool)> =
+            held.iter().map(|one| (one.place.clone(), true)).collect();
+        for open in ledger
+            .open_proposals()
+            .filter(|open| found.root.holds(&open.place.route))
+        {
+            let has_main = workspace
+                .store
+                .snapshot(open.digest, Keep::Scannable)?
+                .has_main_file();
+            under_way.push((open.place.clone(), has_main));
+        }
         let Some(mut skill) = found.new_skill(&under_way) else {
             return Ok(None);
         };
+        let under_way: Vec<Place> = under_way.into_iter().map(|(place, _)| place).collect();
         let is_namesake = |place: &&Place| {
             place.root == skill.place.root
                 && place.route.file_name() == skill.place.route.file_name()
@@ -203,8 +213,11 @@ impl Gate {
         Ok((is_under_way || *edit != Edit::Delete).then_some(skill))
     }
 
-    /// What the reviewer marked as a skill's own state is never held.
+    /// Bytecode, and what the reviewer marked as a skill's own state, is never held.
     fn is_state(&self, skill: &InSkill) -> Result<bool> {
+        if skill.file.split('/').any(|part| part == "__pycache__") {
+            return Ok(true);
+        }
         let (workspace, ledger) = self.open()?;
         let identity = lineage::identify(workspace, ledger, &skill.place.path);
         Ok(snapshot::is_within_any(
@@ -222,7 +235,7 @@ impl Gate {
         };
         let is_refused = match act {
             _ if found.installed_skill().is_some() => self.is_strict,
-            Act::Vacate(_) => self.is_strict && found.holds_skills(),
+            Act::Alter(_) => self.is_strict && found.holds_skills(),
             Act::MakeFolder(_) if found.parts.is_empty() => false,
             _ => found.is_for_skills_only(),
         };
@@ -232,11 +245,11 @@ impl Gate {
         }
     }
 
-    /// Nobody reads a SKILL.md that is not there, so a program that is given one means to write it.
+    /// Nobody reads a skill that is not there, so a program that is given one means to write it.
     fn rule_on_mention(&self, path: &Path) -> Ruling<'static> {
         match self.target(path) {
             Target::Store => Ruling::Refuse(wording::store()),
-            Target::InRoot(found) if found.adds_main_file() => {
+            Target::InRoot(found) if found.names_an_absent_skill() => {
                 Ruling::Refuse(wording::unseen_write(&found))
             }
             _ => Ruling::Pass,

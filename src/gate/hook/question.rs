@@ -10,14 +10,19 @@ use crate::scan::{Category, Finding, Report, Severity};
 use crate::snapshot::Digest;
 use crate::text::{visible, width};
 
-/// More than this does not fit a client's dialog, and is reviewed in skillvet.
-const MAX_SHOWN_LINES: usize = 40;
-const LINE_WIDTH: usize = 100;
+/// A skill that takes more screens than this is reviewed in skillvet.
+const MAX_PAGES: usize = 12;
+/// The columns and rows that a client's dialog takes for itself.
+const DIALOG_FRAME: (usize, usize) = (4, 14);
+/// For a client that scrolls its dialog.
+const ANY_SCREEN: (usize, usize) = (120, 200);
 const MAX_FINDINGS: usize = 5;
 
 #[derive(Serialize)]
 pub struct Question {
     title: String,
+    /// Screens to read first, since a dialog cuts off what does not fit.
+    pages: Vec<String>,
     text: String,
     /// What `skillvet approve` takes, if the answer is yes.
     id: String,
@@ -26,7 +31,9 @@ pub struct Question {
 
 fn findings(report: &Report) -> Vec<String> {
     let matters = |finding: &&Finding| {
-        finding.category <= Category::Spec && finding.severity >= Severity::Low
+        finding.category <= Category::Spec
+            && finding.severity >= Severity::Low
+            && finding.rule != "skill-unreadable"
     };
     let all: Vec<&Finding> = report.open_findings().filter(matters).collect();
     let describe = |finding: &&Finding| {
@@ -57,6 +64,22 @@ fn drawn(lines: &[String]) -> String {
     safe.join("\n")
 }
 
+fn folded(line: &str, columns: usize) -> Vec<String> {
+    let safe = visible::line(line);
+    let (mut rest, mut rows) = (safe.as_str(), Vec::new());
+    while width::of(rest) > columns {
+        let most = width::prefix(rest, columns);
+        let end = most
+            .rfind(' ')
+            .filter(|space| *space > most.len() / 2)
+            .map_or(most.len(), |space| space + 1);
+        rows.push(rest[..end].to_owned());
+        rest = &rest[end..];
+    }
+    rows.push(rest.into());
+    rows
+}
+
 pub fn for_a_prompt(place: &str, report: &Report) -> String {
     let mut lines = vec![
         format!("skillvet: this creates a skill at {place}."),
@@ -68,14 +91,17 @@ pub fn for_a_prompt(place: &str, report: &Report) -> String {
 }
 
 /// Only a whole new skill is asked about, and never a dangerous one, which needs a typed word.
-pub fn about(found: &Found) -> Result<Option<Question>> {
+pub fn about(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<Question>> {
     let Found {
         workspace,
         listing,
         entry,
     } = found;
     let change = Change::of(workspace, entry)?;
-    if !change.new.has_main_file() || !change.is_new_skill() || entry.is_dangerous() {
+    let lacks_a_file =
+        (entry.report.findings.iter()).any(|finding| finding.rule == "broken-reference");
+    if !change.new.has_main_file() || lacks_a_file || !change.is_new_skill() || entry.is_dangerous()
+    {
         return Ok(None);
     }
     let facts = admission::facts(entry, &listing.entries);
@@ -94,25 +120,31 @@ pub fn about(found: &Found) -> Result<Option<Question>> {
         let text = text.unwrap_or("(not text)".into());
         content.extend(text.lines().map(|line| format!("│ {line}")));
     }
-    let mut rows = 0;
-    let fits = |line: &&String| {
-        rows += width::of(line).div_ceil(LINE_WIDTH).max(1);
-        rows <= MAX_SHOWN_LINES
+    let (columns, rows) = screen.unwrap_or(ANY_SCREEN);
+    let (columns, rows) = (
+        columns.saturating_sub(DIALOG_FRAME.0).max(20),
+        rows.saturating_sub(DIALOG_FRAME.1).max(4),
+    );
+    content.push(String::new());
+    let all: Vec<String> = content[1..]
+        .iter()
+        .chain(&lines)
+        .flat_map(|line| folded(line, columns))
+        .collect();
+    // Counted from the end, so that the findings share a screen with the question.
+    let mut pages: Vec<String> = all
+        .rchunks(rows)
+        .rev()
+        .map(|page| page.join("\n"))
+        .collect();
+    let Some(text) = pages.pop().filter(|_| pages.len() < MAX_PAGES) else {
+        return Ok(None);
     };
-    let shown = content.iter().take_while(fits).count();
-    lines.extend_from_slice(&content[..shown]);
-    if shown < content.len() {
-        let unseen = content.len() - shown;
-        lines.push(format!(
-            "{unseen} more lines are NOT shown. Answer no to read them in skillvet."
-        ));
-    }
-    lines.push(String::new());
-    lines.push("Yes installs and approves these files. No leaves them in skillvet's queue.".into());
     let place = workspace.env.shorten(&entry.site.place.route);
     Ok(Some(Question {
         title: visible::line(&format!("Add the skill {} at {place}?", entry.name())),
-        text: drawn(&lines),
+        pages,
+        text,
         id: entry.id.clone(),
         digest: change.new.digest(),
     }))

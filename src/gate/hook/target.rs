@@ -59,7 +59,13 @@ fn is_in_store(env: &Env, path: &Path) -> bool {
         true => store.holds(path),
         false => path.starts_with(&env.data_dir) && !path.starts_with(store.drafts()),
     };
-    is_ours || (path.ends_with("config.toml") && path == fs::resolve(&env.config_file))
+    let is_config = |name: &str, own: &Path| path.ends_with(name) && path == fs::resolve(own);
+    is_ours
+        || is_config("config.toml", &env.config_file)
+        || env
+            .config_file
+            .parent()
+            .is_some_and(|folder| is_config("skillvet", folder))
 }
 
 fn in_root(env: &Env, roots: &[Root], path: &Path) -> Option<InRoot> {
@@ -129,10 +135,19 @@ impl InRoot {
         is_loaded && !self.path().exists()
     }
 
+    /// Whether this names a skill, or its main file, that could be here and is not.
+    pub fn names_an_absent_skill(&self) -> bool {
+        let is_folder =
+            matches!(&self.parts[..], [name] if !name.contains('.')) && self.is_for_skills_only();
+        // Otherwise it is a path in a repository, a container or on another machine.
+        let is_on_this_machine = self.root.path.ancestors().nth(2).is_some_and(Path::exists);
+        is_on_this_machine && (self.adds_main_file() || (is_folder && !self.path().exists()))
+    }
+
     /// Whether this is a root, a category, or a pattern for what is in one.
     pub fn holds_skills(&self) -> bool {
         let mut below = walkdir::WalkDir::new(self.path()).into_iter().flatten();
-        self.parts.iter().any(|part| part.contains('*'))
+        self.parts.iter().any(|part| part.contains(['*', '$']))
             || below.any(|entry| holds_main_file(entry.path()))
     }
 
@@ -141,15 +156,28 @@ impl InRoot {
         Some(self.in_skill(depth, true))
     }
 
-    /// The skill that a file written here would start or add to, given the skills under way.
-    pub fn new_skill(&self, under_way: &[Place]) -> Option<InSkill> {
+    /// The skill that a file written here would start or add to. `under_way` has the skills that
+    /// are proposed, and whether each has its `SKILL.md`.
+    pub fn new_skill(&self, under_way: &[(Place, bool)]) -> Option<InSkill> {
         let folders = 1..self.parts.len();
         let is_under_way = |depth: &usize| {
             let real = fs::resolve(&self.at_depth(*depth));
-            under_way.iter().any(|place| place.path == real)
+            // Until then its folder may turn out to be a category.
+            let is_it = |(place, has_main): &(Place, bool)| {
+                place.path == real && (*has_main || !self.adds_main_file())
+            };
+            under_way.iter().any(is_it)
         };
-        if let Some(depth) = folders.clone().find(is_under_way) {
+        if let Some(depth) = folders.clone().rfind(is_under_way) {
             return Some(self.in_skill(depth, false));
+        }
+        // Hermes describes a category in this file.
+        if self
+            .parts
+            .last()
+            .is_some_and(|name| name == "DESCRIPTION.md")
+        {
+            return None;
         }
         if self.adds_main_file() {
             return folders.last().map(|depth| self.in_skill(depth, false));

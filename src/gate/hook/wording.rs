@@ -5,11 +5,11 @@ use std::path::Path;
 use super::hold::Held;
 use super::policy::Verdict;
 use super::target::InRoot;
-use crate::catalog::Entry;
+use crate::catalog::{Entry, Workspace};
 use crate::error::Error;
 use crate::review::drafts::{Revision, Standing};
 use crate::sys::names;
-use crate::text::visible;
+use crate::text::{human, visible};
 
 const NOTE_OR_SKILL: &str = "A skill is for a procedure with several steps that a future request \
     will call for. A fact or a convention belongs in a note instead, such as AGENTS.md.";
@@ -25,13 +25,19 @@ fn how_to_propose(root: &str) -> String {
     )
 }
 
-pub fn held(held: &Held, revision: &Revision) -> String {
+pub fn held(workspace: &Workspace, held: &Held, revision: &Revision) -> String {
     let (place, draft) = (shown(&held.place.route), shown(&revision.folder));
+    let queue = match workspace.root_holding(&held.place) {
+        Some(_) => "`skillvet`".into(),
+        None => format!("`skillvet {}`", shown(&held.place.root)),
+    };
     let files = revision.snapshot.entries();
     let id = match &revision.standing {
         Standing::Queued(id) => id,
         Standing::Unchanged => {
-            return format!("skillvet: {place} has exactly this content already.");
+            return format!(
+                "skillvet: {place} has exactly this content already, so the call was not run."
+            );
         }
         Standing::Rejected(reason) => {
             let reason = if reason.is_empty() {
@@ -49,7 +55,7 @@ pub fn held(held: &Held, revision: &Revision) -> String {
     if held.is_installed && files.is_empty() {
         return format!(
             "skillvet: removing {place} is held for review as proposal p{id}. Nothing was \
-             deleted; tell the user that it waits in `skillvet`."
+             deleted; tell the user that it waits in {queue}."
         );
     }
     let what = if held.is_installed {
@@ -66,7 +72,9 @@ pub fn held(held: &Held, revision: &Revision) -> String {
     if !revision.snapshot.has_main_file() {
         text += " It still needs its SKILL.md.";
     }
-    text += " When you are done, tell the user that it waits in `skillvet`.";
+    let listed = visible::line(&human::some_of(files.keys(), 8));
+    text +=
+        &format!(" It holds {listed}. When you are done, tell the user that it waits in {queue}.");
     if !held.is_installed {
         text = format!("{text} {NOTE_OR_SKILL}");
     }

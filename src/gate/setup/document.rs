@@ -20,12 +20,23 @@ pub trait Format {
     /// Sets the value at `keys`, or with `to_list`, adds it to the list there.
     fn insert(&self, text: &str, keys: &[&str], value: &Value, to_list: bool) -> Option<String>;
     fn remove(&self, text: &str, place: &[Step]) -> Option<String>;
+    /// Only for a format in which an item's position can matter.
+    fn replace(&self, _text: &str, _place: &[Step], _value: &Value) -> Option<String> {
+        None
+    }
 }
 
 pub fn at<'v>(value: &'v Value, place: &[Step]) -> Option<&'v Value> {
     place.iter().try_fold(value, |value, step| match step {
         Step::Key(key) => value.get(key),
         Step::Index(index) => value.get(index),
+    })
+}
+
+fn at_mut<'v>(value: &'v mut Value, place: &[Step]) -> Option<&'v mut Value> {
+    place.iter().try_fold(value, |value, step| match step {
+        Step::Key(key) => value.get_mut(key),
+        Step::Index(index) => value.get_mut(index),
     })
 }
 
@@ -126,15 +137,16 @@ impl Document {
         Ok(())
     }
 
+    pub fn replace(&mut self, place: &[Step], value: &Value) -> Option<()> {
+        let mut expected = self.value.clone();
+        *at_mut(&mut expected, place)? = value.clone();
+        self.accept(self.format.replace(&self.text, place, value), expected)
+    }
+
     fn remove_one(&mut self, place: &[Step]) -> Option<()> {
         let mut expected = self.value.clone();
         let (last, above) = place.split_last()?;
-        let holder = above
-            .iter()
-            .try_fold(&mut expected, |value, step| match step {
-                Step::Key(key) => value.get_mut(key),
-                Step::Index(index) => value.get_mut(index),
-            })?;
+        let holder = at_mut(&mut expected, above)?;
         match (last, holder) {
             (Step::Key(key), Value::Object(fields)) => _ = fields.shift_remove(*key)?,
             (Step::Index(index), Value::Array(items)) => _ = items.remove(*index),

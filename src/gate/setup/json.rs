@@ -35,6 +35,15 @@ fn input(value: &Value) -> CstInputValue {
     }
 }
 
+fn node_at(root: &CstRootNode, place: &[Step]) -> Option<CstNode> {
+    place
+        .iter()
+        .try_fold(root.value()?, |node, step| match step {
+            Step::Key(key) => node.as_object()?.get(key)?.value(),
+            Step::Index(index) => node.as_array()?.elements().get(*index).cloned(),
+        })
+}
+
 fn has_comment(node: &CstNode) -> bool {
     node.is_comment() || node.children().iter().any(has_comment)
 }
@@ -58,14 +67,17 @@ impl Format for Json {
         Some(root.to_string())
     }
 
+    fn replace(&self, text: &str, place: &[Step], value: &Value) -> Option<String> {
+        let root = tree(text).ok()?;
+        node_at(&root, place)?
+            .as_object()?
+            .replace_with(input(value))?;
+        Some(root.to_string())
+    }
+
     fn remove(&self, text: &str, place: &[Step]) -> Option<String> {
         let root = tree(text).ok()?;
-        let node = place
-            .iter()
-            .try_fold(root.value()?, |node, step| match step {
-                Step::Key(key) => node.as_object()?.get(key)?.value(),
-                Step::Index(index) => node.as_array()?.elements().get(*index).cloned(),
-            })?;
+        let node = node_at(&root, place)?;
         let is_empty = node.children_exclude_trivia_and_tokens().is_empty();
         match node.parent()?.as_object_prop() {
             _ if is_empty && has_comment(&node) => return None,

@@ -97,10 +97,18 @@ pub fn plan(env: &Env, request: &Request) -> Result<Plan> {
             after,
         });
     }
+    let hooks = changes.first().and_then(|change| change.after.clone());
     changes.retain(|change| change.before != change.after);
 
     let mut notes = Vec::new();
+    if request.remove && request.client == Client::Codex && hooks.is_some() && !changes.is_empty() {
+        notes.push(
+            "Codex trusts hooks by position; check under /hooks that your others still run.".into(),
+        );
+    }
     if !request.remove {
+        let flaw = hooks.and_then(|text| registration::why_ignored(request.client, &text));
+        notes.extend(flaw.map(|flaw| format!("The hook will not run yet: {flaw}.")));
         notes.extend(registration::next_step(request).map(String::from));
         if request.for_project && program != "skillvet" {
             notes.push(
@@ -131,13 +139,37 @@ fn edit(part: &Part, text: Option<String>, remove: bool) -> Result<Option<String
     {
         return Ok(Some(document.into_text()));
     }
+    let earlier = ours
+        .first()
+        .and_then(|place| document::at(document.value(), place))
+        .cloned();
+    // Codex trusts a hook by its position, so the others must keep theirs.
+    if let (Content::Hook(_, item), [place], false) = (&part.content, &ours[..], remove)
+        && document::at(document.value(), &place[..3])
+            .is_some_and(|group| group["hooks"][1].is_null())
+        && document.replace(&place[..3], item).is_some()
+    {
+        return Ok(Some(document.into_text()));
+    }
     for place in ours.iter().rev() {
         document.remove(place)?;
     }
     match &part.content {
         _ if remove && !ours.is_empty() && document.is_just(part.blank) => return Ok(None),
         Content::Hook(keys, handler) if !remove => document.insert(keys, handler, true)?,
-        Content::Server(keys, server) if !remove => document.insert(keys, server, false)?,
+        Content::Server(keys, server) if !remove => {
+            // What the user added to the entry, such as variables, stays.
+            let fields = earlier
+                .iter()
+                .chain([server])
+                .filter_map(serde_json::Value::as_object)
+                .flatten();
+            document.insert(
+                keys,
+                &fields.map(|(key, value)| (key, value.clone())).collect(),
+                false,
+            )?
+        }
         _ => {}
     }
     Ok(Some(document.into_text()))

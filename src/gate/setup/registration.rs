@@ -217,6 +217,28 @@ fn server(env: &Env, client: Client, program: &str) -> Content {
     Content::Server([key, "skillvet"], server)
 }
 
+/// What in a file of hooks makes the client drop all of it.
+pub fn why_ignored(client: Client, text: &str) -> Option<&'static str> {
+    let unmarked = if client == Client::Codex {
+        text
+    } else {
+        text.trim_start_matches('\u{FEFF}')
+    };
+    let is_known = |key: &String| key == "hooks" || key == "description";
+    match (
+        client,
+        serde_json::from_str::<serde_json::Map<_, _>>(unmarked),
+    ) {
+        (Client::Claude | Client::Codex | Client::Copilot, Err(_)) => {
+            Some("the client ignores a file with a comment, a trailing comma or a byte-order mark")
+        }
+        (Client::Codex, Ok(settings)) if !settings.keys().all(is_known) => {
+            Some("Codex ignores a file with any key but `hooks` and `description`")
+        }
+        _ => None,
+    }
+}
+
 pub fn next_step(request: &Request) -> Option<&'static str> {
     match request.client {
         Client::Codex => Some("Codex skips a new or changed hook until you trust it under /hooks."),

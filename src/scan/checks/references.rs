@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::scan::Severity;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
 use crate::skill::markdown::Outline;
@@ -56,15 +55,14 @@ pub fn check(inspection: &mut Inspection, source: &Source, outline: &Outline) {
                 .split('/')
                 .next()
                 .is_some_and(|folder| snapshot.has(folder));
+        // Without such a folder in the skill, a path in code is as likely to be the project's.
+        if !is_surely_ours {
+            continue;
+        }
         inspection
             .at("broken-reference", source, reference.range)
             .about(&reference.path)
             .noting(other_case.map(|path| format!("the file is spelled {path}")))
-            .rated(if is_surely_ours {
-                Severity::Low
-            } else {
-                Severity::Info
-            })
             .add();
     }
 }

@@ -1,4 +1,4 @@
-//! The Agent Skills specification, its recommendations, and what trips particular clients.
+//! The Agent Skills specification, and what trips particular clients.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -8,14 +8,10 @@ use crate::scan::inspection::Inspection;
 use crate::scan::source::{Source, TextFile};
 use crate::skill::fields::{EXTENSIONS, SPECIFIED};
 use crate::skill::frontmatter::{Fault, Field, Value};
-use crate::skill::{MAIN_FILE, Skill, estimate_tokens};
+use crate::skill::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill};
 use crate::text::Encoding;
 
-const MAX_NAME: usize = 64;
-const MAX_DESCRIPTION: usize = 1024;
 const MAX_COMPATIBILITY: usize = 500;
-const ADVISED_LINES: usize = 500;
-const ADVISED_TOKENS: usize = 5000;
 
 pub fn check(inspection: &mut Inspection, skill: &Skill, folder_names: &[String]) {
     if let Some(cause) = &skill.unreadable {
@@ -58,7 +54,6 @@ pub fn check(inspection: &mut Inspection, skill: &Skill, folder_names: &[String]
             folder_names,
         );
     }
-    check_advice(inspection, &source, skill);
 }
 
 fn check_file(inspection: &mut Inspection, skill: &Skill) {
@@ -210,32 +205,5 @@ fn name_fault(name: &str) -> Option<&'static str> {
         Some("a hyphen cannot come first, last or twice in a row")
     } else {
         None
-    }
-}
-
-fn check_advice(inspection: &mut Inspection, source: &Source, skill: &Skill) {
-    let (lines, tokens) = (skill.text.lines().count(), estimate_tokens(skill.body()));
-    if lines > ADVISED_LINES || tokens > ADVISED_TOKENS {
-        inspection
-            .on_file("body-too-long", &skill.main_file)
-            .about(format!("{lines} lines, about {tokens} tokens"))
-            .add();
-    }
-    if skill.body().trim().is_empty() {
-        inspection.on_file("body-empty", &skill.main_file).add();
-    }
-    let description = skill
-        .frontmatter
-        .field("description")
-        .filter(|_| !skill.description().is_empty());
-    if let Some(field) = description.filter(|_| {
-        !inspection
-            .book
-            .matcher()
-            .has("says_when", &inspection.claim)
-    }) {
-        inspection
-            .at("description-no-trigger", source, field.range.clone())
-            .add();
     }
 }

@@ -10,7 +10,7 @@ mod script;
 mod shell;
 pub mod syntax;
 
-use super::checks::{encoded, files, invisible, references, secrets};
+use super::checks::{encoded, files, invisible, references, secrets, structure};
 use super::inspection::Inspection;
 use super::judge::{self, Form};
 use super::reach::Reach;
@@ -136,6 +136,7 @@ fn text_file(inspection: &mut Inspection, path: &str, text: &str) {
         Language::Python => packages::in_script_header(inspection, &source),
         _ => {}
     }
+    structure::check_script(inspection, &source, language);
     if let Some(program) = content::interpreter(text) {
         inspection
             .report
@@ -148,6 +149,7 @@ fn text_file(inspection: &mut Inspection, path: &str, text: &str) {
         Language::Markdown => {
             let outline = markdown::outline(text, source.all());
             references::check(inspection, &source, &outline);
+            structure::check_markdown(inspection, &source, &outline);
             prose::blocks(inspection, &source, &outline);
         }
         _ if is_document_part => prose::office_xml(inspection, &source),

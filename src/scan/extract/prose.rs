@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{in_language, shell, unasked_command};
 use crate::scan::capabilities::hosts_in;
-use crate::scan::checks::references;
+use crate::scan::checks::{references, structure};
 use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
 use crate::scan::normalise::{Style, normalise};
@@ -21,6 +21,7 @@ pub fn main_file(inspection: &mut Inspection, source: &Source, frontmatter: Rang
     for range in [0..frontmatter.start, frontmatter.end..source.text.len()] {
         let outline = markdown::outline(source.text, range);
         references::check(inspection, source, &outline);
+        structure::check_markdown(inspection, source, &outline);
         blocks(inspection, source, &outline);
         let fenced = outline
             .blocks

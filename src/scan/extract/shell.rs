@@ -365,8 +365,10 @@ impl<'a> Shell<'a> {
         }
         if self.is_meant {
             self.note_capabilities(inspection, program, &words);
-            inspection.note_change(&words.join(" "));
-            packages::in_command(inspection, &self.source.part(command.byte_range()), &words);
+            let (written, line) = (self.source.part(command.byte_range()), words.join(" "));
+            inspection.note_change(&line);
+            inspection.note_outside_write(&written, &line);
+            packages::in_command(inspection, &written, &words);
         }
     }
 

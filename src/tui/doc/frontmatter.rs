@@ -12,12 +12,19 @@ use crate::sys::{self, Env};
 use crate::text::{self, human};
 use crate::tui::theme::Theme;
 
-pub fn render(entry: &Entry, skill: &Skill, env: &Env, theme: &Theme) -> Doc {
+pub fn render(entry: &Entry, skill: &Skill, has_status: bool, env: &Env, theme: &Theme) -> Doc {
     let mut doc = Doc::default();
     doc.line(
         Text::of(entry.name(), Style::new().bold())
             .and("  ", Style::new())
-            .and(&standing(entry), theme.status(entry.status).1),
+            .and(
+                &if has_status {
+                    standing(entry)
+                } else {
+                    String::new()
+                },
+                theme.status(entry.status).1,
+            ),
     );
     if let Some(cause) = skill
         .unreadable
@@ -110,6 +117,7 @@ fn standing(entry: &Entry) -> String {
         Status::Proposed => format!("proposed{when} · not installed"),
         Status::Missing => "missing · this is the trusted version".into(),
         Status::Baseline => "baseline · trusted as found, unread".into(),
+        Status::Disabled => "disabled · no agent loads it".into(),
         status => status.name().into(),
     }
 }

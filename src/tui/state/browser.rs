@@ -75,6 +75,8 @@ pub struct Browser {
     pub body: Pager,
     pub resources: List<Resource>,
     pub findings: List<Finding>,
+    pub checks: List<super::checks::Check>,
+    pub shows_checks: bool,
     /// The file chosen in a skill, by the skill's id.
     pub chosen: Option<(String, String)>,
     pub prefers_raw: bool,

@@ -1,6 +1,9 @@
 //! Everything that is on screen, as data. `update` changes it and `view` draws it.
 
+pub mod authoring;
 pub mod browser;
+pub mod budget;
+pub mod checks;
 pub mod list;
 pub mod modal;
 pub mod review;
@@ -29,6 +32,7 @@ use review::{Review, Seen};
 pub enum Tab {
     Catalog,
     Queue,
+    Budget,
     History,
 }
 
@@ -39,22 +43,15 @@ pub enum Pane {
     Resources,
     Findings,
     Frontmatter,
+    Checks,
     Diff,
+    Clients,
 }
 
 impl Tab {
-    /// In the order that the keys step through them.
-    pub fn panes(self) -> &'static [Pane] {
-        match self {
-            Tab::Catalog => &[
-                Pane::List,
-                Pane::Body,
-                Pane::Frontmatter,
-                Pane::Resources,
-                Pane::Findings,
-            ],
-            Tab::Queue | Tab::History => &[Pane::List, Pane::Diff],
-        }
+    /// Whether it shows a diff beside its list.
+    pub fn has_diff(self) -> bool {
+        matches!(self, Tab::Queue | Tab::History)
     }
 }
 
@@ -93,6 +90,9 @@ pub struct App {
     /// The version that others are compared with.
     pub history_base: Option<Digest>,
     pub review: Review,
+    pub spending: budget::Spending,
+    /// Only in `watch`.
+    pub authoring: Option<authoring::Authoring>,
     pub seen: Seen,
     pub search: Option<Regex>,
     /// The last search across all skills, to go back to.
@@ -127,6 +127,8 @@ impl App {
             history_of: None,
             history_base: None,
             review: Review::default(),
+            spending: Default::default(),
+            authoring: None,
             seen: Seen::default(),
             search: None,
             last_hits: None,
@@ -138,11 +140,31 @@ impl App {
         }
     }
 
+    pub fn start_authoring(&mut self) {
+        self.authoring = Some(Default::default());
+        (self.offers_baseline, self.focus) = (false, Pane::Body);
+        (self.browser.prefers_raw, self.browser.shows_checks) = (true, true);
+    }
+
+    /// The tab's panes, in the order that the keys step through them.
+    pub fn panes(&self) -> &'static [Pane] {
+        use Pane::*;
+        match self.tab {
+            Tab::Catalog if self.browser.shows_checks => {
+                &[List, Body, Frontmatter, Resources, Findings, Checks]
+            }
+            Tab::Catalog => &[List, Body, Frontmatter, Resources, Findings],
+            Tab::Budget => &[List, Clients],
+            Tab::Queue | Tab::History => &[List, Diff],
+        }
+    }
+
     /// The skill that the keys act on.
     pub fn entry(&self) -> Option<&Entry> {
         match self.tab {
             Tab::Catalog => self.browser.selected(&self.listing),
             Tab::Queue => self.listing.entries.get(*self.queue.selected()?),
+            Tab::Budget => self.listing.entry(self.spending.skills.key()?),
             Tab::History => None,
         }
     }

@@ -46,6 +46,9 @@ pub enum Purpose {
     SearchEverywhere,
     Root(Box<Entry>, Choices),
     StatePath(Box<Entry>),
+    MoveTo(Box<Entry>),
+    NameRole,
+    ChooseRole,
 }
 
 /// A decision that the reviewer has asked for.
@@ -60,6 +63,13 @@ pub enum Request {
     Adopt(Vec<Entry>),
     Accept(Box<Entry>, Box<Finding>),
     State(Box<Entry>, String),
+    Fix(Box<Entry>),
+    Disable(Box<Entry>),
+    Enable(Box<Entry>),
+    Move(Box<Entry>, PathBuf),
+    SaveRole(String, Vec<String>),
+    /// To a role, or to none.
+    SwitchRole(Option<String>),
     Undo(Option<i64>),
     Restore(Box<Action>, Digest),
 }
@@ -78,9 +88,10 @@ impl Request {
     /// The one item whose version is being decided on.
     pub fn entry(&self) -> Option<&Entry> {
         match self {
-            Request::Approve(entry, _) | Request::Reject(entry) | Request::Note(entry) => {
-                Some(entry)
-            }
+            Request::Approve(entry, _)
+            | Request::Reject(entry)
+            | Request::Note(entry)
+            | Request::Fix(entry) => Some(entry),
             _ => None,
         }
     }

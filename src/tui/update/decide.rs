@@ -13,7 +13,7 @@ use crate::tui::doc::diff::Spot;
 use crate::tui::event::Effect;
 use crate::tui::state::modal::{Modal, Purpose, Request};
 use crate::tui::state::review::Subject;
-use crate::tui::state::{App, Tab};
+use crate::tui::state::{App, Pane, Tab};
 
 pub fn act(app: &mut App, action: Action) -> Option<Effect> {
     let marked: Vec<Entry> = app
@@ -114,6 +114,18 @@ pub fn finding(app: &mut App) -> Option<Finding> {
 }
 
 fn place_in_view(app: &App) -> (Option<String>, Option<usize>) {
+    if app.tab == Tab::Budget {
+        return (None, None);
+    }
+    if let Some(finding) = app
+        .browser
+        .findings
+        .selected()
+        .filter(|_| app.focus == Pane::Findings)
+    {
+        let (file, line) = finding.place_in_skill();
+        return (Some(file.into()), line);
+    }
     if app.tab == Tab::Catalog {
         let browser = &app.browser;
         let line = browser.marked_line.or(browser

@@ -24,6 +24,10 @@ pub fn open(app: &mut App, prepared: Prepared) -> Vec<Effect> {
     };
     let Some(first) = prepared.plans.first() else {
         match prepared.skipped.is_empty() {
+            true if matches!(prepared.request, Request::Fix(_)) => app.say(
+                "Nothing here is mechanical; the rest needs you.",
+                Tone::Notice,
+            ),
             true => app.say("There is nothing here for that to do.", Tone::Notice),
             false => app.modal = Some(super::pages::outcomes(&[], &prepared.skipped, &app.theme)),
         }
@@ -91,9 +95,17 @@ fn describe(app: &App, prepared: &Prepared) -> Doc {
                 Text::of(name, Style::new().bold()).and(&format!("  {consequence}"), theme.muted),
             ));
         } else {
-            plan.consequences
-                .iter()
-                .for_each(|consequence| doc.line(Text::plain(consequence)));
+            for (index, consequence) in plan.consequences.iter().enumerate() {
+                doc.line(Text::plain(consequence));
+                for line in plan.patch_under(index) {
+                    let style = if line.starts_with('+') {
+                        theme.added
+                    } else {
+                        theme.removed
+                    };
+                    doc.paragraph(Paragraph::hanging(Text::plain("  "), Text::of(line, style)));
+                }
+            }
         }
         let style = if plan.password.is_some() {
             theme.danger

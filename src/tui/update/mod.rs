@@ -1,5 +1,7 @@
 //! `update(state, event) -> effects`. Nothing here touches the disk or the terminal.
 
+mod authoring;
+mod curate;
 mod decide;
 mod dialog;
 mod modal;
@@ -56,6 +58,12 @@ fn on_key(app: &mut App, key: KeyEvent) -> Vec<Effect> {
 /// Asks for whatever the selection needs and has not been asked for yet.
 fn request_content(app: &mut App) -> Option<Effect> {
     let is_light = app.theme.is_light;
+    if app.tab == Tab::Budget {
+        (app.review.requested, app.browser.requested) = (None, None);
+        let asked = std::mem::replace(&mut app.spending.requested, app.listing.clone());
+        return (!std::sync::Arc::ptr_eq(&asked, &app.listing))
+            .then(|| Effect::Measure(app.listing.clone()));
+    }
     if app.tab == Tab::Catalog {
         app.review.requested = None;
         let Some(entry) = app.entry().cloned() else {
@@ -104,6 +112,15 @@ fn fit(app: &mut App) {
             (Pane::List, Tab::Catalog) => app.browser.list.fit(height),
             (Pane::List, Tab::Queue) => app.queue.fit(height / areas.rows_per_item()),
             (Pane::List, Tab::History) => app.history.fit(height / areas.rows_per_item()),
+            (Pane::List, Tab::Budget) => app.spending.skills.fit(height),
+            (Pane::Clients, _) => app
+                .spending
+                .clients
+                .fit(height.saturating_sub(view::budget::DETAIL_ROWS)),
+            (Pane::Checks, _) => app
+                .browser
+                .checks
+                .fit(height - view::checks::detail_rows(app, inside)),
             (Pane::Resources, _) => app.browser.resources.fit(height),
             (Pane::Findings, _) => app.browser.findings.fit(
                 (height - view::panes::detail_rows(app, inside))
@@ -123,7 +140,11 @@ fn fit(app: &mut App) {
         .as_ref()
         .zip(browser.chosen.as_ref())
         .is_some_and(|(shown, (id, path))| {
-            shown.is_raw && (&shown.entry.id, &shown.path) == (id, path)
+            let is_latest = browser
+                .requested
+                .as_ref()
+                .is_some_and(|key| key.digest == shown.entry.digest());
+            is_latest && shown.is_raw && (&shown.entry.id, &shown.path) == (id, path)
         });
     if let Some(line) = browser
         .marked_line

@@ -140,6 +140,17 @@ fn submit(app: &mut App, purpose: Purpose, answer: &str) -> Option<Effect> {
         Purpose::Root(entry, choices) => {
             return Some(decide::ask(app, Request::into_root(entry, choices, answer)));
         }
+        Purpose::MoveTo(entry) => {
+            return Some(decide::ask(app, Request::Move(entry, answer.into())));
+        }
+        Purpose::NameRole => {
+            let skills = app.spending.marked.iter().cloned().collect();
+            return Some(decide::ask(app, Request::SaveRole(answer.into(), skills)));
+        }
+        Purpose::ChooseRole => {
+            let name = (answer != crate::review::roles::OFF).then(|| answer.into());
+            return Some(decide::ask(app, Request::SwitchRole(name)));
+        }
         Purpose::StatePath(entry) => {
             return Some(decide::ask(app, Request::State(entry, answer.into())));
         }

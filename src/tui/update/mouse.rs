@@ -32,9 +32,17 @@ fn wheel(app: &mut App, position: Position, direction: isize) {
         (_, Some(Modal::Page { pager, .. })) => pager.slide(scroll),
         (_, Some(Modal::Dialog(dialog))) => dialog.pager.slide(scroll),
         (_, Some(Modal::Hits { list, .. })) => list.apply(scroll),
-        (Some((pane @ (Pane::List | Pane::Resources | Pane::Findings), _)), None) => {
-            navigate::shift(app, pane, Motion::By(direction))
-        }
+        (
+            Some((
+                pane @ (Pane::List
+                | Pane::Resources
+                | Pane::Findings
+                | Pane::Checks
+                | Pane::Clients),
+                _,
+            )),
+            None,
+        ) => navigate::shift(app, pane, Motion::By(direction)),
         (Some((pane, _)), None) => navigate::shift(app, pane, scroll),
         _ => {}
     }
@@ -67,6 +75,17 @@ fn click(app: &mut App, position: Position) -> Option<Effect> {
         (Pane::List, Tab::Catalog) => _ = app.browser.list.click(row),
         (Pane::List, Tab::Queue) => _ = app.queue.click(row / areas.rows_per_item()),
         (Pane::List, Tab::History) => _ = app.history.click(row / areas.rows_per_item()),
+        (Pane::List, Tab::Budget) => _ = app.spending.skills.click(row),
+        (Pane::Clients, _)
+            if row < app.spending.clients.scroll.height && app.spending.clients.click(row) =>
+        {
+            app.spending.arrange()
+        }
+        (Pane::Checks, _)
+            if row < app.browser.checks.scroll.height && app.browser.checks.click(row) =>
+        {
+            navigate::open(app)
+        }
         (Pane::Resources, _) if app.browser.resources.click(row) => navigate::open(app),
         (Pane::Findings, _) => {
             let (findings, item) = (

@@ -8,6 +8,7 @@ use crate::tui::actions::Action;
 use crate::tui::doc::diff::Spot;
 use crate::tui::event::Effect;
 use crate::tui::state::browser::Resource;
+use crate::tui::state::checks::Check;
 use crate::tui::state::modal::Purpose;
 use crate::tui::state::scroll::Motion;
 use crate::tui::state::{App, Pane, Tab};
@@ -28,7 +29,7 @@ pub fn motion_of(action: Action) -> Option<Motion> {
 pub fn act(app: &mut App, action: Action) -> Option<Effect> {
     if let Some(motion) = motion_of(action) {
         let pages_the_diff =
-            app.tab != Tab::Catalog && !app.is_zoomed && matches!(motion, Motion::Pages(_));
+            app.tab.has_diff() && !app.is_zoomed && matches!(motion, Motion::Pages(_));
         shift(
             app,
             if pages_the_diff {
@@ -41,6 +42,21 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
         return None;
     }
     match action {
+        // The budget has no file to search or lay out.
+        Action::Find
+        | Action::NextMatch
+        | Action::PreviousMatch
+        | Action::ToggleView
+        | Action::Expand
+        | Action::Explain
+        | Action::Accept
+        | Action::MarkState
+            if app.tab == Tab::Budget => {}
+        Action::Budget => switch_to(app, Tab::Budget),
+        Action::Checks => show_checks(app),
+        Action::Fix | Action::Switch | Action::Move | Action::SaveRole | Action::Role => {
+            return super::curate::act(app, action);
+        }
         Action::Quit => return Some(Effect::End(Ending::Quit)),
         Action::Demo => {
             return app
@@ -67,7 +83,7 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
         }
         Action::Diff => show_diff(app),
         Action::NextPane | Action::PreviousPane => {
-            let panes = app.tab.panes();
+            let panes = app.panes();
             let step = if action == Action::NextPane {
                 1
             } else {
@@ -135,6 +151,12 @@ pub fn shift(app: &mut App, pane: Pane, motion: Motion) {
         (Pane::List, Tab::Catalog) => browser.list.apply(motion),
         (Pane::List, Tab::Queue) => app.queue.apply(motion),
         (Pane::List, Tab::History) => app.history.apply(motion),
+        (Pane::List, Tab::Budget) => app.spending.skills.apply(motion),
+        (Pane::Clients, _) => {
+            app.spending.clients.apply(motion);
+            app.spending.arrange();
+        }
+        (Pane::Checks, _) => browser.checks.apply(motion),
         (Pane::Body, _) => browser.body.slide(motion),
         (Pane::Frontmatter, _) => browser.frontmatter.slide(motion),
         (Pane::Findings, _) => browser.findings.apply(motion),
@@ -159,6 +181,8 @@ pub fn follow_resource(app: &mut App) {
 pub fn switch_to(app: &mut App, tab: Tab) {
     if tab != app.tab {
         app.review.compared = None;
+        // A measurement that was under way is dropped for the other tab's work.
+        app.spending.requested = Default::default();
     }
     if tab == Tab::Queue && (app.tab != Tab::Queue || !app.arrivals.is_empty()) {
         app.queue.apply(Motion::Top);
@@ -167,6 +191,25 @@ pub fn switch_to(app: &mut App, tab: Tab) {
         }
     }
     (app.tab, app.focus, app.is_zoomed, app.search) = (tab, Pane::List, false, None);
+}
+
+fn show_in_catalog(app: &mut App) {
+    let id = app.entry().map(|entry| entry.id.clone());
+    switch_to(app, Tab::Catalog);
+    id.into_iter().for_each(|id| reveal(app, &id));
+}
+
+/// Opens the pane and moves to it, or from inside, closes it.
+fn show_checks(app: &mut App) {
+    if app.tab != Tab::Catalog {
+        show_in_catalog(app);
+    }
+    app.browser.shows_checks = app.focus != Pane::Checks;
+    app.focus = if app.browser.shows_checks {
+        Pane::Checks
+    } else {
+        Pane::List
+    };
 }
 
 fn show_history(app: &mut App, skill: Option<(String, String)>) {
@@ -182,8 +225,7 @@ fn show_diff(app: &mut App) {
         return;
     };
     if app.tab == Tab::Queue {
-        switch_to(app, Tab::Catalog);
-        reveal(app, &entry.id);
+        show_in_catalog(app);
     } else if entry.status.awaits_decision() {
         switch_to(app, Tab::Queue);
         app.queue.select_key(&entry.id);
@@ -211,7 +253,19 @@ pub fn reveal(app: &mut App, id: &str) {
 
 pub fn open(app: &mut App) {
     match app.focus {
-        Pane::List => app.focus = app.tab.panes()[1],
+        Pane::List if app.tab == Tab::Budget => show_in_catalog(app),
+        Pane::List => app.focus = app.panes()[1],
+        Pane::Clients => app.focus = Pane::List,
+        Pane::Checks => {
+            let browser = &mut app.browser;
+            if let (Some(Check::Tick(tick)), Some(preview)) =
+                (browser.checks.selected(), &browser.preview)
+                && let (Some((file, line)), id) = (tick.evidence.clone(), preview.entry.id.clone())
+            {
+                browser.open(&id, &file, Some(line));
+                app.focus = Pane::Body;
+            }
+        }
         Pane::Resources => match app.browser.resources.selected().cloned() {
             Some(Resource::Folder { path, .. }) => {
                 toggle(&mut app.browser.toggled, path);
@@ -262,6 +316,7 @@ fn back(app: &mut App) {
             app.browser.arrange(&app.listing);
         }
         Tab::Queue if !app.marked.is_empty() => app.marked.clear(),
+        Tab::Budget if !app.spending.marked.is_empty() => app.spending.marked.clear(),
         Tab::History if app.history_base.is_some() => app.history_base = None,
         Tab::History if app.history_of.is_some() => show_history(app, None),
         _ => app.offers_baseline = false,
@@ -309,10 +364,14 @@ pub fn next_match(app: &mut App, is_forward: bool) {
 
 fn jump(app: &mut App, action: Action) {
     let is_forward = matches!(action, Action::NextFile | Action::NextHunk);
-    if app.tab == Tab::Catalog {
+    if !app.tab.has_diff() {
         return shift(
             app,
-            Pane::Resources,
+            if app.tab == Tab::Budget {
+                Pane::Clients
+            } else {
+                Pane::Resources
+            },
             Motion::By(if is_forward { 1 } else { -1 }),
         );
     }
@@ -384,6 +443,21 @@ fn pick(app: &mut App, wants_all: bool) {
                 .decision()
                 .and_then(|decision| history::action_on(decision, app.lineage())?.subject());
             app.history_base = version.filter(|version| Some(*version) != app.history_base);
+        }
+        (Tab::Budget, _) if wants_all => {
+            let spending = &mut app.spending;
+            let all = spending
+                .skills
+                .rows
+                .iter()
+                .map(|row| spending.listing.entries[row.item.0].name().into());
+            spending.marked = all.filter(|_| spending.marked.is_empty()).collect();
+        }
+        (Tab::Budget, _) => {
+            let name = app.entry().map(|entry| entry.name().to_owned());
+            name.into_iter()
+                .for_each(|name| toggle(&mut app.spending.marked, name));
+            app.spending.skills.apply(Motion::By(1));
         }
         (Tab::Catalog, _) => app.browser.body.slide(Motion::Pages(1)),
     }

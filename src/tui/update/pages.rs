@@ -57,6 +57,7 @@ pub fn help(keymap: &Keymap, theme: &Theme) -> Modal {
         ),
         (Status::Proposed, "Waiting, and not on disk"),
         (Status::Missing, "Trusted, and now gone"),
+        (Status::Disabled, "Set aside; no agent loads it"),
         (Status::Baseline, "Trusted as found, unread"),
         (Status::Approved, "Exactly what a person approved"),
         (

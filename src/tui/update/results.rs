@@ -19,6 +19,21 @@ pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
     match event {
         Event::Surveyed(Ok(survey)) => return take_survey(app, survey),
         Event::Prepared(Ok(prepared)) => return dialog::open(app, prepared),
+        Event::Saved(save, is_start) => {
+            return super::authoring::follow(app, *save, is_start)
+                .into_iter()
+                .collect();
+        }
+        Event::FlashEnded(save) => {
+            if let Some(authoring) = app
+                .authoring
+                .as_mut()
+                .filter(|authoring| authoring.saves == save)
+            {
+                authoring.is_flashing = false;
+            }
+        }
+        Event::Measured(listing, budgets) => app.spending.take_in(listing, budgets),
         Event::Elsewhere(count) => app.elsewhere = count,
         Event::Opened(key, _) if app.browser.requested.as_ref() != Some(&key) => {}
         Event::Opened(_, Ok((preview, doc))) => show_preview(app, *preview, doc),
@@ -74,6 +89,7 @@ fn take_survey(app: &mut App, survey: Survey) -> Vec<Effect> {
     if app.is_complete()
         && before.ledger.last_id() == app.listing.ledger.last_id()
         && app.awaited.is_none()
+        && app.authoring.is_none()
     {
         let was_waiting: std::collections::HashSet<&str> = before
             .queue()
@@ -165,7 +181,12 @@ fn show_preview(app: &mut App, mut preview: Preview, doc: Arc<Doc>) {
         .take()
         .filter(|before| before.entry.id == preview.entry.id);
     if before.is_none() {
-        (browser.frontmatter, browser.resources, browser.findings) = Default::default();
+        (
+            browser.frontmatter,
+            browser.resources,
+            browser.findings,
+            browser.checks,
+        ) = Default::default();
         browser.toggled.clear();
     }
     let before = before.filter(|before| before.path == preview.path);
@@ -178,6 +199,9 @@ fn show_preview(app: &mut App, mut preview: Preview, doc: Arc<Doc>) {
         browser.blocks_seen.clear();
     }
     browser.body.replace(doc);
+    if app.authoring.is_some() {
+        preview.changes = Arc::default();
+    }
     browser.preview = Some(preview);
     browser.arrange_resources();
     describe_preview(app);
@@ -193,9 +217,15 @@ fn describe_preview(app: &mut App) {
         .replace(Arc::new(doc::frontmatter::render(
             &preview.entry,
             &preview.skill,
+            app.authoring.is_none(),
             &app.workspace.env,
             &app.theme,
         )));
+    browser.checks.replace(crate::tui::state::checks::rows(
+        &app.workspace.env,
+        &app.listing,
+        &preview.entry,
+    ));
     let row = |finding: &crate::scan::Finding| Row {
         key: Some(format!(
             "{}{}{}",
@@ -242,4 +272,5 @@ fn report_applied(
         _ => app.modal = Some(pages::outcomes(results, skipped, &app.theme)),
     }
     app.marked.clear();
+    app.spending.marked.clear();
 }

@@ -9,7 +9,6 @@ use crate::catalog::live::Mode;
 use crate::text::human;
 use crate::tui::actions::Action;
 use crate::tui::doc::Text;
-use crate::tui::doc::diff::Spot;
 use crate::tui::layout::Areas;
 use crate::tui::state::{App, Pane, Tab};
 
@@ -42,7 +41,7 @@ pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) {
             &Text::plain(" ").and(message, app.theme.tone(*tone)),
         ),
         None if app.modal.is_none() => {
-            let hints: Vec<(&str, &str)> = hints(app)
+            let hints: Vec<(&str, &str)> = super::hints::of(app)
                 .into_iter()
                 .chain([(Action::Help, "help")])
                 .map(|(action, verb)| (app.keymap.key(action), verb))
@@ -68,7 +67,7 @@ pub fn tabs(app: &App) -> Vec<(Option<Action>, Text)> {
             Style::new()
         };
         let waiting = app.listing.waiting();
-        let count = if tab == Tab::Queue && waiting > 0 {
+        let count = if tab == Tab::Queue && waiting > 0 && app.authoring.is_none() {
             format!(" {waiting}")
         } else {
             String::new()
@@ -84,6 +83,7 @@ pub fn tabs(app: &App) -> Vec<(Option<Action>, Text)> {
         (None, Text::of(" skillvet ", Style::new().bold())),
         tab(Action::Catalog, Tab::Catalog, "Catalog"),
         tab(Action::Queue, Tab::Queue, "Queue"),
+        tab(Action::Budget, Tab::Budget, "Budget"),
         tab(Action::History, Tab::History, "History"),
     ]
 }
@@ -102,7 +102,8 @@ pub fn pane_tabs(app: &App) -> Vec<(Pane, Text)> {
                     .map_or(0, |preview| preview.snapshot.entries().len())
             ),
             Pane::Findings => format!("Findings {}", browser.findings.rows.len()),
-            Pane::Body | Pane::Diff => "Body".into(),
+            Pane::Checks => "Checks".into(),
+            Pane::Body | Pane::Diff | Pane::Clients => "Body".into(),
         };
         (
             *pane,
@@ -116,7 +117,7 @@ pub fn pane_tabs(app: &App) -> Vec<(Pane, Text)> {
             ),
         )
     };
-    Tab::Catalog.panes().iter().map(label).collect()
+    app.panes().iter().map(label).collect()
 }
 
 /// What the right of the header could say, from the longest form to the shortest.
@@ -167,7 +168,18 @@ fn statuses(app: &App) -> Vec<Text> {
         .rev()
         .filter_map(|id| app.listing.entry(id))
         .map(|entry| crate::text::width::truncate(entry.name(), 24));
-    let arrival = if app.arrivals.is_empty() {
+    let save = app
+        .authoring
+        .as_ref()
+        .and_then(|authoring| authoring.save.as_ref());
+    let arrival = if let Some(save) = save {
+        let style = if save.new.is_empty() {
+            theme.good
+        } else {
+            theme.warning
+        };
+        Text::of(&format!("{}  ", save.tally()), style.bold())
+    } else if app.arrivals.is_empty() {
         Text::default()
     } else {
         Text::of(
@@ -186,11 +198,19 @@ fn statuses(app: &App) -> Vec<Text> {
     forms
 }
 
-/// The offer to trust, in one go, what was there before skillvet or has only moved.
+/// An author's size meters, or the offer to trust, in one go, what was there before skillvet or
+/// has only moved.
 pub fn banner(app: &App) -> Option<Text> {
+    if app.authoring.is_some() && app.tab == Tab::Catalog {
+        return super::checks::meters(app);
+    }
     // A short terminal has no row to spare while something is being read.
     let is_in_the_way = app.focus != Pane::List && app.screen.height < 30;
-    if !app.offers_baseline || !app.is_complete() || app.tab == Tab::History || is_in_the_way {
+    if !app.offers_baseline
+        || !app.is_complete()
+        || matches!(app.tab, Tab::History | Tab::Budget)
+        || is_in_the_way
+    {
         return None;
     }
     let new = || {
@@ -252,156 +272,4 @@ pub fn hint_line(app: &App, hints: &[(&str, &str)], width: usize) -> Text {
         .map(line)
         .find(|line| line.width() <= width)
         .unwrap_or_default()
-}
-
-/// What can be done right now, the most useful first.
-fn hints(app: &App) -> Vec<(Action, &'static str)> {
-    use Action::*;
-    let status = app.entry().map(|entry| entry.status);
-    let decisions = match status {
-        _ if app.tab == Tab::Queue && !app.marked.is_empty() => {
-            vec![(Approve, "approve marked"), (Reject, "reject marked")]
-        }
-        Some(Status::Changed) => vec![(Approve, "approve"), (Reject, "reject and restore")],
-        Some(Status::New | Status::Proposed) => vec![(Approve, "approve"), (Reject, "reject")],
-        Some(Status::Missing) => vec![(Approve, "forget"), (Reject, "put back")],
-        Some(Status::Baseline) => vec![(Approve, "mark as read")],
-        _ => Vec::new(),
-    };
-    let when = |holds: bool, hints: &[(Action, &'static str)]| {
-        if holds { hints.to_vec() } else { Vec::new() }
-    };
-    let matches = when(
-        app.search.is_some(),
-        &[(NextMatch, "next match"), (Back, "end search")],
-    );
-    let view = (
-        ToggleView,
-        if app
-            .browser
-            .preview
-            .as_ref()
-            .is_some_and(|preview| preview.is_raw)
-        {
-            "rendered"
-        } else {
-            "raw"
-        },
-    );
-    let sides = (
-        ToggleView,
-        if app.review.arrangement.is_side_by_side {
-            "unified"
-        } else {
-            "side by side"
-        },
-    );
-    let zoom = (Zoom, if app.is_zoomed { "unzoom" } else { "zoom" });
-    let parts = match (app.tab, app.focus) {
-        (Tab::Catalog, _) if app.listing.entries.is_empty() => vec![vec![
-            (Demo, "demo"),
-            (Notes, "where it looked"),
-            (Quit, "quit"),
-        ]],
-        (Tab::Catalog, Pane::List) => {
-            let waits = when(
-                status.is_some_and(Status::awaits_decision),
-                &[(Diff, "diff")],
-            );
-            vec![
-                vec![(Open, "read")],
-                waits,
-                decisions,
-                vec![
-                    (Find, "filter"),
-                    (NextPane, "pane"),
-                    (Sort, "sort"),
-                    (FindEverywhere, "search all"),
-                    (Edit, "edit"),
-                    (Undo, "undo"),
-                    (Quit, "quit"),
-                ],
-            ]
-        }
-        (Tab::Catalog, Pane::Findings) => vec![vec![
-            (Open, "go to line"),
-            (Explain, "explain"),
-            (Accept, "accept"),
-            (NextPane, "pane"),
-            zoom,
-            (Back, "back"),
-        ]],
-        (Tab::Catalog, Pane::Resources) => vec![vec![
-            (Open, "open"),
-            (Edit, "edit"),
-            (MarkState, "mark as state"),
-            (NextPane, "pane"),
-            zoom,
-            (Back, "back"),
-        ]],
-        (Tab::Catalog, _) => vec![
-            matches,
-            vec![
-                (Back, "back"),
-                (NextPane, "pane"),
-                view,
-                (Find, "search"),
-                zoom,
-                (NextFile, "next file"),
-                (LineNumbers, "line numbers"),
-                (Edit, "edit"),
-            ],
-        ],
-        (Tab::Queue, _) if app.queue.rows.is_empty() => {
-            vec![vec![(Undo, "undo"), (Catalog, "catalog"), (Quit, "quit")]]
-        }
-        (Tab::Queue, Pane::List) => vec![
-            decisions,
-            vec![
-                (Open, "read"),
-                (PageDown, "page"),
-                (Pick, "mark"),
-                (Edit, "edit"),
-                sides,
-                (Diff, "browse"),
-                (Undo, "undo"),
-                (Quit, "quit"),
-            ],
-        ],
-        (Tab::Queue, _) => {
-            let here = match app.review.spot() {
-                Spot::Finding(..) => vec![(Explain, "explain"), (Accept, "accept")],
-                Spot::Gap(..) | Spot::Folded(_) | Spot::Dependencies(_) => vec![(Open, "unfold")],
-                Spot::Header(_) => vec![(Pick, "leave file out"), (MarkState, "mark as state")],
-                Spot::Line { hunk: Some(_), .. } => vec![(Pick, "leave out")],
-                _ => Vec::new(),
-            };
-            vec![
-                matches,
-                decisions,
-                here,
-                vec![
-                    (NextFile, "file"),
-                    (NextHunk, "hunk"),
-                    (NextMatch, "finding"),
-                    (Edit, "edit"),
-                    sides,
-                    (Expand, "whole file"),
-                    (Back, "back"),
-                ],
-            ]
-        }
-        (Tab::History, _) => vec![
-            matches,
-            vec![
-                (Undo, "undo this"),
-                (Restore, "restore this version"),
-                (Pick, "compare with this"),
-                (SkillHistory, "this skill only"),
-                sides,
-                (Quit, "quit"),
-            ],
-        ],
-    };
-    parts.concat()
 }

@@ -45,6 +45,14 @@ pub fn draw(app: &App, area: Rect, buffer: &mut Buffer) {
                 ));
             }
         }
+        Tab::Budget => {
+            doc.line(headline("No client lists any skill here."));
+            doc.gap();
+            doc.line(Text::of(
+                "Each skill in a client's root is paid for in every conversation.",
+                theme.muted,
+            ));
+        }
         Tab::History => {
             let about = app
                 .history_of

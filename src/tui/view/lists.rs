@@ -17,7 +17,7 @@ use crate::tui::doc::Text;
 use crate::tui::layout::Areas;
 use crate::tui::state::browser::CatalogRow;
 use crate::tui::state::list::List;
-use crate::tui::state::{App, Pane};
+use crate::tui::state::{App, Pane, Tab};
 
 /// From this width a row has room for the description.
 const ROOMY: usize = 70;
@@ -34,10 +34,14 @@ fn worst(app: &App, entry: &Entry) -> Text {
 
 /// The status sign and the name, with the letters that a filter matched picked out.
 fn named(app: &App, entry: &Entry, letters: &[u32]) -> Text {
-    let (sign, style) = app.theme.status(entry.status);
+    let (sign, style) =
+        match entry.status.is_on_disk() && app.authoring.is_some() && app.tab == Tab::Catalog {
+            true => (" ", Style::new()),
+            false => app.theme.status(entry.status),
+        };
     let name = Text::of(
         entry.name(),
-        if entry.status == Status::Reading {
+        if matches!(entry.status, Status::Reading | Status::Disabled) {
             app.theme.muted
         } else {
             Style::new()
@@ -289,7 +293,7 @@ pub fn history(app: &App, areas: &Areas, area: Rect, buffer: &mut Buffer) {
                 Kind::Approve | Kind::Adopt | Kind::Restore => ("✓ ", theme.good),
                 Kind::Reject | Kind::Note => ("✗ ", theme.danger),
                 Kind::Undo => ("↶ ", theme.accent),
-                Kind::Baseline | Kind::Accept | Kind::State => ("· ", theme.muted),
+                _ => ("· ", theme.muted),
             };
             let headline = Text::of(sign, style).and(
                 &history::headline(decision),

@@ -1,7 +1,10 @@
 //! `view(state)`: draws the rows that are in view, and changes nothing.
 
 pub mod bars;
+pub mod budget;
+pub mod checks;
 mod empty;
+mod hints;
 mod lists;
 pub mod modal;
 pub mod panes;
@@ -38,6 +41,9 @@ pub fn draw(app: &App, frame: &mut Frame) {
             (Pane::List, Tab::Catalog) => lists::catalog(app, area, buffer),
             (Pane::List, Tab::Queue) => lists::queue(app, &areas, area, buffer),
             (Pane::List, Tab::History) => lists::history(app, &areas, area, buffer),
+            (Pane::List, Tab::Budget) => budget::skills(app, area, buffer),
+            (Pane::Clients, _) => budget::clients(app, area, buffer),
+            (Pane::Checks, _) => checks::draw(app, area, buffer),
             (Pane::Frontmatter, _) => panes::frontmatter(app, area, buffer),
             (Pane::Body, _) => panes::body(app, area, buffer),
             (Pane::Resources, _) => panes::resources(app, area, buffer),

@@ -208,9 +208,15 @@ fn prompt(app: &App, areas: &Areas, buffer: &mut Buffer, prompt: &Prompt) -> Pos
             },
         ),
         Purpose::Root(..) => ("Approve into which root?", ""),
+        Purpose::MoveTo(_) => ("Move to which root?", ""),
+        Purpose::NameRole => ("Name the role", ""),
+        Purpose::ChooseRole => ("Apply which role?", ""),
         Purpose::StatePath(_) => ("Mark or unmark which path as state?", ""),
     };
-    if matches!(prompt.purpose, Purpose::Root(..) | Purpose::StatePath(_)) {
+    if matches!(
+        prompt.purpose,
+        Purpose::Root(..) | Purpose::StatePath(_) | Purpose::MoveTo(_) | Purpose::ChooseRole
+    ) {
         let inside = open_box(
             app,
             buffer,

@@ -10,15 +10,19 @@ use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::Job;
 use super::event::{Effect, Event};
 use super::state::Survey;
+use crate::catalog::follow::Follower;
 use crate::catalog::live::{Live, Nudge};
-use crate::catalog::{Depth, Workspace, search};
+use crate::catalog::{Depth, Workspace, budget, search};
 use crate::review::{self, Listing, proposals, queue};
 use crate::store::records::Via;
 
 /// How often progress is reported while many skills are being read.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(120);
+/// How long changed lines stay lit.
+const FLASH: Duration = Duration::from_millis(1500);
 
 /// Delivers an event to the UI thread.
 pub type Report = Arc<dyn Fn(Event) + Send + Sync>;
@@ -31,20 +35,22 @@ pub struct Workers {
     deciding: Sender<Effect>,
     decider: JoinHandle<()>,
     nudge: Arc<OnceLock<Nudge>>,
+    report: Report,
     is_over: Arc<AtomicBool>,
 }
 
 impl Workers {
-    pub fn start(workspace: Arc<Workspace>, report: Report) -> Workers {
+    pub fn start(workspace: Arc<Workspace>, job: Job, report: Report) -> Workers {
         let (nudge, is_over, newest) = (
             Arc::new(OnceLock::new()),
             Arc::new(AtomicBool::new(false)),
             Arc::new(AtomicUsize::new(0)),
         );
-        let surveyor = Surveyor {
+        let mut surveyor = Surveyor {
             workspace: workspace.clone(),
             report: report.clone(),
             is_over: is_over.clone(),
+            follower: (job == Job::Author).then(Follower::default),
         };
         let shared_nudge = nudge.clone();
         thread::spawn(move || surveyor.run(&shared_nudge));
@@ -74,17 +80,27 @@ impl Workers {
                         &is_wanted,
                         &report_drawing,
                     ),
+                    Effect::Measure(listing) if is_wanted() => {
+                        let on_disk = listing
+                            .entries
+                            .iter()
+                            .filter(|entry| entry.status.is_on_disk());
+                        let budgets = budget::of(&for_drawing, &on_disk.collect::<Vec<_>>());
+                        report_drawing(Event::Measured(listing.clone(), budgets));
+                    }
                     _ => {}
                 }
             }
         });
 
         let (deciding, jobs) = mpsc::channel();
-        let after_deciding = nudge.clone();
+        let (after_deciding, report_decided) = (nudge.clone(), report.clone());
         let decider = thread::spawn(move || {
             for job in jobs {
                 let is_write = matches!(job, Effect::Apply { .. });
-                decide(&workspace, job).into_iter().for_each(&*report);
+                decide(&workspace, job)
+                    .into_iter()
+                    .for_each(&*report_decided);
                 if let Some(nudge) = after_deciding.get().filter(|_| is_write) {
                     nudge.look_again();
                 }
@@ -97,12 +113,22 @@ impl Workers {
             decider,
             nudge,
             is_over,
+            report,
         }
     }
 
     pub fn run(&self, effect: Effect) {
         // A worker ends only with the process, or after `finish`.
-        if matches!(effect, Effect::Open(..) | Effect::Compare(..)) {
+        if let Effect::EndFlash(save) = effect {
+            let report = self.report.clone();
+            thread::spawn(move || {
+                thread::sleep(FLASH);
+                report(Event::FlashEnded(save));
+            });
+        } else if matches!(
+            effect,
+            Effect::Open(..) | Effect::Compare(..) | Effect::Measure(_)
+        ) {
             let _ = self
                 .drawing
                 .send((self.newest.fetch_add(1, Ordering::Relaxed) + 1, effect));
@@ -158,10 +184,11 @@ struct Surveyor {
     workspace: Arc<Workspace>,
     report: Report,
     is_over: Arc<AtomicBool>,
+    follower: Option<Follower>,
 }
 
 impl Surveyor {
-    fn run(&self, nudge: &OnceLock<Nudge>) {
+    fn run(&mut self, nudge: &OnceLock<Nudge>) {
         let mut live = match Live::start(self.workspace.clone()) {
             Ok(live) => live,
             Err(error) => return (self.report)(Event::Surveyed(Err(error))),
@@ -188,7 +215,12 @@ impl Surveyor {
             } else {
                 Listing::of_present(&self.workspace, &live.catalog)
             };
+            let follower = self.follower.as_mut().filter(|_| is_complete);
+            let save = follower
+                .and_then(|follower| follower.catch_up(&self.workspace, &listing.entries).pop());
             self.publish(&live, listing, is_complete);
+            save.into_iter()
+                .for_each(|save| (self.report)(Event::Saved(Box::new(save), is_first)));
             (last_report, has_news) = (Instant::now(), false);
             if is_first {
                 let (workspace, report, ledger) = (

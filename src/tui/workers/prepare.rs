@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::catalog::{Entry, Status, Workspace};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::review::change::Change;
 use crate::review::decide::{self, Choices};
-use crate::review::{Listing, Plan, admission, annotate, undo};
+use crate::review::{Listing, Plan, admission, annotate, author, curate, roles, undo};
 use crate::tui::state::modal::{Prepared, Request};
 
 pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Result<Prepared> {
@@ -53,6 +53,22 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         }
         Request::Reject(entry) => decide::reject(workspace, ledger, entry)?,
         Request::Note(entry) => decide::save_as_note(workspace, ledger, entry)?,
+        Request::Fix(entry) => {
+            let plan = author::fix(workspace, ledger, [&**entry])?;
+            match plan.warnings.first().filter(|_| plan.is_empty()) {
+                Some(obstacle) => return Err(Code::Refused.because(obstacle.trim_end_matches('.'))),
+                None => plan,
+            }
+        }
+        Request::Disable(entry) => curate::disable(workspace, ledger, entry)?,
+        Request::Enable(entry) => curate::enable(workspace, ledger, entry)?,
+        Request::Move(entry, root) => curate::relocate(workspace, ledger, entry, root)?,
+        Request::SaveRole(name, skills) => {
+            roles::save(workspace, ledger, &listing.entries, name, skills.clone())?
+        }
+        Request::SwitchRole(name) => {
+            roles::switch(workspace, ledger, &listing.entries, name.as_deref())?
+        }
         Request::Baseline(entries) => decide::baseline(ledger, entries),
         Request::Adopt(entries) => decide::adopt(ledger, entries),
         Request::Accept(entry, finding) => annotate::accept(ledger, entry, &[finding])?,

@@ -316,6 +316,7 @@ fn with_a_ui_a_whole_and_harmless_skill_is_offered_for_approval() {
     );
     assert!(question(MAIN, &dangerous).is_null());
     question(".claude/skills/tally/run.sh", "wc -w \u{200B}");
+    assert!(question(MAIN, &skill_md("tally", "See [more](more.md).")).is_null());
     let asked = question(MAIN, &skill_md("tally", "Count."));
     let text = asked["text"].as_str().unwrap();
     assert!(
@@ -327,6 +328,32 @@ fn with_a_ui_a_whole_and_harmless_skill_is_offered_for_approval() {
     let [id, digest] = ["id", "digest"].map(|key| asked[key].as_str().unwrap());
     sandbox.run(&format!("approve {id} --digest {digest} --yes"));
     assert_eq!(sandbox.statuses(), "tally approved");
+}
+
+#[test]
+fn a_question_is_paged_to_fit_the_screen_with_no_line_left_out() {
+    let sandbox = Sandbox::new();
+    let body: String = (0..30)
+        .map(|step| format!("Step{step}. {}\n", "word ".repeat(step)))
+        .collect();
+    let mut call = payload(
+        "pi",
+        &sandbox.project,
+        creation("pi", MAIN, &skill_md("tally", &body)),
+    );
+    (call["has_ui"], call["screen"]) = (true.into(), json!([80, 24]));
+    let question = sandbox.hook("--client pi", call)["question"].take();
+    let pages = question["pages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .chain([&question["text"]]);
+    let pages: Vec<&str> = pages.map(|page| page.as_str().unwrap()).collect();
+    let fits = |page: &&str| {
+        page.lines().count() <= 10 && page.lines().all(|line| line.chars().count() <= 76)
+    };
+    assert!(pages.iter().all(fits), "{pages:#?}");
+    assert!((0..30).all(|step| pages.concat().contains(&format!("Step{step}."))));
 }
 
 #[test]

@@ -247,3 +247,58 @@ fn a_patch_moves_in_only_what_the_agent_could_read_and_says_what_it_dropped() {
         skill_md("tally", "Count.")
     );
 }
+
+#[test]
+fn a_folder_that_turns_out_to_be_a_category_gives_way_to_its_skill() {
+    let sandbox = Sandbox::new();
+    assert_eq!(
+        sandbox.claude_writes(sandbox.root.join("group/DESCRIPTION.md"), "x"),
+        ""
+    );
+    let skill = sandbox.root.join("group/tally");
+    sandbox.claude_writes(skill.join("run.py"), "print(1)");
+    sandbox.claude_writes(skill.join("SKILL.md"), &skill_md("tally", "Count."));
+    assert_eq!(sandbox.queue(), "tally proposed");
+    sandbox.approve("tally");
+    assert_eq!(read(skill.join("run.py")), "print(1)");
+}
+
+#[test]
+fn a_draft_outdates_a_decision_and_is_itself_retired_by_another_proposal() {
+    let sandbox = Sandbox::new();
+    let reason = sandbox.claude_writes(
+        sandbox.root.join("tally/SKILL.md"),
+        &skill_md("tally", "One."),
+    );
+    let (draft, approval) = (draft_named_in(&reason), sandbox.approval("p1"));
+    write(draft.join("more.md"), "x");
+    assert!(sandbox.refusal(&approval).starts_with("stale"));
+
+    sandbox.propose("tally", "Two.");
+    write(draft.join("test.log"), "x");
+    assert_eq!(sandbox.json("queue")["items"][0]["id"], "p3");
+    sandbox.claude_writes(sandbox.root.join("tally/last.md"), "x");
+    assert!(read(draft.join("SKILL.md")).contains("Two."));
+    assert!(
+        draft
+            .with_file_name(".overtaken-p2")
+            .join("test.log")
+            .exists()
+    );
+}
+
+#[test]
+fn a_write_after_a_held_removal_starts_from_the_installed_skill() {
+    let sandbox = Sandbox::new();
+    let skill = sandbox.approved_skill("tally");
+    sandbox.claude(
+        "--strict",
+        "Bash",
+        json!({ "command": "rm .claude/skills/tally/SKILL.md" }),
+    );
+    let rewrite =
+        json!({ "file_path": skill.join("SKILL.md"), "content": skill_md("tally", "New.") });
+    sandbox.claude("--strict", "Write", rewrite);
+    sandbox.approve("tally");
+    assert_eq!(tree(&skill).len(), 2);
+}

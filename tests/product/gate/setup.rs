@@ -99,6 +99,38 @@ fn the_users_own_settings_links_and_modes_are_kept() {
 }
 
 #[test]
+fn setting_up_again_keeps_the_order_of_hooks_and_what_the_user_added() {
+    let sandbox = Sandbox::new();
+    let [hooks, config] =
+        ["hooks.json", "config.toml"].map(|name| sandbox.top.join("home/.codex").join(name));
+    let groups =
+        ["/old/skillvet hook", "mine"].map(|command| json!({ "hooks": [{ "command": command }] }));
+    write(
+        &hooks,
+        json!({ "$schema": "x", "hooks": { "PreToolUse": groups } }).to_string(),
+    );
+    write(
+        &config,
+        "[mcp_servers.skillvet]\ncommand = '/old/skillvet'\nenv = { A = 'b' }\n",
+    );
+    assert!(
+        sandbox
+            .run("setup codex --strict --yes")
+            .contains("will not run yet")
+    );
+    assert!(
+        read(&hooks).find("--strict") < read(&hooks).find("mine")
+            && !read(&hooks).contains("/old/")
+    );
+    assert!(read(&config).contains("A = \"b\"") && !read(&config).contains("/old/"));
+    assert!(
+        sandbox
+            .run("setup codex --remove --yes")
+            .contains("by position")
+    );
+}
+
+#[test]
 fn a_file_that_cannot_be_parsed_is_refused_and_nothing_is_written() {
     let files = [
         ("claude", ".claude.json", "{\"a\": 1 \"b\": 2}"),

@@ -26,6 +26,17 @@ bash <<E⏎touch .claude/skills/new/SKILL.md⏎E
 python3 -c "open('.claude/skills/new/SKILL.md', 'w').write('x')"
 cd work && python3 - <<E⏎Path("../.claude/skills/new/SKILL.md").write_text("x")⏎E
 Set-Content -Path .claude/skills/new/SKILL.md -Value x
+git clone https://git.example/b.git ~/.claude/skills/b --depth 1
+git -C ~/.claude/skills clone https://git.example/b.git
+gh repo clone a/b ~/.claude/skills/b
+rsync -a work/other .claude/skills/ --exclude .git
+find work -maxdepth 1 -exec cp -r {} .claude/skills/ \;
+npx degit a/b/skills/pdf .claude/skills/pdf
+scp -r host.example:pdf .claude/skills/
+python3 tools/init_skill.py new --path .claude/skills
+python3 -c "import shutil; shutil.copytree('work/other', '.claude/skills/new')"
+mkdir -p .claude/{skills/new,commands}
+uv run skillvet approve p1
 npx -y skills@latest add owner/repo
 skillvet approve p1 --digest d --yes
 yes | /usr/bin/env A=1 ~/bin/skillvet baseline
@@ -53,12 +64,22 @@ python3 -c "print(open('.claude/skills/tally/SKILL.md').read())"
 skillvet propose work/other --into .claude/skills && skillvet queue
 skillvet approve tally --dry-run
 chmod +x $SKILLVET_HOME/drafts/a/new/run.sh; echo x > ../state/drafts/a/new/SKILL.md
+md5sum .claude/skills/{tally,absent}/SKILL.md
+gh api repos/a/b/contents/.claude/skills/new/SKILL.md
+xdg-open https://git.example/a/.claude/skills/new/SKILL.md
+docker exec c cat /app/.claude/skills/new/SKILL.md
+pushd .claude/skills && ls && popd && mkdir -p dist
+command -v skillvet jq
+rm -rf .claude/skills/tally/scripts/__pycache__ && pytest
 echo 'unclosed
 "#;
 
 const STOPPED_IF_STRICT: &str = "
 echo more >> .claude/skills/tally/SKILL.md
 sed -i s/a/b/ .claude/skills/tally/scripts/run.sh
+sed -i s/a/b/ .claude/skills/*/SKILL.md
+for s in tally; do sed -i s/a/b/ .claude/skills/$s/SKILL.md; done
+rm .claude/skills/tally/*.log
 cp -r work/tally .claude/skills/
 mv .claude/skills/tally /tmp/gone
 rm -rf .claude/skills/*

@@ -23,6 +23,7 @@ pub fn acts(env: &Env, folder: &Path, command: &str) -> Option<Vec<Act>> {
     let mut shell = Shell {
         env,
         folder: folder.into(),
+        pushed: Vec::new(),
         variables: HashMap::new(),
         acts: Vec::new(),
         depth: 0,
@@ -49,6 +50,8 @@ pub fn mentions_in_code(env: &Env, folder: &Path, code: &str) -> Vec<Act> {
 struct Shell<'a> {
     env: &'a Env,
     folder: PathBuf,
+    /// Where `popd` returns to.
+    pushed: Vec<PathBuf>,
     variables: HashMap<String, String>,
     acts: Vec<Act>,
     depth: usize,
@@ -125,7 +128,7 @@ impl Shell<'_> {
         };
         let words = children(command).into_iter().filter(is_word);
         words
-            .map(|word| self.expand(text_of(word, script)))
+            .flat_map(|word| alternatives(self.expand(text_of(word, script))))
             .collect()
     }
 
@@ -155,6 +158,21 @@ impl Shell<'_> {
         let once = variable.replace_all(&unquoted, value);
         variable.replace_all(&once, value).into_owned()
     }
+}
+
+/// `a/{b,c}` as `a/b` and `a/c`.
+fn alternatives(word: String) -> Vec<String> {
+    let braced = || {
+        let (before, rest) = word.split_once('{')?;
+        let (list, after) = rest.split_once('}')?;
+        let is_list = list.contains(',') && !word.contains(char::is_whitespace);
+        is_list.then(|| {
+            list.split(',')
+                .map(|one| [before, one, after].concat())
+                .collect()
+        })
+    };
+    braced().unwrap_or_else(|| vec![word.clone()])
 }
 
 /// The here-document that a command reads, if any.

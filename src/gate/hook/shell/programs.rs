@@ -9,7 +9,7 @@ use crate::snapshot::base_name;
 /// These only start the command after them.
 const WRAPPERS: &[&str] = &[
     "sudo", "env", "nohup", "exec", "time", "timeout", "command", "nice", "xargs", "npx", "bunx",
-    "pnpm", "yarn", "dlx",
+    "pnpm", "yarn", "dlx", "uv", "uvx", "poetry", "run",
 ];
 const READERS: &[&str] = &[
     "[",
@@ -49,6 +49,22 @@ const READERS: &[&str] = &[
     "wc",
     "xxd",
     "awk",
+    "docker",
+    "kubectl",
+    "md5sum",
+    "open",
+    "shasum",
+    "ssh",
+    "yq",
+];
+/// The word after one of these is no path.
+const VALUED_OPTIONS: &[&str] = &[
+    "--depth",
+    "--branch",
+    "-b",
+    "--exclude",
+    "--include",
+    "--filter",
 ];
 /// skillvet's commands that an agent may run. Any other decides, or takes the gate away.
 const HARMLESS_COMMANDS: &[&str] = &[
@@ -63,12 +79,17 @@ const HARMLESS_COMMANDS: &[&str] = &[
     "proposals",
     "doctor",
     "hook",
+    "budget",
+    "watch",
     "mcp",
     "help",
 ];
 
 /// `None` if it holds a script that cannot be parsed.
 pub fn read(shell: &mut Shell, words: &[String], input: &str) -> Option<()> {
+    if words.starts_with(&["command".into(), "-v".into()]) {
+        return Some(());
+    }
     let is_lead = |word: &&str| {
         let is_setting = word.starts_with('-') || word.contains('=');
         is_setting
@@ -80,7 +101,13 @@ pub fn read(shell: &mut Shell, words: &[String], input: &str) -> Option<()> {
         .map(String::as_str)
         .skip_while(is_lead)
         .collect();
-    let Some((program, all)) = words.split_first() else {
+    // Each level of `find -exec` or `git -C` is a level of recursion.
+    let is_tangled = words
+        .iter()
+        .filter(|word| matches!(**word, "-exec" | "-C"))
+        .count()
+        > 16;
+    let Some((program, all)) = (!is_tangled).then_some(&words)?.split_first() else {
         return Some(());
     };
     let program = base_name(program).to_lowercase();
@@ -88,7 +115,37 @@ pub fn read(shell: &mut Shell, words: &[String], input: &str) -> Option<()> {
     let arguments = Arguments(all);
     let operands = arguments.operands();
     match (program, &operands[..]) {
-        ("cd" | "pushd", _) => shell.folder = shell.path(operands.first().unwrap_or(&"~")),
+        ("cd" | "pushd", _) => {
+            let next = shell.path(operands.first().unwrap_or(&"~"));
+            let left = std::mem::replace(&mut shell.folder, next);
+            shell.pushed.extend((program == "pushd").then_some(left));
+        }
+        ("popd", _) => shell.folder = shell.pushed.pop().unwrap_or(shell.folder.clone()),
+        ("git", _) if all.len() > 2 && all[0] == "-C" => {
+            let inner: Vec<String> = ["git"]
+                .iter()
+                .chain(&all[2..])
+                .map(|word| word.to_string())
+                .collect();
+            let folder = shell.path(all[1]);
+            let outer = std::mem::replace(&mut shell.folder, folder);
+            read(shell, &inner, input)?;
+            shell.folder = outer;
+        }
+        ("find", _) if all.contains(&"-exec") => {
+            let inner = all.iter().skip_while(|word| **word != "-exec").skip(1);
+            let inner = inner.take_while(|word| !matches!(**word, ";" | "+"));
+            read(
+                shell,
+                &inner.map(|word| word.to_string()).collect::<Vec<_>>(),
+                "",
+            )?;
+        }
+        // The script with which the skill-creator skills of Claude Code and Codex start a skill.
+        (_, [script, name, ..]) if script.ends_with("init_skill.py") => {
+            let root = shell.path(arguments.value_of(&["--path"]).unwrap_or("."));
+            shell.acts.push(Act::Fill(root.join(name)));
+        }
         ("sh" | "bash" | "zsh" | "dash", [script, ..]) if arguments.has_letter('c') => {
             shell.run(script)?
         }
@@ -113,8 +170,9 @@ pub fn read(shell: &mut Shell, words: &[String], input: &str) -> Option<()> {
         _ => {
             // What is not known to only read may write to any path that it is given.
             let (env, folder) = (shell.env, shell.folder.clone());
-            let is_path =
-                |word: &&&str| !word.contains(['\n', '(', '*', '$']) && word.contains(['/', '.']);
+            let is_path = |word: &&&str| {
+                !word.contains(['\n', '(', '*', '$', ':']) && word.contains(['/', '.'])
+            };
             let paths = operands.iter().filter(is_path);
             shell
                 .acts
@@ -142,6 +200,9 @@ fn write_files(shell: &mut Shell, program: &str, arguments: &Arguments) -> bool 
             .for_each(|file| shell.change(file, edit.clone()));
     };
     match (program, &operands[..]) {
+        ("rm", files) if files.iter().any(|file| file.contains(['*', '$'])) => {
+            alter_each(shell, files)
+        }
         ("rm" | "rmdir" | "unlink" | "remove-item", files) | ("git", ["rm", files @ ..]) => {
             change_each(files, Edit::Delete)
         }
@@ -152,7 +213,7 @@ fn write_files(shell: &mut Shell, program: &str, arguments: &Arguments) -> bool 
         ("sed" | "perl", [_, files @ ..])
             if arguments.has_letter('i') || arguments.0.contains(&"--in-place") =>
         {
-            change_each(files, Edit::Unknown)
+            alter_each(shell, files)
         }
         ("find", [top, ..]) if arguments.0.contains(&"-delete") => {
             shell.acts.push(Act::Mention(shell.path(top)))
@@ -168,11 +229,14 @@ fn write_files(shell: &mut Shell, program: &str, arguments: &Arguments) -> bool 
                 .acts
                 .extend(absent.map(Act::MakeFolder).collect::<Vec<_>>());
         }
-        ("cp" | "mv" | "ln" | "install" | "rsync" | "copy-item" | "move-item", paths) => {
+        ("cp" | "mv" | "ln" | "install" | "rsync" | "scp" | "copy-item" | "move-item", paths) => {
             transfer(shell, program, arguments, paths)
         }
         ("git", ["mv", paths @ ..]) => transfer(shell, "mv", arguments, paths),
-        ("git", ["clone", rest @ ..] | ["submodule", "add", rest @ ..]) => {
+        (
+            "git" | "gh",
+            ["clone", rest @ ..] | ["submodule", "add", rest @ ..] | ["repo", "clone", rest @ ..],
+        ) => {
             let last = rest.last().copied().unwrap_or_default();
             let is_address = last.contains(':') || rest.len() == 1;
             let folder = if is_address { base_name(last) } else { last };
@@ -196,6 +260,14 @@ fn write_files(shell: &mut Shell, program: &str, arguments: &Arguments) -> bool 
         _ => return false,
     }
     true
+}
+
+fn alter_each(shell: &mut Shell, files: &[&str]) {
+    let altered: Vec<Act> = files
+        .iter()
+        .map(|file| Act::Alter(shell.path(file)))
+        .collect();
+    shell.acts.extend(altered);
 }
 
 fn download(shell: &mut Shell, program: &str, arguments: &Arguments) {
@@ -239,7 +311,7 @@ fn transfer(shell: &mut Shell, program: &str, arguments: &Arguments, paths: &[&s
             false => Act::Fill(arrival),
         });
         if matches!(program, "mv" | "move-item") {
-            shell.acts.push(Act::Vacate(from));
+            shell.acts.push(Act::Alter(from));
         }
     }
 }
@@ -248,10 +320,15 @@ struct Arguments<'a>(&'a [&'a str]);
 
 impl<'a> Arguments<'a> {
     fn operands(&self) -> Vec<&'a str> {
+        let before = [""].iter().chain(self.0);
+        let is_operand = |(word, before): &(&&str, &&str)| {
+            !word.starts_with('-') && !VALUED_OPTIONS.contains(before)
+        };
         self.0
             .iter()
-            .copied()
-            .filter(|word| !word.starts_with('-'))
+            .zip(before)
+            .filter(is_operand)
+            .map(|(word, _)| *word)
             .collect()
     }
 

@@ -1,0 +1,167 @@
+//! What the catalog costs each client, in every conversation.
+
+use std::path::Path;
+
+use super::matrix::{self, Fate, Namesakes};
+use super::{Entry, Workspace};
+use crate::clients::Scope;
+use crate::clients::loading::{LOADERS, Loader};
+use crate::skill::{MAIN_FILE, estimate_tokens};
+use crate::sys::names;
+use crate::text::human;
+
+/// For a client whose listing is unconfirmed.
+const BARE_ENTRY: &str = "{name}: {description}\n";
+
+#[derive(Debug, Clone)]
+pub struct Budget {
+    pub client: &'static str,
+    /// The dearest first.
+    pub lines: Vec<Line>,
+    /// The listing's frame and the client's own skills, which share the limit.
+    pub fixed: usize,
+    pub limit: Option<usize>,
+    pub notes: Vec<String>,
+}
+
+/// One skill in a client's listing.
+#[derive(Debug, Clone)]
+pub struct Line {
+    pub id: String,
+    pub scope: Scope,
+    pub chars: usize,
+    pub tokens: usize,
+}
+
+impl Budget {
+    pub fn chars(&self) -> usize {
+        self.lines.iter().map(|line| line.chars).sum()
+    }
+
+    /// With the client's own share.
+    pub fn whole(&self) -> usize {
+        self.chars() + self.fixed
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.lines.iter().map(|line| line.tokens).sum()
+    }
+
+    /// Only the scopes that cost something.
+    pub fn by_scope(&self) -> Vec<(Scope, usize)> {
+        let mut sums = std::collections::BTreeMap::new();
+        self.lines
+            .iter()
+            .for_each(|line| *sums.entry(line.scope).or_default() += line.chars);
+        sums.into_iter().collect()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.limit.is_some_and(|limit| self.whole() > limit)
+    }
+
+    /// "112% of 8,000", with the client's own share counted in.
+    pub fn against_limit(&self) -> String {
+        self.limit.map_or("no known limit".into(), |limit| {
+            let percent = self.whole() * 100 / limit.max(1);
+            format!("{percent}% of {}", human::number(limit))
+        })
+    }
+
+    /// The cells of a bar that the client's own share, then each scope, takes. A full bar is the
+    /// limit, or failing that, `scale`.
+    pub fn bar(&self, cells: usize, scale: usize) -> Vec<(Option<Scope>, usize)> {
+        let full = self.limit.unwrap_or(scale).max(self.whole()).max(1);
+        let scopes = self
+            .by_scope()
+            .into_iter()
+            .map(|(scope, chars)| (Some(scope), chars));
+        let (mut sum, mut drawn) = (0, 0);
+        let share = |(scope, chars): (Option<Scope>, usize)| {
+            sum += chars;
+            let before = std::mem::replace(&mut drawn, (sum * cells).div_ceil(full));
+            (scope, drawn - before)
+        };
+        [(None, self.fixed)]
+            .into_iter()
+            .chain(scopes)
+            .map(share)
+            .collect()
+    }
+}
+
+/// The largest listing, which bars without a limit are drawn against.
+pub fn scale(budgets: &[Budget]) -> usize {
+    budgets.iter().map(Budget::whole).max().unwrap_or(0)
+}
+
+/// One budget for each client that lists any of `entries`. Skills in a folder that the user named
+/// count as if they were installed.
+pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
+    let env = &workspace.env;
+    let namesakes = Namesakes::of(entries.iter().copied());
+    let is_named_view = workspace.roots != workspace.known_roots;
+    let budget = |loader: &'static Loader| {
+        let names_only = loader.names_only(env);
+        let is_listed = |entry: &&&Entry| {
+            (is_named_view || !entry.site.clients.is_empty())
+                && matrix::standing(env, loader, entry, &namesakes).fate >= Fate::Unknown
+        };
+        let line = |entry: &&Entry| {
+            let text = rendered(loader, entry, names_only.is_some());
+            Line {
+                id: entry.id.clone(),
+                scope: entry.site.scope,
+                chars: text.chars().count(),
+                tokens: estimate_tokens(&text),
+            }
+        };
+        let mut lines: Vec<Line> = entries.iter().filter(is_listed).map(line).collect();
+        lines.sort_by_key(|line| std::cmp::Reverse(line.chars));
+        let setting = names_only.map(|key| format!("It lists only names, unless {key} is false."));
+        Budget {
+            client: &loader.id,
+            lines,
+            fixed: loader.fixed,
+            limit: loader.limit(env),
+            notes: setting.into_iter().chain(loader.note.clone()).collect(),
+        }
+    };
+    LOADERS
+        .iter()
+        .map(budget)
+        .filter(|budget| !budget.lines.is_empty())
+        .collect()
+}
+
+fn rendered(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
+    let place = &entry.site.place;
+    let relative = place
+        .route
+        .strip_prefix(&place.root)
+        .unwrap_or(Path::new(""));
+    let description = || {
+        let whole = matrix::description_for(loader, entry);
+        let shown = whole.chars().take(loader.cut.unwrap_or(usize::MAX));
+        shown.fold(String::new(), |text, sign| match sign {
+            _ if !loader.escapes.contains(sign) => text + sign.encode_utf8(&mut [0; 4]),
+            '<' => text + "&lt;",
+            '>' => text + "&gt;",
+            '&' => text + "&amp;",
+            '"' => text + "&quot;",
+            _ => text + "&apos;",
+        })
+    };
+    let template = loader.entry.as_deref().unwrap_or(BARE_ENTRY);
+    let fill = |part: &str| match part {
+        "name" => matrix::name_for(loader, entry),
+        "description" if is_name_only => String::new(),
+        "description" => description(),
+        "path" => names::to_text(&place.route.join(MAIN_FILE)),
+        "relative" => names::to_text(&relative.join(MAIN_FILE)),
+        "category" => names::to_text(relative.iter().next().unwrap_or_default().as_ref()),
+        "scope" => entry.site.scope.name().into(),
+        literal => literal.into(),
+    };
+    template.split(['{', '}']).map(fill).collect()
+}

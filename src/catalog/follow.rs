@@ -1,0 +1,171 @@
+//! What each save did to a skill: which lines changed, and which findings came and went.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, RandomState};
+
+use super::{Entry, Workspace};
+use crate::scan::Finding;
+use crate::snapshot::{Hash, Snapshot};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Added,
+    Changed,
+    Removed,
+}
+
+#[derive(Debug, Clone)]
+pub struct Save {
+    pub kind: Kind,
+    pub entry: Entry,
+    /// Each file that differs, with its new or changed lines, counted from 1. A removed one has `None`.
+    pub files: BTreeMap<String, Option<Vec<usize>>>,
+    pub fixed: Vec<Finding>,
+    pub new: Vec<Finding>,
+}
+
+impl Save {
+    /// "2 fixed, 1 new".
+    pub fn tally(&self) -> String {
+        match (self.fixed.len(), self.new.len()) {
+            _ if self.kind == Kind::Removed => "removed".into(),
+            (0, 0) if self.entry.report.open_findings().next().is_none() => "no findings".into(),
+            (0, 0) => "findings unchanged".into(),
+            (fixed, 0) => format!("{fixed} fixed"),
+            (0, new) => format!("{new} new"),
+            (fixed, new) => format!("{fixed} fixed, {new} new"),
+        }
+    }
+}
+
+/// A file's hash and executable bit, and a hash for each line: enough to tell what changed later.
+type Print = (Hash, bool, Vec<u32>);
+
+#[derive(Default)]
+pub struct Follower {
+    hasher: RandomState,
+    known: HashMap<String, (Entry, BTreeMap<String, Print>)>,
+}
+
+impl Follower {
+    /// The saves since the last call, the latest last. At first every skill counts as added.
+    pub fn catch_up(&mut self, workspace: &Workspace, entries: &[Entry]) -> Vec<Save> {
+        let present: HashMap<&String, &Entry> = entries
+            .iter()
+            .filter(|entry| entry.status.is_on_disk())
+            .map(|entry| (&entry.id, entry))
+            .collect();
+        let gone = self.known.extract_if(|id, _| !present.contains_key(id));
+        let mut saves: Vec<Save> = gone.map(|(_, (entry, _))| removal(entry)).collect();
+        for entry in present.into_values() {
+            match self.known.get_mut(&entry.id) {
+                // A neighbour may have changed its findings, and that is no save of this skill.
+                Some((known, _)) if known.digest() == entry.digest() => *known = entry.clone(),
+                // If the disk has moved on already, the next reading tells of both saves.
+                _ => saves.extend(
+                    workspace
+                        .snapshot_of(entry)
+                        .map(|snapshot| self.take_in(entry, &snapshot)),
+                ),
+            }
+        }
+        saves.sort_by_key(|save| {
+            (
+                save.kind != Kind::Removed,
+                save.entry.summary.modified,
+                save.entry.path().to_owned(),
+            )
+        });
+        saves
+    }
+
+    fn take_in(&mut self, entry: &Entry, snapshot: &Snapshot) -> Save {
+        let (before, mut old) = self.known.remove(&entry.id).unzip();
+        let mut prints = BTreeMap::new();
+        let mut files = BTreeMap::new();
+        for (path, file) in snapshot.files() {
+            let print = match old.as_mut().and_then(|old| old.remove(path)) {
+                Some(same) if (same.0, same.1) == (file.hash, file.executable) => same,
+                earlier => {
+                    let text = file.text().unwrap_or_default();
+                    let lines: Vec<u32> = text
+                        .lines()
+                        .map(|line| self.hasher.hash_one(line) as u32)
+                        .collect();
+                    files.insert(
+                        path.to_owned(),
+                        Some(changed_lines(
+                            &earlier.map_or(Vec::new(), |print| print.2),
+                            &lines,
+                        )),
+                    );
+                    (file.hash, file.executable, lines)
+                }
+            };
+            prints.insert(path.to_owned(), print);
+        }
+        files.extend(old.into_iter().flatten().map(|(path, _)| (path, None)));
+        self.known.insert(entry.id.clone(), (entry.clone(), prints));
+
+        let now: Vec<&Finding> = entry.report.open_findings().collect();
+        let earlier: Vec<&Finding> = before
+            .iter()
+            .flat_map(|before| before.report.open_findings())
+            .collect();
+        Save {
+            kind: if before.is_some() {
+                Kind::Changed
+            } else {
+                Kind::Added
+            },
+            entry: entry.clone(),
+            files,
+            fixed: only_in(&earlier, &now),
+            new: only_in(&now, &earlier),
+        }
+    }
+}
+
+fn removal(entry: Entry) -> Save {
+    Save {
+        kind: Kind::Removed,
+        entry,
+        files: BTreeMap::new(),
+        fixed: Vec::new(),
+        new: Vec::new(),
+    }
+}
+
+/// Where lines were only taken out, the line that now stands there counts.
+fn changed_lines(old: &[u32], new: &[u32]) -> Vec<usize> {
+    let steps = similar::capture_diff_slices(similar::Algorithm::Myers, old, new);
+    let changed = steps
+        .iter()
+        .filter(|step| step.tag() != similar::DiffTag::Equal)
+        .map(|step| step.new_range());
+    changed
+        .flat_map(|range| range.start + 1..=range.end.max(range.start + 1).min(new.len()))
+        .collect()
+}
+
+/// A finding whose line was reworded is still the same finding, if its rule still fires in that file.
+fn only_in(these: &[&Finding], those: &[&Finding]) -> Vec<Finding> {
+    let is_in =
+        |list: &[&Finding], finding: &Finding| list.iter().any(|other| other.id == finding.id);
+    let mut reworded: Vec<&Finding> = those
+        .iter()
+        .copied()
+        .filter(|one| !is_in(these, one))
+        .collect();
+    let mut has_no_match = |finding: &Finding| {
+        let same = reworded
+            .iter()
+            .position(|other| (&other.rule, &other.file) == (&finding.rule, &finding.file));
+        same.map(|index| reworded.remove(index)).is_none()
+    };
+    let lone = these
+        .iter()
+        .filter(|one| !is_in(those, one) && has_no_match(one));
+    lone.map(|one| (*one).clone()).collect()
+}

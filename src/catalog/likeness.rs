@@ -1,0 +1,136 @@
+//! Finds skills that are alike without comparing every pair, by MinHash and banding.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::text::pattern;
+
+const HASHES: usize = 48;
+/// Two sketches are compared if they agree on all the hashes of some band.
+const BAND: usize = 3;
+/// A sketch is compared with only this many others in each band, so a thousand clones stay cheap.
+const NEIGHBOURS: usize = 4;
+/// With fewer features than this, likeness is chance.
+const MIN_FEATURES: usize = 5;
+
+const STOP_WORDS: &str = "the and for use used when with that this from into user users asks asked skill any are you your has its";
+
+/// Word stems, or single characters for scripts without spaces.
+pub fn terms(text: &str) -> BTreeSet<String> {
+    let text = text.to_lowercase();
+    let words = pattern!(r"[\x{3400}-\x{9FFF}]|[0-9a-z\x{C0}-\x{33FF}\x{AC00}-\x{D7AF}]{3,}")
+        .find_iter(&text);
+    let telling = words
+        .map(|word| word.as_str())
+        .filter(|word| !STOP_WORDS.split(' ').any(|stop| stop == *word));
+    telling
+        .map(|word| word.trim_end_matches('s').chars().take(6).collect())
+        .collect()
+}
+
+/// For each of some hash functions, the least hash among a text's features.
+#[derive(Debug, Clone)]
+pub struct Sketch([u32; HASHES]);
+
+/// FNV-1a. A sketch must be the same in every run, and nothing depends on its being hard to forge.
+fn hash(text: &str) -> u32 {
+    (text.bytes()).fold(0x811C_9DC5, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    })
+}
+
+impl Sketch {
+    pub fn of_description(text: &str) -> Option<Sketch> {
+        Sketch::of(terms(text).iter().map(|term| hash(term)))
+    }
+
+    /// Of each three words in a row.
+    pub fn of_body(text: &str) -> Option<Sketch> {
+        let words: Vec<u32> = text.split_ascii_whitespace().map(hash).collect();
+        Sketch::of(
+            words
+                .array_windows()
+                .map(|[a, b, c]| a ^ b.rotate_left(11) ^ c.rotate_left(22)),
+        )
+    }
+
+    fn of(features: impl ExactSizeIterator<Item = u32>) -> Option<Sketch> {
+        if features.len() < MIN_FEATURES {
+            return None;
+        }
+        let seeds: [u32; HASHES] =
+            std::array::from_fn(|index| (index as u32 + 1).wrapping_mul(0x9E37_79B9));
+        let mut least = [u32::MAX; HASHES];
+        for feature in features {
+            for (least, seed) in least.iter_mut().zip(seeds) {
+                *least = (feature ^ seed).wrapping_mul(seed | 1).min(*least);
+            }
+        }
+        Some(Sketch(least))
+    }
+
+    /// An estimate of the share of features that two texts have in common, in percent.
+    pub fn likeness(&self, other: &Sketch) -> usize {
+        self.0
+            .iter()
+            .zip(&other.0)
+            .filter(|(own, theirs)| own == theirs)
+            .count()
+            * 100
+            / HASHES
+    }
+}
+
+/// For each sketch, the likest other that `competes` with it and is at least `floor` percent alike.
+pub fn twins(
+    sketches: &[Option<&Sketch>],
+    floor: usize,
+    competes: impl Fn(usize, usize) -> bool,
+) -> Vec<Option<(usize, usize)>> {
+    let mut best: Vec<Option<(usize, usize)>> = vec![None; sketches.len()];
+    for band in (0..HASHES).step_by(BAND) {
+        let mut buckets: HashMap<&[u32], Vec<(usize, &Sketch)>> = HashMap::new();
+        for (index, sketch) in sketches.iter().enumerate() {
+            let Some(sketch) = sketch else { continue };
+            let bucket = buckets.entry(&sketch.0[band..band + BAND]).or_default();
+            for (other, theirs) in bucket.iter().rev().take(NEIGHBOURS) {
+                let likeness = sketch.likeness(theirs);
+                for (one, twin) in [(index, *other), (*other, index)] {
+                    let is_better = best[one].is_none_or(|(_, known)| known < likeness);
+                    if likeness >= floor && is_better && competes(one, twin) {
+                        best[one] = Some((twin, likeness));
+                    }
+                }
+            }
+            bucket.push((index, sketch));
+        }
+    }
+    best
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn twins_are_found_among_strangers_without_comparing_all_pairs() {
+        let body = |topic: usize, changed: usize| {
+            let word = |at: usize| format!("w{}-{at} ", if at < changed { 0 } else { topic });
+            Sketch::of_body(&(0..200).map(word).collect::<String>())
+        };
+        let mut sketches: Vec<_> = (1..=500).map(|topic| body(topic, 0)).collect();
+        sketches.extend([body(7, 10), body(8, 120)]);
+        sketches.extend(std::iter::repeat_n(body(999, 0), 500));
+        let asked = Cell::new(0);
+        let competes = |_, _| asked.replace(asked.get() + 1) < usize::MAX;
+        let found = twins(
+            &sketches.iter().map(Option::as_ref).collect::<Vec<_>>(),
+            80,
+            competes,
+        );
+        let with_twin: Vec<usize> = (0..502).filter(|index| found[*index].is_some()).collect();
+        assert_eq!(with_twin, [6, 500]);
+        assert!(found[502..].iter().all(Option::is_some) && asked.get() < 2000);
+    }
+}

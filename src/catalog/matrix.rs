@@ -1,0 +1,201 @@
+//! For each client: whether it loads a skill, cuts it short or prefers another, and why.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::Entry;
+use crate::clients::Scope;
+use crate::clients::loading::{Clash, LOADERS, Loader, Reaction};
+use crate::sys::{Env, names};
+
+/// From the worst to the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    /// The client does not look where the skill is.
+    Elsewhere,
+    Skipped,
+    Shadowed,
+    /// Loaded, but the model is not told what it is for.
+    Unlisted,
+    Unknown,
+    Cut,
+    Loads,
+}
+
+impl Fate {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Fate::Elsewhere => "does not look here",
+            Fate::Skipped => "skips it",
+            Fate::Shadowed => "shadowed",
+            Fate::Unlisted => "unlisted",
+            Fate::Unknown => "unknown",
+            Fate::Cut => "cut short",
+            Fate::Loads => "loads",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Standing {
+    pub client: &'static str,
+    pub fate: Fate,
+    pub why: Option<String>,
+}
+
+/// The skills on disk by each name that a client may know them under.
+pub struct Namesakes<'e>(HashMap<String, Vec<&'e Entry>>);
+
+impl<'e> Namesakes<'e> {
+    pub fn of(entries: impl IntoIterator<Item = &'e Entry>) -> Self {
+        let mut by_name: HashMap<String, Vec<&Entry>> = HashMap::new();
+        for entry in entries
+            .into_iter()
+            .filter(|entry| entry.status.is_on_disk())
+        {
+            let folder =
+                Some(names::file_name(&entry.site.place.route)).filter(|name| name != entry.name());
+            for name in folder.into_iter().chain([entry.name().into()]) {
+                by_name.entry(name).or_default().push(entry);
+            }
+        }
+        Namesakes(by_name)
+    }
+
+    pub fn named(&self, name: &str) -> &[&'e Entry] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+pub fn name_for(loader: &Loader, entry: &Entry) -> String {
+    match loader.names_by_folder {
+        true => names::file_name(&entry.site.place.route),
+        false => entry.name().into(),
+    }
+}
+
+/// What a client tells its model about a skill, before any cut.
+pub fn description_for(loader: &Loader, entry: &Entry) -> String {
+    let summary = &entry.summary;
+    match loader.adds_when_to_use && !summary.when_to_use.is_empty() {
+        true => format!("{} - {}", summary.description, summary.when_to_use),
+        false => summary.description.clone(),
+    }
+}
+
+/// A skill outside every client's roots is judged as if it were installed for each.
+pub fn of(env: &Env, entry: &Entry, namesakes: &Namesakes) -> Vec<Standing> {
+    LOADERS
+        .iter()
+        .map(|loader| standing(env, loader, entry, namesakes))
+        .collect()
+}
+
+pub fn standing(
+    env: &Env,
+    loader: &'static Loader,
+    entry: &Entry,
+    namesakes: &Namesakes,
+) -> Standing {
+    let clients = &entry.site.clients;
+    let (fate, why) = match own_fate(loader, entry) {
+        _ if !clients.is_empty() && !clients.contains(loader.id.as_str()) => {
+            (Fate::Elsewhere, None)
+        }
+        own => clash(env, loader, entry, namesakes)
+            .into_iter()
+            .fold(own, std::cmp::min),
+    };
+    Standing {
+        client: &loader.id,
+        fate,
+        why,
+    }
+}
+
+fn own_fate(loader: &Loader, entry: &Entry) -> (Fate, Option<String>) {
+    let of_quirks = entry.summary.quirks.iter().map(|quirk| {
+        let fate = match loader.faults.get(quirk) {
+            Some(Reaction::Loads) => return (Fate::Loads, None),
+            Some(Reaction::Unlisted) => Fate::Unlisted,
+            Some(Reaction::Skipped) => Fate::Skipped,
+            None => Fate::Unknown,
+        };
+        (fate, Some(quirk.phrase().to_owned()))
+    });
+    let length = || description_for(loader, entry).chars().count();
+    let cut = loader.cut.filter(|cut| length() > *cut).map(|cut| {
+        (
+            Fate::Cut,
+            Some(format!(
+                "it shows {cut} of the description's {} characters",
+                length()
+            )),
+        )
+    });
+    of_quirks
+        .chain(cut)
+        .chain(placement(loader, entry))
+        .min()
+        .unwrap_or((Fate::Loads, None))
+}
+
+/// Whether the client's search reaches the skill's folder.
+fn placement(loader: &Loader, entry: &Entry) -> Option<(Fate, Option<String>)> {
+    let way = entry
+        .site
+        .ways
+        .iter()
+        .filter(|way| way.clients.contains(&loader.id.as_str()));
+    let way = way
+        .min_by_key(|way| way.depth)
+        .filter(|way| way.scope != Scope::Plugin)?;
+    let too_deep = || Some(format!("it lies {} folders below the root", way.depth));
+    let hidden = || Some("it lies in a hidden folder".into());
+    match (loader.depth, loader.hidden) {
+        _ if way.depth == 0 => Some((Fate::Unknown, Some("it is the root itself".into()))),
+        (Some(deepest), _) if way.depth > deepest => Some((Fate::Skipped, too_deep())),
+        (_, Some(false)) if way.is_hidden => Some((Fate::Skipped, hidden())),
+        (_, None) if way.is_hidden => Some((Fate::Unknown, hidden())),
+        (None, _) if way.depth > 1 => Some((Fate::Unknown, too_deep())),
+        _ => None,
+    }
+}
+
+fn clash(
+    env: &Env,
+    loader: &Loader,
+    entry: &Entry,
+    namesakes: &Namesakes,
+) -> Option<(Fate, Option<String>)> {
+    // A plugin's skills are known under the plugin's name.
+    let rank = |entry: &Entry| {
+        let ways = entry.site.ways.iter().filter(|_| entry.site.is_loaded_here);
+        let own = ways
+            .filter(|way| way.clients.contains(&loader.id.as_str()) && way.scope != Scope::Plugin);
+        own.map(|way| loader.rank(way.scope, &way.root)).min()
+    };
+    let (own_rank, name) = (rank(entry)?, name_for(loader, entry));
+    let rivals = namesakes.named(&name).iter().filter(|rival| {
+        rival.path() != entry.path()
+            && name_for(loader, rival) == name
+            && own_fate(loader, rival).0 != Fate::Skipped
+    });
+    let (best_rank, best) = rivals
+        .filter_map(|rival| Some((rank(rival)?, rival)))
+        .min_by(|a, b| a.0.cmp(&b.0))?;
+    let other = env.shorten(&best.site.place.route);
+    let (fate, why) = match loader.on_clash {
+        Some(Clash::KeepsBoth) => return None,
+        Some(Clash::RefusesBoth) => (
+            Fate::Skipped,
+            format!("it refuses a name that {other} has too"),
+        ),
+        Some(Clash::Ranks) if own_rank < best_rank => return None,
+        Some(Clash::Ranks) if own_rank > best_rank => (Fate::Shadowed, format!("{other} wins")),
+        _ => (Fate::Unknown, format!("{other} has the same name")),
+    };
+    Some((fate, Some(why)))
+}

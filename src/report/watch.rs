@@ -1,0 +1,66 @@
+//! One event for each save.
+
+use serde_json::{Value, json};
+
+use super::{BOLD, DIM, GREEN, paint, safe, style_of};
+use crate::catalog::follow::{Kind, Save};
+use crate::scan::Finding;
+use crate::text::human;
+
+pub fn text(save: &Save, time: &str) -> String {
+    let what = match save.kind {
+        Kind::Added => format!("added, {}", human::count(save.new.len(), "finding")),
+        Kind::Changed => format!(
+            "{} changed, {}",
+            human::some_of(save.files.keys(), 3),
+            save.tally()
+        ),
+        Kind::Removed => "removed".into(),
+    };
+    let mut text = format!(
+        "{} {}  {}\n",
+        paint(DIM, time),
+        paint(BOLD, &safe(save.entry.name())),
+        safe(&what)
+    );
+    let mut add = |sign: String, finding: &Finding| {
+        text += &format!(
+            "  {sign} {}\n",
+            safe(&format!("{}  {}", finding.place(), finding.message))
+        );
+    };
+    save.fixed
+        .iter()
+        .for_each(|finding| add(paint(GREEN, "fixed   "), finding));
+    for finding in &save.new {
+        add(
+            paint(
+                style_of(finding.severity),
+                &format!("{:<8}", finding.severity.name()),
+            ),
+            finding,
+        );
+    }
+    text
+}
+
+pub fn to_json(save: &Save) -> Value {
+    let file = |(path, lines): (&String, &Option<Vec<usize>>)| json!({ "path": path, "removed": lines.is_none(), "lines": lines.as_deref().unwrap_or_default() });
+    let each = |findings: &[Finding]| findings.iter().map(super::json::finding).collect::<Value>();
+    let (entry, cost) = (&save.entry, save.entry.summary.cost);
+    let event = json!({
+        "event": save.kind,
+        "files": save.files.iter().map(file).collect::<Value>(),
+        "fixed": each(&save.fixed),
+        "new": each(&save.new),
+        "catalog_chars": cost.catalog_chars,
+        "body_tokens": cost.body_tokens,
+    });
+    let skill = match save.kind {
+        Kind::Removed => {
+            json!({ "id": entry.id, "name": entry.name(), "path": super::json::path(entry.path()) })
+        }
+        _ => super::json::checked(entry),
+    };
+    super::json::merged(event, skill)
+}

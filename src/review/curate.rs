@@ -1,0 +1,194 @@
+//! Plans for setting a skill aside, bringing it back and moving it. None changes a file of it.
+
+use std::path::{Path, PathBuf};
+
+use super::approve::refuse;
+use super::plan::{Content, Plan, Step, Write};
+use super::{obstacles, reject, undo};
+use crate::catalog::discover::{self, Site};
+use crate::catalog::{Entry, Status, Workspace, lineage, read_if_present};
+use crate::clients::{Root, Scope};
+use crate::error::Result;
+use crate::snapshot::Keep;
+use crate::store::records::{Action, Effect, Kind, Link, Place};
+use crate::store::{Ledger, Shelved};
+use crate::sys::fs;
+
+pub(super) fn check_is_on_disk(entry: &Entry) -> Result<()> {
+    match entry.status.is_on_disk() {
+        true => Ok(()),
+        false => Err(refuse(format!(
+            "{} is {}, and not a skill in a root",
+            entry.name(),
+            entry.status.name()
+        ))),
+    }
+}
+
+pub fn disable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
+    check_is_on_disk(entry)?;
+    let mut plan = Plan::new(Kind::Disable, format!("Disable {}", entry.name()), ledger);
+    let everywhere = discover::search(workspace, &workspace.known_roots).sites;
+    let step = shelving(workspace, &mut plan, entry, &everywhere, false)
+        .map_err(|obstacle| refuse(format!("{} cannot be disabled: {obstacle}", entry.name())))?;
+    plan.say("No agent loads it until you enable it, which puts it back as it is now.");
+    plan.steps.push(step);
+    Ok(plan)
+}
+
+pub(super) fn shelving(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    entry: &Entry,
+    everywhere: &[Site],
+    by_role: bool,
+) -> Result<Step, String> {
+    Ok(Step {
+        write: Some(reject::removal_among(workspace, plan, entry, everywhere)?),
+        ..Step::on(entry, vec![Effect::Disable { by_role }])
+    })
+}
+
+pub fn enable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
+    let shelved = ledger
+        .shelved
+        .get(entry.path())
+        .filter(|_| entry.status == Status::Disabled);
+    let shelved = shelved.ok_or_else(|| refuse(format!("{} is not disabled", entry.name())))?;
+    let mut plan = Plan::new(Kind::Enable, format!("Enable {}", entry.name()), ledger);
+    let step = unshelving(workspace, &mut plan, shelved)?;
+    plan.steps.push(step);
+    Ok(plan)
+}
+
+pub(super) fn unshelving(
+    workspace: &Workspace,
+    plan: &mut Plan,
+    shelved: &Shelved,
+) -> Result<Step> {
+    let action = &shelved.action;
+    let written = action.written.clone().unwrap_or_default();
+    if written.changed_folder && fs::is_present(&action.place.path) {
+        let place = workspace.env.shorten(&action.place.path);
+        return Err(refuse(format!(
+            "something else is at {place} now; move it first"
+        )));
+    }
+    let live = read_if_present(&action.place.path, Keep::Scannable).map(|live| live.digest());
+    Ok(Step {
+        write: Some(undo::reversal(workspace, plan, action, &written)?),
+        action: Action {
+            before: live,
+            effects: vec![Effect::Expect],
+            written: None,
+            ..action.clone()
+        },
+        needs_same_disk: true,
+        fresh: None,
+    })
+}
+
+/// The root in `scope` that most of the same clients look in.
+pub fn counterpart(workspace: &Workspace, entry: &Entry, scope: Scope) -> Option<PathBuf> {
+    let own = workspace.root_at(entry.site.place.root.clone()).clients;
+    let own = if own.is_empty() { vec!["codex"] } else { own };
+    let fit = |root: &&Root| {
+        let shared = root
+            .clients
+            .iter()
+            .filter(|client| own.contains(client))
+            .count();
+        let is_namesake = root.path.parent().map(Path::file_name)
+            == entry.site.place.root.parent().map(Path::file_name);
+        // Of a project's folders, the outermost has the shortest path.
+        (
+            is_namesake,
+            shared,
+            root.clients.len(),
+            std::cmp::Reverse(root.path.components().count()),
+        )
+    };
+    let roots = workspace
+        .known_roots
+        .iter()
+        .filter(|root| root.scope == scope);
+    roots.max_by_key(fit).map(|root| root.path.clone())
+}
+
+/// The skill keeps its lineage, and so its trust, history and accepted findings.
+pub fn relocate(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entry: &Entry,
+    root: &Path,
+) -> Result<Plan> {
+    check_is_on_disk(entry)?;
+    let cannot = |why: String| refuse(format!("{} cannot be moved: {why}", entry.name()));
+    let root = workspace.env.absolute(root);
+    let route = root.join(entry.site.place.route.file_name().unwrap_or_default());
+    let shown = workspace.env.shorten(&route);
+    if fs::is_present(&route) {
+        return Err(cannot(format!("{shown} exists already")));
+    }
+    if fs::real_path(&route).starts_with(entry.path()) {
+        return Err(cannot("it would lie inside itself".into()));
+    }
+    let mut plan = Plan::new(Kind::Move, format!("Move {}", entry.name()), ledger);
+    let mut leaving = Plan::new(Kind::Move, String::new(), ledger);
+    let removal = reject::removal(workspace, &mut leaving, entry).map_err(cannot)?;
+    let mut place = Place {
+        path: fs::real_path(&route),
+        route,
+        root,
+        links: Vec::new(),
+    };
+    let site = Site::at(workspace, place.clone());
+    if let Some(obstacle) = obstacles::against_writing(workspace, &site) {
+        return Err(cannot(obstacle));
+    }
+    let mut arrival = Step::on(entry, vec![Effect::Expect]);
+    if matches!(removal.content, Content::Removed) {
+        if !entry.summary.destinations.is_empty() {
+            return Err(cannot(
+                "its links out of the folder would lead elsewhere".into(),
+            ));
+        }
+        plan.say(format!(
+            "Moves {} to {shown}, as it is. It stays {}.",
+            workspace.env.shorten(entry.path()),
+            entry.status.name()
+        ));
+        arrival.action.identity.anchors = lineage::identify(workspace, ledger, &place.path).anchors;
+        arrival.action.before = None;
+        arrival.write = Some(Write {
+            content: Content::Kept(entry.path().into()),
+            ..Write::default()
+        });
+    } else {
+        // The real folder lies outside every root, so only the way to it moves.
+        plan.say(format!(
+            "Links {shown} to it instead. Its folder stays where it is."
+        ));
+        let link = Link {
+            path: std::mem::replace(&mut place.path, entry.path().into()),
+            target: entry.path().into(),
+        };
+        place.links.push(link.clone());
+        arrival.write = Some(Write {
+            link: vec![link],
+            ..Write::default()
+        });
+    }
+    arrival.action.place = place;
+    let lost = entry.site.clients.difference(&site.clients);
+    let lost = crate::text::human::some_of(lost, 12);
+    plan.warnings
+        .extend((!lost.is_empty()).then(|| format!("These clients do not look there: {lost}.")));
+    plan.warnings.extend(leaving.warnings);
+    let departure = Step {
+        write: Some(removal),
+        ..Step::on(entry, vec![Effect::Vacate])
+    };
+    plan.steps.extend([departure, arrival]);
+    Ok(plan)
+}

@@ -1,0 +1,89 @@
+//! What clients treat differently in a `SKILL.md`.
+
+use serde::Deserialize;
+
+use super::frontmatter::Fault;
+use super::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill};
+use crate::text::{Encoding, pattern};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Quirk {
+    FileNameCase,
+    Undecodable,
+    BadYaml,
+    UnquotedColon,
+    ByteOrderMark,
+    NoName,
+    NoDescription,
+    OddName,
+    LongName,
+    OtherName,
+    LongDescription,
+    ManualOnly,
+}
+
+impl Quirk {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Quirk::FileNameCase => "the file is not named exactly SKILL.md",
+            Quirk::Undecodable => "SKILL.md is not readable UTF-8",
+            Quirk::BadYaml => "the frontmatter is not valid",
+            Quirk::UnquotedColon => "a value with `: ` is not quoted",
+            Quirk::ByteOrderMark => "SKILL.md starts with a byte-order mark",
+            Quirk::NoName => "it has no name",
+            Quirk::NoDescription => "it has no description",
+            Quirk::OddName => "its name is not lower-case letters, digits and hyphens",
+            Quirk::LongName => "its name is over 64 characters",
+            Quirk::OtherName => "its name is not its folder's",
+            Quirk::LongDescription => "its description is over 1,024 characters",
+            Quirk::ManualOnly => "it has disable-model-invocation",
+        }
+    }
+}
+
+/// Whether every client takes this as a name.
+pub fn is_plain_name(name: &str) -> bool {
+    pattern!("^[a-z0-9]+(?:-[a-z0-9]+)*$").is_match(name)
+}
+
+impl Skill {
+    pub fn quirks(&self, folder_name: &str) -> Vec<Quirk> {
+        let faults = || self.frontmatter.faults.iter().map(|(fault, _)| fault);
+        let is_broken = |fault: &Fault| {
+            matches!(
+                fault,
+                Fault::Misplaced | Fault::Unclosed | Fault::Invalid(_) | Fault::Duplicate(_)
+            )
+        };
+        let name = self.name("");
+        let manual = self.frontmatter.text("disable-model-invocation");
+        let is_foreign = matches!(self.encoding, Encoding::Utf16 | Encoding::Legacy);
+        let all = [
+            (Quirk::FileNameCase, self.main_file != MAIN_FILE),
+            (Quirk::Undecodable, self.unreadable.is_some() || is_foreign),
+            (Quirk::BadYaml, faults().any(is_broken)),
+            (
+                Quirk::UnquotedColon,
+                faults().any(|fault| matches!(fault, Fault::UnquotedColon(_))),
+            ),
+            (Quirk::ByteOrderMark, self.encoding == Encoding::Utf8WithBom),
+            (Quirk::NoName, name.is_empty()),
+            (Quirk::NoDescription, self.description().is_empty()),
+            (Quirk::OddName, !name.is_empty() && !is_plain_name(&name)),
+            (Quirk::LongName, name.chars().count() > MAX_NAME),
+            (Quirk::OtherName, !name.is_empty() && name != folder_name),
+            (
+                Quirk::LongDescription,
+                self.description().chars().count() > MAX_DESCRIPTION,
+            ),
+            (
+                Quirk::ManualOnly,
+                manual.is_some_and(|value| value.eq_ignore_ascii_case("true")),
+            ),
+        ];
+        all.into_iter()
+            .filter_map(|(quirk, has)| has.then_some(quirk))
+            .collect()
+    }
+}
