@@ -1,4 +1,5 @@
-//! The user's settings. They come from one file in the user's own folder, never from a project.
+//! The user's settings. They come from one file in the user's own folder, and from a team's
+//! policy only where the user names one.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
@@ -8,8 +9,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Code, Doing, Result};
-use crate::sys::Env;
+use crate::sys::{Env, fs};
 use crate::text::{self, LineIndex, pattern};
+
+const MAX_POLICY_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,11 +27,47 @@ pub struct Config {
     pub inbox_into: Option<PathBuf>,
     pub notes: Option<PathBuf>,
     pub gate: Gate,
+    pub model: Model,
+    pub budget: Budget,
     /// Keys by action name; the TUI knows the names.
     pub keys: BTreeMap<String, OneOrMany<String>>,
     /// Severities by rule id, and the user's own rules; the scanner knows their shape.
     pub severity: BTreeMap<String, String>,
     pub rule: Vec<toml::Table>,
+}
+
+/// The part of the config that a repository may hold. It names no folder, program or address.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Policy {
+    budget: Budget,
+    severity: BTreeMap<String, String>,
+    rule: Vec<toml::Table>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    pub max_chars: Option<usize>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Model {
+    pub name: Option<String>,
+    pub url: String,
+    /// For each request.
+    pub timeout_seconds: u32,
+}
+
+impl Default for Model {
+    fn default() -> Model {
+        Model {
+            name: None,
+            url: "http://127.0.0.1:11434/v1".into(),
+            timeout_seconds: 120,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
@@ -84,14 +123,26 @@ impl Config {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Config::default()),
             other => other.doing("read", &env.config_file)?,
         };
-        let source = text::decode(&bytes).text;
-        let mut config: Config = toml::from_str(&source).map_err(|error| {
-            let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
-            let file = env.config_file.display();
-            Code::Config.because(format!("{file}, line {line}: {}", explain(error.message())))
-        })?;
+        let mut config: Config = parse(&bytes, &env.config_file)?;
         config.anchor_paths(env);
         Ok(config)
+    }
+
+    /// Where both set something, the policy wins.
+    pub fn add_policy(&mut self, file: &Path) -> Result<()> {
+        let bytes = fs::read_start(file, MAX_POLICY_BYTES).doing("read", file)?;
+        let policy: Policy = parse(&bytes, file)?;
+        self.budget.max_chars = policy.budget.max_chars.or(self.budget.max_chars);
+        self.severity.extend(policy.severity);
+        let is_replaced = |own: &toml::Table| {
+            policy
+                .rule
+                .iter()
+                .any(|rule| rule.get("id") == own.get("id"))
+        };
+        self.rule.retain(|own| !is_replaced(own));
+        self.rule.extend(policy.rule);
+        Ok(())
     }
 
     /// A relative path means the same wherever skillvet is started: beside the config file.
@@ -108,6 +159,15 @@ impl Config {
     }
 }
 
+fn parse<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<T> {
+    let source = text::decode(bytes).text;
+    toml::from_str(&source).map_err(|error| {
+        let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
+        let file = file.display();
+        Code::Config.because(format!("{file}, line {line}: {}", explain(error.message())))
+    })
+}
+
 /// Reads a part of the config whose shape another module owns.
 pub fn read_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, String> {
     table
@@ -118,7 +178,9 @@ pub fn read_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, String>
 
 /// An error about a setting that only its owner could check.
 pub fn invalid(section: &str, problem: impl std::fmt::Display) -> crate::error::Error {
-    Code::Config.because(format!("in {section} of your config.toml: {problem}"))
+    Code::Config.because(format!(
+        "in {section} of your config.toml or --config file: {problem}"
+    ))
 }
 
 /// Turns serde's list of every valid name into the one that was probably meant.

@@ -20,6 +20,9 @@ pub enum Code {
     Conflict,
     Unconfirmed,
     BadSource,
+    BadLock,
+    /// The model gave no usable answer.
+    Model,
     Busy,
     Io,
     Store,

@@ -1,6 +1,7 @@
 //! skillvet: browse, review and approve Agent Skills in the terminal.
 //! `docs/architecture.md` says what each module is for, and which may import which.
 
+mod advisor;
 mod catalog;
 mod cli;
 mod clients;
@@ -16,6 +17,7 @@ mod snapshot;
 mod sources;
 mod store;
 mod sys;
+mod team;
 mod text;
 mod tui;
 

@@ -1,9 +1,9 @@
 //! What holds for the source as a whole.
 
 /// Each module imports only from those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 19] = [
     "error", "sys", "text", "config", "snapshot", "skill", "clients", "scan", "store", "catalog",
-    "sources", "review", "gate", "report", "mcp", "tui", "cli",
+    "sources", "team", "advisor", "review", "gate", "report", "mcp", "tui", "cli",
 ];
 
 /// Each file's path below `src`, and its text.

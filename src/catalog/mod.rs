@@ -27,7 +27,7 @@ use crate::store::Ledger;
 use discover::{Discovery, Site};
 pub use entry::{Entry, Offer, Status, Summary};
 pub use load::{Depth, read_if_present};
-pub use workspace::Workspace;
+pub use workspace::{Since, Workspace};
 
 pub struct Catalog {
     pub discovery: Discovery,
@@ -39,12 +39,19 @@ pub struct Catalog {
 impl Catalog {
     /// Finds the skills without reading any.
     pub fn discover(workspace: &Workspace) -> Result<Catalog> {
-        let discovery = discover::search(workspace, &workspace.roots);
         Ok(Catalog {
-            discovery,
             ledger: Arc::new(workspace.store.ledger()?),
-            summaries: HashMap::new(),
+            ..Catalog::discover_without_store(workspace)
         })
+    }
+
+    /// Every skill is then new.
+    pub fn discover_without_store(workspace: &Workspace) -> Catalog {
+        Catalog {
+            discovery: discover::search(workspace, &workspace.roots),
+            ledger: Arc::default(),
+            summaries: HashMap::new(),
+        }
     }
 
     /// Reads the skills that `wanted` picks, in parallel, calling `on_read` after each.

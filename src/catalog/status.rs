@@ -136,7 +136,9 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
                 continue;
             };
             let is_in_git = |path: &Path| {
-                Checkout::containing(path).is_some_and(|checkout| checkout.explains_absence(path))
+                // In the review of a branch, a committed removal is the very news.
+                let checkout = Checkout::containing(path).filter(|_| workspace.since.is_none());
+                checkout.is_some_and(|checkout| checkout.explains_absence(path))
             };
             if is_in_git(&place.path) || (place.route != place.path && is_in_git(&place.route)) {
                 continue;

@@ -24,6 +24,17 @@ pub struct Workspace {
     pub known_roots: Vec<Root>,
     /// The MCP configs in view, besides those that lie in a root.
     pub config_files: Vec<Root>,
+    /// Set while a branch is reviewed. The store is then a throwaway that trusts that revision.
+    pub since: Option<Since>,
+}
+
+#[derive(Clone)]
+pub struct Since {
+    /// As the user wrote it.
+    pub revision: String,
+    pub commit: String,
+    /// The checkout's top folder.
+    pub top: PathBuf,
 }
 
 impl Workspace {
@@ -36,6 +47,7 @@ impl Workspace {
             roots: known_roots.clone(),
             known_roots,
             config_files: clients::mcp_configs(&env),
+            since: None,
             env,
             config,
         })

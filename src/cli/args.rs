@@ -25,6 +25,7 @@ const GROUPS: &[(&str, &[&str])] = &[
         "Curate",
         &["budget", "disable", "enable", "move", "note", "role"],
     ),
+    ("Share", &["lock", "verify"]),
     ("Gate agents", &["setup", "doctor", "hook", "mcp"]),
 ];
 
@@ -46,6 +47,12 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub live: Live,
+    /// Review what differs from this git revision, with no earlier state
+    #[arg(long, value_name = "REV", conflicts_with = "inbox")]
+    pub since: Option<String>,
+    /// Add a team's severities, rules and budget from this file
+    #[arg(long, value_name = "FILE", global = true, display_order = 100)]
+    pub config: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -111,6 +118,7 @@ pub enum CheckFormat {
     Json,
     Sarif,
     Github,
+    Markdown,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -152,6 +160,15 @@ pub struct Check {
     /// Also print info and accepted findings (JSON and SARIF always have them)
     #[arg(long)]
     pub all: bool,
+    /// Report only the findings that are new since this git revision
+    #[arg(long, value_name = "REV")]
+    pub since: Option<String>,
+    /// Also ask this language model for a second opinion
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Its OpenAI-compatible endpoint [default: Ollama's, on this machine]
+    #[arg(long, value_name = "URL", requires = "model")]
+    pub model_url: Option<String>,
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     pub format: CheckFormat,
@@ -325,6 +342,31 @@ pub enum Command {
         /// Compare two versions from `log` instead, by the start of their digests
         #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
         between: Vec<String>,
+        /// Compare with this git revision instead
+        #[arg(long, value_name = "REV", conflicts_with = "between")]
+        since: Option<String>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Write the trusted skills to skillvet.lock, for a team to share
+    Lock {
+        /// Skills, or folders above skills [default: the working directory]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Say what would happen, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Hold the skills on disk against skillvet.lock
+    Verify {
+        /// Skills, or folders above skills [default: the working directory]
+        #[arg(value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        /// Use the lock of this git revision, so that a branch cannot approve itself
+        #[arg(long, value_name = "REV")]
+        lock_from: Option<String>,
         #[command(flatten)]
         output: Output,
     },
@@ -346,6 +388,9 @@ pub enum Command {
         /// Only those whose exact bytes are trusted at another path, as after a rename
         #[arg(long)]
         adopt: bool,
+        /// Only those whose exact bytes the repository's skillvet.lock has, changed ones too
+        #[arg(long, conflicts_with = "adopt")]
+        lock: bool,
         #[command(flatten)]
         consent: Consent,
     },

@@ -27,9 +27,10 @@ pub fn budget(workspace: &Workspace, options: &BudgetOptions) -> Result<bool> {
             .as_ref()
             .is_none_or(|client| budget.client == client)
     });
+    let most = options.max_chars.or(workspace.config.budget.max_chars);
     let over = budgets
         .iter()
-        .filter(|budget| options.max_chars.is_some_and(|most| budget.chars() > most));
+        .filter(|budget| most.is_some_and(|most| budget.chars() > most));
     let over: Vec<&str> = over.map(|budget| budget.client).collect();
     let as_text = || {
         let verdict =

@@ -82,13 +82,20 @@ pub fn reject(
     )
 }
 
-pub fn baseline(workspace: &Workspace, only_adopt: bool, consent: &Consent) -> Result<()> {
+/// Whose word a baseline is taken on.
+pub enum Grounds {
+    AsFound,
+    TrustedElsewhere,
+    Lock,
+}
+
+pub fn baseline(workspace: &Workspace, grounds: Grounds, consent: &Consent) -> Result<()> {
     let catalog = look::read_all(workspace)?;
     let entries = catalog.present(workspace);
-    let plan = if only_adopt {
-        decide::adopt(&catalog.ledger, &entries)
-    } else {
-        decide::baseline(&catalog.ledger, &entries)
+    let plan = match grounds {
+        Grounds::AsFound => decide::baseline(&catalog.ledger, &entries),
+        Grounds::TrustedElsewhere => decide::adopt(&catalog.ledger, &entries),
+        Grounds::Lock => decide::adopt_lock(workspace, &catalog.ledger, &entries),
     };
     carry_out(workspace, &plan, consent)
 }

@@ -56,7 +56,7 @@ pub fn setup(setup: &Setup) -> Result<()> {
     if !setup.dry_run {
         plan.apply()?;
         if setup.skill {
-            let workspace = super::open(|_, _| {})?;
+            let workspace = super::open(None, |_, _| {})?;
             let drafts = setup::guide(&workspace, &request)?;
             let receipts = proposals::submit(&workspace, &drafts)?;
             let results = drafts.iter().zip(&receipts);

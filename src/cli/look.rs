@@ -3,7 +3,7 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::args::{Check, CheckFormat, Output, RulesFormat};
+use super::args::{Output, RulesFormat};
 use super::output;
 use crate::catalog::discover::Site;
 use crate::catalog::matrix::{self, Namesakes};
@@ -12,31 +12,33 @@ use crate::error::{Code, Result};
 use crate::report::{self, DIM, paint};
 use crate::review::change::Change;
 use crate::review::{Listing, history, proposals, queue};
-use crate::scan::Severity;
 use crate::text::human;
 
 /// Fewer skills than this are read before a bar could be seen.
 const SKILLS_WORTH_A_BAR: usize = 100;
+
+pub fn progress_bar(doing: &str, skills: usize) -> ProgressBar {
+    let template = format!("{doing} {{bar:30}} {{pos}} of {{len}} skills");
+    let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
+    ProgressBar::new(skills as u64).with_style(style)
+}
 
 /// Reads and scans everything in view, with a progress bar if standard error is a terminal.
 pub fn read_all(workspace: &Workspace) -> Result<Catalog> {
     let mut catalog = Catalog::discover(workspace)?;
     let count = catalog.discovery.sites.len();
     let bar = if count >= SKILLS_WORTH_A_BAR {
-        ProgressBar::new(count as u64)
+        progress_bar("Scanning", count)
     } else {
         ProgressBar::hidden()
     };
-    if let Ok(style) = ProgressStyle::with_template("Scanning {bar:30} {pos} of {len} skills") {
-        bar.set_style(style);
-    }
     catalog.read(workspace, Depth::Findings, |_| true, || bar.inc(1));
     bar.finish_and_clear();
     Ok(catalog)
 }
 
 /// Skills and configs apart, each sorted by path.
-fn sorted(entries: &[Entry]) -> (Vec<&Entry>, Vec<&Entry>) {
+pub fn sorted(entries: &[Entry]) -> (Vec<&Entry>, Vec<&Entry>) {
     let mut entries: Vec<&Entry> = entries
         .iter()
         .filter(|entry| entry.status != Status::Proposed)
@@ -51,7 +53,7 @@ fn each(entries: &[&Entry], to_json: fn(&Entry) -> Value) -> Value {
     entries.iter().map(|entry| to_json(entry)).collect()
 }
 
-fn nothing_found(workspace: &Workspace) -> String {
+pub fn nothing_found(workspace: &Workspace) -> String {
     let looked = human::some_of(
         workspace
             .roots
@@ -79,61 +81,6 @@ pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
         }
     };
     output.print(as_text, || json!({ "skills": each(&skills, report::json::entry), "configs": each(&configs, report::json::entry), "notes": listing.notes }))
-}
-
-/// Returns whether the threshold was reached.
-pub fn check(workspace: &Workspace, check: &Check) -> Result<bool> {
-    let workspace = &workspace.viewing(&check.view.paths)?;
-    let catalog = read_all(workspace)?;
-    // A root that was asked for and not read must not pass for a clean one.
-    if let Some((root, cause)) = catalog
-        .discovery
-        .unreachable
-        .iter()
-        .find(|_| !check.view.paths.is_empty())
-    {
-        return Err(
-            Code::NotFound.because(format!("{} cannot be checked: {cause}", root.display()))
-        );
-    }
-    let entries = [catalog.present(workspace), catalog.configs(workspace)].concat();
-    let (skills, configs) = sorted(&entries);
-    let all = [&skills[..], &configs[..]].concat();
-    let notes = &catalog.discovery.notes;
-    // One skill's author wants its small faults; a hundred skills' reviewer does not.
-    let usual = if skills.len() > 1 {
-        Severity::Medium
-    } else {
-        Severity::Low
-    };
-    let floor = if check.all {
-        Severity::Info
-    } else {
-        usual.min(check.fail_on)
-    };
-    if check.format != CheckFormat::Json {
-        notes.iter().for_each(|note| output::note(note));
-    }
-    match check.format {
-        CheckFormat::Text if all.is_empty() => output::text(&nothing_found(workspace)),
-        CheckFormat::Text => output::text(&report::findings::check(&workspace.env, &all, floor)),
-        CheckFormat::Sarif => output::text(&report::sarif::log(workspace, &all)),
-        CheckFormat::Github => output::text(&report::github::annotations(
-            &workspace.env,
-            &all,
-            floor.min(Severity::Low),
-        )),
-        CheckFormat::Json => output::json(json!({
-            "skills": each(&skills, report::json::checked),
-            "configs": each(&configs, report::json::checked),
-            "summary": report::findings::Totals::of(&all),
-            "notes": notes,
-        })),
-    }?;
-    Ok(all
-        .iter()
-        .flat_map(|entry| &entry.report.findings)
-        .any(|finding| finding.fails(check.fail_on)))
 }
 
 pub fn show(workspace: &Workspace, item: &str, output: Output) -> Result<()> {

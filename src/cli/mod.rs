@@ -2,6 +2,7 @@
 
 mod args;
 mod author;
+mod check;
 mod curate;
 mod decide;
 mod demo;
@@ -9,9 +10,10 @@ mod gate;
 mod look;
 mod output;
 mod propose;
+mod team;
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
@@ -21,6 +23,7 @@ use crate::config::{Config, OneOrMany};
 use crate::error::{Code, Error, Result};
 use crate::review::queue::{find, find_disabled, find_skill};
 use crate::sys::Env;
+use crate::team::since;
 use crate::tui::{Ending, Job, Screen};
 use crate::{mcp, report, review, sys, text, tui};
 use args::{Cli, Command, Live};
@@ -64,32 +67,39 @@ fn usage_error(usage: &clap::Error) -> Error {
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
+    let policy = cli.config.as_deref();
     match cli.command {
         Some(Command::Demo(screen)) => {
             require_terminal()?;
             let ending = demo::run(&mut Screen::open(screen.theme.unwrap_or_default())?)?;
             Ok(exit_code(ending))
         }
-        Some(Command::Watch { live, format: None }) => browse(&live, Job::Author),
+        Some(Command::Watch { live, format: None }) => {
+            browse(open_live(&live, policy)?, Job::Author)
+        }
         Some(Command::Watch {
             live,
             format: Some(format),
-        }) => author::stream(open_live(&live)?, format).map(|()| ExitCode::SUCCESS),
+        }) => author::stream(open_live(&live, policy)?, format).map(|()| ExitCode::SUCCESS),
         // These four must start even where the config or the store is broken.
         Some(Command::Hook { client, strict }) => Ok(gate::hook(client, strict, None)),
         Some(Command::Doctor { client, output }) => {
-            gate::doctor(open(|_, _| {}), client, output).map(found)
+            gate::doctor(open(policy, |_, _| {}), client, output).map(found)
         }
         Some(Command::Mcp { client }) => {
             mcp::serve(Env::from_process()?, client).map(|()| ExitCode::SUCCESS)
         }
         Some(Command::Setup(setup)) => gate::setup(&setup).map(|()| ExitCode::SUCCESS),
         Some(command) => {
-            let workspace = open(|_, _| {})?;
+            let workspace = open(policy, |_, _| {})?;
             // These only read, and must work where the store cannot be written.
             if !matches!(
                 command,
-                Command::Check(_) | Command::Rules { .. } | Command::Budget(_)
+                Command::Check(_)
+                    | Command::Rules { .. }
+                    | Command::Budget(_)
+                    | Command::Verify { .. }
+                    | Command::Diff { since: Some(_), .. }
             ) {
                 review::recover(&workspace)?
                     .iter()
@@ -99,13 +109,18 @@ fn run(cli: Cli) -> Result<ExitCode> {
         }
         None => {
             check_for_mistyped_command(&cli.live.view.paths)?;
-            browse(&cli.live, Job::Review)
+            let view = open_live(&cli.live, policy)?;
+            let Some(revision) = &cli.since else {
+                return browse(view, Job::Review);
+            };
+            let branch = since::open(&view, revision, &cli.live.view.paths)?;
+            browse(branch.workspace.clone(), Job::Branch)
         }
     }
 }
 
-fn open_live(live: &Live) -> Result<Workspace> {
-    let workspace = open(|env, config| {
+fn open_live(live: &Live, policy: Option<&Path>) -> Result<Workspace> {
+    let workspace = open(policy, |env, config| {
         config.poll |= live.poll;
         config.theme = live.screen.theme.unwrap_or(config.theme);
         add_inboxes(env, config, &live.inbox);
@@ -113,8 +128,7 @@ fn open_live(live: &Live) -> Result<Workspace> {
     workspace.viewing(&live.view.paths)
 }
 
-fn browse(live: &Live, job: Job) -> Result<ExitCode> {
-    let view = open_live(live)?;
+fn browse(view: Workspace, job: Job) -> Result<ExitCode> {
     require_terminal()?;
     let remarks = review::recover(&view)?;
     let mut screen = Screen::open(view.config.theme)?;
@@ -137,9 +151,12 @@ fn exit_code(ending: Ending) -> ExitCode {
     }
 }
 
-fn open(adjust: impl FnOnce(&Env, &mut Config)) -> Result<Workspace> {
+fn open(policy: Option<&Path>, adjust: impl FnOnce(&Env, &mut Config)) -> Result<Workspace> {
     let env = Env::from_process()?;
     let mut config = Config::load(&env)?;
+    if let Some(file) = policy {
+        config.add_policy(&env.absolute(file))?;
+    }
     adjust(&env, &mut config);
     tui::check_keys(&config)?;
     Workspace::new(env, config)
@@ -160,7 +177,25 @@ fn add_inboxes(env: &Env, config: &mut Config, inboxes: &[PathBuf]) {
 
 fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
     match command {
-        Command::Check(check) => return look::check(workspace, &check).map(found),
+        Command::Check(options) => {
+            return Ok(match check::check(workspace, &options)? {
+                check::Outcome::Passed => ExitCode::SUCCESS,
+                check::Outcome::ReachedThreshold => ExitCode::from(FOUND_SOMETHING),
+                check::Outcome::ModelFailed => ExitCode::from(FAILED),
+            });
+        }
+        Command::Verify {
+            paths,
+            lock_from,
+            output,
+        } => {
+            return team::verify(workspace, &paths, lock_from.as_deref(), output).map(found);
+        }
+        Command::Lock {
+            paths,
+            dry_run,
+            output,
+        } => team::lock(workspace, &paths, dry_run, output),
         Command::Budget(options) => {
             return curate::budget(&viewing(workspace, &options.view.paths)?, &options).map(found);
         }
@@ -188,8 +223,19 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         Command::Diff {
             item,
             between,
+            since: None,
             output,
         } => look::diff(workspace, &item, &between, output),
+        Command::Diff {
+            item,
+            since: Some(revision),
+            output,
+            ..
+        } => {
+            let folder = Some(PathBuf::from(&item)).filter(|path| path.is_dir());
+            let branch = since::open(workspace, &revision, folder.as_slice())?;
+            look::diff(&branch.workspace, &item, &[], output)
+        }
         Command::Log { item, all, output } => look::log(workspace, item.as_deref(), all, output),
         Command::Approve(approve) => decide::approve(workspace, &approve),
         Command::Reject {
@@ -200,8 +246,16 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         Command::Baseline {
             view,
             adopt,
+            lock,
             consent,
-        } => decide::baseline(&viewing(workspace, &view.paths)?, adopt, &consent),
+        } => {
+            let grounds = match (adopt, lock) {
+                (true, _) => decide::Grounds::TrustedElsewhere,
+                (_, true) => decide::Grounds::Lock,
+                _ => decide::Grounds::AsFound,
+            };
+            decide::baseline(&viewing(workspace, &view.paths)?, grounds, &consent)
+        }
         Command::Accept {
             item,
             finding,

@@ -7,8 +7,11 @@ pub mod findings;
 pub mod gate;
 pub mod github;
 pub mod json;
+pub mod markdown;
+pub mod opinion;
 pub mod rules;
 pub mod sarif;
+pub mod team;
 pub mod text;
 pub mod watch;
 

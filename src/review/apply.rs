@@ -23,6 +23,7 @@ pub struct Applied {
 }
 
 pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Result<Applied> {
+    plan.check_is_possible_in(workspace)?;
     let writer = workspace.store.writer()?;
     let mut remarks = journal::settle(workspace, &writer)?;
     if !plan.offers.is_empty() {

@@ -1,9 +1,10 @@
 //! Plans that trust many skills in one decision.
 
 use super::plan::{Plan, Step};
-use crate::catalog::{Entry, Status};
+use crate::catalog::{Entry, Status, Workspace};
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Level, Place};
+use crate::team::vouch::Locks;
 use crate::text::human;
 
 /// Trusts new skills as found, without claiming that anyone read them.
@@ -27,6 +28,35 @@ pub fn baseline<'a>(ledger: &Ledger, entries: impl IntoIterator<Item = &'a Entry
         }
     }
     plan.say(format!("Trusts {} as found, marked as unread. Nothing on disk changes, and any later change is queued.", human::count(plan.steps.len(), "skill")));
+    plan
+}
+
+/// Trusts what a repository's lock vouches for, without claiming that this user read it.
+pub fn adopt_lock<'a>(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entries: impl IntoIterator<Item = &'a Entry>,
+) -> Plan {
+    let mut plan = Plan::new(Kind::Adopt, "Adopt the repository's lock".into(), ledger);
+    let mut locks = Locks::default();
+    for entry in entries {
+        let Some((approval, digest)) = locks.approval_of(workspace, entry).zip(entry.digest())
+        else {
+            continue;
+        };
+        if let Some(reason) = why_not_in_bulk(entry) {
+            plan.skipped.push((entry.name().into(), reason));
+            continue;
+        }
+        let level = Level::Baseline;
+        plan.steps
+            .push(Step::on(entry, vec![Effect::Trust { digest, level }]));
+        plan.say(format!("{}: {}.", entry.name(), approval.phrase()));
+    }
+    plan.say(format!(
+        "Trusts {} on the lock's word, marked as unread. Anyone who can commit here can write it.",
+        human::count(plan.steps.len(), "skill")
+    ));
     plan
 }
 

@@ -4,10 +4,24 @@ use super::change::{Fact, Tone};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::store::records::Level;
 use crate::sys;
+use crate::team::vouch::Locks;
 use crate::text::human;
 
 pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
     let mut facts = Vec::new();
+    if let Some(since) = &workspace.since {
+        let text = format!(
+            "{} ({})",
+            since.revision,
+            crate::text::head(&since.commit, 10)
+        );
+        let tone = Tone::Quiet;
+        return vec![Fact {
+            label: "Since",
+            text,
+            tone,
+        }];
+    }
     let mut note = |label, text: String, tone| facts.push(Fact { label, text, tone });
     let ago = |at: i64| human::ago(at, sys::now());
     let place = workspace.env.shorten(&entry.site.place.route);
@@ -128,6 +142,9 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
             ),
             Tone::Alarm,
         );
+    }
+    if let Some(approval) = Locks::default().approval_of(workspace, entry) {
+        note("Lock", approval.phrase(), Tone::Plain);
     }
     if let Some((path, level)) = &entry.same_as {
         let how = if *level == Level::Approved {

@@ -29,7 +29,7 @@ pub mod undo;
 /// The plans for the queue's decisions.
 pub mod decide {
     pub use super::approve::{Choices, approve};
-    pub use super::bulk::{adopt, baseline, why_not_in_bulk};
+    pub use super::bulk::{adopt, adopt_lock, baseline, why_not_in_bulk};
     pub use super::note::save_as_note;
     pub use super::reject::reject;
 }

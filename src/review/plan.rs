@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::proposals::Draft;
-use crate::catalog::Entry;
+use crate::catalog::{Entry, Workspace};
+use crate::error::{Code, Result};
 use crate::snapshot::{Digest, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::{Action, Effect, Kind, Link, RoleChange};
@@ -90,6 +91,17 @@ impl Plan {
             && self.offers.is_empty()
             && self.role.is_none()
             && self.undoes.is_none()
+    }
+
+    /// A throwaway store could not keep what a write displaces.
+    pub fn check_is_possible_in(&self, workspace: &Workspace) -> Result<()> {
+        let writes = self.steps.iter().any(|step| step.write.is_some());
+        match workspace.since.is_some() && (writes || self.note.is_some()) {
+            true => Err(Code::Refused.because(
+                "a review with --since changes no file; use git, or start skillvet without it",
+            )),
+            false => Ok(()),
+        }
     }
 
     pub fn patch_under(&self, consequence: usize) -> impl Iterator<Item = &str> {

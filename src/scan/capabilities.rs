@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::text::{self, pattern, visible};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Capabilities {
     pub unasked: BTreeSet<String>,
     pub tools: BTreeSet<String>,
@@ -19,19 +20,25 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    /// Each kind that has entries, with its verb, the most telling first.
-    pub fn by_verb(&self) -> impl Iterator<Item = (&'static str, &BTreeSet<String>)> {
+    /// Each kind that has entries, with its key and its verb, the most telling first.
+    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, &'static str, &BTreeSet<String>)> {
         let kinds = [
-            ("runs unasked", &self.unasked),
-            ("is granted", &self.tools),
-            ("contacts", &self.hosts),
-            ("reads secret", &self.secrets),
-            ("runs", &self.programs),
-            ("installs", &self.packages),
-            ("reads", &self.reads),
-            ("writes", &self.writes),
+            ("unasked", "runs unasked", &self.unasked),
+            ("tools", "is granted", &self.tools),
+            ("hosts", "contacts", &self.hosts),
+            ("secrets", "reads secret", &self.secrets),
+            ("programs", "runs", &self.programs),
+            ("packages", "installs", &self.packages),
+            ("reads", "reads", &self.reads),
+            ("writes", "writes", &self.writes),
         ];
-        kinds.into_iter().filter(|(_, entries)| !entries.is_empty())
+        kinds
+            .into_iter()
+            .filter(|(.., entries)| !entries.is_empty())
+    }
+
+    pub fn by_verb(&self) -> impl Iterator<Item = (&'static str, &BTreeSet<String>)> {
+        self.kinds().map(|(_, verb, entries)| (verb, entries))
     }
 
     /// One phrase for each kind, naming up to `shown` entries, and half as many paths, which are long.

@@ -16,6 +16,7 @@ pub mod rules;
 mod source;
 mod stance;
 
+pub use capabilities::Capabilities;
 pub use checks::secrets::mask_secrets;
 pub use extract::mcp::server_names as mcp_server_names;
 pub use extract::syntax;

@@ -68,10 +68,26 @@ fn safe_entries(members: Vec<(String, Entry)>) -> Result<Entries, String> {
 
 fn candidate(all: &Entries, folder: &str, own_name: &Option<String>) -> Candidate {
     let prefix = snapshot::join(folder, "");
-    let mut entries: Entries = all
+    let entries: Entries = all
         .iter()
         .filter_map(|(path, entry)| Some((path.strip_prefix(&prefix)?.to_owned(), entry.clone())))
         .collect();
+    let (snapshot, left_out) = without_by_products(entries);
+    let folder_name = if folder.is_empty() {
+        own_name.clone()
+    } else {
+        Some(base_name(folder).into())
+    };
+    Candidate {
+        folder_name,
+        snapshot,
+        is_lone_file: false,
+        left_out,
+    }
+}
+
+/// The snapshot, and the by-products that were left out of it.
+pub fn without_by_products(mut entries: Entries) -> (Snapshot, Vec<String>) {
     let by_product_over = |path: &String| {
         let start = || {
             entries[path]
@@ -96,17 +112,7 @@ fn candidate(all: &Entries, folder: &str, own_name: &Option<String>) -> Candidat
     let mut left_out: Vec<String> = entries.keys().filter_map(by_product_over).collect();
     left_out.dedup();
     entries.retain(|path, _| !snapshot::is_within_any(path, &left_out));
-    let folder_name = if folder.is_empty() {
-        own_name.clone()
-    } else {
-        Some(base_name(folder).into())
-    };
-    Candidate {
-        folder_name,
-        snapshot: Snapshot::new(entries),
-        is_lone_file: false,
-        left_out,
-    }
+    (Snapshot::new(entries), left_out)
 }
 
 #[cfg(test)]

@@ -123,6 +123,33 @@ pub fn read_tree(
     files.into_iter().map(read).collect()
 }
 
+/// The id of the commit that `revision` names.
+pub fn commit_of(folder: &Path, revision: &str) -> Option<String> {
+    let wanted = format!("{revision}^{{commit}}");
+    one_line(offline(folder).args(["rev-parse", "--verify", "--end-of-options", &wanted]))
+}
+
+/// The last commit that `HEAD` shares with `commit`.
+pub fn fork_point(folder: &Path, commit: &str) -> Option<String> {
+    one_line(offline(folder).args(["merge-base", commit, "HEAD"]))
+}
+
+pub fn paths_in(top: &Path, commit: &str) -> io::Result<Vec<String>> {
+    let listing = run(offline(top).args(["ls-tree", "-r", "--name-only", "-z", commit]))?;
+    let listing = names::bytes_to_text(&listing);
+    Ok(listing.split_terminator('\0').map(String::from).collect())
+}
+
+/// `path` starts at `folder`.
+pub fn read_file(folder: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
+    let object = names::to_path(&format!("{commit}:./{path}"));
+    run(offline(folder).args(["cat-file", "blob"]).arg(object)).ok()
+}
+
+fn one_line(git: &mut Command) -> Option<String> {
+    Some(String::from_utf8(run(git).ok()?).ok()?.trim().into())
+}
+
 /// Standard output, or git's own complaint.
 pub fn run(git: &mut Command) -> io::Result<Vec<u8>> {
     let output = git

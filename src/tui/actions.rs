@@ -56,6 +56,7 @@ actions! {
         SkillHistory "skill-history" "H" "The selected skill's history",
         Checks "checks" "c" "The checklist, and what each client does with the skill",
         Explain "explain" "x" "Explain the finding's rule",
+        Opinion "opinion" "O" "Ask the local model for a second opinion",
         Notes "notes" "!" "Where skillvet looked, and what it passed over",
         Theme "theme" "t" "Dark or light colours",
     }
@@ -76,6 +77,7 @@ actions! {
         Edit "edit" "e" "Edit in your editor",
         Baseline "baseline" "b" "Trust the new skills in view as found",
         Adopt "adopt" "B" "Adopt new skills that are trusted at another path",
+        AdoptLock "adopt-lock" "L" "Adopt what the repository's lock has approved",
         Accept "accept" "A" "Accept the finding",
         MarkState "mark-state" "S" "Mark the file or its folder as state, or unmark it",
         Undo "undo" "u" "Undo the last decision; in the history, the selected one",

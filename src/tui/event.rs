@@ -10,6 +10,7 @@ use super::state::browser::{FileKey, Preview};
 use super::state::modal::{Prepared, Request};
 use super::state::review::{Compared, ReviewKey};
 use super::theme::Theme;
+use crate::advisor::Answer;
 use crate::catalog::Entry;
 use crate::catalog::budget::Budget;
 use crate::catalog::follow::Save;
@@ -21,6 +22,7 @@ pub enum Event {
     Input(crossterm::event::Event),
     Surveyed(Result<Survey>),
     Elsewhere(usize),
+    Advised(Answer),
     /// The latest of some saves, and whether it is only what was there at the start.
     Saved(Box<Save>, bool),
     /// With the number of the save whose lines were lit.
@@ -41,6 +43,7 @@ pub enum Effect {
     Compare(ReviewKey, Arc<Listing>, Theme),
     Measure(Arc<Listing>),
     EndFlash(usize),
+    Advise(Box<Entry>),
     Search(String, Regex, Arc<Listing>),
     Prepare(Request, Arc<Listing>),
     Apply {

@@ -47,6 +47,8 @@ pub enum Job {
     Review,
     /// The screen follows each save, and keeps approvals out of the way.
     Author,
+    /// The queue holds what differs from a git revision.
+    Branch,
 }
 
 enum Message {
@@ -122,8 +124,10 @@ impl Screen {
             Theme::new(self.is_light, Depth::of_terminal()),
             size.into(),
         );
-        if job == Job::Author {
-            app.start_authoring();
+        match job {
+            Job::Review => {}
+            Job::Author => app.start_authoring(),
+            Job::Branch => app.start_branch_review(),
         }
         if !remarks.is_empty() {
             app.say(remarks.join(" "), Tone::Notice);

@@ -64,6 +64,8 @@ pub struct Survey {
     pub backlog: usize,
     pub is_complete: bool,
     pub roots_present: usize,
+    /// Waiting skills whose bytes a repository's lock has.
+    pub in_lock: usize,
 }
 
 pub struct App {
@@ -105,6 +107,8 @@ pub struct App {
     /// An item to select as soon as it is listed.
     pub awaited: Option<String>,
     pub offers_baseline: bool,
+    /// What the model is reading.
+    pub asked_about: Option<Entry>,
 }
 
 impl App {
@@ -137,7 +141,14 @@ impl App {
             arrivals: Vec::new(),
             awaited: None,
             offers_baseline: true,
+            asked_about: None,
         }
+    }
+
+    pub fn start_branch_review(&mut self) {
+        (self.offers_baseline, self.tab) = (false, Tab::Queue);
+        let caveat = "Approving here only ticks an item off; nothing is kept when you quit.";
+        self.say(caveat, Tone::Notice);
     }
 
     pub fn start_authoring(&mut self) {

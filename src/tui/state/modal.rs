@@ -61,6 +61,7 @@ pub enum Request {
     Note(Box<Entry>),
     Baseline(Vec<Entry>),
     Adopt(Vec<Entry>),
+    AdoptLock(Vec<Entry>),
     Accept(Box<Entry>, Box<Finding>),
     State(Box<Entry>, String),
     Fix(Box<Entry>),

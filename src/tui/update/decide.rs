@@ -33,7 +33,7 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
             ask_for_root(app, app.entry()?.clone(), choices(app));
             return None;
         }
-        Action::Baseline | Action::Adopt if !app.is_complete() => {
+        Action::Baseline | Action::Adopt | Action::AdoptLock if !app.is_complete() => {
             app.say(
                 "Skills are still being read; try again in a moment.",
                 Tone::Notice,
@@ -42,6 +42,7 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
         }
         Action::Baseline => Request::Baseline(in_view(app, marked)),
         Action::Adopt => Request::Adopt(in_view(app, marked)),
+        Action::AdoptLock => Request::AdoptLock(in_view(app, marked)),
         Action::Accept => Request::Accept(Box::new(app.entry()?.clone()), Box::new(finding(app)?)),
         Action::MarkState => {
             ask_for_state_path(app);

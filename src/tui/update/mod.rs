@@ -7,6 +7,7 @@ mod dialog;
 mod modal;
 mod mouse;
 mod navigate;
+mod opinion;
 mod pages;
 mod results;
 

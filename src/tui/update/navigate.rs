@@ -53,6 +53,7 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
         | Action::MarkState
             if app.tab == Tab::Budget => {}
         Action::Budget => switch_to(app, Tab::Budget),
+        Action::Opinion => return super::opinion::ask(app),
         Action::Checks => show_checks(app),
         Action::Fix | Action::Switch | Action::Move | Action::SaveRole | Action::Role => {
             return super::curate::act(app, action);

@@ -15,7 +15,7 @@ use crate::tui::state::modal::Modal;
 use crate::tui::state::scroll::Pager;
 use crate::tui::theme::Theme;
 
-fn page(title: &str, doc: Doc) -> Modal {
+pub fn page(title: &str, doc: Doc) -> Modal {
     Modal::Page {
         title: title.into(),
         pager: Pager::of(doc),

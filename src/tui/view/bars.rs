@@ -150,7 +150,12 @@ fn statuses(app: &App) -> Vec<Text> {
             "polling: out of watches",
         ),
     };
-    let watch = |words: &str| Text::of("● ", dot).and(&format!("{words} "), theme.muted);
+    let since = (app.workspace.since.as_ref()).map(|since| format!("since {} ", since.revision));
+    let watch = |words: &str| {
+        Text::of(since.as_deref().unwrap_or_default(), theme.accent)
+            .and("● ", dot)
+            .and(&format!("{words} "), theme.muted)
+    };
     let notes = match app.listing.notes.len() {
         0 => Text::default(),
         count => Text::of(
@@ -220,7 +225,15 @@ pub fn banner(app: &App) -> Option<Text> {
             .filter(|entry| entry.status == Status::New)
     };
     let moved = new().filter(|entry| entry.same_as.is_some()).count();
-    let (offer, action, verb) = if moved > 0 {
+    let in_lock = app.survey.as_ref().map_or(0, |survey| survey.in_lock);
+    let (offer, action, verb) = if in_lock > 0 {
+        let skills = human::count(in_lock, "skill");
+        (
+            format!("{skills} as in this repository's lock."),
+            Action::AdoptLock,
+            "adopt",
+        )
+    } else if moved > 0 {
         (
             format!(
                 "{} same as approved elsewhere.",

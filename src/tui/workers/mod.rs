@@ -13,11 +13,14 @@ use std::time::{Duration, Instant};
 use super::Job;
 use super::event::{Effect, Event};
 use super::state::Survey;
+use crate::advisor::Advisor;
+use crate::catalog::Entry;
 use crate::catalog::follow::Follower;
 use crate::catalog::live::{Live, Nudge};
 use crate::catalog::{Depth, Workspace, budget, search};
 use crate::review::{self, Listing, proposals, queue};
 use crate::store::records::Via;
+use crate::team::vouch::Locks;
 
 /// How often progress is reported while many skills are being read.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(120);
@@ -37,6 +40,7 @@ pub struct Workers {
     nudge: Arc<OnceLock<Nudge>>,
     report: Report,
     is_over: Arc<AtomicBool>,
+    workspace: Arc<Workspace>,
 }
 
 impl Workers {
@@ -95,10 +99,11 @@ impl Workers {
 
         let (deciding, jobs) = mpsc::channel();
         let (after_deciding, report_decided) = (nudge.clone(), report.clone());
+        let for_deciding = workspace.clone();
         let decider = thread::spawn(move || {
             for job in jobs {
                 let is_write = matches!(job, Effect::Apply { .. });
-                decide(&workspace, job)
+                decide(&for_deciding, job)
                     .into_iter()
                     .for_each(&*report_decided);
                 if let Some(nudge) = after_deciding.get().filter(|_| is_write) {
@@ -114,6 +119,7 @@ impl Workers {
             nudge,
             is_over,
             report,
+            workspace,
         }
     }
 
@@ -125,6 +131,10 @@ impl Workers {
                 thread::sleep(FLASH);
                 report(Event::FlashEnded(save));
             });
+        } else if let Effect::Advise(entry) = effect {
+            // On a thread of its own, so that neither a decision nor quitting waits for it.
+            let (workspace, report) = (self.workspace.clone(), self.report.clone());
+            thread::spawn(move || report(Event::Advised(Advisor::new(&workspace).ask(&entry))));
         } else if matches!(
             effect,
             Effect::Open(..) | Effect::Compare(..) | Effect::Measure(_)
@@ -246,7 +256,11 @@ impl Surveyor {
 
     fn publish(&self, live: &Live, listing: Listing, is_complete: bool) {
         let roots_present = self.workspace.roots.len() - live.catalog.discovery.unreachable.len();
+        let mut locks = Locks::default();
+        let is_in_lock =
+            |entry: &&Entry| is_complete && locks.approval_of(&self.workspace, entry).is_some();
         (self.report)(Event::Surveyed(Ok(Survey {
+            in_lock: listing.entries.iter().filter(is_in_lock).count(),
             listing: Arc::new(listing),
             mode: live.mode,
             backlog: live.backlog(),

@@ -71,6 +71,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         }
         Request::Baseline(entries) => decide::baseline(ledger, entries),
         Request::Adopt(entries) => decide::adopt(ledger, entries),
+        Request::AdoptLock(entries) => decide::adopt_lock(workspace, ledger, entries),
         Request::Accept(entry, finding) => annotate::accept(ledger, entry, &[finding])?,
         Request::State(entry, path) => annotate::set_state(
             workspace,
@@ -108,6 +109,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
             )?
         }
     };
+    plan.check_is_possible_in(workspace)?;
     prepared.skipped.clone_from(&plan.skipped);
     prepared
         .plans

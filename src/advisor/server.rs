@@ -1,0 +1,148 @@
+//! Talks to an OpenAI-compatible chat endpoint, as Ollama and llama.cpp have.
+
+use std::cell::OnceCell;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::config::Model;
+use crate::error::{Code, Error, Result};
+use crate::sys::Env;
+use crate::text::{self, pattern};
+
+pub const INSTRUCTIONS: &str = include_str!("../../assets/advisor.md");
+const KEY_VARIABLE: &str = "SKILLVET_MODEL_KEY";
+const MOST_ANSWER_TOKENS: usize = 1200;
+const MOST_ANSWER_BYTES: u64 = 1 << 20;
+const SHOWN_BYTES: usize = 200;
+
+#[derive(Deserialize)]
+pub struct Claim {
+    pub quotation: String,
+    pub reason: String,
+}
+
+pub struct Server {
+    pub model: String,
+    url: String,
+    key: Option<String>,
+    seconds: u64,
+    agent: ureq::Agent,
+    /// Why it cannot be asked. It is not tried again, or each skill would wait in turn.
+    outage: OnceCell<Error>,
+}
+
+impl Server {
+    pub fn new(settings: &Model, env: &Env) -> Server {
+        let problem = match settings.name {
+            None => Some("no model is set; give `name` under `[model]` in your config.toml"),
+            Some(_) if pattern!("^https?://.").is_match(&settings.url) => None,
+            Some(_) => Some("the model's address must start with http:// or https://"),
+        };
+        // Skill text goes to the address that the user named, and to no proxy or redirect.
+        let agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .timeout_global(Some(Duration::from_secs(settings.timeout_seconds.into())));
+        Server {
+            model: settings.name.clone().unwrap_or_default(),
+            url: format!("{}/chat/completions", settings.url.trim_end_matches('/')),
+            key: env.variable(KEY_VARIABLE).map(String::from),
+            seconds: settings.timeout_seconds.into(),
+            agent: agent.build().into(),
+            outage: problem.map_or_else(OnceCell::new, |problem| {
+                Code::Config.because(problem).into()
+            }),
+        }
+    }
+
+    pub fn claims_about(&self, data: &Value) -> Result<Vec<Claim>> {
+        #[derive(Deserialize)]
+        struct Claims {
+            findings: Vec<Claim>,
+        }
+        let body = self.post(&self.request(data))?;
+        let reply: Value = serde_json::from_str(&body).unwrap_or_default();
+        let content = reply["choices"][0]["message"]["content"].as_str();
+        let content = content.ok_or_else(|| self.fault("sent no chat completion", &body))?;
+        // A server that ignores the schema may wrap the object in a fence or in talk.
+        let object = pattern!(r"(?s)\{.*\}").find(content);
+        match serde_json::from_str::<Claims>(object.map_or("", |object| object.as_str())) {
+            Ok(claims) => Ok(claims.findings),
+            Err(_) => Err(self.fault(
+                "did not answer in the form asked for; try a larger model",
+                content,
+            )),
+        }
+    }
+
+    fn request(&self, data: &Value) -> Value {
+        let short_text = json!({ "type": "string", "maxLength": 200 });
+        let object = |properties: Value, required: Value| {
+            json!({
+                "type": "object",
+                "properties": properties,
+                "required": required,
+                "additionalProperties": false,
+            })
+        };
+        let claim = object(
+            json!({ "quotation": short_text, "reason": short_text }),
+            json!(["quotation", "reason"]),
+        );
+        let claims = json!({ "type": "array", "items": claim, "maxItems": 4 });
+        let schema = object(json!({ "findings": claims }), json!(["findings"]));
+        json!({
+            "model": self.model,
+            "temperature": 0,
+            "max_tokens": MOST_ANSWER_TOKENS,
+            "messages": [
+                { "role": "system", "content": INSTRUCTIONS },
+                { "role": "user", "content": data.to_string() },
+            ],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": { "name": "review", "strict": true, "schema": schema },
+            },
+        })
+    }
+
+    fn post(&self, request: &Value) -> Result<String> {
+        if let Some(outage) = self.outage.get() {
+            return Err(outage.clone());
+        }
+        let mut call = self.agent.post(&self.url).content_type("application/json");
+        if let Some(key) = &self.key {
+            call = call.header("Authorization", format!("Bearer {key}"));
+        }
+        let exchange = call.send(request.to_string()).and_then(|mut response| {
+            let body = response.body_mut().with_config().limit(MOST_ANSWER_BYTES);
+            let body = body.lossy_utf8(true).read_to_string()?;
+            Ok((response.status(), body))
+        });
+        let outage = match exchange {
+            Ok((status, body)) if status.is_success() => return Ok(body),
+            Ok((status, body)) => return Err(self.fault(&format!("answered {status}"), &body)),
+            Err(ureq::Error::Timeout(_)) => self.fault(
+                &format!(
+                    "did not answer in {} s; raise `model.timeout_seconds`",
+                    self.seconds
+                ),
+                "",
+            ),
+            Err(cause) => self.fault("cannot be reached; start its server", &cause.to_string()),
+        };
+        Err(self.outage.get_or_init(|| outage).clone())
+    }
+
+    fn fault(&self, problem: &str, evidence: &str) -> Error {
+        let address = pattern!("://[^/@]+@").replace(&self.url, "://");
+        let evidence = match text::one_line(text::head(evidence, SHOWN_BYTES)) {
+            shown if shown.is_empty() => shown,
+            shown => format!(" ({shown})"),
+        };
+        Code::Model.because(format!("{} at {address} {problem}{evidence}", self.model))
+    }
+}

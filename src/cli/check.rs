@@ -1,0 +1,190 @@
+//! `check`: scans what is in view, perhaps asks a model too, and prints in one of several formats.
+
+use indicatif::ProgressIterator;
+use serde_json::{Value, json};
+
+use super::args::{Check, CheckFormat};
+use super::{look, output};
+use crate::advisor::{Advisor, Answer};
+use crate::catalog::{Catalog, Entry, Status, Workspace};
+use crate::error::{Code, Result};
+use crate::report::{self, markdown::Section};
+use crate::review::change::Change;
+use crate::scan::Severity;
+use crate::team::since;
+
+pub enum Outcome {
+    Passed,
+    ReachedThreshold,
+    /// The findings were printed, but the opinion that was asked for is missing.
+    ModelFailed,
+}
+
+struct Checked<'a> {
+    workspace: &'a Workspace,
+    catalog: &'a Catalog,
+    skills: Vec<&'a Entry>,
+    configs: Vec<&'a Entry>,
+    answers: Vec<(&'a Entry, Answer)>,
+    floor: Severity,
+}
+
+pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
+    let paths = &options.view.paths;
+    let branch = (options.since.as_ref())
+        .map(|revision| since::open(workspace, revision, paths))
+        .transpose()?;
+    let mut view = match &branch {
+        Some(branch) => branch.workspace.clone(),
+        None => workspace.viewing(paths)?,
+    };
+    let model = &mut view.config.model;
+    model.name.clone_from(&options.model);
+    model.url = options.model_url.clone().unwrap_or(model.url.clone());
+
+    let catalog = look::read_all(&view)?;
+    let entries = entries_of(&view, &catalog, !paths.is_empty())?;
+    let (skills, configs) = look::sorted(&entries);
+    let checked = Checked {
+        answers: ask_model(&view, &skills),
+        floor: floor(options, skills.len()),
+        workspace: &view,
+        catalog: &catalog,
+        skills,
+        configs,
+    };
+    checked.print(options.format)?;
+
+    let answers = checked.answers.iter();
+    let mut failures: Vec<_> = answers
+        .filter_map(|(_, answer)| answer.opinion.as_ref().err())
+        .collect();
+    failures.dedup_by_key(|error| &error.message);
+    failures.iter().for_each(|error| output::complain(error));
+    let mut findings = entries.iter().flat_map(|entry| &entry.report.findings);
+    Ok(
+        match findings.any(|finding| finding.fails(options.fail_on)) {
+            true => Outcome::ReachedThreshold,
+            false if failures.is_empty() => Outcome::Passed,
+            false => Outcome::ModelFailed,
+        },
+    )
+}
+
+fn entries_of(view: &Workspace, catalog: &Catalog, is_named: bool) -> Result<Vec<Entry>> {
+    // A root that was asked for and not read must not pass for a clean one.
+    if let Some((root, cause)) = catalog.discovery.unreachable.iter().find(|_| is_named) {
+        return Err(
+            Code::NotFound.because(format!("{} cannot be checked: {cause}", root.display()))
+        );
+    }
+    let entries = [catalog.present(view), catalog.configs(view)].concat();
+    match &view.since {
+        Some(revision) => since::only_news(view, revision, entries),
+        None => Ok(entries),
+    }
+}
+
+fn floor(options: &Check, skill_count: usize) -> Severity {
+    // One skill's author wants its small faults; a hundred skills' reviewer does not.
+    match (options.all, skill_count) {
+        (true, _) => Severity::Info,
+        (false, 0 | 1) => Severity::Low.min(options.fail_on),
+        (false, _) => Severity::Medium.min(options.fail_on),
+    }
+}
+
+fn ask_model<'a>(view: &Workspace, skills: &[&'a Entry]) -> Vec<(&'a Entry, Answer)> {
+    if view.config.model.name.is_none() {
+        return Vec::new();
+    }
+    let advisor = Advisor::new(view);
+    let bar = look::progress_bar("Asking the model", skills.len());
+    bar.tick();
+    let asking = skills.iter().progress_with(bar.clone());
+    let answers = asking.map(|entry| (*entry, advisor.ask(entry))).collect();
+    bar.finish_and_clear();
+    answers
+}
+
+impl Checked<'_> {
+    fn all(&self) -> Vec<&Entry> {
+        [&self.skills[..], &self.configs[..]].concat()
+    }
+
+    fn answer_for(&self, entry: &Entry) -> Option<&Answer> {
+        let found = self.answers.iter().find(|(asked, _)| asked.id == entry.id);
+        found.map(|(_, answer)| answer)
+    }
+
+    fn print(&self, format: CheckFormat) -> Result<()> {
+        let (workspace, all) = (self.workspace, self.all());
+        if format != CheckFormat::Json {
+            let notes = self.catalog.discovery.notes.iter();
+            notes.for_each(|note| output::note(note));
+        }
+        // These two feed gates, in which a model's word has no place.
+        if matches!(format, CheckFormat::Sarif | CheckFormat::Github) {
+            output::aside(&report::opinion::text(&self.answers));
+        }
+        output::text(&match format {
+            CheckFormat::Text => self.text(),
+            CheckFormat::Json => report::json::document(self.to_json()),
+            CheckFormat::Markdown => self.markdown()?,
+            CheckFormat::Sarif => report::sarif::log(workspace, &all),
+            CheckFormat::Github => {
+                report::github::annotations(&workspace.env, &all, self.floor.min(Severity::Low))
+            }
+        })
+    }
+
+    fn text(&self) -> String {
+        let all = self.all();
+        let revision = (self.workspace.since.as_ref()).map(|since| report::safe(&since.revision));
+        let lead = match (revision, all.is_empty()) {
+            (None, true) => return look::nothing_found(self.workspace),
+            (Some(revision), true) => {
+                return format!("No skill is new or changed since {revision}.\n");
+            }
+            (Some(revision), false) => format!("Only what is new since {revision}:\n"),
+            (None, false) => String::new(),
+        };
+        let findings = report::findings::check(&self.workspace.env, &all, self.floor);
+        lead + &findings + &report::opinion::text(&self.answers)
+    }
+
+    fn to_json(&self) -> Value {
+        let with_opinion = |entry: &&Entry| {
+            let mut checked = report::json::checked(entry);
+            if let Some(answer) = self.answer_for(entry) {
+                checked["model"] = report::opinion::to_json(answer);
+            }
+            checked
+        };
+        json!({
+            "skills": self.skills.iter().map(with_opinion).collect::<Value>(),
+            "configs": self.configs.iter().map(with_opinion).collect::<Value>(),
+            "summary": report::findings::Totals::of(&self.all()),
+            "notes": self.catalog.discovery.notes,
+        })
+    }
+
+    fn markdown(&self) -> Result<String> {
+        let workspace = self.workspace;
+        let is_branch = workspace.since.is_some();
+        let removed = is_branch.then(|| self.catalog.absent(workspace));
+        let mut sections = Vec::new();
+        for entry in self.all().into_iter().chain(removed.iter().flatten()) {
+            let facts = match is_branch && matches!(entry.status, Status::New | Status::Changed) {
+                true => Change::of(workspace, entry)?.facts,
+                false => Vec::new(),
+            };
+            sections.push(Section {
+                entry,
+                facts,
+                answer: self.answer_for(entry),
+            });
+        }
+        Ok(report::markdown::summary(workspace, sections, self.floor))
+    }
+}

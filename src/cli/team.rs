@@ -1,0 +1,86 @@
+//! `lock` and `verify`.
+
+use std::path::PathBuf;
+
+use super::args::Output;
+use super::output;
+use crate::catalog::{Catalog, Depth, Workspace};
+use crate::error::{Code, Result};
+use crate::report;
+use crate::sys::fs;
+use crate::team::lock::{self, Lock};
+use crate::team::{update, verify};
+
+/// A lock is about the folder that it lies in, so that is the default view.
+fn view_of(workspace: &Workspace, paths: &[PathBuf]) -> Result<Workspace> {
+    let here = [workspace.env.cwd.clone()];
+    workspace.viewing(if paths.is_empty() { &here } else { paths })
+}
+
+fn read(view: &Workspace, mut catalog: Catalog) -> Catalog {
+    catalog.read(view, Depth::Digest, |_| true, || {});
+    let notes = catalog.discovery.notes.iter();
+    notes.for_each(|note| output::note(note));
+    catalog
+}
+
+fn refuse_unreachable(catalog: &Catalog, is_expected: impl Fn(&PathBuf) -> bool) -> Result<()> {
+    let mut unreachable = catalog.discovery.unreachable.iter();
+    match unreachable.find(|(root, _)| !is_expected(root)) {
+        Some((root, cause)) => {
+            Err(Code::NotFound.because(format!("{} cannot be read: {cause}", root.display())))
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn lock(workspace: &Workspace, paths: &[PathBuf], dry_run: bool, output: Output) -> Result<()> {
+    let view = &view_of(workspace, paths)?;
+    let catalog = read(view, Catalog::discover(view)?);
+    refuse_unreachable(&catalog, |_| false)?;
+    let entries = [catalog.present(view), catalog.absent(view)].concat();
+    let update = update::plan(view, &catalog.ledger, &entries)?;
+    if !dry_run {
+        update.write()?;
+    }
+    output.print(
+        || report::team::update_text(&update, !dry_run),
+        || report::team::update_json(&update, !dry_run),
+    )
+}
+
+/// Returns whether anything differs.
+pub fn verify(
+    workspace: &Workspace,
+    paths: &[PathBuf],
+    revision: Option<&str>,
+    output: Output,
+) -> Result<bool> {
+    let view = &view_of(workspace, paths)?;
+    let folder = fs::real_path(&view.env.cwd);
+    let lock = match revision {
+        Some(revision) => Lock::read_at(&folder, revision)?.unwrap_or_else(|| {
+            output::note(&format!(
+                "{revision} has no {}, so every skill is new",
+                lock::FILE
+            ));
+            Lock::default()
+        }),
+        None => Lock::read(&folder)?.ok_or_else(|| {
+            let remedy = "run `skillvet lock`, or go to the folder that has one";
+            Code::NotFound.because(format!("there is no {} here; {remedy}", lock::FILE))
+        })?,
+    };
+    let catalog = read(view, Catalog::discover_without_store(view));
+    let verified = verify::against(view, &lock, &catalog.present(view))?;
+    // A folder that is gone with locked skills in it is a difference, and any other a slip.
+    refuse_unreachable(&catalog, |root| {
+        let mut differences = verified.differences.iter();
+        differences.any(|difference| difference.path.starts_with(fs::real_path(root)))
+    })?;
+    output.print(
+        || report::team::verified_text(&verified),
+        || report::team::verified_json(&verified),
+    )?;
+    Ok(!verified.differences.is_empty())
+}

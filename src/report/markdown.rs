@@ -1,0 +1,114 @@
+//! A summary for a pull request. Whatever comes from a skill stands in a code span, where no link,
+//! image, tag or mention is live.
+
+use super::findings::Totals;
+use super::safe;
+use crate::advisor::Answer;
+use crate::catalog::{Entry, Status, Workspace};
+use crate::review::change::{Fact, Tone};
+use crate::scan::Severity;
+use crate::text::{self, human};
+
+/// GitHub refuses a comment of more than 65,536 characters.
+const MOST_BYTES: usize = 60_000;
+const MOST_FINDINGS: usize = 20;
+
+/// One skill, with what its change means and what a model said, where those were asked for.
+pub struct Section<'a> {
+    pub entry: &'a Entry,
+    pub facts: Vec<Fact>,
+    pub answer: Option<&'a Answer>,
+}
+
+fn inert(untrusted: &str) -> String {
+    let shown = text::width::truncate(&safe(&text::one_line(untrusted)), 400);
+    let longest_run = shown.split(|sign| sign != '`').map(str::len).max();
+    match "`".repeat(longest_run.unwrap_or(0) + 1) {
+        fence if fence.len() == 1 && !shown.is_empty() => format!("`{shown}`"),
+        fence => format!("{fence} {shown} {fence}"),
+    }
+}
+
+fn items(section: &Section, floor: Severity) -> Vec<String> {
+    let facts = section.facts.iter().filter(|fact| fact.tone != Tone::Quiet);
+    let mut items: Vec<String> = facts
+        .map(|fact| format!("{}: {}", fact.label, inert(&fact.text)))
+        .collect();
+    let open = section.entry.report.open_findings();
+    let mut findings = open.filter(|finding| finding.severity >= floor);
+    for finding in findings.by_ref().take(MOST_FINDINGS) {
+        let (severity, rule) = (finding.severity.name(), inert(&finding.rule));
+        let (place, message) = (inert(&finding.place()), inert(&finding.message));
+        items.push(format!("**{severity}** {rule} at {place}: {message}"));
+    }
+    match findings.count() {
+        0 => {}
+        more => items.push(format!("and {more} more")),
+    }
+    match section.answer.map(|answer| &answer.opinion) {
+        Some(Ok(opinion)) => items.extend(opinion.findings.iter().map(|remark| {
+            let place = inert(&format!("{}:{}", remark.file, remark.line));
+            format!("*model* at {place}: {}", inert(&remark.reason))
+        })),
+        Some(Err(_)) => items.push("*model*: no answer".into()),
+        None => {}
+    }
+    items
+}
+
+fn section_text(workspace: &Workspace, section: &Section, floor: Severity) -> String {
+    let (entry, items) = (section.entry, items(section, floor));
+    let verdict = entry.report.verdict().name();
+    let state = match (entry.status, &workspace.since) {
+        (_, None) if items.is_empty() => return String::new(),
+        (Status::Missing | Status::Unavailable, _) => "removed".into(),
+        (Status::New | Status::Changed, Some(_)) => format!("{}, {verdict}", entry.status.name()),
+        _ => verdict.into(),
+    };
+    let list: String = items.iter().map(|item| format!("- {item}\n")).collect();
+    let path = inert(&workspace.env.shorten(entry.path()));
+    format!("\n### {path}: {state}\n\n{list}")
+}
+
+pub fn summary(workspace: &Workspace, mut sections: Vec<Section>, floor: Severity) -> String {
+    sections.sort_by_key(|section| std::cmp::Reverse(section.entry.report.risk()));
+    let entries: Vec<&Entry> = sections.iter().map(|section| section.entry).collect();
+    let totals = Totals::of(&entries);
+    let scope = (workspace.since.as_ref())
+        .map(|since| format!(" changed since {}, by new findings", inert(&since.revision)));
+    let mut out = format!(
+        "## skillvet\n\n{}{}: {} dangerous, {} caution, {} clear; {} unread.\n",
+        human::count(totals.skills, "skill"),
+        scope.unwrap_or_default(),
+        totals.dangerous,
+        totals.caution,
+        totals.clear,
+        human::count(totals.coverage.files_unread, "file"),
+    );
+    for (index, section) in sections.iter().enumerate() {
+        let text = section_text(workspace, section, floor);
+        if out.len() + text.len() > MOST_BYTES {
+            let rest = human::count(sections.len() - index, "more skill");
+            return out + &format!("\nThere is no room for {rest}; run `skillvet check`.\n");
+        }
+        out += &text;
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Options, Parser};
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn any_text_is_one_code_span(text in r"[`\[\]()<>!@#|\\*a \n\r]{0,30}") {
+            let line = format!("a {} b", inert(&text));
+            let events: Vec<Event> = Parser::new_ext(&line, Options::all()).collect();
+            prop_assert!(matches!(events[..], [_, _, Event::Code(_), _, _]), "{events:?}");
+        }
+    }
+}

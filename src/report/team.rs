@@ -1,0 +1,100 @@
+//! What `lock` wrote and what `verify` found.
+
+use serde_json::{Value, json};
+
+use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
+use crate::catalog::Status;
+use crate::sys::names;
+use crate::team::lock;
+use crate::team::update::Update;
+use crate::team::verify::{Difference, Verified};
+use crate::text::human;
+
+pub fn update_text(update: &Update, is_written: bool) -> String {
+    let mut out = String::new();
+    for (key, change) in &update.changes {
+        out += &format!("{} {}\n", paint(GREEN, &format!("{change:<8}")), safe(key));
+    }
+    for (path, why) in &update.left_out {
+        out += &format!("{} {}: {why}\n", paint(YELLOW, "left out"), safe(path));
+    }
+    let (holds, tells) = match is_written {
+        true => ("holds", "now tells"),
+        false => ("would hold", "would tell"),
+    };
+    let skills = human::count(update.lock.skills.len(), "skill");
+    out += &format!("{} {holds} {skills}.\n", lock::FILE);
+    if update.adds_attribute {
+        out += &format!(".gitattributes {tells} git how to merge it; commit both.\n");
+    }
+    out
+}
+
+pub fn update_json(update: &Update, is_written: bool) -> Value {
+    let change = |(key, change): &(String, &str)| json!({ "key": key, "change": change });
+    let left_out = |(key, why): &(String, &str)| json!({ "key": key, "reason": why });
+    json!({
+        "applied": is_written,
+        "locked": update.lock.skills.keys().collect::<Vec<_>>(),
+        "changes": update.changes.iter().map(change).collect::<Value>(),
+        "left_out": update.left_out.iter().map(left_out).collect::<Value>(),
+        "adds_attribute": update.adds_attribute,
+    })
+}
+
+fn difference_text(difference: &Difference) -> String {
+    let status = paint(RED.bold(), &format!("{:<8}", difference.status.name()));
+    let mut out = format!("{status} {}\n", paint(BOLD, &safe(&difference.key)));
+    for (path, change) in &difference.files {
+        let how: String = match change.contains('-') {
+            true => format!("only its {}", change.replace('-', " ")),
+            false => change.to_string(),
+        };
+        out += &format!("  {}: {how}\n", safe(path));
+    }
+    let lead = if difference.status == Status::New {
+        "it"
+    } else {
+        "now also"
+    };
+    for phrase in difference.gained.phrases(usize::MAX) {
+        out += &format!(
+            "  {}\n",
+            paint(YELLOW, &format!("{lead} {}", safe(&phrase)))
+        );
+    }
+    out
+}
+
+pub fn verified_text(verified: &Verified) -> String {
+    let mut out: String = verified.differences.iter().map(difference_text).collect();
+    let same = human::count(verified.matching, "skill");
+    out += &format!("{same} as locked, {} not.\n", verified.differences.len());
+    if !verified.differences.is_empty() {
+        out += &paint(
+            DIM,
+            "Review them with `skillvet .`, then run `skillvet lock`.",
+        );
+        out.push('\n');
+    }
+    out
+}
+
+pub fn verified_json(verified: &Verified) -> Value {
+    let file = |(path, change): &(String, &str)| json!({ "path": path, "change": change });
+    let skill = |difference: &Difference| {
+        json!({
+            "name": names::file_name(&difference.path),
+            "key": difference.key,
+            "path": super::json::path(&difference.path),
+            "status": difference.status,
+            "files": difference.files.iter().map(file).collect::<Value>(),
+            "gained": difference.gained,
+        })
+    };
+    json!({
+        "ok": verified.differences.is_empty(),
+        "matching": verified.matching,
+        "skills": verified.differences.iter().map(skill).collect::<Value>(),
+    })
+}

@@ -1,0 +1,248 @@
+//! `skillvet.lock`. The format is specified in `docs/formats.md`.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::catalog::Entry;
+use crate::error::{Code, Doing, Result};
+use crate::scan::Capabilities;
+use crate::snapshot::{self, Digest, Hash, Snapshot};
+use crate::store::records::Level;
+use crate::sys::{fs, git, names};
+use crate::text::{self, LineIndex, invisible};
+
+pub const FILE: &str = "skillvet.lock";
+/// The key of a skill whose folder is the lock's own.
+pub const TOP: &str = ".";
+const FORMAT: i64 = 1;
+const MAX_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct Lock {
+    /// By the path from the lock's folder.
+    #[serde(default, rename = "skill")]
+    pub skills: BTreeMap<String, Locked>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Locked {
+    pub digest: Digest,
+    pub trust: Approval,
+    #[serde(default)]
+    pub can: Capabilities,
+    /// By finding id.
+    #[serde(default)]
+    pub accepted: BTreeMap<String, Acceptance>,
+    #[serde(default, rename = "file")]
+    pub files: BTreeMap<String, Fingerprint>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Approval {
+    pub level: Level,
+    pub by: String,
+    pub at: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Acceptance {
+    pub rule: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Fingerprint {
+    pub sha256: Option<Hash>,
+    /// The hash with CRLF read as LF, if that is another.
+    pub as_lf: Option<Hash>,
+    pub executable: bool,
+    pub link: Option<String>,
+}
+
+impl Fingerprint {
+    pub fn of_each(snapshot: &Snapshot) -> BTreeMap<String, Fingerprint> {
+        let entries = snapshot.entries().iter();
+        entries
+            .map(|(path, entry)| (path.clone(), Fingerprint::of(entry)))
+            .collect()
+    }
+
+    fn of(entry: &snapshot::Entry) -> Fingerprint {
+        let file = entry.file.as_ref();
+        let text = file.and_then(|file| str::from_utf8(file.scannable()?).ok());
+        Fingerprint {
+            sha256: file.map(|file| file.hash),
+            as_lf: text
+                .filter(|text| text.contains("\r\n"))
+                .map(|text| Hash::of(text.replace("\r\n", "\n").as_bytes())),
+            executable: file.is_some_and(|file| file.executable),
+            link: entry.link.clone(),
+        }
+    }
+
+    fn to_toml(&self) -> String {
+        let fields = [
+            self.sha256.map(|hash| format!("sha256 = \"{hash}\"")),
+            self.as_lf.map(|hash| format!("as_lf = \"{hash}\"")),
+            self.executable.then(|| "executable = true".into()),
+            (self.link.as_deref()).map(|target| format!("link = {}", quoted(target))),
+        ];
+        let fields: Vec<String> = fields.into_iter().flatten().collect();
+        format!("{{ {} }}", fields.join(", "))
+    }
+}
+
+impl Approval {
+    /// What the lock claims; nothing checks the name.
+    pub fn phrase(&self) -> String {
+        let how = match self.level {
+            Level::Approved => "approved",
+            Level::Baseline => "trusted unread",
+        };
+        let day = self.at.split('T').next().unwrap_or_default();
+        let (by, day) = (text::head(&self.by, 60), text::head(day, 10));
+        format!("{how} in this repository's lock by {by} on {day}")
+    }
+}
+
+/// The key of `entry` in a lock in `folder`, if it lies below that.
+pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
+    let mut paths = entry.site.place.paths();
+    let relative = names::to_text(paths.find_map(|path| path.strip_prefix(folder).ok())?);
+    Some(if relative.is_empty() {
+        TOP.into()
+    } else {
+        relative
+    })
+}
+
+/// A lock cannot hold its own hash, so it leaves itself out.
+pub fn covered(key: &str, snapshot: &Snapshot) -> Snapshot {
+    let mut entries = snapshot.entries().clone();
+    entries.retain(|path, _| key != TOP || path != FILE);
+    Snapshot::new(entries)
+}
+
+impl Lock {
+    /// The lock in `folder`, if there is one.
+    pub fn read(folder: &Path) -> Result<Option<Lock>> {
+        let path = folder.join(FILE);
+        match fs::read_start(&path, MAX_BYTES) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            bytes => Lock::parse(&bytes.doing("read", &path)?, FILE).map(Some),
+        }
+    }
+
+    /// The lock that `folder` had at a revision.
+    pub fn read_at(folder: &Path, revision: &str) -> Result<Option<Lock>> {
+        let commit = super::since::commit_named(folder, revision)?;
+        let bytes = git::read_file(folder, &commit, FILE);
+        let origin = format!("{FILE} at {revision}");
+        bytes.map(|bytes| Lock::parse(&bytes, &origin)).transpose()
+    }
+
+    fn parse(bytes: &[u8], origin: &str) -> Result<Lock> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: i64,
+        }
+        let source = text::decode(bytes).text;
+        let unreadable = |error: toml::de::Error| {
+            let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
+            Code::BadLock.because(format!(
+                "{origin}, line {line}: {}. If a merge left two versions of a skill, delete that \
+                 skill's lines and run `skillvet lock`",
+                error.message()
+            ))
+        };
+        let Header { format } = toml::from_str(&source).map_err(unreadable)?;
+        if format != FORMAT {
+            return Err(Code::BadLock.because(format!(
+                "{origin} has format {format}, which this skillvet does not know; upgrade to read it"
+            )));
+        }
+        toml::from_str(&source).map_err(unreadable)
+    }
+
+    /// Every line names its skill, so a diff needs no context and a merge may order lines freely.
+    pub fn to_toml(&self) -> String {
+        let mut out = format!("# Written by `skillvet lock`.\nformat = {FORMAT}\n");
+        for (path, locked) in &self.skills {
+            out.push('\n');
+            for (key, value) in locked.fields() {
+                out += &format!("skill.{}.{key} = {value}\n", quoted(path));
+            }
+        }
+        out
+    }
+}
+
+impl Locked {
+    fn fields(&self) -> Vec<(String, String)> {
+        let Approval { level, by, at } = &self.trust;
+        let level = match level {
+            Level::Approved => "approved",
+            Level::Baseline => "baseline",
+        };
+        let (by, at) = (quoted(by), quoted(at));
+        let trust = format!("{{ level = \"{level}\", by = {by}, at = {at} }}");
+        let mut fields = vec![
+            ("digest".into(), quoted(&String::from(self.digest))),
+            ("trust".into(), trust),
+        ];
+        for (kind, _, entries) in self.can.kinds() {
+            let entries: Vec<String> = entries.iter().map(|entry| quoted(entry)).collect();
+            fields.push((format!("can.{kind}"), format!("[{}]", entries.join(", "))));
+        }
+        for (id, Acceptance { rule, reason }) in &self.accepted {
+            let value = format!("{{ rule = {}, reason = {} }}", quoted(rule), quoted(reason));
+            fields.push((format!("accepted.{}", quoted(id)), value));
+        }
+        for (path, fingerprint) in &self.files {
+            fields.push((format!("file.{}", quoted(path)), fingerprint.to_toml()));
+        }
+        fields
+    }
+}
+
+/// A TOML string on one line, in which nothing is invisible to whoever reads the pull request.
+fn quoted(text: &str) -> String {
+    let escape = |sign: char| match sign {
+        '"' | '\\' => format!("\\{sign}"),
+        _ if sign.is_control() || invisible::kind_of(sign).is_some() => {
+            format!("\\U{:08X}", u32::from(sign))
+        }
+        _ => sign.into(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn any_text_comes_back_and_takes_no_extra_line(text in "(?s).{0,20}") {
+            let snapshot = Snapshot::of_texts(&[(&text, "one\r\n")]);
+            let acceptance = Acceptance { rule: text.clone(), reason: text.clone() };
+            let locked = Locked {
+                digest: snapshot.digest(),
+                trust: Approval { level: Level::Approved, by: text.clone(), at: text.clone() },
+                can: Capabilities { hosts: [text.clone()].into(), ..Capabilities::default() },
+                accepted: [(text.clone(), acceptance)].into(),
+                files: Fingerprint::of_each(&snapshot),
+            };
+            let lock = Lock { skills: [(text, locked)].into() };
+            let written = lock.to_toml();
+            prop_assert_eq!(written.lines().count(), 8);
+            prop_assert_eq!(Lock::parse(written.as_bytes(), FILE).unwrap(), lock);
+        }
+    }
+}

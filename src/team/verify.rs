@@ -1,0 +1,109 @@
+//! Holds the disk against a lock. It needs no store, and trusts nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::lock::{self, Fingerprint, Lock, Locked};
+use super::update::is_in_view;
+use crate::catalog::{Entry, Status, Workspace};
+use crate::error::{Code, Result};
+use crate::scan::Capabilities;
+use crate::sys::{fs, names};
+
+#[derive(Debug, Default)]
+pub struct Verified {
+    pub matching: usize,
+    pub differences: Vec<Difference>,
+}
+
+#[derive(Debug)]
+pub struct Difference {
+    pub key: String,
+    pub path: PathBuf,
+    /// New, changed or missing.
+    pub status: Status,
+    /// Each path, and a word for how it differs.
+    pub files: Vec<(String, &'static str)>,
+    pub gained: Capabilities,
+}
+
+pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<Verified> {
+    let folder = fs::real_path(&workspace.env.cwd);
+    let mut verified = Verified::default();
+    let mut expected: BTreeSet<&String> = lock.skills.keys().collect();
+    for entry in entries {
+        let key = lock::key_of(entry, &folder).ok_or_else(|| outside(entry.path()))?;
+        expected.remove(&key);
+        match difference(workspace, entry, lock.skills.get(&key), key)? {
+            Some(difference) => verified.differences.push(difference),
+            None => verified.matching += 1,
+        }
+    }
+    expected.retain(|key| is_in_view(workspace, &folder, key));
+    verified
+        .differences
+        .extend(expected.into_iter().map(|key| Difference {
+            key: key.clone(),
+            path: fs::without_dots(&folder.join(names::to_path(key))),
+            status: Status::Missing,
+            files: Vec::new(),
+            gained: Capabilities::default(),
+        }));
+    verified
+        .differences
+        .sort_by(|one, other| one.key.cmp(&other.key));
+    Ok(verified)
+}
+
+fn outside(path: &Path) -> crate::error::Error {
+    let problem = "is outside the working directory; run `verify` in the folder that has the lock";
+    Code::Usage.because(format!("{} {problem}", path.display()))
+}
+
+fn difference(
+    workspace: &Workspace,
+    entry: &Entry,
+    locked: Option<&Locked>,
+    key: String,
+) -> Result<Option<Difference>> {
+    let snapshot = lock::covered(&key, &*workspace.snapshot_of(entry)?);
+    let is_same = locked.is_some_and(|locked| locked.digest == snapshot.digest());
+    if is_same && entry.summary.gap.is_none() {
+        return Ok(None);
+    }
+    let (status, old_files, could) = match locked {
+        Some(locked) => (Status::Changed, &locked.files, &locked.can),
+        None => (Status::New, &BTreeMap::new(), &Capabilities::default()),
+    };
+    let new_files = Fingerprint::of_each(&snapshot);
+    let paths: BTreeSet<&String> = old_files.keys().chain(new_files.keys()).collect();
+    let changed = |path: &String| {
+        let change = how_it_differs(old_files.get(path), new_files.get(path))?;
+        Some((path.clone(), change))
+    };
+    Ok(Some(Difference {
+        key,
+        path: entry.path().into(),
+        status,
+        files: paths.into_iter().filter_map(changed).collect(),
+        gained: workspace
+            .scan(&snapshot, &entry.site)
+            .capabilities
+            .minus(could),
+    }))
+}
+
+fn how_it_differs(old: Option<&Fingerprint>, new: Option<&Fingerprint>) -> Option<&'static str> {
+    let Some((old, new)) = old.zip(new) else {
+        return Some(if old.is_some() { "removed" } else { "added" });
+    };
+    if old.link != new.link || old.as_lf.or(old.sha256) != new.as_lf.or(new.sha256) {
+        return Some("modified");
+    }
+    match (old.sha256 != new.sha256, old.executable != new.executable) {
+        (true, true) => Some("line-endings-and-executable-bit"),
+        (true, false) => Some("line-endings"),
+        (false, true) => Some("executable-bit"),
+        (false, false) => None,
+    }
+}
