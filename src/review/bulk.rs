@@ -1,5 +1,7 @@
 //! Plans that trust many skills in one decision.
 
+use std::collections::BTreeMap;
+
 use super::plan::{Plan, Step};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::store::Ledger;
@@ -39,6 +41,7 @@ pub fn adopt_lock<'a>(
 ) -> Plan {
     let mut plan = Plan::new(Kind::Adopt, "Adopt the repository's lock".into(), ledger);
     let mut locks = Locks::default();
+    let mut names_by_claim: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for entry in entries {
         let Some((approval, digest)) = locks.approval_of(workspace, entry).zip(entry.digest())
         else {
@@ -51,12 +54,16 @@ pub fn adopt_lock<'a>(
         let level = Level::Baseline;
         plan.steps
             .push(Step::on(entry, vec![Effect::Trust { digest, level }]));
-        plan.say(format!("{}: {}.", entry.name(), approval.phrase()));
+        let names = names_by_claim.entry(approval.phrase()).or_default();
+        names.push(entry.name());
     }
     plan.say(format!(
         "Trusts {} on the lock's word, marked as unread. Anyone who can commit here can write it.",
         human::count(plan.steps.len(), "skill")
     ));
+    for (claim, names) in names_by_claim {
+        plan.say(format!("{}: {claim}.", names.join(", ")));
+    }
     plan
 }
 

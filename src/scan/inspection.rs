@@ -137,9 +137,16 @@ impl<'a> Inspection<'a> {
             .by_rule
             .entry((finding.rule.clone(), finding.file.clone()))
             .or_default();
-        let is_same = |other: &Finding| {
-            other.line() == finding.line()
-                && (finding.family.is_some() || other.message == finding.message)
+        // A command is met once by itself, and once in its sentence, which may start a line before.
+        let overlaps = |other: &Finding| {
+            let spans = other.span.as_ref().zip(finding.span.as_ref());
+            spans.is_some_and(|(one, two)| one.line <= two.end_line && two.line <= one.end_line)
+        };
+        let is_same = |other: &Finding| match other.line() == finding.line() {
+            true => finding.family.is_some() || other.message == finding.message,
+            false => {
+                finding.family.is_some() && other.message == finding.message && overlaps(other)
+            }
         };
         match known.iter().find(|index| is_same(&findings[**index])) {
             Some(index) if findings[*index].severity <= finding.severity => {

@@ -61,7 +61,7 @@ fn change_of(
         Subject::Item { id, .. } => {
             let entry = listing.entry(id).ok_or_else(gone)?;
             let standing = match entry.status {
-                Status::Changed => "changed since it was trusted",
+                Status::Changed if workspace.since.is_none() => "changed since it was trusted",
                 Status::Proposed if entry.on_disk().is_some() => "proposed update",
                 status => status.name(),
             };
