@@ -60,7 +60,7 @@ pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {
         ),
         fact(
             "Ratio",
-            format!("the body is {:.1}× its description", cost.ratio),
+            format!("the body is {} its description", cost.ratio_text()),
             cost.ratio < THIN_RATIO,
         ),
         nearest,

@@ -135,9 +135,10 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// With a decimal only where it matters.
+    /// With a decimal only where it matters. It rounds down, so that 2.96 does not pass for 3.
     pub fn ratio_text(&self) -> String {
-        format!("{:.*}×", usize::from(self.ratio < 10.0), self.ratio)
+        let ratio = (self.ratio * 10.0).floor() / 10.0;
+        format!("{ratio:.*}×", usize::from(ratio < 10.0))
     }
 }
 

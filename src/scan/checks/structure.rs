@@ -36,10 +36,7 @@ pub fn check_skill(inspection: &mut Inspection, source: &Source, skill: &Skill) 
         };
         let draft = inspection.on_file("content-ratio", main_file);
         draft
-            .about(format!(
-                "{:.1} times as long",
-                (cost.ratio * 10.0).floor() / 10.0
-            ))
+            .about(format!("{} as long", cost.ratio_text()))
             .rated(severity)
             .add();
     }
