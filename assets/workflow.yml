@@ -64,6 +64,10 @@ jobs:
           sarif_file: ${{ runner.temp }}/skillvet.sarif
           category: skillvet
 
+      - name: Hold the skills against the policy's budget
+        if: ${{ !cancelled() && steps.policy.outcome == 'success' }}
+        run: skillvet budget "$SKILLS" --config "$RUNNER_TEMP/policy.toml"
+
       - name: Hold the skills against the base commit's lock
         if: ${{ !cancelled() && steps.policy.outcome == 'success' }}
         run: skillvet verify "$SKILLS" --config "$RUNNER_TEMP/policy.toml" --lock-from "$BASE"

@@ -34,12 +34,19 @@ fn refuse_unreachable(catalog: &Catalog, is_expected: impl Fn(&PathBuf) -> bool)
     }
 }
 
+fn no_skills_here() -> crate::error::Error {
+    Code::NotFound.because("no skill is in view; go to the repository's top, or name a folder")
+}
+
 pub fn lock(workspace: &Workspace, paths: &[PathBuf], dry_run: bool, output: Output) -> Result<()> {
     let view = &view_of(workspace, paths)?;
     let catalog = read(view, Catalog::discover(view)?);
     refuse_unreachable(&catalog, |_| false)?;
     let entries = [catalog.present(view), catalog.absent(view)].concat();
     let update = update::plan(view, &catalog.ledger, &entries)?;
+    if entries.is_empty() && update.changes.is_empty() {
+        return Err(no_skills_here());
+    }
     if !dry_run {
         update.write()?;
     }
@@ -73,6 +80,13 @@ pub fn verify(
     };
     let catalog = read(view, Catalog::discover_without_store(view));
     let verified = verify::against(view, &lock, &catalog.present(view))?;
+    if paths.is_empty()
+        && lock.skills.is_empty()
+        && verified.differences.is_empty()
+        && Lock::read(&folder)?.is_none()
+    {
+        return Err(no_skills_here());
+    }
     // A folder that is gone with locked skills in it is a difference, and any other a slip.
     refuse_unreachable(&catalog, |root| {
         let mut differences = verified.differences.iter();

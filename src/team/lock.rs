@@ -1,6 +1,6 @@
 //! `skillvet.lock`. The format is specified in `docs/formats.md`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -31,6 +31,9 @@ pub struct Lock {
 pub struct Locked {
     pub digest: Digest,
     pub trust: Approval,
+    /// The other paths by which it is reached, since a link can switch a skill on.
+    #[serde(default)]
+    pub links: BTreeSet<String>,
     #[serde(default)]
     pub can: Capabilities,
     /// By finding id.
@@ -120,6 +123,16 @@ pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
     })
 }
 
+/// The paths below `folder`, other than `key`, that lead to `entry`.
+pub fn links_to(entry: &Entry, folder: &Path, key: &str) -> BTreeSet<String> {
+    let paths = entry.site.place.paths();
+    let relative = paths.filter_map(|path| path.strip_prefix(folder).ok());
+    let others = relative.map(names::to_text);
+    others
+        .filter(|path| path != key && !path.is_empty())
+        .collect()
+}
+
 /// A lock cannot hold its own hash, so it leaves itself out.
 pub fn covered(key: &str, snapshot: &Snapshot) -> Snapshot {
     let mut entries = snapshot.entries().clone();
@@ -172,10 +185,12 @@ impl Lock {
     pub fn to_toml(&self) -> String {
         let mut out = format!("# Written by `skillvet lock`.\nformat = {FORMAT}\n");
         for (path, locked) in &self.skills {
-            out.push('\n');
+            // These two lines never change, so an edit is never next to a neighbour's lines.
+            out += &format!("\n# {}\n", quoted(path));
             for (key, value) in locked.fields() {
                 out += &format!("skill.{}.{key} = {value}\n", quoted(path));
             }
+            out += &format!("# end of {}\n", quoted(path));
         }
         out
     }
@@ -194,6 +209,10 @@ impl Locked {
             ("digest".into(), quoted(&String::from(self.digest))),
             ("trust".into(), trust),
         ];
+        if !self.links.is_empty() {
+            let links: Vec<String> = self.links.iter().map(|link| quoted(link)).collect();
+            fields.push(("links".into(), format!("[{}]", links.join(", "))));
+        }
         for (kind, _, entries) in self.can.kinds() {
             let entries: Vec<String> = entries.iter().map(|entry| quoted(entry)).collect();
             fields.push((format!("can.{kind}"), format!("[{}]", entries.join(", "))));
@@ -236,12 +255,13 @@ mod tests {
                 digest: snapshot.digest(),
                 trust: Approval { level: Level::Approved, by: text.clone(), at: text.clone() },
                 can: Capabilities { hosts: [text.clone()].into(), ..Capabilities::default() },
+                links: [text.clone()].into(),
                 accepted: [(text.clone(), acceptance)].into(),
                 files: Fingerprint::of_each(&snapshot),
             };
             let lock = Lock { skills: [(text, locked)].into() };
             let written = lock.to_toml();
-            prop_assert_eq!(written.lines().count(), 8);
+            prop_assert_eq!(written.lines().count(), 11);
             prop_assert_eq!(Lock::parse(written.as_bytes(), FILE).unwrap(), lock);
         }
     }

@@ -79,7 +79,15 @@ impl Update {
         let is_trusted = matches!(entry.status, Status::Approved | Status::Baseline);
         if let Some(digest) = entry.trusted.filter(|_| is_trusted) {
             let fresh = locked(workspace, ledger, entry, key, digest)?;
-            let merged = with_earlier(fresh, skills.remove(key));
+            let earlier = skills.remove(key);
+            let mut links = lock::links_to(entry, &self.folder, key);
+            let known = earlier.iter().flat_map(|earlier| &earlier.links);
+            let unseen = known.filter(|link| !is_in_view(workspace, &self.folder, link));
+            links.extend(unseen.cloned());
+            let merged = Locked {
+                links,
+                ..with_earlier(fresh, earlier)
+            };
             skills.insert(key.into(), merged);
             return Ok(());
         }
@@ -92,6 +100,7 @@ impl Update {
         let on_disk = lock::covered(key, &*workspace.snapshot_of(entry)?).digest();
         let why = match (entry.status, skills.get(key)) {
             (Status::Missing, Some(_)) => "it is missing; approve that to take it out of the lock",
+            (Status::Disabled, Some(_)) => "it is disabled, so `verify` fails until you enable it",
             (Status::Missing | Status::Disabled, _) => return Ok(()),
             (_, Some(locked)) if locked.digest == on_disk => return Ok(()),
             (_, Some(_)) => "this version is not trusted, so the lock keeps the earlier one",
@@ -168,6 +177,7 @@ fn locked(
     Ok(Locked {
         digest: snapshot.digest(),
         trust: approval(ledger, entry, trusted),
+        links: Default::default(),
         accepted: accepted.collect(),
         files: Fingerprint::of_each(&snapshot),
         can: report.capabilities,

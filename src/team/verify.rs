@@ -39,7 +39,10 @@ pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
             None => verified.matching += 1,
         }
     }
-    expected.retain(|key| is_in_view(workspace, &folder, key));
+    expected.retain(|key| {
+        let mut paths = lock.skills[*key].links.iter().chain([*key]);
+        paths.any(|path| is_in_view(workspace, &folder, path))
+    });
     verified
         .differences
         .extend(expected.into_iter().map(|key| Difference {
@@ -68,7 +71,9 @@ fn difference(
 ) -> Result<Option<Difference>> {
     let snapshot = lock::covered(&key, &*workspace.snapshot_of(entry)?);
     let is_same = locked.is_some_and(|locked| locked.digest == snapshot.digest());
-    if is_same && entry.summary.gap.is_none() {
+    let links = locked.map(|locked| link_changes(workspace, entry, locked, &key));
+    let links = links.unwrap_or_default();
+    if is_same && links.is_empty() && entry.summary.gap.is_none() {
         return Ok(None);
     }
     let (status, old_files, could) = match locked {
@@ -85,12 +90,32 @@ fn difference(
         key,
         path: entry.path().into(),
         status,
-        files: paths.into_iter().filter_map(changed).collect(),
+        files: paths.into_iter().filter_map(changed).chain(links).collect(),
         gained: workspace
             .scan(&snapshot, &entry.site)
             .capabilities
             .minus(could),
     }))
+}
+
+fn link_changes(
+    workspace: &Workspace,
+    entry: &Entry,
+    locked: &Locked,
+    key: &str,
+) -> Vec<(String, &'static str)> {
+    let folder = fs::real_path(&workspace.env.cwd);
+    let now = lock::links_to(entry, &folder, key);
+    let added = now
+        .difference(&locked.links)
+        .map(|link| (link.clone(), "linked"));
+    let gone = locked
+        .links
+        .difference(&now)
+        .filter(|link| is_in_view(workspace, &folder, link));
+    added
+        .chain(gone.map(|link| (link.clone(), "unlinked")))
+        .collect()
 }
 
 fn how_it_differs(old: Option<&Fingerprint>, new: Option<&Fingerprint>) -> Option<&'static str> {

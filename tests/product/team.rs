@@ -291,3 +291,49 @@ fn a_policy_applies_only_when_named_and_names_no_address() {
             .contains("unknown key `model`")
     );
 }
+
+#[test]
+fn an_edit_merges_with_a_new_neighbour_on_either_side() {
+    let one = repository();
+    let other = clone_of(&one);
+    write(one.root.join("tally/SKILL.md"), skill_md("tally", "Add."));
+    write(one.root.join("tally/zeta.md"), "last");
+    one.approve("tally");
+    other.approved_skill("alpha");
+    other.approved_skill("zulu");
+    for clone in [&one, &other] {
+        clone.run("lock");
+        commit(clone);
+    }
+    let remote = other.project.display();
+    one.git(&format!("pull --quiet --no-rebase --no-edit {remote} main"));
+    assert!(one.run("verify").contains("3 skills as locked"));
+}
+
+#[test]
+fn a_link_that_switches_a_skill_on_or_off_is_a_difference() {
+    let sandbox = repository();
+    add_skill(&sandbox.project.join("examples"), "idle");
+    sandbox.run("baseline . --yes");
+    sandbox.run("lock");
+    link(sandbox.root.join("idle"), "../../examples/idle");
+    for command in ["verify", "verify .claude/skills"] {
+        assert!(sandbox.exits(1, command).contains("skills/idle: linked"));
+    }
+    sandbox.run("lock");
+    sandbox.run("verify");
+    sandbox.run("verify .claude/skills");
+    std::fs::remove_file(sandbox.root.join("idle")).unwrap();
+    sandbox.exits(1, "verify");
+    sandbox.exits(1, "verify .claude/skills");
+}
+
+#[test]
+fn a_folder_with_no_skill_is_neither_verified_nor_locked() {
+    let mut sandbox = repository();
+    sandbox.project.push("src");
+    write(sandbox.project.join("main.rs"), "");
+    for command in ["verify --lock-from main", "lock"] {
+        assert!(sandbox.refusal(command).contains("no skill is in view"));
+    }
+}
