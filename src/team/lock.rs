@@ -125,9 +125,9 @@ pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
 
 /// The paths below `folder`, other than `key`, that lead to `entry`.
 pub fn links_to(entry: &Entry, folder: &Path, key: &str) -> BTreeSet<String> {
-    let paths = entry.site.place.paths();
-    let relative = paths.filter_map(|path| path.strip_prefix(folder).ok());
-    let others = relative.map(names::to_text);
+    // By real location, so that the answer is the same through a root that is itself a link.
+    let paths = entry.site.place.paths().map(|path| fs::real_location(path));
+    let others = paths.filter_map(|path| path.strip_prefix(folder).ok().map(names::to_text));
     others
         .filter(|path| path != key && !path.is_empty())
         .collect()

@@ -323,6 +323,8 @@ fn a_link_that_switches_a_skill_on_or_off_is_a_difference() {
     sandbox.run("lock");
     sandbox.run("verify");
     sandbox.run("verify .claude/skills");
+    link(sandbox.project.join(".agents/skills"), "../.claude/skills");
+    sandbox.run("verify .agents/skills");
     std::fs::remove_file(sandbox.root.join("idle")).unwrap();
     sandbox.exits(1, "verify");
     sandbox.exits(1, "verify .claude/skills");
