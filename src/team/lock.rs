@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::catalog::Entry;
+use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Doing, Result};
 use crate::scan::Capabilities;
 use crate::snapshot::{self, Digest, Hash, Snapshot};
@@ -138,6 +138,23 @@ pub fn covered(key: &str, snapshot: &Snapshot) -> Snapshot {
     let mut entries = snapshot.entries().clone();
     entries.retain(|path, _| key != TOP || path != FILE);
     Snapshot::new(entries)
+}
+
+/// The digest of what a lock covers. Only a skill that holds the lock is read again for it.
+pub fn covered_digest(workspace: &Workspace, entry: &Entry, key: &str) -> Result<Option<Digest>> {
+    match key {
+        TOP => Ok(Some(covered(key, &*workspace.snapshot_of(entry)?).digest())),
+        _ => Ok(entry.digest()),
+    }
+}
+
+pub fn path_of(folder: &Path, key: &str) -> PathBuf {
+    fs::without_dots(&folder.join(names::to_path(key)))
+}
+
+pub fn is_in_view(workspace: &Workspace, folder: &Path, key: &str) -> bool {
+    let path = path_of(folder, key);
+    workspace.roots.iter().any(|root| root.holds(&path))
 }
 
 impl Lock {

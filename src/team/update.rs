@@ -1,9 +1,9 @@
 //! Brings a lock up to date with what this user trusts, keeping what colleagues put there.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::lock::{self, Acceptance, Approval, Fingerprint, Lock, Locked};
+use super::lock::{self, Acceptance, Approval, Fingerprint, Lock, Locked, is_in_view};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Doing, Result};
 use crate::snapshot::{Digest, Keep};
@@ -62,11 +62,6 @@ pub fn plan(workspace: &Workspace, ledger: &Ledger, entries: &[Entry]) -> Result
     Ok(update)
 }
 
-pub fn is_in_view(workspace: &Workspace, folder: &Path, key: &str) -> bool {
-    let path = fs::without_dots(&folder.join(names::to_path(key)));
-    workspace.roots.iter().any(|root| root.holds(&path))
-}
-
 impl Update {
     fn take_in(
         &mut self,
@@ -97,12 +92,12 @@ impl Update {
         {
             skills.remove(key);
         }
-        let on_disk = lock::covered(key, &*workspace.snapshot_of(entry)?).digest();
+        let on_disk = lock::covered_digest(workspace, entry, key)?;
         let why = match (entry.status, skills.get(key)) {
             (Status::Missing, Some(_)) => "it is missing; approve that to take it out of the lock",
             (Status::Disabled, Some(_)) => "it is disabled, so `verify` fails until you enable it",
             (Status::Missing | Status::Disabled, _) => return Ok(()),
-            (_, Some(locked)) if locked.digest == on_disk => return Ok(()),
+            (_, Some(locked)) if Some(locked.digest) == on_disk => return Ok(()),
             (_, Some(_)) => "this version is not trusted, so the lock keeps the earlier one",
             (_, None) => "it is not trusted",
         };

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::lock::{self, Fingerprint, Lock, Locked};
-use super::update::is_in_view;
+use super::lock::{self, Fingerprint, Lock, Locked, is_in_view};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::scan::Capabilities;
-use crate::sys::{fs, names};
+use crate::sys::fs;
 
 #[derive(Debug, Default)]
 pub struct Verified {
@@ -47,7 +46,7 @@ pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
         .differences
         .extend(expected.into_iter().map(|key| Difference {
             key: key.clone(),
-            path: fs::without_dots(&folder.join(names::to_path(key))),
+            path: lock::path_of(&folder, key),
             status: Status::Missing,
             files: Vec::new(),
             gained: Capabilities::default(),
@@ -69,8 +68,8 @@ fn difference(
     locked: Option<&Locked>,
     key: String,
 ) -> Result<Option<Difference>> {
-    let snapshot = lock::covered(&key, &*workspace.snapshot_of(entry)?);
-    let is_same = locked.is_some_and(|locked| locked.digest == snapshot.digest());
+    let digest = lock::covered_digest(workspace, entry, &key)?;
+    let is_same = locked.is_some_and(|locked| Some(locked.digest) == digest);
     let links = locked.map(|locked| link_changes(workspace, entry, locked, &key));
     let links = links.unwrap_or_default();
     if is_same && links.is_empty() && entry.summary.gap.is_none() {
@@ -80,6 +79,7 @@ fn difference(
         Some(locked) => (Status::Changed, &locked.files, &locked.can),
         None => (Status::New, &BTreeMap::new(), &Capabilities::default()),
     };
+    let snapshot = lock::covered(&key, &*workspace.snapshot_of(entry)?);
     let new_files = Fingerprint::of_each(&snapshot);
     let paths: BTreeSet<&String> = old_files.keys().chain(new_files.keys()).collect();
     let changed = |path: &String| {

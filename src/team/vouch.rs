@@ -38,10 +38,7 @@ impl Locks {
         let lock = self.0.entry(folder.into()).or_insert_with(read).as_ref()?;
         let key = lock::key_of(entry, folder)?;
         let locked = lock.skills.get(&key)?;
-        let digest = match key.as_str() {
-            lock::TOP => lock::covered(&key, &*workspace.snapshot_of(entry).ok()?).digest(),
-            _ => entry.digest()?,
-        };
+        let digest = lock::covered_digest(workspace, entry, &key).ok()??;
         (locked.digest == digest).then(|| locked.trust.clone())
     }
 }
