@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Workspace;
 use crate::clients::{self, Root, Scope, plugins};
@@ -13,6 +14,8 @@ use crate::text::human;
 
 /// A link to `/` must not make the search endless.
 const MAX_FOLDERS: usize = 200_000;
+/// A glimpse looks at this many folders in each root, and at this many names in each folder.
+const GLIMPSED: usize = 200;
 /// The start of the name of a folder in which a decision is staged.
 pub const STAGE_PREFIX: &str = ".skillvet-stage-";
 
@@ -135,7 +138,7 @@ impl Site {
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
     /// Sorted by real path.
-    pub sites: Vec<Site>,
+    pub sites: Vec<Arc<Site>>,
     pub configs: Vec<Root>,
     /// What was passed over, and why.
     pub notes: Vec<String>,
@@ -147,9 +150,40 @@ pub struct Discovery {
     pub unreachable: BTreeMap<PathBuf, String>,
 }
 
+impl Discovery {
+    /// The sites that `other` lacks, or has in another form.
+    pub fn sites_not_in(&self, other: &Discovery) -> impl Iterator<Item = &Arc<Site>> {
+        self.sites.iter().filter(|site| {
+            let found = other
+                .sites
+                .binary_search_by_key(&&site.place.path, |site| &site.place.path);
+            !found.is_ok_and(|index| other.sites[index] == **site)
+        })
+    }
+}
+
 pub fn search(workspace: &Workspace, roots: &[Root]) -> Discovery {
+    search_within(workspace, roots, MAX_FOLDERS, usize::MAX)
+}
+
+/// Some of the skills, to show while `search` runs.
+pub fn glimpse(workspace: &Workspace) -> Discovery {
+    Discovery {
+        sites: search_within(workspace, &workspace.roots, GLIMPSED, GLIMPSED).sites,
+        ..Discovery::default()
+    }
+}
+
+fn search_within(
+    workspace: &Workspace,
+    roots: &[Root],
+    max_folders: usize,
+    max_names: usize,
+) -> Discovery {
     let mut search = Search {
         workspace,
+        max_folders,
+        max_names,
         found: Discovery::default(),
         places: BTreeMap::new(),
         superseded: 0,
@@ -184,13 +218,15 @@ pub fn search(workspace: &Workspace, roots: &[Root]) -> Discovery {
     found.configs.dedup_by(|a, b| a.path == b.path);
     found.sites = places
         .into_values()
-        .map(|place| Site::at(workspace, place))
+        .map(|place| Arc::new(Site::at(workspace, place)))
         .collect();
     found
 }
 
 struct Search<'a> {
     workspace: &'a Workspace,
+    max_folders: usize,
+    max_names: usize,
     found: Discovery,
     places: BTreeMap<PathBuf, Place>,
     superseded: usize,
@@ -243,8 +279,9 @@ impl Search<'_> {
         let mut visited = HashSet::new();
         let mut pending = VecDeque::from([top]);
         while let Some(visit) = pending.pop_front() {
-            if visited.len() >= MAX_FOLDERS {
-                return self.note(&root.path, &format!("was searched only as far as {MAX_FOLDERS} folders; name a folder further down"));
+            if visited.len() >= self.max_folders {
+                let reach = format!("was searched only as far as {} folders", self.max_folders);
+                return self.note(&root.path, &format!("{reach}; name a folder further down"));
             }
             if !visited.contains(&visit.real) {
                 let real = visit.real.clone();
@@ -262,7 +299,7 @@ impl Search<'_> {
     fn visit(&mut self, root: &Root, visit: Visit, pending: &mut VecDeque<Visit>) {
         let is_top = visit.route == root.path;
         let mut children: Vec<std::fs::DirEntry> = match visit.real.read_dir() {
-            Ok(listing) => listing.flatten().collect(),
+            Ok(listing) => listing.flatten().take(self.max_names).collect(),
             // Where a skill would be, an unreadable folder is listed as one, with the cause.
             Err(_)
                 if visit
@@ -276,7 +313,7 @@ impl Search<'_> {
                 return self.note(&visit.route, &format!("cannot be read: {}", cause.kind()));
             }
         };
-        children.sort_by_key(std::fs::DirEntry::file_name);
+        children.sort_by_cached_key(std::fs::DirEntry::file_name);
         if !is_top && self.is_passed_over(&visit) {
             return;
         }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::discover::Site;
-use super::likeness::Sketch;
+use super::likeness::Traits;
 use crate::scan::{Report, Verdict};
 use crate::skill::Cost;
 use crate::skill::quirks::Quirk;
@@ -62,14 +62,13 @@ impl Status {
 }
 
 /// What reading one snapshot found.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub name: String,
     pub description: String,
     pub when_to_use: String,
     pub quirks: Vec<Quirk>,
-    pub body_sketch: Option<Sketch>,
-    pub trigger_sketch: Option<Sketch>,
+    pub traits: Traits,
     pub project_tie: Option<String>,
     /// `None` until the skill has been read, and for a root that cannot be.
     pub digest: Option<Digest>,
@@ -79,11 +78,28 @@ pub struct Summary {
     /// Why the digest does not cover the whole folder.
     pub gap: Option<String>,
     /// Where links out of the folder lead.
+    #[serde(skip)]
     pub destinations: Vec<PathBuf>,
+    /// Whether the folder has a `.git` of its own.
+    pub is_repository: bool,
     /// The trusted version that it equals, apart from its state.
     pub same_but_for_state: Option<Digest>,
     /// State files that have a new high finding, and so are reviewed like any other.
     pub alarming_state: Vec<String>,
+}
+
+impl Summary {
+    /// With what the disk says besides the content.
+    pub(super) fn with_surroundings_of(self, snapshot: &Snapshot) -> Summary {
+        let surroundings = &snapshot.surroundings;
+        Summary {
+            modified: surroundings.modified,
+            gap: snapshot.gap(),
+            destinations: surroundings.destinations.values().cloned().collect(),
+            is_repository: surroundings.by_products.iter().any(|path| path == ".git"),
+            ..self
+        }
+    }
 }
 
 /// A proposal as it applies to the disk now.
@@ -100,12 +116,13 @@ pub struct Offer {
     pub conflicts: Vec<String>,
 }
 
+/// Cheap to clone, since each change on disk makes a new listing of them all.
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub id: String,
     pub status: Status,
-    pub site: Site,
-    pub identity: Identity,
+    pub site: Arc<Site>,
+    pub identity: Arc<Identity>,
     pub summary: Arc<Summary>,
     /// The summary's report, with accepted findings marked and cross-skill ones added.
     pub report: Arc<Report>,
@@ -115,16 +132,19 @@ pub struct Entry {
     pub same_as: Option<(PathBuf, Level)>,
     pub rejection: Option<Rejection>,
     pub state: Vec<String>,
-    pub offer: Option<Offer>,
+    pub offer: Option<Box<Offer>>,
 }
 
 impl Entry {
-    pub fn new(site: Site, status: Status, summary: Arc<Summary>) -> Entry {
+    pub const ID_DIGITS: usize = 8;
+
+    pub fn new(site: impl Into<Arc<Site>>, status: Status, summary: Arc<Summary>) -> Entry {
+        let site = site.into();
         Entry {
             id: Entry::id_of(&site.place.path),
             status,
             site,
-            identity: Identity::default(),
+            identity: Arc::default(),
             report: summary.report.clone(),
             summary,
             trusted: None,
@@ -135,9 +155,21 @@ impl Entry {
         }
     }
 
+    pub(super) fn unread(site: Arc<Site>) -> Entry {
+        let summary = Summary {
+            name: names::file_name(&site.place.route),
+            ..Summary::default()
+        };
+        Entry::new(site, Status::Reading, Arc::new(summary))
+    }
+
     /// The same for as long as the skill stays where it is.
     pub fn id_of(path: &Path) -> String {
-        Hash::of(names::to_text(path).as_bytes()).short(8)
+        Entry::long_id_of(path)[..Entry::ID_DIGITS].into()
+    }
+
+    pub(super) fn long_id_of(path: &Path) -> String {
+        Hash::of(names::to_text(path).as_bytes()).short(2 * Entry::ID_DIGITS)
     }
 
     pub fn name(&self) -> &str {

@@ -1,7 +1,10 @@
 //! Finds skills that are alike without comparing every pair, by MinHash and banding.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
+use crate::skill::Skill;
 use crate::text::pattern;
 
 const HASHES: usize = 48;
@@ -27,9 +30,39 @@ pub fn terms(text: &str) -> BTreeSet<String> {
         .collect()
 }
 
-/// For each of some hash functions, the least hash among a text's features.
-#[derive(Debug, Clone)]
-pub struct Sketch([u32; HASHES]);
+/// What is kept of a skill to compare it with others.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Traits {
+    pub body: Option<Sketch>,
+    pub trigger: Option<Sketch>,
+    /// The hashes of the description's terms.
+    described: Box<[u32]>,
+    /// Of those, the ones that are in the name too.
+    named: Box<[u32]>,
+}
+
+impl Traits {
+    pub fn of(name: &str, skill: &Skill) -> Traits {
+        let described = terms(skill.description());
+        let hashes = |terms: &BTreeSet<String>| terms.iter().map(|term| hash(term)).collect();
+        Traits {
+            body: Sketch::of_body(skill.body()),
+            trigger: Sketch::of_description(&skill.trigger()),
+            named: hashes(&(&terms(name) & &described)),
+            described: hashes(&described),
+        }
+    }
+
+    /// Descriptions from one template are told apart by a word of the name, such as `junit`.
+    pub fn is_set_apart_from(&self, other: &Traits) -> bool {
+        let is_own = |term: &u32| !other.described.contains(term);
+        self.named.iter().any(is_own)
+    }
+}
+
+/// For each of some hash functions, the least hash among a text's features, band by band.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sketch([[u32; BAND]; HASHES / BAND]);
 
 /// FNV-1a. A sketch must be the same in every run, and nothing depends on its being hard to forge.
 fn hash(text: &str) -> u32 {
@@ -65,18 +98,16 @@ impl Sketch {
                 *least = (feature ^ seed).wrapping_mul(seed | 1).min(*least);
             }
         }
-        Some(Sketch(least))
+        Some(Sketch(std::array::from_fn(|band| {
+            least.as_chunks().0[band]
+        })))
     }
 
     /// An estimate of the share of features that two texts have in common, in percent.
     pub fn likeness(&self, other: &Sketch) -> usize {
-        self.0
-            .iter()
-            .zip(&other.0)
-            .filter(|(own, theirs)| own == theirs)
-            .count()
-            * 100
-            / HASHES
+        let pairs = self.0.as_flattened().iter().zip(other.0.as_flattened());
+        let same: u32 = pairs.map(|(own, theirs)| u32::from(own == theirs)).sum();
+        same as usize * 100 / HASHES
     }
 }
 
@@ -87,21 +118,34 @@ pub fn twins(
     competes: impl Fn(usize, usize) -> bool,
 ) -> Vec<Option<(usize, usize)>> {
     let mut best: Vec<Option<(usize, usize)>> = vec![None; sketches.len()];
-    for band in (0..HASHES).step_by(BAND) {
-        let mut buckets: HashMap<&[u32], Vec<(usize, &Sketch)>> = HashMap::new();
-        for (index, sketch) in sketches.iter().enumerate() {
-            let Some(sketch) = sketch else { continue };
-            let bucket = buckets.entry(&sketch.0[band..band + BAND]).or_default();
-            for (other, theirs) in bucket.iter().rev().take(NEIGHBOURS) {
-                let likeness = sketch.likeness(theirs);
-                for (one, twin) in [(index, *other), (*other, index)] {
-                    let is_better = best[one].is_none_or(|(_, known)| known < likeness);
-                    if likeness >= floor && is_better && competes(one, twin) {
-                        best[one] = Some((twin, likeness));
-                    }
+    let present = sketches.iter().enumerate();
+    let present: Vec<(usize, Sketch)> = present
+        .filter_map(|(index, sketch)| Some((index, (*sketch)?.clone())))
+        .collect();
+    let mut compare = |(later, own): &(usize, Sketch), (earlier, theirs): &(usize, Sketch)| {
+        let likeness = own.likeness(theirs);
+        for (one, twin) in [(*later, *earlier), (*earlier, *later)] {
+            let is_better = best[one].is_none_or(|(_, known)| known < likeness);
+            if likeness >= floor && is_better && competes(one, twin) {
+                best[one] = Some((twin, likeness));
+            }
+        }
+    };
+    for band in 0..HASHES / BAND {
+        // One number holds the band's hash above the position, since numbers sort fastest.
+        let key = |(position, (_, sketch)): (usize, &(usize, Sketch))| {
+            let [a, b, c] = sketch.0[band];
+            u64::from(a ^ b.rotate_left(11) ^ c.rotate_left(22)) << 32 | position as u64
+        };
+        let mut keys: Vec<u64> = present.iter().enumerate().map(key).collect();
+        keys.sort_unstable();
+        let sketch_of = |key: &u64| &present[*key as u32 as usize];
+        for bucket in keys.chunk_by(|one, next| one >> 32 == next >> 32) {
+            for (place, key) in bucket.iter().enumerate() {
+                for earlier in bucket[..place].iter().rev().take(NEIGHBOURS) {
+                    compare(sketch_of(key), sketch_of(earlier));
                 }
             }
-            bucket.push((index, sketch));
         }
     }
     best

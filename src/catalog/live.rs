@@ -1,13 +1,17 @@
 //! A catalog that follows the disk, reading again only the skills that were touched.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+
+use super::discover::Discovery;
+use super::neighbours::Neighbours;
 use super::watch::{self, Signal, Wanted, Watches};
-use super::{Catalog, Depth, Workspace, discover, lineage};
+use super::{Catalog, Depth, Entry, Status, Workspace, discover};
 use crate::error::Result;
 use crate::sys::git::Checkout;
 use crate::sys::{fs, names};
@@ -18,8 +22,10 @@ const QUIET: Duration = Duration::from_millis(60);
 /// A storm that never lets up is still looked at this often.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// Polling a very large catalog rests this many times as long as a look takes.
+const REST_PER_LOOK: u32 = 10;
 /// Skills read between two reports of progress.
-const BATCH: usize = 48;
+const BATCH: usize = 96;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -51,6 +57,10 @@ pub struct Live {
     /// Skills to read, by real path.
     dirty: BTreeSet<PathBuf>,
     stamps: HashMap<PathBuf, u64>,
+    /// Where links lead, for the few skills that have any out of their folder.
+    destinations: BTreeMap<PathBuf, Vec<PathBuf>>,
+    neighbours: Neighbours,
+    poll_interval: Duration,
     /// The stamp of what is not a skill: the store, the inboxes and the MCP configs.
     other_stamp: u64,
 }
@@ -85,12 +95,23 @@ impl Live {
             nudge,
             dirty,
             stamps: HashMap::new(),
+            destinations: BTreeMap::new(),
+            neighbours: Neighbours::default(),
+            poll_interval: POLL_INTERVAL,
             other_stamp: 0,
         })
     }
 
     pub fn nudge(&self) -> Nudge {
         self.nudge.clone()
+    }
+
+    pub fn present(&mut self) -> Vec<Entry> {
+        let Catalog {
+            ledger, entries, ..
+        } = &self.catalog;
+        self.neighbours
+            .with_findings(&self.workspace, ledger, entries)
     }
 
     /// How many skills are waiting to be read.
@@ -102,39 +123,43 @@ impl Live {
     /// anything may have changed.
     pub fn step(&mut self) -> Result<bool> {
         let signals = self.gather();
+        let started = Instant::now();
         let has_news = self.take_in(signals)?;
-        let batch: HashSet<PathBuf> = std::iter::from_fn(|| self.dirty.pop_first())
+        self.poll_interval = POLL_INTERVAL.max(started.elapsed() * REST_PER_LOOK);
+        let batch: Vec<PathBuf> = std::iter::from_fn(|| self.dirty.pop_first())
             .take(BATCH)
             .collect();
-        if batch.is_empty() {
-            return Ok(has_news);
+        let stamps: Vec<u64> = batch
+            .par_iter()
+            .map(|path| stamp_of(path, &self.destinations))
+            .collect();
+        let positions = batch
+            .iter()
+            .filter_map(|path| self.catalog.position_of(path));
+        let positions: Vec<usize> = positions.collect();
+        (self.catalog).read_at(&self.workspace, Depth::Findings, &positions, || {});
+        self.stamps.extend(batch.into_iter().zip(stamps));
+        self.follow_links(&positions);
+        Ok(has_news || !positions.is_empty())
+    }
+
+    /// A link's target is known only after reading, and may have changed before it is watched.
+    fn follow_links(&mut self, just_read: &[usize]) {
+        let mut is_relinked = false;
+        for entry in just_read.iter().map(|index| &self.catalog.entries[*index]) {
+            let now = &entry.summary.destinations;
+            let before = self.destinations.remove(entry.path()).unwrap_or_default();
+            if !now.is_empty() {
+                self.destinations.insert(entry.path().into(), now.clone());
+            }
+            if *now != before {
+                is_relinked = true;
+                self.dirty.insert(entry.path().into());
+            }
         }
-        let stamps: Vec<(PathBuf, u64)> = batch
-            .iter()
-            .map(|path| (path.clone(), self.stamp_of(path)))
-            .collect();
-        let links_before: Vec<Vec<PathBuf>> = stamps
-            .iter()
-            .map(|(path, _)| self.destinations(path).to_vec())
-            .collect();
-        self.catalog.read(
-            &self.workspace,
-            Depth::Findings,
-            |site| batch.contains(&site.place.path),
-            || {},
-        );
-        // A link's target is known only now, and may have changed before it is watched.
-        let relinked = stamps
-            .iter()
-            .zip(links_before)
-            .filter(|((path, _), before)| self.destinations(path) != before);
-        let relinked: Vec<PathBuf> = relinked.map(|((path, _), _)| path.clone()).collect();
-        self.stamps.extend(stamps);
-        if !relinked.is_empty() {
+        if is_relinked {
             self.update_watches();
-            self.dirty.extend(relinked);
         }
-        Ok(true)
     }
 
     fn gather(&self) -> Vec<Signal> {
@@ -144,7 +169,7 @@ impl Live {
             (true, _) => {
                 return vec![
                     self.signals
-                        .recv_timeout(POLL_INTERVAL)
+                        .recv_timeout(self.poll_interval)
                         .unwrap_or(Signal::Overflow),
                 ];
             }
@@ -185,28 +210,16 @@ impl Live {
             has_news |= self.search_again();
         }
         if is_blind {
-            let moved_on = self
-                .stamps
-                .iter()
-                .filter(|(path, stamp)| self.stamp_of(path) != **stamp);
+            let stamps = self.stamps.par_iter();
+            let moved_on =
+                stamps.filter(|(path, stamp)| stamp_of(path, &self.destinations) != **stamp);
             self.dirty
-                .extend(moved_on.map(|(path, _)| path.clone()).collect::<Vec<_>>());
+                .par_extend(moved_on.map(|(path, _)| path.clone()));
         }
         if is_blind || !touched.is_empty() {
             has_news |= self.notice_other_changes()?;
         }
         Ok(has_news)
-    }
-
-    fn destinations(&self, skill: &Path) -> &[PathBuf] {
-        self.catalog
-            .summaries
-            .get(skill)
-            .map_or(&[], |summary| &summary.destinations)
-    }
-
-    fn stamp_of(&self, skill: &PathBuf) -> u64 {
-        watch::stamp([skill].into_iter().chain(self.destinations(skill)))
     }
 
     fn skills_touched_by(&self, path: &Path) -> Vec<PathBuf> {
@@ -217,12 +230,9 @@ impl Live {
         let holding = path
             .ancestors()
             .filter(|above| self.stamps.contains_key(*above) && !is_in_own_git(above));
-        let linked = self.catalog.summaries.iter().filter(|(_, summary)| {
-            summary
-                .destinations
-                .iter()
-                .any(|to| path.starts_with(to) || to.starts_with(path))
-        });
+        let is_near = |to: &PathBuf| path.starts_with(to) || to.starts_with(path);
+        let linked = self.destinations.iter();
+        let linked = linked.filter(|(_, destinations)| destinations.iter().any(is_near));
         holding
             .map(PathBuf::from)
             .chain(linked.map(|(skill, _)| skill.clone()))
@@ -243,7 +253,11 @@ impl Live {
             .is_some_and(|parent| discovery.folders.contains(parent));
         let is_plain_file = path.symlink_metadata().is_ok_and(|found| found.is_file())
             && !clients::is_mcp_config_by_name(path);
-        skill::is_main_file(&names::file_name(path))
+        let is_in_a_skill = path
+            .parent()
+            .is_some_and(|parent| self.stamps.contains_key(parent));
+        let is_a_save = is_plain_file && is_in_a_skill;
+        (skill::is_main_file(&names::file_name(path)) && !is_a_save)
             || (is_searched && !is_plain_file)
             || self.stamps.contains_key(path)
             || leads_to(&discovery.folders)
@@ -252,54 +266,45 @@ impl Live {
                 .other_paths()
                 .iter()
                 .any(|other| other.starts_with(path))
-            || self
-                .catalog
-                .summaries
-                .values()
-                .flat_map(|summary| &summary.destinations)
-                .any(|to| to.starts_with(path))
+            || (self.destinations.values().flatten()).any(|to| to.starts_with(path))
     }
 
     /// Searches until a search needs no new watch, so nothing can slip in between the two.
     fn search_again(&mut self) -> bool {
-        let before = self.catalog.discovery.clone();
+        let mut has_news = false;
         loop {
-            self.catalog.discovery = discover::search(&self.workspace, &self.workspace.roots);
+            let found = discover::search(&self.workspace, &self.workspace.roots);
+            let before = self.catalog.rediscover(found);
+            has_news |= self.catch_up_with(&before);
             let added = self.update_watches();
-            self.dirty.extend(
-                added
-                    .iter()
-                    .filter(|path| self.stamps.contains_key(*path))
-                    .cloned(),
-            );
             if added.is_empty() {
-                break;
+                return has_news;
             }
+            let read_unwatched = added
+                .into_iter()
+                .filter(|path| self.stamps.contains_key(path));
+            self.dirty.extend(read_unwatched);
         }
+    }
+
+    /// Queues the skills that have arrived, and forgets those that have gone. Returns whether the
+    /// discovery differs.
+    fn catch_up_with(&mut self, before: &Discovery) -> bool {
         let now = &self.catalog.discovery;
-        let known: HashMap<&PathBuf, _> = before
-            .sites
-            .iter()
-            .map(|site| (&site.place.path, site))
-            .collect();
-        let arrived = now
-            .sites
-            .iter()
-            .filter(|site| known.get(&site.place.path) != Some(site));
-        self.dirty
-            .extend(arrived.map(|site| site.place.path.clone()));
-        let present: HashSet<&PathBuf> = now.sites.iter().map(|site| &site.place.path).collect();
-        self.catalog
-            .summaries
-            .retain(|path, _| present.contains(path));
-        self.stamps.retain(|path, _| present.contains(path));
-        self.dirty.retain(|path| present.contains(path));
-        (
-            &before.sites,
-            &before.notes,
-            &before.unreachable,
-            &before.configs,
-        ) != (&now.sites, &now.notes, &now.unreachable, &now.configs)
+        if before.sites != now.sites {
+            for site in before.sites_not_in(now) {
+                let path = &site.place.path;
+                self.stamps.remove(path);
+                self.destinations.remove(path);
+                self.dirty.remove(path);
+            }
+            let arrived = now.sites_not_in(before);
+            self.dirty
+                .extend(arrived.map(|site| site.place.path.clone()));
+            return true;
+        }
+        (&before.notes, &before.unreachable, &before.configs)
+            != (&now.notes, &now.unreachable, &now.configs)
     }
 
     fn other_paths(&self) -> Vec<PathBuf> {
@@ -330,26 +335,19 @@ impl Live {
         if std::mem::replace(&mut self.other_stamp, stamp) == stamp {
             return Ok(false);
         }
-        let before = std::mem::replace(
-            &mut self.catalog.ledger,
-            Arc::new(self.workspace.store.ledger()?),
-        );
-        let now = &self.catalog.ledger;
-        // A skill with state is weighed against the ledger when it is read.
-        if before.last_id() != now.last_id()
-            && before
-                .lineages
-                .values()
-                .chain(now.lineages.values())
-                .any(|lineage| !lineage.state.is_empty())
-        {
-            let has_state = |path: &&PathBuf| {
-                let id = lineage::identify(&self.workspace, now, path).lineage;
-                !before.lineage(&id).state.is_empty() || !now.lineage(&id).state.is_empty()
-            };
-            self.dirty
-                .extend(self.stamps.keys().filter(has_state).cloned());
+        let (known, ledger) = (&self.catalog.ledger, self.workspace.store.ledger()?);
+        if ledger.last_id() == known.last_id() && ledger.proposals.len() == known.proposals.len() {
+            return Ok(true);
         }
+        let before = self.catalog.hold_against(&self.workspace, ledger);
+        // A skill with state is weighed against the ledger when it is read.
+        let has_state = |entry: &&Entry| {
+            let had_state = !before.lineage(&entry.identity.lineage).state.is_empty();
+            entry.status != Status::Reading && (had_state || !entry.state.is_empty())
+        };
+        let with_state = self.catalog.entries.iter().filter(has_state);
+        self.dirty
+            .extend(with_state.map(|entry| entry.path().into()));
         Ok(true)
     }
 
@@ -372,11 +370,7 @@ impl Live {
 
     fn wanted(&self) -> Wanted {
         let discovery = &self.catalog.discovery;
-        let destinations = self
-            .catalog
-            .summaries
-            .values()
-            .flat_map(|summary| &summary.destinations);
+        let destinations = self.destinations.values().flatten();
         let whole: Vec<PathBuf> = destinations.cloned().chain(self.other_paths()).collect();
         // Whether an absence is `missing` depends on git's HEAD.
         let checkouts = self
@@ -411,6 +405,14 @@ impl Live {
         );
         wanted
     }
+}
+
+fn stamp_of(skill: &PathBuf, destinations: &BTreeMap<PathBuf, Vec<PathBuf>>) -> u64 {
+    watch::stamp(
+        [skill]
+            .into_iter()
+            .chain(destinations.get(skill).into_iter().flatten()),
+    )
 }
 
 #[cfg(test)]

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::discover::Site;
-use super::likeness::Sketch;
-use super::{Entry, Status, Summary, Workspace, lineage};
+use super::likeness::Traits;
+use super::{Entry, Status, Summary, Workspace, cache, lineage};
 use crate::clients::{Root, Scope};
 use crate::error::{Code, Result};
 use crate::scan::{self, Report, Severity};
 use crate::skill::{self, Skill};
 use crate::snapshot::{self, Entries, File, Keep, Links, Snapshot, archive};
 use crate::store::records::Place;
-use crate::store::{Ledger, Lineage};
+use crate::store::{Cache, Ledger, Lineage};
 use crate::sys::{fs, names};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,8 +40,8 @@ impl Workspace {
         let folder_name = names::file_name(&site.place.route);
         let scanned = (depth == Depth::Findings).then_some(&skill);
         let report = scanned.map(|skill| self.book.scan(snapshot, skill, &site.folder_names()));
+        let name = skill.name(&folder_name);
         Summary {
-            name: skill.name(&folder_name),
             description: skill.description().into(),
             when_to_use: skill
                 .frontmatter
@@ -49,8 +49,9 @@ impl Workspace {
                 .unwrap_or_default()
                 .into(),
             quirks: skill.quirks(&folder_name),
-            body_sketch: scanned.and_then(|skill| Sketch::of_body(skill.body())),
-            trigger_sketch: scanned.and_then(|skill| Sketch::of_description(&skill.trigger())),
+            traits: scanned
+                .map(|skill| Traits::of(&name, skill))
+                .unwrap_or_default(),
             project_tie: scanned
                 .filter(|_| site.scope == Scope::User)
                 .and_then(Skill::project_tie)
@@ -58,16 +59,10 @@ impl Workspace {
             digest: Some(snapshot.digest()),
             report: Arc::new(report.unwrap_or_default()),
             cost: skill.cost(&folder_name),
-            modified: snapshot.surroundings.modified,
-            gap: snapshot.gap(),
-            destinations: snapshot
-                .surroundings
-                .destinations
-                .values()
-                .cloned()
-                .collect(),
+            name,
             ..Summary::default()
         }
+        .with_surroundings_of(snapshot)
     }
 
     /// The very snapshot that an entry stands for. If the disk has moved on, this is refused.
@@ -91,20 +86,28 @@ impl Workspace {
     }
 }
 
-pub fn site(workspace: &Workspace, ledger: &Ledger, site: &Site, depth: Depth) -> Summary {
+/// Reads a skill that has been found.
+pub fn entry(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    cache: &Cache,
+    found: &Entry,
+    depth: Depth,
+) -> Entry {
+    let site = &found.site;
     let snapshot = snapshot::read(&site.place.path, Links::ReadThrough, Keep::Scannable);
-    let lineage = ledger.lineage(&lineage::identify(workspace, ledger, &site.place.path).lineage);
+    let identity = lineage::identify(workspace, ledger, &site.place.path);
+    let lineage = ledger.lineage(&identity.lineage);
     let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
     // State is let through only as long as it raises no alarm, so it must be scanned.
-    let mut summary = workspace.summarise(
-        &snapshot,
-        site,
-        if has_state { Depth::Findings } else { depth },
-    );
+    let mut summary = match has_state || depth == Depth::Findings {
+        true => cache::summary(workspace, cache, &snapshot, site),
+        false => workspace.summarise(&snapshot, site, depth),
+    };
     if has_state {
         weigh_state(workspace, lineage, site, &snapshot, &mut summary);
     }
-    summary
+    found.on_disk_as(Arc::new(summary), identity, ledger)
 }
 
 fn weigh_state(

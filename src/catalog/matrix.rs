@@ -1,5 +1,6 @@
 //! For each client: whether it loads a skill, cuts it short or prefers another, and why.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -46,27 +47,42 @@ pub struct Standing {
 }
 
 /// The skills on disk by each name that a client may know them under.
-pub struct Namesakes<'e>(HashMap<String, Vec<&'e Entry>>);
+pub struct Namesakes<'e>(HashMap<Cow<'e, str>, Vec<&'e Entry>>);
 
 impl<'e> Namesakes<'e> {
     pub fn of(entries: impl IntoIterator<Item = &'e Entry>) -> Self {
-        let mut by_name: HashMap<String, Vec<&Entry>> = HashMap::new();
+        let mut by_name: HashMap<_, Vec<&Entry>> = HashMap::new();
         for entry in entries
             .into_iter()
             .filter(|entry| entry.status.is_on_disk())
         {
-            let folder =
-                Some(names::file_name(&entry.site.place.route)).filter(|name| name != entry.name());
-            for name in folder.into_iter().chain([entry.name().into()]) {
+            for name in names_of(entry) {
                 by_name.entry(name).or_default().push(entry);
             }
         }
         Namesakes(by_name)
     }
 
+    pub fn has_rivals_of(&self, entry: &Entry) -> bool {
+        names_of(entry).any(|name| self.named(&name).len() > 1)
+    }
+
     pub fn named(&self, name: &str) -> &[&'e Entry] {
         self.0.get(name).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Its own name, and its folder's if that differs.
+fn names_of(entry: &Entry) -> impl Iterator<Item = Cow<'_, str>> {
+    let route = &entry.site.place.route;
+    let differs = route.file_name() != Some(entry.name().as_ref());
+    let folder = differs
+        .then(|| names::file_name(route))
+        .filter(|name| name != entry.name());
+    folder
+        .map(Cow::from)
+        .into_iter()
+        .chain([entry.name().into()])
 }
 
 pub fn name_for(loader: &Loader, entry: &Entry) -> String {

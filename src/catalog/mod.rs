@@ -1,6 +1,7 @@
 //! The catalog: which skills there are, what they hold, and how each stands against its trust.
 
 pub mod budget;
+mod cache;
 pub mod discover;
 mod entry;
 pub mod filter;
@@ -17,23 +18,24 @@ mod watch;
 mod workspace;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::store::Ledger;
+use crate::store::{Cache, Ledger};
 use discover::{Discovery, Site};
 pub use entry::{Entry, Offer, Status, Summary};
 pub use load::{Depth, read_if_present};
+use neighbours::Neighbours;
 pub use workspace::{Since, Workspace};
 
 pub struct Catalog {
     pub discovery: Discovery,
     pub ledger: Arc<Ledger>,
-    /// By real path; a skill that is not here has been found but not yet read.
-    summaries: HashMap<PathBuf, Arc<Summary>>,
+    /// One for each site, in the same order, without the findings that depend on neighbours.
+    entries: Vec<Entry>,
 }
 
 impl Catalog {
@@ -47,11 +49,51 @@ impl Catalog {
 
     /// Every skill is then new.
     pub fn discover_without_store(workspace: &Workspace) -> Catalog {
-        Catalog {
-            discovery: discover::search(workspace, &workspace.roots),
+        Catalog::of(discover::search(workspace, &workspace.roots))
+    }
+
+    /// Enough skills to fill a screen, in the same short time however many there are.
+    pub fn glimpse(workspace: &Workspace) -> Catalog {
+        Catalog::of(discover::glimpse(workspace))
+    }
+
+    fn of(discovery: Discovery) -> Catalog {
+        let mut catalog = Catalog {
+            discovery: Discovery::default(),
             ledger: Arc::default(),
-            summaries: HashMap::new(),
-        }
+            entries: Vec::new(),
+        };
+        catalog.rediscover(discovery);
+        catalog
+    }
+
+    /// Keeps what is known of the skills that are still there, and returns the earlier discovery.
+    fn rediscover(&mut self, mut discovery: Discovery) -> Discovery {
+        let entry_for = |site: &mut Arc<Site>| match self.entry_at(&site.place.path) {
+            Some(known) if known.site == *site => {
+                *site = known.site.clone();
+                known.clone()
+            }
+            Some(known) => Entry {
+                site: site.clone(),
+                ..known.clone()
+            },
+            None => Entry::unread(site.clone()),
+        };
+        self.entries = discovery.sites.iter_mut().map(entry_for).collect();
+        lengthen_shared_ids(&mut self.entries);
+        std::mem::replace(&mut self.discovery, discovery)
+    }
+
+    fn position_of(&self, path: &Path) -> Option<usize> {
+        let found = self
+            .entries
+            .binary_search_by(|entry| entry.path().cmp(path));
+        found.ok()
+    }
+
+    fn entry_at(&self, path: &Path) -> Option<&Entry> {
+        self.position_of(path).map(|index| &self.entries[index])
     }
 
     /// Reads the skills that `wanted` picks, in parallel, calling `on_read` after each.
@@ -62,28 +104,57 @@ impl Catalog {
         wanted: impl Fn(&Site) -> bool,
         on_read: impl Fn() + Sync,
     ) {
-        let sites: Vec<&Site> = self
-            .discovery
-            .sites
-            .iter()
-            .filter(|site| wanted(site))
-            .collect();
-        let ledger = &self.ledger;
-        let read = |site: &&Site| {
-            let summary = load::site(workspace, ledger, site, depth);
+        let positions = (0..self.entries.len()).filter(|index| wanted(&self.entries[*index].site));
+        self.read_at(workspace, depth, &positions.collect::<Vec<_>>(), on_read);
+    }
+
+    fn read_at(
+        &mut self,
+        workspace: &Workspace,
+        depth: Depth,
+        positions: &[usize],
+        on_read: impl Fn() + Sync,
+    ) {
+        let cache = match depth == Depth::Findings && workspace.uses_cache && !positions.is_empty()
+        {
+            true => workspace.store.cache(),
+            false => Cache::default(),
+        };
+        let read = |index: &usize| {
+            let known = &self.entries[*index];
+            let entry = load::entry(workspace, &self.ledger, &cache, known, depth);
             on_read();
-            (site.place.path.clone(), Arc::new(summary))
+            entry
         };
         // One task a skill, since their sizes differ a thousandfold.
-        let summaries: Vec<_> = sites.par_iter().with_max_len(1).map(read).collect();
-        self.summaries.extend(summaries);
+        let entries: Vec<Entry> = positions.par_iter().with_max_len(1).map(read).collect();
+        for (index, entry) in positions.iter().zip(entries) {
+            self.entries[*index] = entry;
+        }
+    }
+
+    /// Derives every status anew, and returns the earlier ledger.
+    fn hold_against(&mut self, workspace: &Workspace, ledger: Ledger) -> Arc<Ledger> {
+        let entries = self.entries.par_iter_mut();
+        let read = entries.filter(|entry| entry.status != Status::Reading);
+        read.for_each(|entry| {
+            let identity = lineage::identify(workspace, &ledger, entry.path());
+            *entry = entry.on_disk_as(entry.summary.clone(), identity, &ledger);
+        });
+        std::mem::replace(&mut self.ledger, Arc::new(ledger))
+    }
+
+    /// Without the findings that depend on neighbours, which is all that a partial reading can give.
+    pub fn present_so_far(&self) -> Vec<Entry> {
+        self.entries.clone()
     }
 
     pub fn present(&self, workspace: &Workspace) -> Vec<Entry> {
-        status::present(workspace, self)
+        Neighbours::default().with_findings(workspace, &self.ledger, &self.entries)
     }
 
-    /// Disabled skills, trusted skills that are gone, and one row for each root that is gone with skills in it.
+    /// Disabled skills, trusted skills that are gone, and one row for each root that is gone with
+    /// skills in it.
     pub fn absent(&self, workspace: &Workspace) -> Vec<Entry> {
         status::absent(workspace, self)
     }
@@ -94,5 +165,46 @@ impl Catalog {
             .iter()
             .filter_map(|file| load::mcp_config(workspace, &self.ledger, file))
             .collect()
+    }
+}
+
+/// Among 100,000 skills, two are likely to have the same short id.
+fn lengthen_shared_ids(entries: &mut [Entry]) {
+    let mut first_with: HashMap<&str, usize> = HashMap::new();
+    let mut sharing = Vec::new();
+    for (index, entry) in entries.iter().enumerate() {
+        if let Some(other) = first_with.insert(&entry.id[..Entry::ID_DIGITS], index) {
+            sharing.extend([other, index]);
+        }
+    }
+    for index in sharing {
+        entries[index].id = Entry::long_id_of(entries[index].path());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+    use crate::store::records::Place;
+    use crate::sys::Env;
+
+    #[test]
+    fn two_skills_never_share_an_id() {
+        let mut seen = HashMap::new();
+        let mut paths = (0..).map(|number| std::path::PathBuf::from(format!("/skills/{number}")));
+        let pair =
+            paths.find_map(|path| Some([seen.insert(Entry::id_of(&path), path.clone())?, path]));
+        let top = tempfile::tempdir().unwrap();
+        let workspace = Workspace::new(Env::confined_to(top.path()), Config::default()).unwrap();
+        let mut entries = pair.unwrap().map(|path| {
+            let place = Place {
+                path,
+                ..Place::default()
+            };
+            Entry::unread(Arc::new(Site::at(&workspace, place)))
+        });
+        lengthen_shared_ids(&mut entries);
+        assert_ne!(entries[0].id, entries[1].id);
     }
 }

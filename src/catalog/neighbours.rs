@@ -1,14 +1,14 @@
 //! The findings that depend on where a skill lies and on what lies beside it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::discover::Site;
-use super::likeness::{self, Sketch};
+use super::likeness::{self, Sketch, Traits};
 use super::matrix::{self, Fate, Namesakes, Standing};
-use super::{Entry, Summary, Workspace};
+use super::{Entry, Workspace};
 use crate::clients::Scope;
-use crate::scan::Finding;
+use crate::scan::{Finding, Report};
 use crate::skill::MAIN_FILE;
 use crate::snapshot::Hash;
 use crate::store::Ledger;
@@ -26,82 +26,145 @@ fn compete(one: &Site, other: &Site) -> bool {
 
 /// Skills with the same boilerplate may keep their real instructions in other files.
 fn share_their_purpose(one: &Entry, other: &Entry) -> bool {
-    let triggers = one
-        .summary
-        .trigger_sketch
-        .as_ref()
-        .zip(other.summary.trigger_sketch.as_ref());
+    let [own, theirs] = [one, other].map(|entry| entry.summary.traits.trigger.as_ref());
     [one, other]
         .iter()
         .all(|entry| entry.report.coverage.files_scanned == 1)
-        || triggers.is_some_and(|(own, theirs)| own.likeness(theirs) >= SAME_PURPOSE_PERCENT)
+        || (own.zip(theirs))
+            .is_some_and(|(own, theirs)| own.likeness(theirs) >= SAME_PURPOSE_PERCENT)
 }
 
-/// Descriptions from one template are told apart by a word of the name, such as `junit`.
-fn is_set_apart(one: &Entry, other: &Entry) -> bool {
-    let [name, own, theirs] = [
-        one.name(),
-        &one.summary.description,
-        &other.summary.description,
-    ]
-    .map(likeness::terms);
-    name.iter()
-        .any(|term| own.contains(term) && !theirs.contains(term))
+fn are_not_set_apart(one: &Entry, other: &Entry) -> bool {
+    let (own, theirs) = (&one.summary.traits, &other.summary.traits);
+    !own.is_set_apart_from(theirs) && !theirs.is_set_apart_from(own)
 }
 
-pub fn add_findings(workspace: &Workspace, ledger: &Ledger, entries: &mut [Entry]) {
-    let twins =
-        |sketch: fn(&Summary) -> Option<&Sketch>, floor, is_meant: fn(&Entry, &Entry) -> bool| {
-            let sketches: Vec<_> = entries.iter().map(|entry| sketch(&entry.summary)).collect();
+/// The skill that another is most like.
+#[derive(Clone, PartialEq, Eq)]
+struct Twin {
+    rule: &'static str,
+    site: Arc<Site>,
+    percent: usize,
+}
+
+fn twins(entries: &[Entry]) -> Vec<Option<Twin>> {
+    let by =
+        |sketch: fn(&Traits) -> &Option<Sketch>, floor, is_meant: fn(&Entry, &Entry) -> bool| {
+            let traits = entries.iter().map(|entry| &entry.summary.traits);
+            let sketches: Vec<_> = traits.map(|traits| sketch(traits).as_ref()).collect();
             let counts = |a: &Entry, b: &Entry| compete(&a.site, &b.site) && is_meant(a, b);
             likeness::twins(&sketches, floor, |a, b| counts(&entries[a], &entries[b]))
         };
-    let duplicates = twins(
-        |summary| summary.body_sketch.as_ref(),
-        DUPLICATE_PERCENT,
-        share_their_purpose,
+    let (duplicates, overlaps) = rayon::join(
+        || {
+            by(
+                |traits| &traits.body,
+                DUPLICATE_PERCENT,
+                share_their_purpose,
+            )
+        },
+        || by(|traits| &traits.trigger, OVERLAP_PERCENT, are_not_set_apart),
     );
-    let overlaps = twins(
-        |summary| summary.trigger_sketch.as_ref(),
-        OVERLAP_PERCENT,
-        |a, b| !is_set_apart(a, b) && !is_set_apart(b, a),
-    );
-    let namesakes = Namesakes::of(&*entries);
-    let findings_of = |(index, entry): (usize, &Entry)| {
-        let mut found = Vec::new();
-        if entry.report.coverage.files_scanned > 0 {
-            found.extend(about_clients(workspace, entry, &namesakes));
-        }
-        let twin = duplicates[index].map(|twin| ("near-duplicate", twin));
-        if let Some((rule, (other, percent))) =
-            twin.or(overlaps[index].map(|twin| ("trigger-overlap", twin)))
-        {
-            let (other, place) = (&entries[other], &entries[other].site.place.route);
-            let detail = format!("{}, about {percent}% alike", workspace.env.shorten(place));
-            found.push(finding(workspace, rule, &detail, &other.id));
-        }
-        let tie = entry
-            .summary
-            .project_tie
-            .as_ref()
-            .filter(|_| entry.site.scope == Scope::User);
-        found.extend(tie.map(|words| finding(workspace, "tied-to-a-project", words, words)));
-        found
+    let twin = |rule, found: Option<(usize, usize)>| {
+        found.map(|(other, percent)| Twin {
+            rule,
+            site: entries[other].site.clone(),
+            percent,
+        })
     };
-    let all: Vec<Vec<Finding>> = entries.iter().enumerate().map(findings_of).collect();
-    for (entry, mut found) in entries
-        .iter_mut()
-        .zip(all)
-        .filter(|(_, found)| !found.is_empty())
-    {
-        let accepted = &ledger.lineage(&entry.identity.lineage).accepted;
-        found
-            .iter_mut()
-            .for_each(|finding| finding.accepted = accepted.get(&finding.id).cloned());
-        let report = Arc::make_mut(&mut entry.report);
-        report.findings.extend(found);
-        report.sort();
+    let graver = |(duplicate, overlap)| {
+        twin("near-duplicate", duplicate).or_else(|| twin("trigger-overlap", overlap))
+    };
+    duplicates.into_iter().zip(overlaps).map(graver).collect()
+}
+
+/// Remembers its last results, so that one save among 10,000 skills does not redo them all.
+#[derive(Default)]
+pub struct Neighbours(HashMap<String, Remembered>);
+
+/// A report with its neighbours' findings, and all that it was made from.
+struct Remembered {
+    own_report: Arc<Report>,
+    site: Arc<Site>,
+    twin: Option<Twin>,
+    full_report: Arc<Report>,
+}
+
+impl Neighbours {
+    pub fn with_findings(
+        &mut self,
+        workspace: &Workspace,
+        ledger: &Ledger,
+        entries: &[Entry],
+    ) -> Vec<Entry> {
+        let (twins, namesakes) = rayon::join(|| twins(entries), || Namesakes::of(entries));
+        let mut earlier = std::mem::replace(&mut self.0, HashMap::with_capacity(entries.len()));
+        let complete = |(entry, twin): (&Entry, Option<Twin>)| {
+            let compute = || full_report(workspace, ledger, entry, twin.as_ref(), &namesakes);
+            // What a skill's rivals are like is not remembered, and few have any.
+            if namesakes.has_rivals_of(entry) {
+                return compute();
+            }
+            let still_holds = |(_, known): &(String, Remembered)| {
+                Arc::ptr_eq(&known.own_report, &entry.report)
+                    && (&known.site, &known.twin) == (&entry.site, &twin)
+            };
+            let known = earlier.remove_entry(&entry.id).filter(still_holds);
+            let (id, known) = known.unwrap_or_else(|| {
+                let fresh = Remembered {
+                    own_report: entry.report.clone(),
+                    site: entry.site.clone(),
+                    twin: twin.clone(),
+                    full_report: compute(),
+                };
+                (entry.id.clone(), fresh)
+            });
+            let report = known.full_report.clone();
+            self.0.insert(id, known);
+            report
+        };
+        let reports = entries.iter().zip(twins).map(complete);
+        let with_report = |(entry, report): (&Entry, _)| Entry {
+            report,
+            ..entry.clone()
+        };
+        entries.iter().zip(reports).map(with_report).collect()
     }
+}
+
+fn full_report(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entry: &Entry,
+    twin: Option<&Twin>,
+    namesakes: &Namesakes,
+) -> Arc<Report> {
+    let mut found = Vec::new();
+    if entry.report.coverage.files_scanned > 0 {
+        found.extend(about_clients(workspace, entry, namesakes));
+    }
+    if let Some(twin) = twin {
+        let place = &twin.site.place;
+        let route = workspace.env.shorten(&place.route);
+        let detail = format!("{route}, about {}% alike", twin.percent);
+        found.push(finding(
+            workspace,
+            twin.rule,
+            &detail,
+            &Entry::id_of(&place.path),
+        ));
+    }
+    let tie = entry.summary.project_tie.as_ref();
+    let tie = tie.filter(|_| entry.site.scope == Scope::User);
+    found.extend(tie.map(|words| finding(workspace, "tied-to-a-project", words, words)));
+    if found.is_empty() {
+        return entry.report.clone();
+    }
+    let accepted = &ledger.lineage(&entry.identity.lineage).accepted;
+    for finding in &mut found {
+        finding.accepted = accepted.get(&finding.id).cloned();
+    }
+    Arc::new(entry.report.with(found))
 }
 
 /// An acceptance holds for as long as `identity` is the same.

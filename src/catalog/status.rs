@@ -1,6 +1,6 @@
 //! Derives each status from the disk and the ledger. Nothing here is stored.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,16 +9,20 @@ use super::{Catalog, Depth, Entry, Status, Summary, Workspace, lineage};
 use crate::clients::Scope;
 use crate::snapshot::{Digest, Keep};
 use crate::store::Ledger;
-use crate::store::records::{Level, Place};
+use crate::store::records::{Identity, Level, Place};
 use crate::sys::git::Checkout;
-use crate::sys::names;
 use crate::text::human;
 
 impl Entry {
     /// Adds what the ledger knows about this skill and these bytes.
-    pub fn against(mut self, workspace: &Workspace, ledger: &Ledger) -> Entry {
-        self.identity = lineage::identify(workspace, ledger, self.path());
-        let lineage = ledger.lineage(&self.identity.lineage);
+    pub fn against(self, workspace: &Workspace, ledger: &Ledger) -> Entry {
+        let identity = lineage::identify(workspace, ledger, self.path());
+        self.known_as(identity, ledger)
+    }
+
+    fn known_as(mut self, identity: Identity, ledger: &Ledger) -> Entry {
+        let lineage = ledger.lineage(&identity.lineage);
+        self.identity = Arc::new(identity);
         self.trusted = lineage.latest();
         self.state.clone_from(&lineage.state);
         self.rejection = self
@@ -27,75 +31,47 @@ impl Entry {
             .cloned();
         if !lineage.accepted.is_empty() {
             let report = Arc::make_mut(&mut self.report);
-            report
-                .findings
-                .iter_mut()
-                .for_each(|finding| finding.accepted = lineage.accepted.get(&finding.id).cloned());
+            for finding in &mut report.findings {
+                finding.accepted = lineage.accepted.get(&finding.id).cloned();
+            }
             report.sort();
         }
         self
     }
-}
 
-pub fn present(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
-    let ledger = &catalog.ledger;
-    let mut trusted_at: HashMap<Digest, (&Path, Level)> = HashMap::new();
-    for lineage in ledger.lineages.values() {
-        let Some(place) = lineage.places.last() else {
-            continue;
-        };
-        trusted_at.extend(
-            lineage
-                .trusted
-                .iter()
-                .map(|(digest, level)| (*digest, (place.path.as_path(), *level))),
-        );
-    }
-    let entry_of = |site: &Site| {
-        let Some(summary) = catalog.summaries.get(&site.place.path) else {
-            let unread = Summary {
-                name: names::file_name(&site.place.route),
-                ..Summary::default()
-            };
-            return Entry::new(site.clone(), Status::Reading, Arc::new(unread));
-        };
+    /// The entry for this skill, given that `summary` is what is on disk.
+    pub(super) fn on_disk_as(
+        &self,
+        summary: Arc<Summary>,
+        identity: Identity,
+        ledger: &Ledger,
+    ) -> Entry {
+        let lineage = ledger.lineage(&identity.lineage);
+        let but_for_state = summary.same_but_for_state;
+        let but_for_state = but_for_state.filter(|_| summary.alarming_state.is_empty());
+        let mut versions = summary.digest.into_iter().chain(but_for_state);
+        let trust = versions.find_map(|digest| Some((digest, lineage.level_of(digest)?)));
+
         let mut entry =
-            Entry::new(site.clone(), Status::New, summary.clone()).against(workspace, ledger);
-        let lineage = ledger.lineage(&entry.identity.lineage);
-        let equals = summary.digest.into_iter().chain(
-            summary
-                .same_but_for_state
-                .filter(|_| summary.alarming_state.is_empty()),
-        );
-        match equals
-            .into_iter()
-            .find_map(|digest| Some((digest, lineage.level_of(digest)?)))
-        {
-            Some((digest, level)) => {
-                entry.status = if level == Level::Approved {
-                    Status::Approved
-                } else {
-                    Status::Baseline
-                };
-                (entry.trusted, entry.rejection) = (Some(digest), None);
-            }
+            Entry::new(self.site.clone(), Status::New, summary).known_as(identity, ledger);
+        entry.id.clone_from(&self.id);
+        entry.status = match (trust, entry.trusted) {
+            (Some((_, Level::Approved)), _) => Status::Approved,
+            (Some((_, Level::Baseline)), _) => Status::Baseline,
+            (None, Some(_)) => Status::Changed,
+            (None, None) => Status::New,
+        };
+        match trust {
+            Some((digest, _)) => (entry.trusted, entry.rejection) = (Some(digest), None),
             None => {
-                entry.status = if entry.trusted.is_some() {
-                    Status::Changed
-                } else {
-                    Status::New
-                };
-                entry.same_as = summary
-                    .digest
-                    .and_then(|digest| trusted_at.get(&digest))
-                    .map(|(path, level)| (path.into(), *level));
+                entry.same_as = entry
+                    .digest()
+                    .and_then(|digest| ledger.trusted_at(digest))
+                    .cloned()
             }
         }
         entry
-    };
-    let mut entries: Vec<Entry> = catalog.discovery.sites.iter().map(entry_of).collect();
-    super::neighbours::add_findings(workspace, ledger, &mut entries);
-    entries
+    }
 }
 
 pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
@@ -129,8 +105,8 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
         for place in lineage
             .places
             .iter()
-            .filter(is_current)
             .filter(|place| !found.contains(&place.path))
+            .filter(is_current)
         {
             let Some(root) = workspace.root_holding(place) else {
                 continue;
@@ -219,7 +195,7 @@ fn from_store(
     };
     let mut entry = Entry::new(site, status, Arc::new(summary)).against(workspace, ledger);
     // Its own `.git` may have been what identified it.
-    entry.identity.lineage = lineage.into();
+    Arc::make_mut(&mut entry.identity).lineage = lineage.into();
     entry.trusted = Some(digest);
     entry
 }

@@ -26,6 +26,8 @@ pub struct Workspace {
     pub config_files: Vec<Root>,
     /// Set while a branch is reviewed. The store is then a throwaway that trusts that revision.
     pub since: Option<Since>,
+    /// Whether a skill whose bytes were scanned before may keep those findings.
+    pub uses_cache: bool,
 }
 
 #[derive(Clone)]
@@ -48,6 +50,7 @@ impl Workspace {
             known_roots,
             config_files: clients::mcp_configs(&env),
             since: None,
+            uses_cache: true,
             env,
             config,
         })

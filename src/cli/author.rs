@@ -52,7 +52,7 @@ pub fn stream(workspace: Workspace, format: Format) -> Result<()> {
         if live.backlog() > 0 || (is_ready && !has_news) {
             continue;
         }
-        let saves = follower.catch_up(&workspace, &live.catalog.present(&workspace));
+        let saves = follower.catch_up(&workspace, &live.present());
         let time = human::local_time(crate::sys::now());
         let events: String = match (std::mem::replace(&mut is_ready, true), format) {
             (false, Format::Text) => format!("Watching {}.\n", human::count(saves.len(), "skill")),

@@ -38,6 +38,7 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
         Some(branch) => branch.workspace.clone(),
         None => workspace.viewing(paths)?,
     };
+    view.uses_cache = false;
     let model = &mut view.config.model;
     model.name.clone_from(&options.model);
     model.url = options.model_url.clone().unwrap_or(model.url.clone());

@@ -1,5 +1,8 @@
 //! The commands that only read.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
@@ -125,12 +128,8 @@ pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<
         );
     }
     // Only what waits needs its findings.
-    let waits = |site: &Site| {
-        listing
-            .entries
-            .iter()
-            .any(|entry| entry.status.awaits_decision() && entry.path() == site.place.path)
-    };
+    let waiting: HashSet<&Path> = listing.queue().into_iter().map(Entry::path).collect();
+    let waits = |site: &Site| waiting.contains(site.place.path.as_path());
     catalog.read(workspace, Depth::Findings, waits, || {});
     let listing = Listing::of(workspace, &catalog, Depth::Findings);
     let (items, elsewhere) = (

@@ -267,12 +267,12 @@ fn checklist(ticks: &[crate::scan::Tick]) -> String {
     let row = |tick: &crate::scan::Tick| match &tick.evidence {
         Some((file, line)) => vec![
             (GREEN, "yes".into()),
-            (PLAIN, tick.label.into()),
+            (PLAIN, tick.label.clone()),
             (DIM, format!("{file}:{line}")),
         ],
         None => vec![
             (YELLOW, "no".into()),
-            (PLAIN, tick.label.into()),
+            (PLAIN, tick.label.clone()),
             (DIM, String::new()),
         ],
     };

@@ -1,6 +1,7 @@
 //! Plans for setting a skill aside, bringing it back and moving it. None changes a file of it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::approve::refuse;
 use super::plan::{Content, Plan, Step, Write};
@@ -40,7 +41,7 @@ pub(super) fn shelving(
     workspace: &Workspace,
     plan: &mut Plan,
     entry: &Entry,
-    everywhere: &[Site],
+    everywhere: &[Arc<Site>],
     by_role: bool,
 ) -> Result<Step, String> {
     Ok(Step {

@@ -8,7 +8,7 @@ use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Result};
 use crate::snapshot::{Digest, Snapshot};
 use crate::store::Ledger;
-use crate::store::records::{Action, Effect, Kind, Link, RoleChange};
+use crate::store::records::{Action, Effect, Identity, Kind, Link, RoleChange};
 
 #[derive(Debug, Clone)]
 pub struct Plan {
@@ -122,7 +122,7 @@ impl Step {
     pub fn on(entry: &Entry, effects: Vec<Effect>) -> Step {
         let action = Action {
             name: entry.name().into(),
-            identity: entry.identity.clone(),
+            identity: Identity::clone(&entry.identity),
             place: entry.site.place.clone(),
             before: entry.on_disk(),
             after: entry.on_disk(),

@@ -147,7 +147,7 @@ fn with_main_file(live: &Snapshot, lone: &Snapshot) -> Snapshot {
     Snapshot::new(entries)
 }
 
-fn place_for(root: &Path, sites: &[Site], candidate: &Candidate) -> Result<Place> {
+fn place_for(root: &Path, sites: &[Arc<Site>], candidate: &Candidate) -> Result<Place> {
     let declared = Some(Skill::parse(&candidate.snapshot).name("")).filter(|name| !name.is_empty());
     let is_unsafe = |name: &String| {
         name.contains(['/', '\\'])
@@ -184,7 +184,7 @@ fn place_for(root: &Path, sites: &[Site], candidate: &Candidate) -> Result<Place
             .iter()
             .find(|site| site.folder_names().contains(folder))
     };
-    let declares_the_same = |site: &&Site| {
+    let declares_the_same = |site: &&Arc<Site>| {
         read_if_present(&site.place.path, Keep::Scannable).map(|live| Skill::parse(&live).name(""))
             == declared
     };
@@ -294,7 +294,7 @@ pub fn entry(
         .or(ledger.rejection(proposal.digest).cloned())
         // Every removal has the same digest, so one's rejection says nothing of another.
         .filter(|_| !is_removal);
-    entry.offer = Some(Offer {
+    entry.offer = Some(Box::new(Offer {
         proposal: proposal.clone(),
         conflicts: merge::conflicts(&merged.snapshot),
         result: Arc::new(merged.snapshot),
@@ -302,7 +302,7 @@ pub fn entry(
         is_disk_trusted,
         is_merged: moved_on.is_some(),
         choices: merged.choices,
-    });
+    }));
     Ok(Some(entry))
 }
 

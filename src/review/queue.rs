@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::proposals;
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
@@ -21,6 +21,8 @@ pub struct Listing {
     /// What the search passed over.
     pub notes: Vec<String>,
     pub ledger: Arc<Ledger>,
+    /// Indexes into the entries, in the order of their ids.
+    by_id: OnceLock<Vec<usize>>,
 }
 
 impl Listing {
@@ -32,7 +34,13 @@ impl Listing {
     }
 
     pub fn of(workspace: &Workspace, catalog: &Catalog, depth: Depth) -> Listing {
-        let mut listing = Listing::of_present(workspace, catalog);
+        Listing::of_present(catalog, catalog.present(workspace))
+            .completed(workspace, catalog, depth)
+    }
+
+    /// With what is missing, set aside or proposed, and the MCP configs.
+    pub fn completed(self, workspace: &Workspace, catalog: &Catalog, depth: Depth) -> Listing {
+        let mut listing = self;
         listing.entries.extend(catalog.absent(workspace));
         if depth == Depth::Findings {
             listing.entries.extend(catalog.configs(workspace));
@@ -53,30 +61,35 @@ impl Listing {
         listing
     }
 
-    /// Only the skills on disk, which is quick.
-    pub fn of_present(workspace: &Workspace, catalog: &Catalog) -> Listing {
+    /// Only the skills on disk.
+    pub fn of_present(catalog: &Catalog, entries: Vec<Entry>) -> Listing {
         Listing {
-            entries: catalog.present(workspace),
+            entries,
             notes: catalog.discovery.notes.clone(),
             ledger: catalog.ledger.clone(),
+            by_id: OnceLock::new(),
         }
     }
 
     /// What waits, the riskiest first and then the oldest, followed by any unavailable roots.
     pub fn queue(&self) -> Vec<&Entry> {
-        let mut queue: Vec<&Entry> = self
-            .entries
-            .iter()
-            .filter(|entry| entry.status <= Status::Unavailable)
-            .collect();
-        queue.sort_by_cached_key(|entry| {
+        let order = self.queue_order().into_iter();
+        order.map(|index| &self.entries[index]).collect()
+    }
+
+    /// The queue, as indexes into the entries.
+    pub fn queue_order(&self) -> Vec<usize> {
+        let mut queue: Vec<usize> = (0..self.entries.len()).collect();
+        queue.retain(|index| self.entries[*index].status <= Status::Unavailable);
+        queue.sort_by_cached_key(|index| {
+            let entry = &self.entries[*index];
             let is_parked = !entry.status.awaits_decision() || entry.is_rejected_but_live();
             (
                 is_parked,
                 Reverse(entry.report.risk()),
                 entry.status,
                 entry.since().map(|at| at / 3600),
-                entry.name().to_owned(),
+                entry.name(),
             )
         });
         queue
@@ -90,7 +103,14 @@ impl Listing {
     }
 
     pub fn entry(&self, id: &str) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.id == id)
+        let id_at = |index: &usize| self.entries[*index].id.as_str();
+        let by_id = self.by_id.get_or_init(|| {
+            let mut indexes: Vec<usize> = (0..self.entries.len()).collect();
+            indexes.sort_by_cached_key(id_at);
+            indexes
+        });
+        let first = by_id.get(by_id.partition_point(|index| id_at(index) < id))?;
+        Some(&self.entries[*first]).filter(|entry| entry.id == id)
     }
 
     /// The roots that hold new skills and have never been the subject of a decision.
@@ -101,14 +121,13 @@ impl Listing {
             .iter()
             .flat_map(|decision| &decision.actions);
         let decided: BTreeSet<&Path> = actions.map(|action| action.place.root.as_path()).collect();
-        let with_new = self
+        let new = self
             .entries
             .iter()
-            .filter(|entry| entry.status == Status::New)
-            .map(|entry| entry.site.place.root.as_path());
-        with_new
-            .filter(|root| !decided.iter().any(|seen| root.starts_with(seen)))
-            .collect()
+            .filter(|entry| entry.status == Status::New);
+        let mut roots: BTreeSet<&Path> = new.map(|entry| entry.site.place.root.as_path()).collect();
+        roots.retain(|root| !decided.iter().any(|seen| root.starts_with(seen)));
+        roots
     }
 }
 
@@ -217,7 +236,7 @@ fn find_among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool
         item.contains('/') || item.starts_with(['.', '~']) || crate::skill::is_main_file(item);
     let ledger = workspace.store.ledger()?;
 
-    let is_id = text::pattern!("^[0-9a-f]{8}$").is_match(item);
+    let is_id = text::pattern!("^[0-9a-f]{8,16}$").is_match(item);
     let proposed = ledger.open_proposals().filter(|proposal| {
         format!("p{}", proposal.id) == item || proposal.name == item || proposal.place.path == real
     });
@@ -262,7 +281,7 @@ fn find_among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool
         catalog.read(
             &view,
             Depth::Findings,
-            |site| Entry::id_of(&site.place.path) == id,
+            |site| id.starts_with(&Entry::id_of(&site.place.path)),
             || {},
         );
         let listing = Listing::of(&view, &catalog, Depth::Findings);

@@ -1,6 +1,7 @@
 //! Plans for rejecting: moving a skill out, putting a trusted version back, closing a proposal.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::approve::{digest_of, refuse};
 use super::obstacles;
@@ -121,7 +122,7 @@ pub(super) fn removal_among(
     workspace: &Workspace,
     plan: &mut Plan,
     entry: &Entry,
-    everywhere: &[discover::Site],
+    everywhere: &[Arc<discover::Site>],
 ) -> Result<Write, String> {
     let place = &entry.site.place;
     let mut links: Vec<Link> = place.links.clone();

@@ -42,7 +42,7 @@ impl Severity {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub rule: String,
     pub category: Category,
@@ -61,7 +61,7 @@ pub struct Finding {
 }
 
 /// Lines and columns count from 1; columns count characters.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub line: usize,
     pub column: usize,
@@ -113,7 +113,7 @@ impl Finding {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Coverage {
     pub files_scanned: usize,
     pub bytes_scanned: u64,
@@ -130,7 +130,7 @@ impl std::ops::AddAssign for Coverage {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Report {
     /// Worst first, and accepted ones last.
     pub findings: Vec<Finding>,
@@ -141,16 +141,28 @@ pub struct Report {
 }
 
 /// One item of the checklist for skills that act.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Tick {
     /// The rule that fires where there is no evidence.
-    pub rule: &'static str,
-    pub label: &'static str,
+    pub rule: String,
+    pub label: String,
     /// The file and line that speak to it.
     pub evidence: Option<(String, usize)>,
 }
 
 impl Report {
+    /// A copy with more findings.
+    pub fn with(&self, more: Vec<Finding>) -> Report {
+        let mut report = Report {
+            findings: [&self.findings[..], &more].concat(),
+            capabilities: self.capabilities.clone(),
+            checklist: self.checklist.clone(),
+            coverage: self.coverage,
+        };
+        report.sort();
+        report
+    }
+
     pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings
             .iter()

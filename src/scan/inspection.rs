@@ -200,6 +200,7 @@ impl<'a> Inspection<'a> {
             self.count_unread(0);
         }
         self.report.sort();
+        self.report.findings.shrink_to_fit();
         self.report
     }
 }

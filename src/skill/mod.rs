@@ -122,7 +122,7 @@ fn why_unreadable(snapshot: &Snapshot, main_file: &str) -> String {
 }
 
 /// What a skill takes of an agent's context.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct Cost {
     /// Paid in every conversation.
     pub catalog_chars: usize,

@@ -1,12 +1,12 @@
 //! What clients treat differently in a `SKILL.md`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::frontmatter::Fault;
 use super::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill};
 use crate::text::{Encoding, pattern};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Quirk {
     FileNameCase,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use super::records::{Action, Decision, Effect, Kind, Level, Place, Proposal, RoleChange};
 use crate::snapshot::Digest;
@@ -102,6 +103,7 @@ pub struct Ledger {
     superseded: HashMap<i64, i64>,
     closed_by: HashMap<i64, i64>,
     fulfilled_by: HashMap<i64, i64>,
+    trusted_at: OnceLock<HashMap<Digest, (PathBuf, Level)>>,
 }
 
 impl Ledger {
@@ -257,6 +259,23 @@ impl Ledger {
     pub fn lineage(&self, id: &str) -> &Lineage {
         static UNKNOWN: std::sync::LazyLock<Lineage> = std::sync::LazyLock::new(Lineage::default);
         self.lineages.get(id).unwrap_or(&UNKNOWN)
+    }
+
+    /// A place where these bytes are trusted, under whatever lineage.
+    pub fn trusted_at(&self, digest: Digest) -> Option<&(PathBuf, Level)> {
+        let index = || {
+            let mut index = HashMap::new();
+            for lineage in self.lineages.values() {
+                let Some(place) = lineage.places.last() else {
+                    continue;
+                };
+                for (digest, level) in &lineage.trusted {
+                    index.insert(*digest, (place.path.clone(), *level));
+                }
+            }
+            index
+        };
+        self.trusted_at.get_or_init(index).get(&digest)
     }
 
     pub fn rejection(&self, digest: Digest) -> Option<&Rejection> {

@@ -1,6 +1,7 @@
 //! The store: one SQLite file of content, proposals and append-only decisions, and beside it the
 //! folders that decisions displaced. `docs/formats.md` describes it.
 
+mod cache;
 mod content;
 mod ledger;
 pub mod records;
@@ -15,6 +16,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Code, Doing, Error, Result};
 use crate::sys::fs;
+pub use cache::Cache;
 pub use ledger::{Ledger, Lineage, Outcome, Rejection, Shelved};
 use records::{Decision, Journal, Proposal};
 
@@ -68,10 +70,13 @@ impl Store {
         self.folder.join("drafts")
     }
 
-    /// Whether `path` is part of what records the user's decisions.
+    /// Whether `path` is part of what records the user's decisions, or what they rest on.
     pub fn holds(&self, path: &Path) -> bool {
-        let is_database = (path.to_string_lossy()).starts_with(&*self.database().to_string_lossy());
-        is_database || path.starts_with(self.kept("")) || path == self.folder.join("lock")
+        let is_part_of = |database: PathBuf| database_files(&database).any(|file| file == path);
+        is_part_of(self.database())
+            || is_part_of(self.findings_cache())
+            || path.starts_with(self.kept(""))
+            || path == self.folder.join("lock")
     }
 
     /// Reads every page of the database.
@@ -93,6 +98,10 @@ impl Store {
     /// For what can be deleted at any time without loss.
     pub fn cache_file(&self) -> PathBuf {
         self.folder.join("cache.json")
+    }
+
+    fn findings_cache(&self) -> PathBuf {
+        self.folder.join("findings.db")
     }
 
     fn database(&self) -> PathBuf {
@@ -148,6 +157,14 @@ impl Store {
             _lock: lock,
         })
     }
+}
+
+/// A database, and the files that SQLite keeps beside it.
+fn database_files(database: &Path) -> impl Iterator<Item = PathBuf> {
+    let endings = ["db", "db-wal", "db-shm", "db-journal"];
+    endings
+        .map(|ending| database.with_extension(ending))
+        .into_iter()
 }
 
 fn migrate(connection: &mut Connection) -> Result<()> {

@@ -147,6 +147,21 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
         .create(folder)
 }
 
+/// Creates the file if need be, and lets only the user read it.
+pub fn make_private_file(path: &Path) -> io::Result<()> {
+    // Opening a database that this process has open would drop SQLite's locks on it.
+    match path.metadata() {
+        Ok(found) if found.mode() & 0o077 == 0 => Ok(()),
+        Ok(_) => fs::set_permissions(path, fs::Permissions::from_mode(0o600)),
+        Err(_) => (File::options()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(path))
+        .map(drop),
+    }
+}
+
 fn walk(top: &Path) -> walkdir::IntoIter {
     WalkDir::new(top)
         .follow_root_links(false)

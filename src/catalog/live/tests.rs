@@ -34,11 +34,8 @@ impl Scene {
     }
 
     fn summary(&self, name: &str) -> Option<Arc<crate::catalog::Summary>> {
-        self.live
-            .catalog
-            .summaries
-            .get(&self.root.join(name))
-            .cloned()
+        let entry = self.live.catalog.entry_at(&self.root.join(name))?;
+        Some(entry.summary.clone())
     }
 
     fn wait_for(&mut self, name: &str, description: &str) {

@@ -159,8 +159,8 @@ pub fn check(inspection: &mut Inspection, source: &Source, skill: &Skill) {
             inspection.at(rule, source, cause).add();
         }
         inspection.report.checklist.push(Tick {
-            rule,
-            label,
+            rule: rule.into(),
+            label: label.into(),
             evidence,
         });
     }

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use super::finding::{Category, Confidence, Finding, Severity};
 use crate::config::{self, Config};
 use crate::error::Result;
+use crate::snapshot::Hash;
 use crate::text;
 pub use matcher::{Compiled, Matcher};
 
@@ -131,6 +132,8 @@ struct RuleFile {
 }
 
 pub struct Rulebook {
+    /// Differs whenever the same skill could get other findings.
+    pub edition: Hash,
     rules: BTreeMap<String, Rule>,
     terms: BTreeMap<String, String>,
     chosen: BTreeMap<String, Severity>,
@@ -169,7 +172,9 @@ impl Rule {
 
 impl Rulebook {
     pub fn new(config: &Config) -> Result<Rulebook> {
+        let edition = (env!("SKILLVET_SOURCES"), &config.rule, &config.severity);
         let mut book = Rulebook {
+            edition: Hash::of(format!("{edition:?}").as_bytes()),
             rules: BTreeMap::new(),
             terms: BTreeMap::new(),
             chosen: BTreeMap::new(),

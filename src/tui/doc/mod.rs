@@ -205,6 +205,16 @@ pub struct Doc {
     pub blocks: Vec<Block>,
 }
 
+impl Drop for Doc {
+    fn drop(&mut self) {
+        // Freeing a very long document would take the UI thread several frames.
+        if self.blocks.len() > 5000 {
+            let blocks = std::mem::take(&mut self.blocks);
+            rayon::spawn(move || drop(blocks));
+        }
+    }
+}
+
 impl Doc {
     pub fn add(&mut self, shape: Shape, anchor: Anchor) {
         self.blocks.push(Block { shape, anchor });

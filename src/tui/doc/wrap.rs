@@ -12,28 +12,27 @@ pub struct Row {
     pub lead: Text,
     pub text: Text,
     pub fill: Style,
-    pub block: usize,
 }
 
 pub fn rows(doc: &Doc, width: usize) -> Vec<Row> {
-    let mut rows = Vec::new();
-    for (block, shape) in doc.blocks.iter().map(|block| &block.shape).enumerate() {
-        let laid_out = match shape {
-            Shape::Paragraph(one) => paragraph(one, width),
-            Shape::SideBySide(left, right) => side_by_side(left, right, width),
-            Shape::TableRow(row) => row.rows(width),
-            Shape::Rule(label, style) => {
-                let mut rows = paragraph(&Paragraph::of(label.clone()), width);
-                if let Some(last) = rows.last_mut() {
-                    last.text
-                        .push(&"─".repeat(width.saturating_sub(last.text.width())), *style);
-                }
-                rows
+    let shapes = doc.blocks.iter().map(|block| &block.shape);
+    shapes.flat_map(|shape| block(shape, width)).collect()
+}
+
+pub fn block(shape: &Shape, width: usize) -> Vec<Row> {
+    match shape {
+        Shape::Paragraph(one) => paragraph(one, width),
+        Shape::SideBySide(left, right) => side_by_side(left, right, width),
+        Shape::TableRow(row) => row.rows(width),
+        Shape::Rule(label, style) => {
+            let mut rows = paragraph(&Paragraph::of(label.clone()), width);
+            if let Some(last) = rows.last_mut() {
+                let line = "─".repeat(width.saturating_sub(last.text.width()));
+                last.text.push(&line, *style);
             }
-        };
-        rows.extend(laid_out.into_iter().map(|row| Row { block, ..row }));
+            rows
+        }
     }
-    rows
 }
 
 pub fn paragraph(paragraph: &Paragraph, width: usize) -> Vec<Row> {
@@ -48,7 +47,6 @@ pub fn paragraph(paragraph: &Paragraph, width: usize) -> Vec<Row> {
             lead,
             text,
             fill: paragraph.fill,
-            block: 0,
         })
         .collect()
 }

@@ -1,11 +1,12 @@
 //! The catalog tab: the list of skills, and the panes about the selected one.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::list::{List, Row};
-use super::scroll::{Motion, Pager};
+use super::pager::Pager;
+use super::scroll::Motion;
 use crate::catalog::filter::{Filter, Order};
 use crate::catalog::{Entry, Status};
 use crate::clients::Scope;
@@ -89,6 +90,10 @@ pub struct Browser {
     pub blocks_seen: HashSet<usize>,
 }
 
+fn group_of(entry: &Entry) -> Option<(Scope, &Path)> {
+    (entry.status != Status::Config).then(|| (entry.site.scope, entry.site.group.as_path()))
+}
+
 impl Browser {
     pub fn selected<'l>(&self, listing: &'l Listing) -> Option<&'l Entry> {
         match self.list.selected()? {
@@ -111,9 +116,7 @@ impl Browser {
     pub fn arrange(&mut self, listing: &Listing) {
         let mut filter = Filter::new(&self.filter);
         let is_grouped = !filter.has_words() && self.order == Order::Name;
-        let group_of = |entry: &Entry| {
-            (entry.status != Status::Config).then(|| (entry.site.scope, entry.site.group.clone()))
-        };
+        let heading_of = |entry| group_of(entry).map(|(scope, path)| (scope, path.to_owned()));
         let mut matches: Vec<_> = listing
             .entries
             .iter()
@@ -135,7 +138,7 @@ impl Browser {
         {
             rows.extend(is_grouped.then(|| Row {
                 key: None,
-                item: CatalogRow::Group(group_of(group[0].1), group.len()),
+                item: CatalogRow::Group(heading_of(group[0].1), group.len()),
             }));
             rows.extend(group.iter().map(|(index, entry, (_, letters))| Row {
                 key: Some(entry.id.clone()),

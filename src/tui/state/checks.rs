@@ -21,7 +21,7 @@ pub fn rows(env: &Env, listing: &Listing, entry: &Entry) -> Vec<Row<Check>> {
     let mut rows = Vec::new();
     rows.extend((!entry.report.checklist.is_empty()).then(|| heading("It acts, so:")));
     rows.extend(entry.report.checklist.iter().map(|tick| Row {
-        key: Some(tick.rule.into()),
+        key: Some(tick.rule.clone()),
         item: Check::Tick(tick.clone()),
     }));
 

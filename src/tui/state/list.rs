@@ -31,6 +31,11 @@ impl<T> List<T> {
         self.key().map(|_| &self.rows[self.scroll.cursor].item)
     }
 
+    pub fn is_on_first_item(&self) -> bool {
+        let mut above = self.rows.iter().take(self.scroll.cursor);
+        above.all(|row| row.key.is_none())
+    }
+
     pub fn fit(&mut self, height: usize) {
         self.scroll.resize(self.rows.len(), height);
     }

@@ -6,10 +6,12 @@ pub mod budget;
 pub mod checks;
 pub mod list;
 pub mod modal;
+pub mod pager;
 pub mod review;
 pub mod scroll;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
@@ -62,10 +64,31 @@ pub struct Survey {
     pub mode: Mode,
     /// Skills still to be read.
     pub backlog: usize,
-    pub is_complete: bool,
+    pub progress: Progress,
     pub roots_present: usize,
-    /// Waiting skills whose bytes a repository's lock has.
-    pub in_lock: usize,
+    /// The queue's order, as indexes into the listing.
+    pub queue: Vec<usize>,
+    pub shortcut: Option<Shortcut>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Progress {
+    /// The listing has only the first skills that were found.
+    #[default]
+    Searching,
+    Reading,
+    /// Every skill has been read at least once.
+    Complete,
+}
+
+/// Waiting skills that could be trusted in one decision, and how many.
+pub enum Shortcut {
+    /// A repository's lock has their bytes.
+    InLock(usize),
+    /// Their bytes are trusted at another path.
+    Moved(usize),
+    /// They lie in these roots, about which nothing was ever decided.
+    AlreadyThere(usize, Vec<PathBuf>),
 }
 
 pub struct App {
@@ -195,10 +218,13 @@ impl App {
             .map(|(lineage, _)| lineage.as_str())
     }
 
+    pub fn progress(&self) -> Progress {
+        let survey = self.survey.as_ref();
+        survey.map(|survey| survey.progress).unwrap_or_default()
+    }
+
     pub fn is_complete(&self) -> bool {
-        self.survey
-            .as_ref()
-            .is_some_and(|survey| survey.is_complete)
+        self.progress() == Progress::Complete
     }
 
     pub fn say(&mut self, message: impl Into<String>, tone: Tone) {

@@ -7,7 +7,7 @@ use crossterm::event::KeyEvent;
 use tui_input::Input;
 
 use super::list::List;
-use super::scroll::Pager;
+use super::pager::Pager;
 use crate::catalog::Entry;
 use crate::catalog::search::Hit;
 use crate::review::Plan;

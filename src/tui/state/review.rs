@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::scroll::Pager;
+use super::pager::Pager;
 use crate::catalog::Entry;
 use crate::review::change::Change;
 use crate::scan::Finding;
 use crate::snapshot::diff::FileChange;
 use crate::snapshot::{Digest, Hash};
+use crate::tui::doc::Doc;
 use crate::tui::doc::diff::colour::Sides;
 use crate::tui::doc::diff::{self, Arrangement, Spot};
 use crate::tui::theme::Theme;
@@ -55,6 +56,18 @@ pub struct Compared {
     pub title: String,
     pub change: Arc<Change>,
     pub sides: Arc<Vec<Sides>>,
+    /// In the default arrangement, built off the UI thread.
+    pub built: (Arc<Doc>, Arc<Vec<Spot>>),
+}
+
+pub fn build(
+    change: &Change,
+    sides: &[Sides],
+    arrangement: &Arrangement,
+    theme: &Theme,
+) -> (Arc<Doc>, Arc<Vec<Spot>>) {
+    let (doc, spots) = diff::build(change, sides, arrangement, theme);
+    (Arc::new(doc), Arc::new(spots))
 }
 
 /// What has been on screen, by content, so that an edit is unread again and the rest is not.
@@ -106,7 +119,7 @@ pub struct Review {
     pub compared: Option<Compared>,
     pub arrangement: Arrangement,
     pub pager: Pager,
-    spots: Vec<Spot>,
+    spots: Arc<Vec<Spot>>,
 }
 
 impl Review {
@@ -130,16 +143,17 @@ impl Review {
         let Some(compared) = &self.compared else {
             return;
         };
-        let (doc, spots) = diff::build(&compared.change, &compared.sides, &self.arrangement, theme);
-        self.pager.replace(Arc::new(doc));
+        let (doc, spots) = match self.arrangement == Arrangement::default() {
+            true => compared.built.clone(),
+            false => build(&compared.change, &compared.sides, &self.arrangement, theme),
+        };
+        self.pager.replace(doc);
         self.spots = spots;
     }
 
     pub fn spot_at(&self, row: usize) -> &Spot {
-        self.pager
-            .rows
-            .get(row)
-            .map_or(&Spot::Other, |row| &self.spots[row.block])
+        let block = self.pager.block_at(row);
+        block.map_or(&Spot::Other, |block| &self.spots[block])
     }
 
     pub fn spot(&self) -> &Spot {
@@ -165,8 +179,8 @@ impl Review {
     pub fn seek(&mut self, is_forward: bool, is_wanted: impl Fn(&Spot, &[Spot]) -> bool) -> bool {
         let spots = &self.spots;
         self.pager.seek(is_forward, |pager, row| {
-            let block = pager.rows[row].block;
-            pager.starts_block(row) && is_wanted(&spots[block], &spots[..block])
+            let block = pager.block_at(row).filter(|_| pager.starts_block(row));
+            block.is_some_and(|block| is_wanted(&spots[block], &spots[..block]))
         })
     }
 

@@ -15,8 +15,8 @@ use crate::tui::doc::{Doc, Paragraph, Text};
 use crate::tui::event::Effect;
 use crate::tui::state::App;
 use crate::tui::state::modal::{Consent, Dialog, Modal, Prepared, Request};
+use crate::tui::state::pager::Pager;
 use crate::tui::state::review::Subject;
-use crate::tui::state::scroll::Pager;
 
 pub fn open(app: &mut App, prepared: Prepared) -> Vec<Effect> {
     let Some(Modal::Waiting(typed_ahead)) = app.modal.take() else {
@@ -152,14 +152,14 @@ fn describe(app: &App, prepared: &Prepared) -> Doc {
         lines.paragraph(Paragraph::hanging(Text::of("▲ ", theme.warning), warning))
     });
     // In a long list, what is left out and what is unread must not be below the fold.
-    let (first, second) = if is_bulk { (lines, doc) } else { (doc, lines) };
+    let (first, mut second) = if is_bulk { (lines, doc) } else { (doc, lines) };
     let mut doc = first;
     if !doc.blocks.is_empty() && !second.blocks.is_empty() {
         doc.gap();
     }
     second
         .blocks
-        .into_iter()
+        .drain(..)
         .for_each(|block| doc.add(block.shape, (0, doc.blocks.len())));
     if !prepared.admission.is_empty() {
         doc.gap();

@@ -151,7 +151,7 @@ fn fit(app: &mut App) {
         .marked_line
         .filter(|_| browser.must_scroll_to_mark && is_open && areas.inside(Pane::Body).is_some())
     {
-        browser.body.scroll.jump(browser.body.row_of_line(line));
+        browser.body.jump_to_line(line);
         browser.must_scroll_to_mark = false;
     }
 
@@ -169,7 +169,7 @@ fn fit(app: &mut App) {
     };
     let width = usize::from(layout::modal_width(screen)).saturating_sub(4);
     pager.fit(width, pager.scroll.height);
-    pager.fit(width, room(pager.rows.len()));
+    pager.fit(width, room(pager.length()));
 }
 
 /// Called only for a state that is drawn, so that what was skipped past does not count as seen.

@@ -12,7 +12,7 @@ use crate::tui::actions::{self, Keymap};
 use crate::tui::doc::{Doc, Paragraph, Text};
 use crate::tui::state::App;
 use crate::tui::state::modal::Modal;
-use crate::tui::state::scroll::Pager;
+use crate::tui::state::pager::Pager;
 use crate::tui::theme::Theme;
 
 pub fn page(title: &str, doc: Doc) -> Modal {

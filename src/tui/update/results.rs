@@ -1,5 +1,6 @@
 //! Takes in what the workers report.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{dialog, pages};
@@ -12,8 +13,9 @@ use crate::tui::event::{Effect, Event};
 use crate::tui::state::browser::Preview;
 use crate::tui::state::list::{List, Row};
 use crate::tui::state::modal::Modal;
-use crate::tui::state::scroll::{Motion, Pager};
-use crate::tui::state::{App, Pane, Survey, Tab};
+use crate::tui::state::pager::Pager;
+use crate::tui::state::scroll::Motion;
+use crate::tui::state::{App, Pane, Progress, Survey, Tab};
 
 pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
     match event {
@@ -80,10 +82,11 @@ fn fail(app: &mut App, error: &Error) {
     app.modal = Some(pages::failure(error, &app.theme));
 }
 
-fn take_survey(app: &mut App, survey: Survey) -> Vec<Effect> {
+fn take_survey(app: &mut App, mut survey: Survey) -> Vec<Effect> {
     let before = std::mem::replace(&mut app.listing, survey.listing.clone());
     let mut effects = Vec::new();
-    if survey.is_complete && (!app.is_complete() || before.waiting() != app.listing.waiting()) {
+    let is_complete = survey.progress == Progress::Complete;
+    if is_complete && (!app.is_complete() || before.waiting() != app.listing.waiting()) {
         effects.push(Effect::Title(app.listing.waiting()));
     }
     // What the reviewer's own edit or undo brings in is no news.
@@ -92,20 +95,21 @@ fn take_survey(app: &mut App, survey: Survey) -> Vec<Effect> {
         && app.awaited.is_none()
         && app.authoring.is_none()
     {
-        let was_waiting: std::collections::HashSet<&str> = before
-            .queue()
-            .iter()
-            .map(|entry| entry.id.as_str())
-            .collect();
-        let arrived = app.listing.entries.iter().filter(|entry| {
-            entry.status.awaits_decision() && !was_waiting.contains(entry.id.as_str())
-        });
+        let waiting = app.listing.entries.iter();
+        let waiting = waiting.filter(|entry| entry.status.awaits_decision());
+        let earlier = before.entries.iter();
+        let earlier = earlier.filter(|entry| entry.status.awaits_decision());
+        let was_waiting: HashSet<&String> = earlier.map(|entry| &entry.id).collect();
+        let arrived = waiting.filter(|entry| !was_waiting.contains(&entry.id));
         let known = app.arrivals.len();
         app.arrivals.extend(arrived.map(|entry| entry.id.clone()));
         effects.extend(
             (app.arrivals.len() > known && app.workspace.config.bell).then_some(Effect::Bell),
         );
     }
+    // The first skills to be found need not be the first in the list.
+    let starts_over = app.progress() == Progress::Searching && app.browser.list.is_on_first_item();
+    let queue = std::mem::take(&mut survey.queue);
     app.survey = Some(survey);
 
     let listing = app.listing.clone();
@@ -117,22 +121,14 @@ fn take_survey(app: &mut App, survey: Survey) -> Vec<Effect> {
     app.marked.retain(is_waiting);
     app.arrivals.retain(is_waiting);
     app.browser.arrange(&listing);
-    let index_of: std::collections::HashMap<&String, usize> = listing
-        .entries
-        .iter()
-        .enumerate()
-        .map(|(index, entry)| (&entry.id, index))
-        .collect();
-    app.queue.replace(
-        listing
-            .queue()
-            .iter()
-            .map(|entry| Row {
-                key: Some(entry.id.clone()),
-                item: index_of[&entry.id],
-            })
-            .collect(),
-    );
+    let row = |index: usize| Row {
+        key: Some(listing.entries[index].id.clone()),
+        item: index,
+    };
+    app.queue.replace(queue.into_iter().map(row).collect());
+    if starts_over {
+        app.browser.list.apply(Motion::Top);
+    }
     arrange_history(app);
     select_awaited(app);
     if let Some(preview) = &mut app.browser.preview

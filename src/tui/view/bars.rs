@@ -4,13 +4,12 @@ use ratatui::buffer::Buffer;
 use ratatui::style::Style;
 
 use super::put;
-use crate::catalog::Status;
 use crate::catalog::live::Mode;
 use crate::text::human;
 use crate::tui::actions::Action;
 use crate::tui::doc::Text;
 use crate::tui::layout::Areas;
-use crate::tui::state::{App, Pane, Tab};
+use crate::tui::state::{App, Pane, Progress, Shortcut, Tab};
 
 pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) {
     let width = usize::from(areas.header.width);
@@ -123,11 +122,15 @@ pub fn pane_tabs(app: &App) -> Vec<(Pane, Text)> {
 /// What the right of the header could say, from the longest form to the shortest.
 fn statuses(app: &App) -> Vec<Text> {
     let theme = &app.theme;
-    let Some(survey) = &app.survey else {
+    let Some(survey) = app
+        .survey
+        .as_ref()
+        .filter(|_| app.progress() != Progress::Searching)
+    else {
         return vec![Text::of("looking for skills… ", theme.muted)];
     };
     let total = app.listing.entries.len().max(1);
-    if !survey.is_complete || survey.backlog > 1 {
+    if !app.is_complete() || survey.backlog > 1 {
         let done = total.saturating_sub(survey.backlog);
         let filled = done * 12 / total;
         let count = Text::of(&format!("reading {done} of {total} "), theme.muted);
@@ -218,48 +221,27 @@ pub fn banner(app: &App) -> Option<Text> {
     {
         return None;
     }
-    let new = || {
-        app.listing
-            .entries
-            .iter()
-            .filter(|entry| entry.status == Status::New)
-    };
-    let moved = new().filter(|entry| entry.same_as.is_some()).count();
-    let in_lock = app.survey.as_ref().map_or(0, |survey| survey.in_lock);
-    let (offer, action, verb) = if in_lock > 0 {
-        let skills = human::count(in_lock, "skill");
-        (
-            format!("{skills} as in this repository's lock."),
-            Action::AdoptLock,
-            "adopt",
-        )
-    } else if moved > 0 {
-        (
-            format!(
-                "{} same as approved elsewhere.",
-                human::count(moved, "skill")
-            ),
-            Action::Adopt,
-            "adopt",
-        )
-    } else {
-        let roots = app.listing.newly_seen_roots();
-        let count = new()
-            .filter(|entry| roots.contains(entry.site.place.root.as_path()))
-            .count();
-        let place = match roots.len() {
-            0 => return None,
-            1 => crate::text::width::truncate_start(
-                &app.workspace.env.shorten(roots.first()?),
-                usize::from(app.screen.width).saturating_sub(64),
-            ),
-            several => format!("{several} roots"),
-        };
-        (
-            format!("{} already in {place}.", human::count(count, "skill")),
-            Action::Baseline,
-            "trust as found",
-        )
+    let skills = |count: &usize| human::count(*count, "skill");
+    let (offer, action, verb) = match app.survey.as_ref()?.shortcut.as_ref()? {
+        Shortcut::InLock(count) => {
+            let offer = format!("{} as in this repository's lock.", skills(count));
+            (offer, Action::AdoptLock, "adopt")
+        }
+        Shortcut::Moved(count) => {
+            let offer = format!("{} same as approved elsewhere.", skills(count));
+            (offer, Action::Adopt, "adopt")
+        }
+        Shortcut::AlreadyThere(count, roots) => {
+            let room = usize::from(app.screen.width).saturating_sub(64);
+            let place = match &roots[..] {
+                [only] => {
+                    crate::text::width::truncate_start(&app.workspace.env.shorten(only), room)
+                }
+                several => format!("{} roots", several.len()),
+            };
+            let offer = format!("{} already in {place}.", skills(count));
+            (offer, Action::Baseline, "trust as found")
+        }
     };
     let hints = [
         (app.keymap.key(action), verb),

@@ -97,12 +97,12 @@ fn sides(app: &App, check: &Check, width: u16) -> (Text, Text) {
                     ""
                 };
                 (
-                    Text::of("✓ ", theme.good).and(tick.label, Style::new()),
+                    Text::of("✓ ", theme.good).and(&tick.label, Style::new()),
                     Text::of(&format!("{file}:{line}"), theme.muted),
                 )
             }
             None => (
-                Text::of("○ ", theme.warning).and(tick.label, Style::new()),
+                Text::of("○ ", theme.warning).and(&tick.label, Style::new()),
                 Text::default(),
             ),
         },
@@ -137,7 +137,7 @@ fn explanation(app: &App, check: &Check) -> String {
             None => app
                 .workspace
                 .book
-                .find(tick.rule)
+                .find(&tick.rule)
                 .map(|rule| rule.remedy.clone())
                 .unwrap_or_default(),
         },

@@ -17,7 +17,8 @@ use crate::tui::layout::{self, Areas};
 use crate::tui::state::App;
 use crate::tui::state::list::List;
 use crate::tui::state::modal::{Consent, Dialog, Modal, Prompt, Purpose};
-use crate::tui::state::scroll::{Pager, Scroll};
+use crate::tui::state::pager::Pager;
+use crate::tui::state::scroll::Scroll;
 
 /// The rows at the bottom of a box that do not scroll: a gap, any text field, and the hints.
 pub fn control_rows(modal: &Modal) -> usize {
@@ -112,15 +113,13 @@ fn page(
         app,
         buffer,
         title,
-        pager.rows.len() + controls,
+        pager.length() + controls,
         &pager.scroll,
         hints,
     );
-    pager
-        .scroll
-        .visible()
-        .enumerate()
-        .for_each(|(row, index)| put_row(app, buffer, inside, row, &pager.rows[index]));
+    for (row, (_, content)) in pager.visible().enumerate() {
+        put_row(app, buffer, inside, row, content);
+    }
     inside
 }
 

@@ -11,7 +11,7 @@ use crate::review::{Listing, history};
 use crate::tui::doc::diff::colour;
 use crate::tui::doc::highlight::Highlighter;
 use crate::tui::event::Event;
-use crate::tui::state::review::{Compared, ReviewKey, Subject};
+use crate::tui::state::review::{self, Compared, ReviewKey, Subject};
 use crate::tui::theme::Theme;
 
 pub fn compare(
@@ -44,6 +44,7 @@ pub fn compare(
                     subject: key.0.clone(),
                     title: title.clone(),
                     change: change.clone(),
+                    built: review::build(&change, &sides, &Default::default(), theme),
                     sides,
                 }),
             ));

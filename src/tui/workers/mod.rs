@@ -3,27 +3,24 @@
 mod compare;
 mod open;
 mod prepare;
+mod survey;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Job;
 use super::event::{Effect, Event};
-use super::state::Survey;
 use crate::advisor::Advisor;
-use crate::catalog::Entry;
 use crate::catalog::follow::Follower;
-use crate::catalog::live::{Live, Nudge};
-use crate::catalog::{Depth, Workspace, budget, search};
-use crate::review::{self, Listing, proposals, queue};
+use crate::catalog::live::Nudge;
+use crate::catalog::{Workspace, budget, search};
+use crate::review;
 use crate::store::records::Via;
-use crate::team::vouch::Locks;
+use survey::Surveyor;
 
-/// How often progress is reported while many skills are being read.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(120);
 /// How long changed lines stay lit.
 const FLASH: Duration = Duration::from_millis(1500);
 
@@ -187,85 +184,4 @@ fn decide(workspace: &Workspace, job: Effect) -> Option<Event> {
         ),
         _ => return None,
     })
-}
-
-/// Keeps the catalog live, and reports it whenever it changes.
-struct Surveyor {
-    workspace: Arc<Workspace>,
-    report: Report,
-    is_over: Arc<AtomicBool>,
-    follower: Option<Follower>,
-}
-
-impl Surveyor {
-    fn run(&mut self, nudge: &OnceLock<Nudge>) {
-        let mut live = match Live::start(self.workspace.clone()) {
-            Ok(live) => live,
-            Err(error) => return (self.report)(Event::Surveyed(Err(error))),
-        };
-        nudge.get_or_init(|| live.nudge());
-        self.publish(
-            &live,
-            Listing::of_present(&self.workspace, &live.catalog),
-            false,
-        );
-        let (mut last_report, mut is_complete, mut has_news) = (Instant::now(), false, true);
-        while !self.is_over.load(Ordering::Relaxed) {
-            match live.step() {
-                Ok(changed) => has_news |= changed,
-                Err(error) => (self.report)(Event::Surveyed(Err(error))),
-            }
-            if !has_news || (live.backlog() > 0 && last_report.elapsed() < PROGRESS_INTERVAL) {
-                continue;
-            }
-            let is_first = !is_complete && live.backlog() == 0;
-            is_complete |= is_first;
-            let listing = if is_complete {
-                self.full_listing(&live)
-            } else {
-                Listing::of_present(&self.workspace, &live.catalog)
-            };
-            let follower = self.follower.as_mut().filter(|_| is_complete);
-            let save = follower
-                .and_then(|follower| follower.catch_up(&self.workspace, &listing.entries).pop());
-            self.publish(&live, listing, is_complete);
-            save.into_iter()
-                .for_each(|save| (self.report)(Event::Saved(Box::new(save), is_first)));
-            (last_report, has_news) = (Instant::now(), false);
-            if is_first {
-                let (workspace, report, ledger) = (
-                    self.workspace.clone(),
-                    self.report.clone(),
-                    live.catalog.ledger.clone(),
-                );
-                thread::spawn(move || {
-                    report(Event::Elsewhere(queue::waiting_elsewhere(
-                        &workspace, &ledger,
-                    )))
-                });
-            }
-        }
-    }
-
-    fn full_listing(&self, live: &Live) -> Listing {
-        let problems = proposals::sweep(&self.workspace);
-        let mut listing = Listing::of(&self.workspace, &live.catalog, Depth::Findings);
-        listing.notes.extend(problems);
-        listing
-    }
-
-    fn publish(&self, live: &Live, listing: Listing, is_complete: bool) {
-        let roots_present = self.workspace.roots.len() - live.catalog.discovery.unreachable.len();
-        let mut locks = Locks::default();
-        let is_in_lock =
-            |entry: &&Entry| is_complete && locks.approval_of(&self.workspace, entry).is_some();
-        (self.report)(Event::Surveyed(Ok(Survey {
-            in_lock: listing.entries.iter().filter(is_in_lock).count(),
-            listing: Arc::new(listing),
-            mode: live.mode,
-            backlog: live.backlog(),
-            is_complete,
-            roots_present,
-        })));
-    }
 }

@@ -56,7 +56,7 @@ impl Spot {
 }
 
 /// How the reviewer has arranged the diff.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Arrangement {
     pub is_side_by_side: bool,
     /// Files and dependency folders that are shown in full.

@@ -91,7 +91,7 @@ pub fn body(app: &App, area: Rect, buffer: &mut Buffer) {
         width: inside.width.saturating_sub(1),
         ..inside
     };
-    for (row, index) in pager.scroll.visible().enumerate() {
+    for (row, (index, content)) in pager.visible().enumerate() {
         let line = pager.anchor_at(index).map_or(0, |anchor| anchor.1);
         let is_marked = browser.marked_line == Some(line) && preview.is_raw;
         if preview.is_raw && flashing.binary_search(&line).is_ok() {
@@ -111,12 +111,6 @@ pub fn body(app: &App, area: Rect, buffer: &mut Buffer) {
             String::new()
         };
         put(buffer, inside, row, &mark.and(&number, theme.muted));
-        put_row(
-            app,
-            buffer,
-            after(text_area, 1 + digits),
-            row,
-            &pager.rows[index],
-        );
+        put_row(app, buffer, after(text_area, 1 + digits), row, content);
     }
 }

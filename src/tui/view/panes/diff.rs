@@ -55,10 +55,10 @@ pub fn diff(app: &App, area: Rect, buffer: &mut Buffer) {
         },
         1,
     );
-    for (row, index) in review.pager.scroll.visible().enumerate() {
+    for (row, (index, content)) in review.pager.visible().enumerate() {
         if is_focused && index == review.pager.scroll.cursor {
             put(buffer, inside, row, &Text::of("▌", theme.accent));
         }
-        put_row(app, buffer, text_area, row, &review.pager.rows[index]);
+        put_row(app, buffer, text_area, row, content);
     }
 }

@@ -39,12 +39,11 @@ pub fn frontmatter(app: &App, area: Rect, buffer: &mut Buffer) {
         heading,
         &pager.scroll,
     );
-    for (row, index) in pager
-        .scroll
+    for (row, (_, content)) in pager
         .visible()
         .enumerate()
         .filter(|_| app.browser.preview.is_some())
     {
-        put_row(app, buffer, after(inside, 1), row, &pager.rows[index]);
+        put_row(app, buffer, after(inside, 1), row, content);
     }
 }

@@ -1,0 +1,38 @@
+//! Spares the scan of a skill that was scanned before. Its files are still read and hashed, since
+//! only their bytes can say that nothing changed.
+
+use std::sync::Arc;
+
+use super::discover::Site;
+use super::{Depth, Summary, Workspace};
+use crate::snapshot::{Hash, Snapshot, Surroundings};
+use crate::store::Cache;
+use crate::sys::names;
+
+pub fn summary(workspace: &Workspace, cache: &Cache, snapshot: &Snapshot, site: &Site) -> Summary {
+    if !cache.is_open() {
+        return workspace.summarise(snapshot, site, Depth::Findings);
+    }
+    let slot = Hash::of(names::to_text(&site.place.path).as_bytes());
+    let inputs = inputs(workspace, snapshot, site);
+    if let Some(mut summary) = cache.get::<Summary>(slot, inputs) {
+        Arc::make_mut(&mut summary.report).findings.shrink_to_fit();
+        return summary.with_surroundings_of(snapshot);
+    }
+    let summary = workspace.summarise(snapshot, site, Depth::Findings);
+    cache.put(slot, inputs, &summary);
+    summary
+}
+
+/// Everything that a summary is computed from.
+fn inputs(workspace: &Workspace, snapshot: &Snapshot, site: &Site) -> Hash {
+    let surroundings = Surroundings {
+        modified: 0,
+        ..snapshot.surroundings.clone()
+    };
+    let entries = snapshot.entries().values();
+    let unread: Vec<_> = entries.filter_map(|entry| entry.unread.as_ref()).collect();
+    let skill = (snapshot.digest(), surroundings, unread);
+    let place = (site.scope, &site.place.route, site.folder_names());
+    Hash::of(format!("{:?}", (&workspace.book.edition, skill, place)).as_bytes())
+}

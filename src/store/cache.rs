@@ -1,0 +1,97 @@
+//! Results that can be computed again, in a file of their own. No failure here is an error: the
+//! result is then simply not at hand.
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Store;
+use crate::snapshot::Hash;
+use crate::sys::fs;
+
+const SETUP: &str = "
+    PRAGMA synchronous = OFF;
+    PRAGMA journal_mode = WAL;
+    CREATE TABLE IF NOT EXISTS results (slot BLOB PRIMARY KEY, seal BLOB NOT NULL, body BLOB NOT NULL);
+";
+/// Computing a result again is quicker than waiting long for another process.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// The default one holds nothing.
+#[derive(Default)]
+pub struct Cache(Option<Mutex<Connection>>);
+
+impl Store {
+    pub fn cache(&self) -> Cache {
+        let file = self.findings_cache();
+        let mut opened = connect(&self.folder, &file);
+        if opened.as_ref().is_err_and(is_damage) && self.drop_cache().is_ok() {
+            opened = connect(&self.folder, &file);
+        }
+        Cache(opened.ok().map(Mutex::new))
+    }
+
+    pub fn drop_cache(&self) -> std::io::Result<()> {
+        super::database_files(&self.findings_cache()).try_for_each(|file| fs::remove_tree(&file))
+    }
+}
+
+fn connect(folder: &Path, file: &Path) -> rusqlite::Result<Connection> {
+    fs::create_private_folder(folder)
+        .and_then(|()| fs::make_private_file(file))
+        .map_err(|_| rusqlite::Error::InvalidPath(file.into()))?;
+    let connection = Connection::open(file)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.execute_batch(SETUP)?;
+    Ok(connection)
+}
+
+fn is_damage(error: &rusqlite::Error) -> bool {
+    matches!(
+        error.sqlite_error_code(),
+        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt)
+    )
+}
+
+/// Ties a result to its inputs, and shows any damage to it.
+fn seal(inputs: Hash, body: &[u8]) -> [u8; 32] {
+    Hash::of(&[inputs.0, Hash::of(body).0].concat()).0
+}
+
+impl Cache {
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Option<T> {
+        let connection = self.0.as_ref()?.lock();
+        work(&connection.unwrap_or_else(PoisonError::into_inner)).ok()
+    }
+
+    /// What was put in `slot`, if it was computed from the same `inputs`.
+    pub fn get<T: DeserializeOwned>(&self, slot: Hash, inputs: Hash) -> Option<T> {
+        let (stored_seal, body): ([u8; 32], Vec<u8>) = self.with(|connection| {
+            connection
+                .prepare_cached("SELECT seal, body FROM results WHERE slot = ?")?
+                .query_row([slot.0], |row| Ok((row.get(0)?, row.get(1)?)))
+        })?;
+        (stored_seal == seal(inputs, &body)).then(|| serde_json::from_slice(&body).ok())?
+    }
+
+    /// A slot holds one result, so editing a skill does not make the cache grow.
+    pub fn put(&self, slot: Hash, inputs: Hash, result: &impl Serialize) {
+        let Ok(body) = serde_json::to_vec(result) else {
+            return;
+        };
+        let row = params![slot.0, seal(inputs, &body), body];
+        self.with(|connection| {
+            connection
+                .prepare_cached("REPLACE INTO results VALUES (?, ?, ?)")?
+                .execute(row)
+        });
+    }
+}
