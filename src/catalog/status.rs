@@ -119,7 +119,8 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
             if is_in_git(&place.path) || (place.route != place.path && is_in_git(&place.route)) {
                 continue;
             }
-            let is_beyond_reach = |folder: &Path| folder.read_dir().is_err();
+            let is_beyond_reach =
+                |folder: &Path| workspace.since.is_none() && folder.read_dir().is_err();
             match [root.path.as_path(), &place.root]
                 .into_iter()
                 .find(|folder| is_beyond_reach(folder) && *folder != place.route)

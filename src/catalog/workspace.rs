@@ -1,5 +1,6 @@
 //! Everything that a command works with: settings, rules, the store and the roots in view.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,6 +38,8 @@ pub struct Since {
     pub commit: String,
     /// The checkout's top folder.
     pub top: PathBuf,
+    /// The paths at which a skill of the revision is newly linked in, by its real path.
+    pub new_links: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Workspace {

@@ -1,5 +1,7 @@
 //! `check`: scans what is in view, perhaps asks a model too, and prints in one of several formats.
 
+use std::path::PathBuf;
+
 use indicatif::ProgressIterator;
 use serde_json::{Value, json};
 
@@ -25,6 +27,8 @@ struct Checked<'a> {
     catalog: &'a Catalog,
     skills: Vec<&'a Entry>,
     configs: Vec<&'a Entry>,
+    /// The skills that a branch has removed.
+    removed: Vec<&'a Entry>,
     answers: Vec<(&'a Entry, Answer)>,
     floor: Severity,
 }
@@ -44,7 +48,15 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
     model.url = options.model_url.clone().unwrap_or(model.url.clone());
 
     let catalog = look::read_all(&view)?;
-    let entries = entries_of(&view, &catalog, !paths.is_empty())?;
+    if !paths.is_empty() {
+        let removed_roots = branch.as_ref().map(|branch| &branch.removed_roots[..]);
+        refuse_unreachable(&catalog, removed_roots.unwrap_or_default())?;
+    }
+    let entries = entries_of(&view, &catalog)?;
+    let removed = match branch {
+        Some(_) => catalog.absent(&view),
+        None => Vec::new(),
+    };
     let (skills, configs) = look::sorted(&entries);
     let checked = Checked {
         answers: ask_model(&view, &skills),
@@ -53,6 +65,7 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
         catalog: &catalog,
         skills,
         configs,
+        removed: look::sorted(&removed).0,
     };
     checked.print(options.format)?;
 
@@ -72,13 +85,18 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
     )
 }
 
-fn entries_of(view: &Workspace, catalog: &Catalog, is_named: bool) -> Result<Vec<Entry>> {
-    // A root that was asked for and not read must not pass for a clean one.
-    if let Some((root, cause)) = catalog.discovery.unreachable.iter().find(|_| is_named) {
-        return Err(
-            Code::NotFound.because(format!("{} cannot be checked: {cause}", root.display()))
-        );
+/// A root that was asked for and not read must not pass for a clean one.
+fn refuse_unreachable(catalog: &Catalog, removed_roots: &[PathBuf]) -> Result<()> {
+    let mut unreachable = catalog.discovery.unreachable.iter();
+    match unreachable.find(|(root, _)| !removed_roots.contains(root)) {
+        Some((root, cause)) => {
+            Err(Code::NotFound.because(format!("{} cannot be checked: {cause}", root.display())))
+        }
+        None => Ok(()),
     }
+}
+
+fn entries_of(view: &Workspace, catalog: &Catalog) -> Result<Vec<Entry>> {
     let entries = [catalog.present(view), catalog.configs(view)].concat();
     match &view.since {
         Some(revision) => since::only_news(view, revision, entries),
@@ -142,12 +160,13 @@ impl Checked<'_> {
     fn text(&self) -> String {
         let all = self.all();
         let revision = (self.workspace.since.as_ref()).map(|since| report::safe(&since.revision));
+        let moves = report::team::moves_text(self.workspace, &self.skills, &self.removed);
         let lead = match (revision, all.is_empty()) {
             (None, true) => return look::nothing_found(self.workspace),
             (Some(revision), true) => {
-                return format!("No skill is new or changed since {revision}.\n");
+                return format!("No skill is new or changed since {revision}.\n{moves}");
             }
-            (Some(revision), false) => format!("Only what is new since {revision}:\n"),
+            (Some(revision), false) => format!("Only what is new since {revision}:\n{moves}"),
             (None, false) => String::new(),
         };
         let findings = report::findings::check(&self.workspace.env, &all, self.floor);
@@ -160,11 +179,20 @@ impl Checked<'_> {
             if let Some(answer) = self.answer_for(entry) {
                 checked["model"] = report::opinion::to_json(answer);
             }
+            if let Some(since) = &self.workspace.since {
+                let links = since.new_links.get(entry.path()).into_iter().flatten();
+                checked["new_links"] = links.map(|link| report::json::path(link)).collect();
+            }
             checked
         };
+        let removed = self
+            .removed
+            .iter()
+            .map(|entry| report::team::removed_json(entry));
         json!({
             "skills": self.skills.iter().map(with_opinion).collect::<Value>(),
             "configs": self.configs.iter().map(with_opinion).collect::<Value>(),
+            "removed": removed.collect::<Value>(),
             "summary": report::findings::Totals::of(&self.all()),
             "notes": self.catalog.discovery.notes,
         })
@@ -173,9 +201,8 @@ impl Checked<'_> {
     fn markdown(&self) -> Result<String> {
         let workspace = self.workspace;
         let is_branch = workspace.since.is_some();
-        let removed = is_branch.then(|| self.catalog.absent(workspace));
         let mut sections = Vec::new();
-        for entry in self.all().into_iter().chain(removed.iter().flatten()) {
+        for entry in self.all().into_iter().chain(self.removed.iter().copied()) {
             let facts = match is_branch && matches!(entry.status, Status::New | Status::Changed) {
                 true => Change::of(workspace, entry)?.facts,
                 false => Vec::new(),

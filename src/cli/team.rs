@@ -1,6 +1,6 @@
 //! `lock` and `verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::args::Output;
 use super::output;
@@ -24,9 +24,13 @@ fn read(view: &Workspace, mut catalog: Catalog) -> Catalog {
     catalog
 }
 
-fn refuse_unreachable(catalog: &Catalog, is_expected: impl Fn(&PathBuf) -> bool) -> Result<()> {
+/// A folder that is gone with locked skills in it is a removal, and any other a slip.
+fn refuse_unreachable(view: &Workspace, catalog: &Catalog, lock: &Lock) -> Result<()> {
+    let folder = fs::real_path(&view.env.cwd);
+    let is_removed =
+        |root: &Path| matches!(root.try_exists(), Ok(false)) && lock.expects(&folder, root);
     let mut unreachable = catalog.discovery.unreachable.iter();
-    match unreachable.find(|(root, _)| !is_expected(root)) {
+    match unreachable.find(|(root, _)| !is_removed(root)) {
         Some((root, cause)) => {
             Err(Code::NotFound.because(format!("{} cannot be read: {cause}", root.display())))
         }
@@ -40,10 +44,11 @@ fn no_skills_here() -> crate::error::Error {
 
 pub fn lock(workspace: &Workspace, paths: &[PathBuf], dry_run: bool, output: Output) -> Result<()> {
     let view = &view_of(workspace, paths)?;
+    let before = Lock::read(&fs::real_path(&view.env.cwd))?.unwrap_or_default();
     let catalog = read(view, Catalog::discover(view)?);
-    refuse_unreachable(&catalog, |_| false)?;
+    refuse_unreachable(view, &catalog, &before)?;
     let entries = [catalog.present(view), catalog.absent(view)].concat();
-    let update = update::plan(view, &catalog.ledger, &entries)?;
+    let update = update::plan(view, &catalog.ledger, &before, &entries)?;
     if entries.is_empty() && update.changes.is_empty() {
         return Err(no_skills_here());
     }
@@ -80,18 +85,13 @@ pub fn verify(
     };
     let catalog = read(view, Catalog::discover_without_store(view));
     let verified = verify::against(view, &lock, &catalog.present(view))?;
-    if paths.is_empty()
-        && lock.skills.is_empty()
-        && verified.differences.is_empty()
-        && Lock::read(&folder)?.is_none()
-    {
+    // An empty lock here shows that this is the right folder, even if the revision has none.
+    let has_lock_here = fs::is_present(&folder.join(lock::FILE));
+    let is_empty = lock.skills.is_empty() && verified.differences.is_empty();
+    if paths.is_empty() && is_empty && !has_lock_here {
         return Err(no_skills_here());
     }
-    // A folder that is gone with locked skills in it is a difference, and any other a slip.
-    refuse_unreachable(&catalog, |root| {
-        let mut differences = verified.differences.iter();
-        differences.any(|difference| difference.path.starts_with(fs::real_path(root)))
-    })?;
+    refuse_unreachable(view, &catalog, &lock)?;
     output.print(
         || report::team::verified_text(&verified),
         || report::team::verified_json(&verified),

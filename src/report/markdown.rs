@@ -61,23 +61,34 @@ fn section_text(workspace: &Workspace, section: &Section, floor: Severity) -> St
     let verdict = entry.report.verdict().name();
     let state = match (entry.status, &workspace.since) {
         (_, None) if items.is_empty() => return String::new(),
-        (Status::Missing | Status::Unavailable, _) => "removed".into(),
+        (Status::Missing, _) => "removed".into(),
         (Status::New | Status::Changed, Some(_)) => format!("{}, {verdict}", entry.status.name()),
         _ => verdict.into(),
     };
     let list: String = items.iter().map(|item| format!("- {item}\n")).collect();
-    let path = inert(&workspace.env.shorten(entry.path()));
+    // Where only a link was removed, the real folder is still there.
+    let path = match entry.status {
+        Status::Missing => &entry.site.place.route,
+        _ => entry.path(),
+    };
+    let path = inert(&workspace.env.shorten(path));
     format!("\n### {path}: {state}\n\n{list}")
 }
 
 pub fn summary(workspace: &Workspace, mut sections: Vec<Section>, floor: Severity) -> String {
     sections.sort_by_key(|section| std::cmp::Reverse(section.entry.report.risk()));
-    let entries: Vec<&Entry> = sections.iter().map(|section| section.entry).collect();
-    let totals = Totals::of(&entries);
+    let entries = sections.iter().map(|section| section.entry);
+    let (removed, present): (Vec<&Entry>, Vec<&Entry>) =
+        entries.partition(|entry| entry.status == Status::Missing);
+    let totals = Totals::of(&present);
+    let removals = match removed.len() {
+        0 => String::new(),
+        count => format!(" {} removed.", human::count(count, "skill")),
+    };
     let scope = (workspace.since.as_ref())
         .map(|since| format!(" changed since {}, by new findings", inert(&since.revision)));
     let mut out = format!(
-        "## skillvet\n\n{}{}: {} dangerous, {} caution, {} clear; {} unread.\n",
+        "## skillvet\n\n{}{}: {} dangerous, {} caution, {} clear; {} unread.{removals}\n",
         human::count(totals.skills, "skill"),
         scope.unwrap_or_default(),
         totals.dangerous,

@@ -1,13 +1,15 @@
-//! What `lock` wrote and what `verify` found.
+//! What `lock` wrote, what `verify` found, and what a branch has linked or removed.
+
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
-use crate::catalog::Status;
+use crate::catalog::{Entry, Status, Workspace};
 use crate::sys::names;
-use crate::team::lock;
 use crate::team::update::Update;
 use crate::team::verify::{Difference, Verified};
+use crate::team::{lock, since};
 use crate::text::human;
 
 pub fn update_text(update: &Update, is_written: bool) -> String {
@@ -17,6 +19,14 @@ pub fn update_text(update: &Update, is_written: bool) -> String {
     }
     for (path, why) in &update.left_out {
         out += &format!("{} {}: {why}\n", paint(YELLOW, "left out"), safe(path));
+    }
+    for (key, remark) in &update.warnings {
+        out += &format!(
+            "{} {}: {}\n",
+            paint(YELLOW, "warning "),
+            safe(key),
+            safe(remark)
+        );
     }
     let (holds, tells) = match is_written {
         true => ("holds", "now tells"),
@@ -33,11 +43,13 @@ pub fn update_text(update: &Update, is_written: bool) -> String {
 pub fn update_json(update: &Update, is_written: bool) -> Value {
     let change = |(key, change): &(String, &str)| json!({ "key": key, "change": change });
     let left_out = |(key, why): &(String, &str)| json!({ "key": key, "reason": why });
+    let warning = |(key, remark): &(String, String)| json!({ "key": key, "message": remark });
     json!({
         "applied": is_written,
         "locked": update.lock.skills.keys().collect::<Vec<_>>(),
         "changes": update.changes.iter().map(change).collect::<Value>(),
         "left_out": update.left_out.iter().map(left_out).collect::<Value>(),
+        "warnings": update.warnings.iter().map(warning).collect::<Value>(),
         "adds_attribute": update.adds_attribute,
     })
 }
@@ -51,6 +63,9 @@ fn difference_text(difference: &Difference) -> String {
             false => change.to_string(),
         };
         out += &format!("  {}: {how}\n", safe(path));
+    }
+    if difference.is_ignored {
+        out += "  git ignores it, so `lock` leaves it out; name the folders to verify\n";
     }
     let lead = if difference.status == Status::New {
         "it"
@@ -96,5 +111,33 @@ pub fn verified_json(verified: &Verified) -> Value {
         "ok": verified.differences.is_empty(),
         "matching": verified.matching,
         "skills": verified.differences.iter().map(skill).collect::<Value>(),
+    })
+}
+
+/// What a branch did to skills that no finding shows.
+pub fn moves_text(workspace: &Workspace, present: &[&Entry], removed: &[&Entry]) -> String {
+    let place = |path: &Path| safe(&workspace.env.shorten(path));
+    let mut out = String::new();
+    for entry in present {
+        if let Some(phrase) = since::link_phrase(workspace, entry) {
+            let label = paint(YELLOW, "linked  ");
+            out += &format!("{label} {}: {}\n", place(entry.path()), safe(&phrase));
+        }
+    }
+    for entry in removed {
+        out += &format!(
+            "{} {}\n",
+            paint(YELLOW, "removed "),
+            place(&entry.site.place.route)
+        );
+    }
+    out
+}
+
+pub fn removed_json(entry: &Entry) -> Value {
+    json!({
+        "name": entry.name(),
+        "path": super::json::path(&entry.site.place.route),
+        "digest": entry.digest(),
     })
 }

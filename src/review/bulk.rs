@@ -61,6 +61,7 @@ pub fn adopt_lock<'a>(
         "Trusts {} on the lock's word, marked as unread. Anyone who can commit here can write it.",
         human::count(plan.steps.len(), "skill")
     ));
+    plan.warnings.extend(locks.warnings(workspace));
     for (claim, names) in names_by_claim {
         plan.say(format!("{}: {claim}.", names.join(", ")));
     }

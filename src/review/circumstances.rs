@@ -16,11 +16,18 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
             crate::text::head(&since.commit, 10)
         );
         let tone = Tone::Quiet;
-        return vec![Fact {
+        facts.push(Fact {
             label: "Since",
             text,
             tone,
-        }];
+        });
+        let linked = crate::team::since::link_phrase(workspace, entry);
+        facts.extend(linked.map(|text| Fact {
+            label: "Linked",
+            text,
+            tone: Tone::Notice,
+        }));
+        return facts;
     }
     let mut note = |label, text: String, tone| facts.push(Fact { label, text, tone });
     let ago = |at: i64| human::ago(at, sys::now());

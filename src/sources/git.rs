@@ -96,8 +96,8 @@ impl Revision {
 
 pub fn entries_of(files: Vec<TreeFile>) -> Vec<(String, Entry)> {
     let entry = |TreeFile { path, mode, bytes }| match String::as_str(&mode) {
-        "120000" => (path, Entry::link(names::bytes_to_text(&bytes))),
-        mode => (path, Entry::file(File::new(bytes, mode == "100755"))),
+        git::LINK => (path, Entry::link(names::bytes_to_text(&bytes))),
+        mode => (path, Entry::file(File::new(bytes, mode == git::EXECUTABLE))),
     };
     files.into_iter().map(entry).collect()
 }

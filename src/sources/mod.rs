@@ -12,7 +12,6 @@ use crate::skill::{self, MAIN_FILE};
 use crate::snapshot::{self, Entries, Entry, File, Keep, Links, Snapshot, archive};
 use crate::sys::{Env, fs, names};
 pub use git::{Revision, entries_of};
-pub use tree::{is_pruned, without_by_products};
 
 #[derive(Debug, Clone)]
 pub enum Source {

@@ -87,7 +87,7 @@ fn candidate(all: &Entries, folder: &str, own_name: &Option<String>) -> Candidat
 }
 
 /// The snapshot, and the by-products that were left out of it.
-pub fn without_by_products(mut entries: Entries) -> (Snapshot, Vec<String>) {
+fn without_by_products(mut entries: Entries) -> (Snapshot, Vec<String>) {
     let by_product_over = |path: &String| {
         let start = || {
             entries[path]

@@ -1,10 +1,17 @@
 //! Finding repositories, and running git so that a checkout's own config can run nothing.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::{fs, names};
+
+// Git's modes, besides that of a plain file.
+pub const EXECUTABLE: &str = "100755";
+pub const FOLDER: &str = "040000";
+pub const LINK: &str = "120000";
+pub const SUBMODULE: &str = "160000";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Checkout {
@@ -21,7 +28,7 @@ impl Checkout {
         path.ancestors().find_map(Checkout::at)
     }
 
-    fn at(top: &Path) -> Option<Checkout> {
+    pub fn at(top: &Path) -> Option<Checkout> {
         let marker = top.join(".git");
         if marker.metadata().ok()?.is_dir() {
             return Some(Checkout {
@@ -51,6 +58,46 @@ impl Checkout {
         self.mentions(&["check-ignore"], path)
     }
 
+    /// The untracked files and folders that git ignores.
+    pub fn ignored_paths(&self) -> BTreeSet<PathBuf> {
+        let listing = self.list_files(&["-o", "-i", "--exclude-standard", "--directory"]);
+        listing.iter().map(|path| self.path_of(path)).collect()
+    }
+
+    /// The files that a sparse checkout leaves out, and the submodules that are not checked out.
+    pub fn omitted_paths(&self) -> BTreeSet<PathBuf> {
+        let omitted = |record: &String| {
+            let (details, path) = record.split_once('\t')?;
+            let (tag, details) = details.split_once(' ')?;
+            let path = self.path_of(path);
+            let is_omitted = match details.starts_with(SUBMODULE) {
+                true if path.is_dir() => path.read_dir().ok()?.next().is_none(),
+                _ => tag == "S" && !fs::is_present(&path),
+            };
+            is_omitted.then_some(path)
+        };
+        let listing = self.list_files(&["-t", "--stage"]);
+        listing.iter().filter_map(omitted).collect()
+    }
+
+    /// Whether `path` is one of this checkout's submodules, or lies in one.
+    pub fn has_in_submodule(&self, path: &Path) -> bool {
+        let listing = self.list_files(&["--stage"]);
+        let submodules = listing
+            .iter()
+            .filter(|record| record.starts_with(SUBMODULE));
+        let mut folders = submodules.filter_map(|record| record.split_once('\t'));
+        folders.any(|(_, folder)| path.starts_with(self.path_of(folder)))
+    }
+
+    fn list_files(&self, options: &[&str]) -> Vec<String> {
+        records(offline(&self.top).args(["ls-files", "-z"]).args(options)).unwrap_or_default()
+    }
+
+    fn path_of(&self, listed: &str) -> PathBuf {
+        self.top.join(names::to_path(listed))
+    }
+
     /// The files that `HEAD` has in `folder`.
     pub fn files_in_head(&self, folder: &Path) -> Vec<TreeFile> {
         let relative = names::to_text(folder.strip_prefix(&self.top).unwrap_or(folder));
@@ -76,6 +123,66 @@ pub struct TreeFile {
     pub bytes: Vec<u8>,
 }
 
+pub struct TreeRecord {
+    pub path: String,
+    pub mode: String,
+    pub id: String,
+}
+
+/// Everything below a commit or a tree, folders too. It reads no blob, which a partial clone needs.
+pub fn list_tree(repository: &Path, tree: &str) -> io::Result<Vec<TreeRecord>> {
+    let parse = |record: &String| {
+        let (details, path) = record.split_once('\t')?;
+        let mut words = details.split(' ');
+        Some(TreeRecord {
+            path: path.into(),
+            mode: words.next()?.into(),
+            id: words.next_back()?.into(),
+        })
+    };
+    let mut git = offline(repository);
+    git.args(["ls-tree", "-r", "-t", "-z"]);
+    let listing = records(git.arg(names::to_path(tree)))?;
+    Ok(listing.iter().filter_map(parse).collect())
+}
+
+/// The content of each blob, or `None` for one that the repository lacks.
+pub fn read_blobs(
+    repository: &Path,
+    ids: &[&str],
+    max_bytes: u64,
+) -> io::Result<Vec<Option<Vec<u8>>>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let ask = |option: &str| {
+        let mut wanted = tempfile::tempfile()?;
+        wanted.write_all((ids.join("\n") + "\n").as_bytes())?;
+        wanted.rewind()?;
+        run(offline(repository).args(["cat-file", option]).stdin(wanted))
+    };
+    let headers = names::bytes_to_text(&ask("--batch-check")?);
+    let size_in = |header: &str| header.split(' ').nth(2)?.parse::<u64>().ok();
+    let sizes: Vec<Option<u64>> = headers.lines().map(size_in).collect();
+    if sizes.iter().flatten().sum::<u64>() > max_bytes {
+        return Err(io::Error::other("it is too large; name a subfolder"));
+    }
+    let mut contents = io::Cursor::new(ask("--batch")?);
+    let read = |size: Option<u64>| {
+        contents.skip_until(b'\n')?;
+        let Some(size) = size else { return Ok(None) };
+        let mut bytes = vec![0; size as usize];
+        contents.read_exact(&mut bytes)?;
+        contents.skip_until(b'\n')?;
+        Ok(Some(bytes))
+    };
+    sizes.into_iter().map(read).collect()
+}
+
+pub fn not_fetched() -> io::Error {
+    io::Error::other("this clone lacks some of its files; fetch them first")
+}
+
 /// The blobs under `folder` at a revision. Nothing is checked out, so no filter or hook runs,
 /// and submodules are left out.
 pub fn read_tree(
@@ -84,43 +191,15 @@ pub fn read_tree(
     folder: &str,
     max_bytes: u64,
 ) -> io::Result<Vec<TreeFile>> {
-    let listing = run(offline(repository).args([
-        "ls-tree",
-        "-r",
-        "-l",
-        "-z",
-        &format!("{revision}:{folder}"),
-    ]))?;
-    let mut wanted = tempfile::tempfile()?;
-    let mut files = Vec::new();
-    for record in names::bytes_to_text(&listing).split('\0') {
-        let Some((details, path)) = record.split_once('\t') else {
-            continue;
-        };
-        if let [mode, "blob", id, size] = details.split_whitespace().collect::<Vec<_>>()[..] {
-            writeln!(wanted, "{id}")?;
-            files.push((
-                path.to_owned(),
-                mode.to_owned(),
-                size.parse::<u64>().map_err(io::Error::other)?,
-            ));
-        }
-    }
-    if files.iter().map(|file| file.2).sum::<u64>() > max_bytes {
-        return Err(io::Error::other("it is too large; name a subfolder"));
-    }
-    wanted.rewind()?;
-    let mut contents = io::Cursor::new(run(offline(repository)
-        .args(["cat-file", "--batch"])
-        .stdin(wanted))?);
-    let read = |(path, mode, size): (String, String, u64)| {
-        let mut bytes = vec![0; size as usize];
-        contents.skip_until(b'\n')?;
-        contents.read_exact(&mut bytes)?;
-        contents.skip_until(b'\n')?;
+    let mut blobs = list_tree(repository, &format!("{revision}:{folder}"))?;
+    blobs.retain(|record| ![FOLDER, SUBMODULE].contains(&record.mode.as_str()));
+    let ids: Vec<&str> = blobs.iter().map(|blob| blob.id.as_str()).collect();
+    let contents = read_blobs(repository, &ids, max_bytes)?;
+    let file = |(TreeRecord { path, mode, .. }, bytes): (TreeRecord, Option<Vec<u8>>)| {
+        let bytes = bytes.ok_or_else(not_fetched)?;
         Ok(TreeFile { path, mode, bytes })
     };
-    files.into_iter().map(read).collect()
+    blobs.into_iter().zip(contents).map(file).collect()
 }
 
 /// The id of the commit that `revision` names.
@@ -134,16 +213,16 @@ pub fn fork_point(folder: &Path, commit: &str) -> Option<String> {
     one_line(offline(folder).args(["merge-base", commit, "HEAD"]))
 }
 
-pub fn paths_in(top: &Path, commit: &str) -> io::Result<Vec<String>> {
-    let listing = run(offline(top).args(["ls-tree", "-r", "--name-only", "-z", commit]))?;
-    let listing = names::bytes_to_text(&listing);
-    Ok(listing.split_terminator('\0').map(String::from).collect())
-}
-
 /// `path` starts at `folder`.
 pub fn read_file(folder: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
     let object = names::to_path(&format!("{commit}:./{path}"));
     run(offline(folder).args(["cat-file", "blob"]).arg(object)).ok()
+}
+
+/// The output of a command that was given `-z`.
+fn records(git: &mut Command) -> io::Result<Vec<String>> {
+    let listing = names::bytes_to_text(&run(git)?);
+    Ok(listing.split_terminator('\0').map(String::from).collect())
 }
 
 fn one_line(git: &mut Command) -> Option<String> {

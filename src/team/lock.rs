@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::reach::{self, Reach};
+use super::tree::Tree;
 use crate::catalog::{Entry, Workspace};
+use crate::clients::Root;
 use crate::error::{Code, Doing, Result};
 use crate::scan::Capabilities;
 use crate::snapshot::{self, Digest, Hash, Snapshot};
@@ -87,6 +90,11 @@ impl Fingerprint {
         }
     }
 
+    /// Whether the two are the same once CRLF is read as LF, the executable bit aside.
+    pub fn has_text_of(&self, other: &Fingerprint) -> bool {
+        self.link == other.link && self.as_lf.or(self.sha256) == other.as_lf.or(other.sha256)
+    }
+
     fn to_toml(&self) -> String {
         let fields = [
             self.sha256.map(|hash| format!("sha256 = \"{hash}\"")),
@@ -123,14 +131,30 @@ pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
     })
 }
 
-/// The paths below `folder`, other than `key`, that lead to `entry`.
-pub fn links_to(entry: &Entry, folder: &Path, key: &str) -> BTreeSet<String> {
-    // By real location, so that the answer is the same through a root that is itself a link.
-    let paths = entry.site.place.paths().map(|path| fs::real_location(path));
-    let others = paths.filter_map(|path| path.strip_prefix(folder).ok().map(names::to_text));
-    others
-        .filter(|path| path != key && !path.is_empty())
-        .collect()
+/// The links in view, as a lock in `folder` names them.
+pub struct Links<'a> {
+    folder: &'a Path,
+    reach: Reach,
+}
+
+impl<'a> Links<'a> {
+    pub fn in_view(workspace: &Workspace, folder: &'a Path) -> Links<'a> {
+        let reach = reach::search(&Tree::on_disk(), &workspace.roots);
+        Links { folder, reach }
+    }
+
+    /// The paths below the folder, other than `key`, that lead to `entry`.
+    pub fn to(&self, entry: &Entry, key: &str) -> BTreeSet<String> {
+        // By real location, so that the answer is the same through a root that is itself a link.
+        let direct = entry.site.place.paths().map(|path| fs::real_location(path));
+        let reached = self.reach.get(entry.path());
+        let ways = reached.into_iter().flat_map(|reached| reached.ways.clone());
+        let relative = |path: PathBuf| path.strip_prefix(self.folder).ok().map(names::to_text);
+        let others = direct.chain(ways).filter_map(relative);
+        others
+            .filter(|path| path != key && !path.is_empty())
+            .collect()
+    }
 }
 
 /// A lock cannot hold its own hash, so it leaves itself out.
@@ -173,6 +197,14 @@ impl Lock {
         let bytes = git::read_file(folder, &commit, FILE);
         let origin = format!("{FILE} at {revision}");
         bytes.map(|bytes| Lock::parse(&bytes, &origin)).transpose()
+    }
+
+    /// Whether a skill or a link in this lock, which lies in `folder`, is at or below `root`.
+    pub fn expects(&self, folder: &Path, root: &Path) -> bool {
+        let root = Root::folder(root.into());
+        let mut paths =
+            (self.skills.iter()).flat_map(|(key, locked)| locked.links.iter().chain([key]));
+        paths.any(|path| root.holds(&path_of(folder, path)))
     }
 
     fn parse(bytes: &[u8], origin: &str) -> Result<Lock> {
@@ -247,9 +279,14 @@ impl Locked {
 
 /// A TOML string on one line, in which nothing is invisible to whoever reads the pull request.
 fn quoted(text: &str) -> String {
+    let is_unseen = |sign: char| {
+        sign.is_control()
+            || invisible::kind_of(sign).is_some()
+            || names::escaped_byte(sign).is_some()
+    };
     let escape = |sign: char| match sign {
         '"' | '\\' => format!("\\{sign}"),
-        _ if sign.is_control() || invisible::kind_of(sign).is_some() => {
+        _ if is_unseen(sign) => {
             format!("\\U{:08X}", u32::from(sign))
         }
         _ => sign.into(),

@@ -1,24 +1,30 @@
 //! Reviews a branch: a throwaway store trusts the skills of a revision, and the rest works as ever.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use tempfile::TempDir;
 
+use super::reach::{self, Reach, Reached};
+use super::tree::Tree;
+use super::unshared::Unshared;
 use crate::catalog::{Entry, Since, Status, Workspace, lineage};
 use crate::error::{Code, Doing, Result};
 use crate::scan::{Category, Finding, Report};
-use crate::snapshot::{self, File, Keep, MAX_BYTES, Snapshot};
+use crate::skill;
+use crate::snapshot::{File, Keep, Snapshot};
 use crate::store::records::{Action, Decision, Effect, Kind, Level, Place, Via};
 use crate::store::{Ledger, Store};
 use crate::sys::git::{self, Checkout};
 use crate::sys::{self, fs, names};
-use crate::{skill, sources};
+use crate::text::human;
 
 pub struct Branch {
     pub workspace: Workspace,
+    /// The roots in view that the revision has and the disk has not.
+    pub removed_roots: Vec<PathBuf>,
     /// Holds the store, and removes it when dropped.
     _scratch: TempDir,
 }
@@ -38,7 +44,7 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     let first = paths
         .first()
         .map_or(env.cwd.clone(), |path| env.absolute(path));
-    let top = checkout_around(&first)?;
+    let top = checkout_around(&first, &env.cwd)?;
     let whole = [top.clone()];
     let mut view = workspace.viewing(if paths.is_empty() { &whole } else { paths })?;
     if let Some(root) = view.roots.iter().find(|root| !root.real.starts_with(&top)) {
@@ -50,64 +56,70 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     let scratch = tempfile::tempdir().doing("create", &std::env::temp_dir())?;
     view.store = Store::at(&fs::real_path(scratch.path()));
     view.config.inbox = Default::default();
+    let tree = Tree::at_commit(&top, &commit).doing("read", &top)?;
+    let mut earlier = reach::search(&tree, &view.roots);
+    let new_links = links_gained(&earlier, reach::search(&Tree::on_disk(), &view.roots));
+    let mut unshared = Unshared::below(&top);
+    // A link makes all of a skill live somewhere else, so all of it is news.
+    earlier.retain(|path, _| !new_links.contains_key(path));
+    earlier.retain(|path, _| fs::is_present(path) || !unshared.is_omitted(path));
     let since = Since {
         revision: revision.into(),
         commit,
         top,
+        new_links,
     };
-    trust_all(&view, &since)?;
+    trust_all(&view, &since, &read_all(&tree, earlier)?)?;
     view.since = Some(since);
+    let roots = view.roots.iter().map(|root| root.path.clone());
+    let is_removed = |root: &PathBuf| !root.exists() && tree.resolve(root).is_some();
     Ok(Branch {
+        removed_roots: roots.filter(is_removed).collect(),
         workspace: view,
         _scratch: scratch,
     })
 }
 
-fn checkout_around(path: &Path) -> Result<PathBuf> {
-    let checkout = Checkout::containing(&fs::real_path(path));
-    checkout.map(|checkout| checkout.top).ok_or_else(|| {
+/// For a path in a submodule, the revision is one of the repository that the user stands in.
+fn checkout_around(path: &Path, cwd: &Path) -> Result<PathBuf> {
+    let real = fs::real_path(path);
+    let Some(innermost) = Checkout::containing(&real) else {
         let problem = "is not in a git repository, which --since needs";
-        Code::Usage.because(format!("{} {problem}", path.display()))
-    })
+        return Err(Code::Usage.because(format!("{} {problem}", path.display())));
+    };
+    let outer = Checkout::containing(&fs::real_path(cwd))
+        .filter(|outer| *outer != innermost && outer.has_in_submodule(&real));
+    Ok(outer.unwrap_or(innermost).top)
 }
 
-/// The outermost skills in view that the commit has, each with its place on disk.
-fn skills_at(view: &Workspace, since: &Since) -> Result<Vec<(Place, Snapshot)>> {
-    let paths = git::paths_in(&since.top, &since.commit).doing("read", &since.top)?;
-    let main_files = paths
-        .iter()
-        .filter(|path| skill::is_main_file(snapshot::base_name(path)));
-    let place_of = |folder: &str| {
-        let path = fs::without_dots(&since.top.join(names::to_path(folder)));
-        let root = view.roots.iter().find(|root| root.holds(&path))?;
-        let below = names::to_text(path.strip_prefix(&root.real).ok()?);
-        (!below.split('/').any(sources::is_pruned)).then(|| Place {
-            route: path.clone(),
-            root: root.path.clone(),
-            links: Vec::new(),
-            path,
-        })
+fn links_gained(earlier: &Reach, now: Reach) -> BTreeMap<PathBuf, Vec<PathBuf>> {
+    let gained = |(path, reached): (PathBuf, Reached)| {
+        let ways = reached.ways.difference(&earlier.get(&path)?.ways);
+        let ways: Vec<PathBuf> = ways.cloned().collect();
+        (!ways.is_empty()).then_some((path, ways))
     };
-    let mut folders: BTreeSet<&str> = main_files.map(|path| snapshot::parent(path)).collect();
-    folders.retain(|folder| place_of(folder).is_some());
-    let is_outermost = |folder: &&&str| {
-        let mut above = snapshot::ancestors(folder).chain([""]);
-        folder.is_empty() || !above.any(|above| folders.contains(above))
-    };
-    let read = |folder: &&str| {
-        let place = place_of(folder).unwrap_or_default();
-        let files = git::read_tree(&since.top, &since.commit, folder, MAX_BYTES);
-        let entries = sources::entries_of(files.doing("read an earlier version of", &place.path)?);
+    now.into_iter().filter_map(gained).collect()
+}
+
+/// Why a skill that the revision has is new all the same.
+pub fn link_phrase(view: &Workspace, entry: &Entry) -> Option<String> {
+    let links = view.since.as_ref()?.new_links.get(entry.path())?;
+    let links = links.iter().map(|link| view.env.shorten(link));
+    Some(format!("now also at {}", human::some_of(links, 4)))
+}
+
+fn read_all(tree: &Tree, skills: Reach) -> Result<Vec<(Place, Snapshot)>> {
+    let read = |(path, reached): (PathBuf, Reached)| {
+        let snapshot = super::earlier::snapshot(tree, &path);
         Ok((
-            place,
-            sources::without_by_products(entries.into_iter().collect()).0,
+            reached.place,
+            snapshot.doing("read an earlier version of", &path)?,
         ))
     };
-    folders.par_iter().filter(is_outermost).map(read).collect()
+    skills.into_par_iter().map(read).collect()
 }
 
-fn trust_all(view: &Workspace, since: &Since) -> Result<()> {
-    let skills = skills_at(view, since)?;
+fn trust_all(view: &Workspace, since: &Since, skills: &[(Place, Snapshot)]) -> Result<()> {
     let ledger = Ledger::default();
     let trust = |(place, snapshot): &(Place, Snapshot)| Action {
         name: skill::Skill::parse(snapshot).name(&names::file_name(&place.path)),

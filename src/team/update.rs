@@ -1,15 +1,16 @@
 //! Brings a lock up to date with what this user trusts, keeping what colleagues put there.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use super::lock::{self, Acceptance, Approval, Fingerprint, Lock, Locked, is_in_view};
+use super::lock::{self, Acceptance, Approval, Fingerprint, Links, Lock, Locked, is_in_view};
+use super::unshared::Unshared;
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Doing, Result};
-use crate::snapshot::{Digest, Keep};
+use crate::snapshot::{Digest, Hash, Keep};
 use crate::store::Ledger;
 use crate::store::records::{Effect, Level};
-use crate::sys::git::Checkout;
+use crate::sys::git::{self, Checkout};
 use crate::sys::{fs, names};
 use crate::text::human;
 
@@ -25,36 +26,49 @@ pub struct Update {
     pub changes: Vec<(String, &'static str)>,
     /// Each skill's path, and why.
     pub left_out: Vec<(String, &'static str)>,
+    /// Each key, and why its entry will not fit a colleague's clone.
+    pub warnings: Vec<(String, String)>,
     pub adds_attribute: bool,
 }
 
 /// `entries` are those in view, missing ones too. What lies outside the view stays as it is.
-pub fn plan(workspace: &Workspace, ledger: &Ledger, entries: &[Entry]) -> Result<Update> {
+pub fn plan(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    before: &Lock,
+    entries: &[Entry],
+) -> Result<Update> {
     let folder = fs::real_path(&workspace.env.cwd);
-    let before = Lock::read(&folder)?.unwrap_or_default();
-    let mut update = Update {
-        lock: before.clone(),
-        folder,
-        ..Update::default()
+    let mut planner = Planner {
+        workspace,
+        ledger,
+        folder: &folder,
+        links: Links::in_view(workspace, &folder),
+        unshared: Unshared::below(&folder),
+        update: Update {
+            lock: before.clone(),
+            folder: folder.clone(),
+            ..Update::default()
+        },
     };
     let mut listed = HashSet::new();
     for entry in entries
         .iter()
         .filter(|entry| entry.status != Status::Unavailable)
     {
-        let Some(key) = lock::key_of(entry, &update.folder) else {
+        let Some(key) = lock::key_of(entry, &folder) else {
             let path = workspace.env.shorten(entry.path());
-            update.left_out.push((path, "it is outside this folder"));
+            planner.leave_out(&path, "it is outside this folder");
             continue;
         };
-        update.take_in(workspace, ledger, entry, &key)?;
+        planner.take_in(entry, &key)?;
         listed.insert(key);
     }
-    update.lock.skills.retain(|key, locked| {
-        let is_gone = !listed.contains(key) && is_in_view(workspace, &update.folder, key);
-        !is_gone && (listed.contains(key) || ledger.rejection(locked.digest).is_none())
-    });
-    update.note_changes(&before);
+    for key in before.skills.keys().filter(|key| !listed.contains(*key)) {
+        planner.settle_unlisted(key);
+    }
+    let mut update = planner.update;
+    update.note_changes(before);
     // In a skill's own folder the file would change the skill, and there is no other to merge.
     update.adds_attribute = !listed.contains(lock::TOP)
         && Checkout::containing(&update.folder).is_some()
@@ -62,49 +76,159 @@ pub fn plan(workspace: &Workspace, ledger: &Ledger, entries: &[Entry]) -> Result
     Ok(update)
 }
 
-impl Update {
-    fn take_in(
-        &mut self,
-        workspace: &Workspace,
-        ledger: &Ledger,
-        entry: &Entry,
-        key: &str,
-    ) -> Result<()> {
-        let skills = &mut self.lock.skills;
+struct Planner<'a> {
+    workspace: &'a Workspace,
+    ledger: &'a Ledger,
+    folder: &'a Path,
+    links: Links<'a>,
+    unshared: Unshared,
+    update: Update,
+}
+
+impl Planner<'_> {
+    fn take_in(&mut self, entry: &Entry, key: &str) -> Result<()> {
         let is_trusted = matches!(entry.status, Status::Approved | Status::Baseline);
-        if let Some(digest) = entry.trusted.filter(|_| is_trusted) {
-            let fresh = locked(workspace, ledger, entry, key, digest)?;
-            let earlier = skills.remove(key);
-            let mut links = lock::links_to(entry, &self.folder, key);
-            let known = earlier.iter().flat_map(|earlier| &earlier.links);
-            let unseen = known.filter(|link| !is_in_view(workspace, &self.folder, link));
-            links.extend(unseen.cloned());
-            let merged = Locked {
-                links,
-                ..with_earlier(fresh, earlier)
-            };
-            skills.insert(key.into(), merged);
-            return Ok(());
+        let trusted = entry.trusted.filter(|_| is_trusted);
+        if trusted.is_none() {
+            self.remove_if_rejected(key);
         }
-        if skills
-            .get(key)
-            .is_some_and(|locked| ledger.rejection(locked.digest).is_some())
-        {
-            skills.remove(key);
+        let path = lock::path_of(self.folder, key);
+        let is_locked = self.update.lock.skills.contains_key(key);
+        let mut parts = entry.summary.destinations.iter().chain([&path]);
+        if parts.any(|part| self.unshared.is_omitted(part)) {
+            self.leave_out(
+                key,
+                "this checkout lacks all or part of it, so the lock stays as it is",
+            );
+        } else if !is_locked && self.unshared.is_ignored(&path) {
+            self.leave_out(key, "git ignores it");
+        } else if let Some(digest) = trusted {
+            self.lock_trusted(entry, key, digest)?;
+        } else if let Some(why) = self.why_untrusted(entry, key)? {
+            self.leave_out(key, why);
         }
-        let on_disk = lock::covered_digest(workspace, entry, key)?;
-        let why = match (entry.status, skills.get(key)) {
-            (Status::Missing, Some(_)) => "it is missing; approve that to take it out of the lock",
-            (Status::Disabled, Some(_)) => "it is disabled, so `verify` fails until you enable it",
-            (Status::Missing | Status::Disabled, _) => return Ok(()),
-            (_, Some(locked)) if Some(locked.digest) == on_disk => return Ok(()),
-            (_, Some(_)) => "this version is not trusted, so the lock keeps the earlier one",
-            (_, None) => "it is not trusted",
-        };
-        self.left_out.push((key.into(), why));
         Ok(())
     }
 
+    fn lock_trusted(&mut self, entry: &Entry, key: &str, digest: Digest) -> Result<()> {
+        let fresh = locked(self.workspace, self.ledger, entry, key, digest)?;
+        let earlier = self.update.lock.skills.remove(key);
+        let known = earlier.as_ref().map(|earlier| earlier.links.clone());
+        let links = self.links_after(known.unwrap_or_default(), self.links.to(entry, key));
+        let merged = match earlier {
+            Some(earlier) if self.is_converted(entry, &earlier, &fresh) => {
+                self.leave_out(
+                    key,
+                    "only its line endings differ, so the lock keeps its version",
+                );
+                earlier
+            }
+            earlier => with_earlier(fresh, earlier),
+        };
+        self.warn_of_ignored_files(key, &merged);
+        let skills = &mut self.update.lock.skills;
+        skills.insert(key.into(), Locked { links, ..merged });
+        Ok(())
+    }
+
+    /// A link that git ignores is not added, and one that cannot be seen from here stays.
+    fn links_after(&mut self, known: BTreeSet<String>, now: BTreeSet<String>) -> BTreeSet<String> {
+        let stays = |link: &&String| match (known.contains(*link), now.contains(*link)) {
+            (true, true) => true,
+            (true, false) => !self.would_be_seen(link),
+            (false, _) => !self.unshared.is_ignored(&lock::path_of(self.folder, link)),
+        };
+        known.union(&now).filter(stays).cloned().collect()
+    }
+
+    fn would_be_seen(&mut self, key: &str) -> bool {
+        is_in_view(self.workspace, self.folder, key)
+            && !self.unshared.is_omitted(&lock::path_of(self.folder, key))
+    }
+
+    /// Whether `fresh` is `earlier` with CRLF that only this checkout has. CRLF that has been
+    /// committed reaches every clone, and so is a change like any other.
+    fn is_converted(&self, entry: &Entry, earlier: &Locked, fresh: &Locked) -> bool {
+        let pairs = || earlier.files.values().zip(&fresh.files);
+        let is_same_text = earlier.files.keys().eq(fresh.files.keys())
+            && pairs()
+                .all(|(old, (_, new))| old.has_text_of(new) && old.executable == new.executable);
+        let is_local_crlf = |(old, (path, new)): (&Fingerprint, (&String, &Fingerprint))| {
+            old != new
+                && new.as_lf.is_some()
+                && committed_hash(&entry.file_path(path)) != new.sha256
+        };
+        is_same_text
+            && self.ledger.rejection(earlier.digest).is_none()
+            && pairs().any(is_local_crlf)
+    }
+
+    fn warn_of_ignored_files(&mut self, key: &str, locked: &Locked) {
+        let skill = lock::path_of(self.folder, key);
+        let is_ignored = |file: &&String| self.unshared.is_ignored(&lock::path_of(&skill, file));
+        let ignored: Vec<&String> = locked.files.keys().filter(is_ignored).collect();
+        if !ignored.is_empty() {
+            let files = human::some_of(ignored, 3);
+            let remark = format!("git ignores {files}, so `verify` will fail in a fresh clone");
+            self.update.warnings.push((key.into(), remark));
+        }
+    }
+
+    /// Nothing, if the lock is as it should be.
+    fn why_untrusted(&self, entry: &Entry, key: &str) -> Result<Option<&'static str>> {
+        let on_disk = lock::covered_digest(self.workspace, entry, key)?;
+        Ok(Some(
+            match (entry.status, self.update.lock.skills.get(key)) {
+                (Status::Missing, Some(_)) => {
+                    "it is missing; approve that to take it out of the lock"
+                }
+                (Status::Disabled, Some(_)) => {
+                    "it is disabled, so `verify` fails until you enable it"
+                }
+                (Status::Missing | Status::Disabled, _) => return Ok(None),
+                (_, Some(locked)) if Some(locked.digest) == on_disk => return Ok(None),
+                (_, Some(_)) => "this version is not trusted, so the lock keeps the earlier one",
+                (_, None) => "it is not trusted",
+            },
+        ))
+    }
+
+    /// For a locked skill that was not found: it is gone, or lies where this run cannot see it.
+    fn settle_unlisted(&mut self, key: &str) {
+        self.remove_if_rejected(key);
+        let Some(mut locked) = self.update.lock.skills.remove(key) else {
+            return;
+        };
+        if self.would_be_seen(key) {
+            return;
+        }
+        // A link to a skill that this checkout omits leads nowhere, and is not gone for that.
+        if !self.unshared.is_omitted(&lock::path_of(self.folder, key)) {
+            locked.links = self.links_after(locked.links, BTreeSet::new());
+        }
+        self.update.lock.skills.insert(key.into(), locked);
+    }
+
+    fn remove_if_rejected(&mut self, key: &str) {
+        let skills = &mut self.update.lock.skills;
+        let is_rejected = |locked: &Locked| self.ledger.rejection(locked.digest).is_some();
+        if skills.get(key).is_some_and(is_rejected) {
+            skills.remove(key);
+        }
+    }
+
+    fn leave_out(&mut self, key: &str, why: &'static str) {
+        self.update.left_out.push((key.into(), why));
+    }
+}
+
+fn committed_hash(file: &Path) -> Option<Hash> {
+    let file = fs::real_path(file);
+    let bytes = git::read_file(file.parent()?, "HEAD", &names::file_name(&file))?;
+    Some(Hash::of(&bytes))
+}
+
+impl Update {
     fn note_changes(&mut self, before: &Lock) {
         for (key, locked) in &self.lock.skills {
             match before.skills.get(key) {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::lock::{self, Fingerprint, Lock, Locked, is_in_view};
+use super::lock::{self, Fingerprint, Links, Lock, Locked, is_in_view};
+use super::unshared::Unshared;
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::scan::Capabilities;
@@ -24,17 +25,27 @@ pub struct Difference {
     /// Each path, and a word for how it differs.
     pub files: Vec<(String, &'static str)>,
     pub gained: Capabilities,
+    /// It is new and git ignores it, which excuses nothing: an agent loads it all the same.
+    pub is_ignored: bool,
 }
 
 pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<Verified> {
     let folder = fs::real_path(&workspace.env.cwd);
     let mut verified = Verified::default();
     let mut expected: BTreeSet<&String> = lock.skills.keys().collect();
+    let links = Links::in_view(workspace, &folder);
+    let mut unshared = Unshared::below(&folder);
     for entry in entries {
         let key = lock::key_of(entry, &folder).ok_or_else(|| outside(entry.path()))?;
         expected.remove(&key);
-        match difference(workspace, entry, lock.skills.get(&key), key)? {
-            Some(difference) => verified.differences.push(difference),
+        let locked = lock.skills.get(&key);
+        let relinked = locked.map(|locked| link_changes(workspace, locked, &links.to(entry, &key)));
+        let is_ignored = locked.is_none() && unshared.is_ignored(&lock::path_of(&folder, &key));
+        match difference(workspace, entry, locked, relinked.unwrap_or_default(), key)? {
+            Some(difference) => verified.differences.push(Difference {
+                is_ignored,
+                ..difference
+            }),
             None => verified.matching += 1,
         }
     }
@@ -50,6 +61,7 @@ pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
             status: Status::Missing,
             files: Vec::new(),
             gained: Capabilities::default(),
+            is_ignored: false,
         }));
     verified
         .differences
@@ -66,12 +78,11 @@ fn difference(
     workspace: &Workspace,
     entry: &Entry,
     locked: Option<&Locked>,
+    links: Vec<(String, &'static str)>,
     key: String,
 ) -> Result<Option<Difference>> {
     let digest = lock::covered_digest(workspace, entry, &key)?;
     let is_same = locked.is_some_and(|locked| Some(locked.digest) == digest);
-    let links = locked.map(|locked| link_changes(workspace, entry, locked, &key));
-    let links = links.unwrap_or_default();
     if is_same && links.is_empty() && entry.summary.gap.is_none() {
         return Ok(None);
     }
@@ -95,23 +106,22 @@ fn difference(
             .scan(&snapshot, &entry.site)
             .capabilities
             .minus(could),
+        is_ignored: false,
     }))
 }
 
 fn link_changes(
     workspace: &Workspace,
-    entry: &Entry,
     locked: &Locked,
-    key: &str,
+    now: &BTreeSet<String>,
 ) -> Vec<(String, &'static str)> {
     let folder = fs::real_path(&workspace.env.cwd);
-    let now = lock::links_to(entry, &folder, key);
     let added = now
         .difference(&locked.links)
         .map(|link| (link.clone(), "linked"));
     let gone = locked
         .links
-        .difference(&now)
+        .difference(now)
         .filter(|link| is_in_view(workspace, &folder, link));
     added
         .chain(gone.map(|link| (link.clone(), "unlinked")))
@@ -122,7 +132,7 @@ fn how_it_differs(old: Option<&Fingerprint>, new: Option<&Fingerprint>) -> Optio
     let Some((old, new)) = old.zip(new) else {
         return Some(if old.is_some() { "removed" } else { "added" });
     };
-    if old.link != new.link || old.as_lf.or(old.sha256) != new.as_lf.or(new.sha256) {
+    if !old.has_text_of(new) {
         return Some("modified");
     }
     match (old.sha256 != new.sha256, old.executable != new.executable) {

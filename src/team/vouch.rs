@@ -1,15 +1,16 @@
 //! What a repository's lock says about a skill. It is shown to the reviewer, and decides nothing.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::lock::{self, Approval, Lock};
 use crate::catalog::{Entry, Status, Workspace};
+use crate::error::Result;
 use crate::sys::git::Checkout;
 
 /// Each folder's lock, read once. One that cannot be read vouches for nothing.
 #[derive(Default)]
-pub struct Locks(HashMap<PathBuf, Option<Lock>>);
+pub struct Locks(BTreeMap<PathBuf, Result<Option<Lock>>>);
 
 impl Locks {
     /// Who vouches for the very bytes that wait in `entry`.
@@ -28,14 +29,27 @@ impl Locks {
         })
     }
 
+    /// A warning for each lock that was consulted and could not be read.
+    pub fn warnings(&self, workspace: &Workspace) -> Vec<String> {
+        let warning = |(folder, lock): (&PathBuf, &Result<_>)| {
+            let problem = &lock.as_ref().err()?.message;
+            let path = workspace.env.shorten(&folder.join(lock::FILE));
+            Some(format!(
+                "Nothing is adopted from {path}, which cannot be read: {problem}."
+            ))
+        };
+        self.0.iter().filter_map(warning).collect()
+    }
+
     fn approval_in(
         &mut self,
         folder: &Path,
         workspace: &Workspace,
         entry: &Entry,
     ) -> Option<Approval> {
-        let read = || Lock::read(folder).ok().flatten();
-        let lock = self.0.entry(folder.into()).or_insert_with(read).as_ref()?;
+        let read = self.0.entry(folder.into());
+        let lock = read.or_insert_with(|| Lock::read(folder));
+        let lock = lock.as_ref().ok()?.as_ref()?;
         let key = lock::key_of(entry, folder)?;
         let locked = lock.skills.get(&key)?;
         let digest = lock::covered_digest(workspace, entry, &key).ok()??;
