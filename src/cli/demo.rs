@@ -14,16 +14,14 @@ use crate::review::{self, Listing};
 use crate::sources::Source;
 use crate::store::records::Via;
 use crate::sys::Env;
+use crate::sys::scratch::Scratch;
 use crate::tui::{Ending, Screen};
 
 /// Each file is stored with `.demo` after its name, so that no client ever loads one from here.
 static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/demo");
 
 pub fn run(screen: &mut Screen) -> Result<Ending> {
-    let top = tempfile::Builder::new()
-        .prefix("skillvet-demo-")
-        .tempdir()
-        .doing("create", &std::env::temp_dir())?;
+    let top = Scratch::named("skillvet-demo-")?;
     let mut env = Env::confined_to(top.path());
     let own = ["VISUAL", "EDITOR", "USER", "LOGNAME"]
         .into_iter()

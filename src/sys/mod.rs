@@ -6,6 +6,7 @@ pub mod fs;
 pub mod git;
 pub mod names;
 pub mod panic;
+pub mod scratch;
 
 pub use env::Env;
 

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tempfile::TempDir;
 
 use super::reach::{self, Reach, Reached};
 use super::tree::Tree;
@@ -18,6 +17,7 @@ use crate::snapshot::{File, Keep, Snapshot};
 use crate::store::records::{Action, Decision, Effect, Kind, Level, Place, Via};
 use crate::store::{Ledger, Store};
 use crate::sys::git::{self, Checkout};
+use crate::sys::scratch::Scratch;
 use crate::sys::{self, fs, names};
 use crate::text::human;
 
@@ -26,7 +26,7 @@ pub struct Branch {
     /// The roots in view that the revision has and the disk has not.
     pub removed_roots: Vec<PathBuf>,
     /// Holds the store, and removes it when dropped.
-    _scratch: TempDir,
+    _scratch: Scratch,
 }
 
 pub fn commit_named(folder: &Path, revision: &str) -> Result<String> {
@@ -53,8 +53,8 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     }
     let named = commit_named(&top, revision)?;
     let commit = git::fork_point(&top, &named).unwrap_or(named);
-    let scratch = tempfile::tempdir().doing("create", &std::env::temp_dir())?;
-    view.store = Store::at(&fs::real_path(scratch.path()));
+    let scratch = Scratch::named("skillvet-since-")?;
+    view.store = Store::at(scratch.path());
     view.config.inbox = Default::default();
     let tree = Tree::at_commit(&top, &commit).doing("read", &top)?;
     let mut earlier = reach::search(&tree, &view.roots);

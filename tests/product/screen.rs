@@ -157,6 +157,18 @@ fn with_no_skills_the_demo_is_offered_and_touches_nothing() {
 }
 
 #[test]
+fn the_demo_leaves_nothing_behind_when_its_terminal_is_killed() {
+    let sandbox = Sandbox::new();
+    let folders = || sandbox.top.join("tmp").read_dir().unwrap().count();
+    let mut terminal = Terminal::open(&sandbox, "demo");
+    terminal.sees("Queue 5");
+    assert_eq!(folders(), 1);
+    terminal.press("2").signal(Signal::HUP).is_restored();
+    assert_eq!(terminal.child.wait().unwrap().exit_code(), 129);
+    assert_eq!(folders(), 0);
+}
+
+#[test]
 fn the_terminal_is_given_back_on_ctrl_z_and_on_a_signal() {
     let sandbox = Sandbox::new();
     let mut terminal = Terminal::open(&sandbox, "");
