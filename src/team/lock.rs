@@ -224,7 +224,8 @@ impl Lock {
         let Header { format } = toml::from_str(&source).map_err(unreadable)?;
         if format != FORMAT {
             return Err(Code::BadLock.because(format!(
-                "{origin} has format {format}, which this skillvet does not know; upgrade to read it"
+                "{origin} has format {format}, which this skillvet does not know; \
+                 upgrade to read it"
             )));
         }
         toml::from_str(&source).map_err(unreadable)

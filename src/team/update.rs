@@ -177,20 +177,15 @@ impl Planner<'_> {
     /// Nothing, if the lock is as it should be.
     fn why_untrusted(&self, entry: &Entry, key: &str) -> Result<Option<&'static str>> {
         let on_disk = lock::covered_digest(self.workspace, entry, key)?;
-        Ok(Some(
-            match (entry.status, self.update.lock.skills.get(key)) {
-                (Status::Missing, Some(_)) => {
-                    "it is missing; approve that to take it out of the lock"
-                }
-                (Status::Disabled, Some(_)) => {
-                    "it is disabled, so `verify` fails until you enable it"
-                }
-                (Status::Missing | Status::Disabled, _) => return Ok(None),
-                (_, Some(locked)) if Some(locked.digest) == on_disk => return Ok(None),
-                (_, Some(_)) => "this version is not trusted, so the lock keeps the earlier one",
-                (_, None) => "it is not trusted",
-            },
-        ))
+        let why = match (entry.status, self.update.lock.skills.get(key)) {
+            (Status::Missing, Some(_)) => "it is missing; approve that to take it out of the lock",
+            (Status::Disabled, Some(_)) => "it is disabled, so `verify` fails until you enable it",
+            (Status::Missing | Status::Disabled, _) => return Ok(None),
+            (_, Some(locked)) if Some(locked.digest) == on_disk => return Ok(None),
+            (_, Some(_)) => "this version is not trusted, so the lock keeps the earlier one",
+            (_, None) => "it is not trusted",
+        };
+        Ok(Some(why))
     }
 
     /// For a locked skill that was not found: it is gone, or lies where this run cannot see it.
