@@ -60,3 +60,13 @@ fn imports_point_only_one_way() {
         }
     }
 }
+
+#[test]
+fn only_sys_names_a_platform() {
+    let named = regex::Regex::new("os::unix|os::windows|rustix|signal_hook|target_os").unwrap();
+    for (path, text) in sources() {
+        let product = text.split("#[cfg(test)]\nmod").next().unwrap();
+        let is_exempt = path.starts_with("sys/") || path.ends_with("tests.rs");
+        assert!(is_exempt || !named.is_match(product), "{path}");
+    }
+}

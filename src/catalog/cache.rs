@@ -4,27 +4,28 @@
 use std::sync::Arc;
 
 use super::discover::Site;
-use super::{Depth, Summary, Workspace};
+use super::{Depth, Reading, Workspace};
 use crate::snapshot::{Hash, Snapshot, Surroundings};
 use crate::store::Cache;
 use crate::sys::names;
 
-pub fn summary(workspace: &Workspace, cache: &Cache, snapshot: &Snapshot, site: &Site) -> Summary {
+pub fn reading(workspace: &Workspace, cache: &Cache, snapshot: &Snapshot, site: &Site) -> Reading {
     if !cache.is_open() {
         return workspace.summarise(snapshot, site, Depth::Findings);
     }
     let slot = Hash::of(names::to_text(&site.place.path).as_bytes());
     let inputs = inputs(workspace, snapshot, site);
-    if let Some(mut summary) = cache.get::<Summary>(slot, inputs) {
-        Arc::make_mut(&mut summary.report).findings.shrink_to_fit();
-        return summary.with_surroundings_of(snapshot);
+    if let Some(mut reading) = cache.get::<Reading>(slot, inputs) {
+        Arc::make_mut(&mut reading.summary).note_surroundings_of(snapshot);
+        workspace.book.restore(Arc::make_mut(&mut reading.report));
+        return reading;
     }
-    let summary = workspace.summarise(snapshot, site, Depth::Findings);
-    cache.put(slot, inputs, &summary);
-    summary
+    let reading = workspace.summarise(snapshot, site, Depth::Findings);
+    cache.put(slot, inputs, &reading);
+    reading
 }
 
-/// Everything that a summary is computed from.
+/// Everything that a reading is computed from.
 fn inputs(workspace: &Workspace, snapshot: &Snapshot, site: &Site) -> Hash {
     let surroundings = Surroundings {
         modified: 0,

@@ -63,6 +63,22 @@ impl Status {
 
 /// What reading one snapshot found.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Reading {
+    pub summary: Arc<Summary>,
+    pub report: Arc<Report>,
+}
+
+impl From<Summary> for Reading {
+    /// Of something that was not scanned.
+    fn from(summary: Summary) -> Reading {
+        Reading {
+            summary: Arc::new(summary),
+            report: Arc::default(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub name: String,
     pub description: String,
@@ -72,7 +88,6 @@ pub struct Summary {
     pub project_tie: Option<String>,
     /// `None` until the skill has been read, and for a root that cannot be.
     pub digest: Option<Digest>,
-    pub report: Arc<Report>,
     pub cost: Cost,
     pub modified: i64,
     /// Why the digest does not cover the whole folder.
@@ -90,15 +105,12 @@ pub struct Summary {
 
 impl Summary {
     /// With what the disk says besides the content.
-    pub(super) fn with_surroundings_of(self, snapshot: &Snapshot) -> Summary {
+    pub(super) fn note_surroundings_of(&mut self, snapshot: &Snapshot) {
         let surroundings = &snapshot.surroundings;
-        Summary {
-            modified: surroundings.modified,
-            gap: snapshot.gap(),
-            destinations: surroundings.destinations.values().cloned().collect(),
-            is_repository: surroundings.by_products.iter().any(|path| path == ".git"),
-            ..self
-        }
+        self.modified = surroundings.modified;
+        self.gap = snapshot.gap();
+        self.destinations = surroundings.destinations.values().cloned().collect();
+        self.is_repository = surroundings.by_products.iter().any(|path| path == ".git");
     }
 }
 
@@ -124,7 +136,7 @@ pub struct Entry {
     pub site: Arc<Site>,
     pub identity: Arc<Identity>,
     pub summary: Arc<Summary>,
-    /// The summary's report, with accepted findings marked and cross-skill ones added.
+    /// With accepted findings marked, and cross-skill ones added.
     pub report: Arc<Report>,
     /// The version that it equals, or else the one it is compared with.
     pub trusted: Option<Digest>,
@@ -138,14 +150,14 @@ pub struct Entry {
 impl Entry {
     pub const ID_DIGITS: usize = 8;
 
-    pub fn new(site: impl Into<Arc<Site>>, status: Status, summary: Arc<Summary>) -> Entry {
-        let site = site.into();
+    pub fn new(site: impl Into<Arc<Site>>, status: Status, reading: impl Into<Reading>) -> Entry {
+        let (site, Reading { summary, report }) = (site.into(), reading.into());
         Entry {
             id: Entry::id_of(&site.place.path),
             status,
             site,
             identity: Arc::default(),
-            report: summary.report.clone(),
+            report,
             summary,
             trusted: None,
             same_as: None,
@@ -160,7 +172,7 @@ impl Entry {
             name: names::file_name(&site.place.route),
             ..Summary::default()
         };
-        Entry::new(site, Status::Reading, Arc::new(summary))
+        Entry::new(site, Status::Reading, summary)
     }
 
     /// The same for as long as the skill stays where it is.
@@ -170,6 +182,13 @@ impl Entry {
 
     pub(super) fn long_id_of(path: &Path) -> String {
         Hash::of(names::to_text(path).as_bytes()).short(2 * Entry::ID_DIGITS)
+    }
+
+    pub fn reading(&self) -> Reading {
+        Reading {
+            summary: self.summary.clone(),
+            report: self.report.clone(),
+        }
     }
 
     pub fn name(&self) -> &str {

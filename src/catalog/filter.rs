@@ -1,12 +1,15 @@
 //! Narrowing and ordering the catalog.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use clap::ValueEnum;
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
+use regex::{Regex, RegexBuilder};
 
-use super::Entry;
+use super::{Entry, Status};
+use crate::clients::Scope;
 use crate::scan::Severity;
 
 pub const QUALIFIERS: &str = "status: severity: client: verdict: rule:";
@@ -14,7 +17,7 @@ pub const QUALIFIERS: &str = "status: severity: client: verdict: rule:";
 /// Fuzzy words for the name, and `key:value` qualifiers. Each value may be a prefix or a
 /// comma-separated list, so the list narrows while it is being typed.
 pub struct Filter {
-    words: Vec<String>,
+    words: Vec<Regex>,
     fuzzy: Pattern,
     qualifiers: Vec<(String, String)>,
     matcher: Matcher,
@@ -34,8 +37,14 @@ impl Filter {
             }
         }
         let fuzzy = Pattern::parse(&words.join(" "), CaseMatching::Ignore, Normalization::Smart);
+        let in_any_case = |word: &String| {
+            RegexBuilder::new(&regex::escape(word))
+                .case_insensitive(true)
+                .build()
+                .ok()
+        };
         Filter {
-            words,
+            words: words.iter().filter_map(in_any_case).collect(),
             fuzzy,
             qualifiers,
             matcher: Matcher::new(Config::DEFAULT),
@@ -55,6 +64,9 @@ impl Filter {
         if !self.qualifiers.iter().all(passes) {
             return None;
         }
+        if !self.has_words() {
+            return Some((0, Vec::new()));
+        }
         let (mut buffer, mut letters) = (Vec::new(), Vec::new());
         let by_name = self.fuzzy.indices(
             Utf32Str::new(entry.name(), &mut buffer),
@@ -62,10 +74,10 @@ impl Filter {
             &mut letters,
         );
         by_name.map(|score| (score + 1, letters)).or_else(|| {
-            let description = entry.summary.description.to_lowercase();
+            let description = &entry.summary.description;
             self.words
                 .iter()
-                .all(|word| description.contains(word))
+                .all(|word| word.is_match(description))
                 .then(|| (0, Vec::new()))
         })
     }
@@ -131,13 +143,53 @@ impl Order {
     }
 
     /// Lower comes first; ties are for the caller to break by name.
-    pub fn rank(self, entry: &Entry) -> Reverse<(i64, Option<Severity>)> {
+    pub fn key(self, rank: &Rank) -> Reverse<(i64, Option<Severity>)> {
         Reverse(match self {
             Order::Name => (0, None),
-            Order::Risk => (entry.report.risk() as i64, entry.report.worst()),
-            Order::Status => (-(entry.status as i64), None),
-            Order::Recent => (entry.summary.modified, None),
-            Order::Cost => (entry.summary.cost.catalog_tokens as i64, None),
+            Order::Risk => (rank.risk, rank.worst),
+            Order::Status => (-(rank.status as i64), None),
+            Order::Recent => (rank.modified, None),
+            Order::Cost => (rank.tokens, None),
         })
     }
+}
+
+/// All that an entry is sorted by, gathered beforehand so that a key press only compares numbers.
+#[derive(Debug, Clone)]
+pub struct Rank {
+    /// The entry's place in its listing.
+    pub index: usize,
+    /// The place of its heading among the headings.
+    pub group: usize,
+    risk: i64,
+    worst: Option<Severity>,
+    status: Status,
+    modified: i64,
+    tokens: i64,
+}
+
+/// The scope and folder that an entry is listed under. MCP configs have a heading of their own.
+pub fn group_of(entry: &Entry) -> Option<(Scope, &Path)> {
+    (entry.status != Status::Config).then(|| (entry.site.scope, entry.site.group.as_path()))
+}
+
+/// In the order of the entries' names.
+pub fn ranks(entries: &[Entry]) -> Vec<Rank> {
+    let mut groups: Vec<_> = entries.iter().filter_map(group_of).collect();
+    groups.dedup();
+    groups.sort();
+    let rank = |(index, entry): (usize, &Entry)| Rank {
+        index,
+        group: group_of(entry).map_or(groups.len(), |own| {
+            groups.partition_point(|group| *group < own)
+        }),
+        risk: entry.report.risk() as i64,
+        worst: entry.report.worst(),
+        status: entry.status,
+        modified: entry.summary.modified,
+        tokens: entry.summary.cost.catalog_tokens as i64,
+    };
+    let mut ranks: Vec<Rank> = entries.iter().enumerate().map(rank).collect();
+    ranks.sort_by_cached_key(|rank| entries[rank.index].name().to_lowercase());
+    ranks
 }

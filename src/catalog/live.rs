@@ -59,6 +59,7 @@ pub struct Live {
     stamps: HashMap<PathBuf, u64>,
     /// Where links lead, for the few skills that have any out of their folder.
     destinations: BTreeMap<PathBuf, Vec<PathBuf>>,
+    just_read: Vec<usize>,
     neighbours: Neighbours,
     poll_interval: Duration,
     /// The stamp of what is not a skill: the store, the inboxes and the MCP configs.
@@ -96,6 +97,7 @@ impl Live {
             dirty,
             stamps: HashMap::new(),
             destinations: BTreeMap::new(),
+            just_read: Vec::new(),
             neighbours: Neighbours::default(),
             poll_interval: POLL_INTERVAL,
             other_stamp: 0,
@@ -109,9 +111,14 @@ impl Live {
     pub fn present(&mut self) -> Vec<Entry> {
         let Catalog {
             ledger, entries, ..
-        } = &self.catalog;
-        self.neighbours
-            .with_findings(&self.workspace, ledger, entries)
+        } = &mut self.catalog;
+        self.neighbours.update(&self.workspace, ledger, entries);
+        entries.clone()
+    }
+
+    /// The skills that the last step read.
+    pub fn just_read(&self) -> impl Iterator<Item = &Entry> {
+        (self.just_read.iter()).map(|index| &self.catalog.entries[*index])
     }
 
     /// How many skills are waiting to be read.
@@ -122,6 +129,7 @@ impl Live {
     /// Does one batch of reading, sleeping first until there is something to do. Returns whether
     /// anything may have changed.
     pub fn step(&mut self) -> Result<bool> {
+        self.just_read.clear();
         let signals = self.gather();
         let started = Instant::now();
         let has_news = self.take_in(signals)?;
@@ -136,17 +144,21 @@ impl Live {
         let positions = batch
             .iter()
             .filter_map(|path| self.catalog.position_of(path));
-        let positions: Vec<usize> = positions.collect();
-        (self.catalog).read_at(&self.workspace, Depth::Findings, &positions, || {});
+        self.just_read = positions.collect();
+        (self.catalog).read_at(&self.workspace, Depth::Findings, &self.just_read, || {});
         self.stamps.extend(batch.into_iter().zip(stamps));
-        self.follow_links(&positions);
-        Ok(has_news || !positions.is_empty())
+        self.follow_links();
+        Ok(has_news || !self.just_read.is_empty())
     }
 
     /// A link's target is known only after reading, and may have changed before it is watched.
-    fn follow_links(&mut self, just_read: &[usize]) {
+    fn follow_links(&mut self) {
         let mut is_relinked = false;
-        for entry in just_read.iter().map(|index| &self.catalog.entries[*index]) {
+        for entry in self
+            .just_read
+            .iter()
+            .map(|index| &self.catalog.entries[*index])
+        {
             let now = &entry.summary.destinations;
             let before = self.destinations.remove(entry.path()).unwrap_or_default();
             if !now.is_empty() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::discover::Site;
 use super::likeness::Traits;
-use super::{Entry, Status, Summary, Workspace, cache, lineage};
+use super::{Entry, Reading, Status, Summary, Workspace, cache, lineage, neighbours};
 use crate::clients::{Root, Scope};
 use crate::error::{Code, Result};
 use crate::scan::{self, Report, Severity};
@@ -35,13 +35,13 @@ impl Workspace {
             .scan(snapshot, &Skill::parse(snapshot), &site.folder_names())
     }
 
-    pub fn summarise(&self, snapshot: &Snapshot, site: &Site, depth: Depth) -> Summary {
+    pub fn summarise(&self, snapshot: &Snapshot, site: &Site, depth: Depth) -> Reading {
         let skill = Skill::parse(snapshot);
         let folder_name = names::file_name(&site.place.route);
         let scanned = (depth == Depth::Findings).then_some(&skill);
         let report = scanned.map(|skill| self.book.scan(snapshot, skill, &site.folder_names()));
         let name = skill.name(&folder_name);
-        Summary {
+        let mut summary = Summary {
             description: skill.description().into(),
             when_to_use: skill
                 .frontmatter
@@ -57,12 +57,15 @@ impl Workspace {
                 .and_then(Skill::project_tie)
                 .map(String::from),
             digest: Some(snapshot.digest()),
-            report: Arc::new(report.unwrap_or_default()),
             cost: skill.cost(&folder_name),
             name,
             ..Summary::default()
+        };
+        summary.note_surroundings_of(snapshot);
+        Reading {
+            summary: Arc::new(summary),
+            report: Arc::new(report.unwrap_or_default()),
         }
-        .with_surroundings_of(snapshot)
     }
 
     /// The very snapshot that an entry stands for. If the disk has moved on, this is refused.
@@ -100,14 +103,15 @@ pub fn entry(
     let lineage = ledger.lineage(&identity.lineage);
     let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
     // State is let through only as long as it raises no alarm, so it must be scanned.
-    let mut summary = match has_state || depth == Depth::Findings {
-        true => cache::summary(workspace, cache, &snapshot, site),
+    let mut reading = match has_state || depth == Depth::Findings {
+        true => cache::reading(workspace, cache, &snapshot, site),
         false => workspace.summarise(&snapshot, site, depth),
     };
     if has_state {
-        weigh_state(workspace, lineage, site, &snapshot, &mut summary);
+        weigh_state(workspace, lineage, site, &snapshot, &mut reading);
     }
-    found.on_disk_as(Arc::new(summary), identity, ledger)
+    neighbours::carry_over(&found.report, &mut reading.report);
+    found.on_disk_as(reading, identity, ledger)
 }
 
 fn weigh_state(
@@ -115,8 +119,9 @@ fn weigh_state(
     lineage: &Lineage,
     site: &Site,
     snapshot: &Snapshot,
-    summary: &mut Summary,
+    reading: &mut Reading,
 ) {
+    let summary = Arc::make_mut(&mut reading.summary);
     let rest = snapshot.without(&lineage.state).digest();
     let stored = |digest| workspace.store.snapshot(digest, Keep::Scannable).ok();
     let same = lineage
@@ -131,7 +136,7 @@ fn weigh_state(
         .map(Snapshot::digest)
         .filter(|_| snapshot.surroundings.limit.is_none());
 
-    let mut alarms: Vec<_> = summary
+    let mut alarms: Vec<_> = reading
         .report
         .findings
         .iter()
@@ -205,8 +210,11 @@ pub fn mcp_config(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Opti
             format!("MCP servers: {}", servers.join(", "))
         }),
         digest: Some(snapshot.digest()),
-        report: Arc::new(workspace.book.scan_mcp_config(&name, snapshot.file(&name))),
         ..Summary::default()
+    };
+    let reading = Reading {
+        summary: Arc::new(summary),
+        report: Arc::new(workspace.book.scan_mcp_config(&name, snapshot.file(&name))),
     };
     let place = Place {
         path: config.path.clone(),
@@ -221,5 +229,5 @@ pub fn mcp_config(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Opti
         is_loaded_here: true,
         ways: Vec::new(),
     };
-    Some(Entry::new(site, Status::Config, Arc::new(summary)).against(workspace, ledger))
+    Some(Entry::new(site, Status::Config, reading).against(workspace, ledger))
 }

@@ -26,7 +26,7 @@ use rayon::prelude::*;
 use crate::error::Result;
 use crate::store::{Cache, Ledger};
 use discover::{Discovery, Site};
-pub use entry::{Entry, Offer, Status, Summary};
+pub use entry::{Entry, Offer, Reading, Status, Summary};
 pub use load::{Depth, read_if_present};
 use neighbours::Neighbours;
 pub use workspace::{Since, Workspace};
@@ -34,7 +34,7 @@ pub use workspace::{Since, Workspace};
 pub struct Catalog {
     pub discovery: Discovery,
     pub ledger: Arc<Ledger>,
-    /// One for each site, in the same order, without the findings that depend on neighbours.
+    /// One for each site, in the same order.
     entries: Vec<Entry>,
 }
 
@@ -139,18 +139,20 @@ impl Catalog {
         let read = entries.filter(|entry| entry.status != Status::Reading);
         read.for_each(|entry| {
             let identity = lineage::identify(workspace, &ledger, entry.path());
-            *entry = entry.on_disk_as(entry.summary.clone(), identity, &ledger);
+            *entry = entry.on_disk_as(entry.reading(), identity, &ledger);
         });
         std::mem::replace(&mut self.ledger, Arc::new(ledger))
     }
 
-    /// Without the findings that depend on neighbours, which is all that a partial reading can give.
+    /// The findings that depend on neighbours may be absent or out of date.
     pub fn present_so_far(&self) -> Vec<Entry> {
         self.entries.clone()
     }
 
     pub fn present(&self, workspace: &Workspace) -> Vec<Entry> {
-        Neighbours::default().with_findings(workspace, &self.ledger, &self.entries)
+        let mut entries = self.entries.clone();
+        Neighbours::default().update(workspace, &self.ledger, &mut entries);
+        entries
     }
 
     /// Disabled skills, trusted skills that are gone, and one row for each root that is gone with

@@ -1,7 +1,7 @@
 //! The findings that depend on where a skill lies and on what lies beside it.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::discover::Site;
 use super::likeness::{self, Sketch, Traits};
@@ -14,6 +14,14 @@ use crate::snapshot::Hash;
 use crate::store::Ledger;
 use crate::text::visible;
 
+const RULES: [&str; 6] = [
+    "client-skips",
+    "client-cuts",
+    "name-collision",
+    "near-duplicate",
+    "trigger-overlap",
+    "tied-to-a-project",
+];
 const DUPLICATE_PERCENT: usize = 80;
 const OVERLAP_PERCENT: usize = 55;
 const SAME_PURPOSE_PERCENT: usize = 50;
@@ -55,16 +63,12 @@ fn twins(entries: &[Entry]) -> Vec<Option<Twin>> {
             let counts = |a: &Entry, b: &Entry| compete(&a.site, &b.site) && is_meant(a, b);
             likeness::twins(&sketches, floor, |a, b| counts(&entries[a], &entries[b]))
         };
-    let (duplicates, overlaps) = rayon::join(
-        || {
-            by(
-                |traits| &traits.body,
-                DUPLICATE_PERCENT,
-                share_their_purpose,
-            )
-        },
-        || by(|traits| &traits.trigger, OVERLAP_PERCENT, are_not_set_apart),
+    let duplicates = by(
+        |traits| &traits.body,
+        DUPLICATE_PERCENT,
+        share_their_purpose,
     );
+    let overlaps = by(|traits| &traits.trigger, OVERLAP_PERCENT, are_not_set_apart);
     let twin = |rule, found: Option<(usize, usize)>| {
         found.map(|(other, percent)| Twin {
             rule,
@@ -80,65 +84,84 @@ fn twins(entries: &[Entry]) -> Vec<Option<Twin>> {
 
 /// Remembers its last results, so that one save among 10,000 skills does not redo them all.
 #[derive(Default)]
-pub struct Neighbours(HashMap<String, Remembered>);
+pub struct Neighbours(Vec<Remembered>);
 
-/// A report with its neighbours' findings, and all that it was made from.
+/// A finished report, and what else it was made from.
 struct Remembered {
-    own_report: Arc<Report>,
+    report: Weak<Report>,
     site: Arc<Site>,
     twin: Option<Twin>,
-    full_report: Arc<Report>,
 }
 
-impl Neighbours {
-    pub fn with_findings(
-        &mut self,
-        workspace: &Workspace,
-        ledger: &Ledger,
-        entries: &[Entry],
-    ) -> Vec<Entry> {
-        let (twins, namesakes) = rayon::join(|| twins(entries), || Namesakes::of(entries));
-        let mut earlier = std::mem::replace(&mut self.0, HashMap::with_capacity(entries.len()));
-        let complete = |(entry, twin): (&Entry, Option<Twin>)| {
-            let compute = || full_report(workspace, ledger, entry, twin.as_ref(), &namesakes);
-            // What a skill's rivals are like is not remembered, and few have any.
-            if namesakes.has_rivals_of(entry) {
-                return compute();
-            }
-            let still_holds = |(_, known): &(String, Remembered)| {
-                Arc::ptr_eq(&known.own_report, &entry.report)
-                    && (&known.site, &known.twin) == (&entry.site, &twin)
-            };
-            let known = earlier.remove_entry(&entry.id).filter(still_holds);
-            let (id, known) = known.unwrap_or_else(|| {
-                let fresh = Remembered {
-                    own_report: entry.report.clone(),
-                    site: entry.site.clone(),
-                    twin: twin.clone(),
-                    full_report: compute(),
-                };
-                (entry.id.clone(), fresh)
-            });
-            let report = known.full_report.clone();
-            self.0.insert(id, known);
-            report
-        };
-        let reports = entries.iter().zip(twins).map(complete);
-        let with_report = |(entry, report): (&Entry, _)| Entry {
-            report,
-            ..entry.clone()
-        };
-        entries.iter().zip(reports).map(with_report).collect()
+impl Remembered {
+    fn holds_for(&self, entry: &Entry, twin: &Option<Twin>) -> bool {
+        self.report.as_ptr() == Arc::as_ptr(&entry.report)
+            && (&self.site, &self.twin) == (&entry.site, twin)
     }
 }
 
-fn full_report(
+impl Neighbours {
+    pub fn update(&mut self, workspace: &Workspace, ledger: &Ledger, entries: &mut [Entry]) {
+        let earlier = self.0.drain(..);
+        let earlier: HashMap<_, _> = earlier
+            .map(|known| (known.report.as_ptr(), known))
+            .collect();
+        let namesakes = Namesakes::of(&*entries);
+        let work_out = |(entry, twin): (&Entry, Option<Twin>)| {
+            let has_rivals = namesakes.has_rivals_of(entry);
+            let known = earlier.get(&Arc::as_ptr(&entry.report));
+            let is_current =
+                !has_rivals && known.is_some_and(|known| known.holds_for(entry, &twin));
+            let found =
+                (!is_current).then(|| findings(workspace, ledger, entry, &twin, &namesakes));
+            (found, twin, has_rivals)
+        };
+        let results: Vec<_> = entries.iter().zip(twins(entries)).map(work_out).collect();
+        for (entry, (found, twin, has_rivals)) in entries.iter_mut().zip(results) {
+            if let Some(found) = found {
+                replace(&mut entry.report, found);
+            }
+            // What a skill's rivals are like is not remembered, and few have any.
+            self.0.extend((!has_rivals).then(|| Remembered {
+                report: Arc::downgrade(&entry.report),
+                site: entry.site.clone(),
+                twin,
+            }));
+        }
+    }
+}
+
+fn is_about_neighbours(finding: &Finding) -> bool {
+    RULES.contains(&finding.rule.as_str())
+}
+
+/// Until they are worked out again, a skill that was saved keeps these findings from before.
+pub fn carry_over(earlier: &Report, report: &mut Arc<Report>) {
+    let found = earlier
+        .findings
+        .iter()
+        .filter(|one| is_about_neighbours(one));
+    replace(report, found.cloned().collect());
+}
+
+fn replace(report: &mut Arc<Report>, found: Vec<Finding>) {
+    if found.is_empty() && !report.findings.iter().any(is_about_neighbours) {
+        return;
+    }
+    let report = Arc::make_mut(report);
+    report.findings.retain(|one| !is_about_neighbours(one));
+    report.findings.reserve_exact(found.len());
+    report.findings.extend(found);
+    report.sort();
+}
+
+fn findings(
     workspace: &Workspace,
     ledger: &Ledger,
     entry: &Entry,
-    twin: Option<&Twin>,
+    twin: &Option<Twin>,
     namesakes: &Namesakes,
-) -> Arc<Report> {
+) -> Vec<Finding> {
     let mut found = Vec::new();
     if entry.report.coverage.files_scanned > 0 {
         found.extend(about_clients(workspace, entry, namesakes));
@@ -157,18 +180,16 @@ fn full_report(
     let tie = entry.summary.project_tie.as_ref();
     let tie = tie.filter(|_| entry.site.scope == Scope::User);
     found.extend(tie.map(|words| finding(workspace, "tied-to-a-project", words, words)));
-    if found.is_empty() {
-        return entry.report.clone();
-    }
     let accepted = &ledger.lineage(&entry.identity.lineage).accepted;
     for finding in &mut found {
         finding.accepted = accepted.get(&finding.id).cloned();
     }
-    Arc::new(entry.report.with(found))
+    found
 }
 
 /// An acceptance holds for as long as `identity` is the same.
 fn finding(workspace: &Workspace, rule: &str, detail: &str, identity: &str) -> Finding {
+    debug_assert!(RULES.contains(&rule));
     let blank = workspace.book.blank_finding(rule, MAIN_FILE);
     Finding {
         message: format!("{}: {}", blank.message, visible::line(detail)),

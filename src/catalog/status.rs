@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::discover::Site;
-use super::{Catalog, Depth, Entry, Status, Summary, Workspace, lineage};
+use super::{Catalog, Depth, Entry, Reading, Status, Summary, Workspace, lineage};
 use crate::clients::Scope;
+use crate::scan::Finding;
 use crate::snapshot::{Digest, Keep};
 use crate::store::Ledger;
 use crate::store::records::{Identity, Level, Place};
@@ -29,7 +30,9 @@ impl Entry {
             .digest()
             .and_then(|digest| ledger.rejection(digest))
             .cloned();
-        if !lineage.accepted.is_empty() {
+        let is_outdated =
+            |finding: &Finding| finding.accepted.as_ref() != lineage.accepted.get(&finding.id);
+        if self.report.findings.iter().any(is_outdated) {
             let report = Arc::make_mut(&mut self.report);
             for finding in &mut report.findings {
                 finding.accepted = lineage.accepted.get(&finding.id).cloned();
@@ -39,21 +42,22 @@ impl Entry {
         self
     }
 
-    /// The entry for this skill, given that `summary` is what is on disk.
+    /// The entry for this skill, given that `reading` is what is on disk.
     pub(super) fn on_disk_as(
         &self,
-        summary: Arc<Summary>,
+        reading: Reading,
         identity: Identity,
         ledger: &Ledger,
     ) -> Entry {
         let lineage = ledger.lineage(&identity.lineage);
+        let summary = &reading.summary;
         let but_for_state = summary.same_but_for_state;
         let but_for_state = but_for_state.filter(|_| summary.alarming_state.is_empty());
         let mut versions = summary.digest.into_iter().chain(but_for_state);
         let trust = versions.find_map(|digest| Some((digest, lineage.level_of(digest)?)));
 
         let mut entry =
-            Entry::new(self.site.clone(), Status::New, summary).known_as(identity, ledger);
+            Entry::new(self.site.clone(), Status::New, reading).known_as(identity, ledger);
         entry.id.clone_from(&self.id);
         entry.status = match (trust, entry.trusted) {
             (Some((_, Level::Approved)), _) => Status::Approved,
@@ -170,7 +174,7 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
         entries.push(Entry::new(
             Site::at(workspace, place),
             Status::Unavailable,
-            Arc::new(summary),
+            summary,
         ));
     }
     entries
@@ -186,15 +190,15 @@ fn from_store(
     status: Status,
 ) -> Entry {
     let site = Site::at(workspace, place.clone());
-    let summary = match workspace.store.snapshot(digest, Keep::Scannable) {
+    let reading = match workspace.store.snapshot(digest, Keep::Scannable) {
         Ok(snapshot) => workspace.summarise(&snapshot, &site, Depth::Digest),
-        Err(error) => Summary {
+        Err(error) => Reading::from(Summary {
             name: ledger.lineage(lineage).name.clone(),
             description: error.message,
             ..Summary::default()
-        },
+        }),
     };
-    let mut entry = Entry::new(site, status, Arc::new(summary)).against(workspace, ledger);
+    let mut entry = Entry::new(site, status, reading).against(workspace, ledger);
     // Its own `.git` may have been what identified it.
     Arc::make_mut(&mut entry.identity).lineage = lineage.into();
     entry.trusted = Some(digest);

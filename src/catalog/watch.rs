@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use notify::event::ModifyKind;
 use notify::{ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::WalkDir;
+
+use crate::sys::platform;
 
 /// What the operating system reported.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -149,13 +150,7 @@ pub fn stamp<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> u64 {
             let Ok(found) = entry.path().symlink_metadata() else {
                 continue;
             };
-            let times = (
-                found.mtime(),
-                found.mtime_nsec(),
-                found.ctime(),
-                found.ctime_nsec(),
-            );
-            (entry.path(), times, found.len(), found.mode(), found.ino()).hash(&mut hasher);
+            (entry.path(), platform::change_mark(&found)).hash(&mut hasher);
         }
     }
     hasher.finish()

@@ -1,6 +1,6 @@
 //! The demo: the bundled skills in a throwaway home, with some history and a queue to work through.
 
-use std::os::unix::fs::PermissionsExt;
+use std::io::Write;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
@@ -81,14 +81,11 @@ fn lay_out(scene: &str, root: &Path) -> Result<()> {
             let path = root
                 .join(file.path().strip_prefix(scene).unwrap_or(file.path()))
                 .with_extension("");
-            let mode = if file.contents().starts_with(b"#!") {
-                0o755
-            } else {
-                0o644
-            };
+            let is_script = file.contents().starts_with(b"#!");
             std::fs::create_dir_all(path.parent().unwrap_or(root))
-                .and_then(|()| std::fs::write(&path, file.contents()))
-                .and_then(|()| std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)))
+                .and_then(|()| crate::sys::fs::remove_tree(&path))
+                .and_then(|()| crate::sys::platform::create_new(&path, is_script))
+                .and_then(|mut created| created.write_all(file.contents()))
                 .doing("write", &path)?;
         }
     }

@@ -98,7 +98,7 @@ fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
     };
     let footer = match &finding.accepted {
         Some(reason) => Level::NOTE.with_name("accepted").message(safe(reason)),
-        None => Level::HELP.with_name("fix").message(&finding.remedy),
+        None => Level::HELP.with_name("fix").message(&*finding.remedy),
     };
     Renderer::styled()
         .term_width(200)

@@ -37,7 +37,10 @@ fn example(example: &Example) -> String {
 
 /// The labelled parts of a rule's explanation.
 pub fn explanation(rule: &Rule) -> Vec<(&'static str, String)> {
-    let mut parts = vec![("Why", rule.reason.clone()), ("Fix", rule.remedy.clone())];
+    let mut parts = vec![
+        ("Why", rule.reason.clone()),
+        ("Fix", rule.remedy.to_string()),
+    ];
     parts.extend(rule.matches.iter().map(|text| ("Flags", example(text))));
     parts.extend(rule.ignores.iter().map(|text| ("Passes", example(text))));
     parts

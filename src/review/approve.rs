@@ -172,10 +172,10 @@ fn chosen_version(
     if version.digest() == change.old.digest() {
         return Err(refuse("every change is left out; reject it instead".into()));
     }
-    let summary = Arc::new(workspace.summarise(&version, &entry.site, Depth::Findings));
+    let reading = workspace.summarise(&version, &entry.site, Depth::Findings);
     Ok((
         Arc::new(version),
-        Entry::new(entry.site.clone(), entry.status, summary).against(workspace, ledger),
+        Entry::new(entry.site.clone(), entry.status, reading).against(workspace, ledger),
     ))
 }
 
@@ -298,8 +298,7 @@ fn approve_into(
             links: Vec::new(),
         },
     );
-    let mut moved =
-        Entry::new(site, Status::Proposed, entry.summary.clone()).against(workspace, ledger);
+    let mut moved = Entry::new(site, Status::Proposed, entry.reading()).against(workspace, ledger);
     moved.state.clear();
     plan.say(format!(
         "Installs it at {shown} and trusts exactly these bytes."

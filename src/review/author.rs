@@ -45,8 +45,8 @@ pub fn scaffold(workspace: &Workspace, ledger: &Ledger, folder: &Path) -> Result
         links: Vec::new(),
     };
     let site = Site::at(workspace, place);
-    let summary = Arc::new(workspace.summarise(&version, &site, Depth::Digest));
-    let entry = Entry::new(site, Status::Proposed, summary).against(workspace, ledger);
+    let reading = workspace.summarise(&version, &site, Depth::Digest);
+    let entry = Entry::new(site, Status::Proposed, reading).against(workspace, ledger);
 
     let mut plan = Plan::new(Kind::Create, format!("Create {name}"), ledger);
     plan.say(format!(

@@ -2,13 +2,13 @@
 //! decision is cleared up, and any other is reverted. Every step here can be repeated.
 
 use std::io;
-use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use crate::catalog::Workspace;
 use crate::error::{Doing, Result};
 use crate::store::Writer;
 use crate::store::records::{Ends, Journal, Link, Move};
+use crate::sys::platform::symlink;
 use crate::sys::{self, fs};
 
 /// Finishes or reverts a decision that was interrupted, and says which.

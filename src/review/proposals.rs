@@ -286,8 +286,8 @@ pub fn entry(
     }
     let site = Site::at(workspace, proposal.place.clone());
     let depth = if is_removal { Depth::Digest } else { depth };
-    let summary = Arc::new(workspace.summarise(&merged.snapshot, &site, depth));
-    let mut entry = Entry::new(site, Status::Proposed, summary).against(workspace, ledger);
+    let reading = workspace.summarise(&merged.snapshot, &site, depth);
+    let mut entry = Entry::new(site, Status::Proposed, reading).against(workspace, ledger);
     entry.id = format!("p{}", proposal.id);
     entry.rejection = entry
         .rejection

@@ -102,15 +102,23 @@ impl Listing {
             .count()
     }
 
-    pub fn entry(&self, id: &str) -> Option<&Entry> {
-        let id_at = |index: &usize| self.entries[*index].id.as_str();
-        let by_id = self.by_id.get_or_init(|| {
+    pub fn prepare_for_lookups(&self) -> &[usize] {
+        self.by_id.get_or_init(|| {
             let mut indexes: Vec<usize> = (0..self.entries.len()).collect();
-            indexes.sort_by_cached_key(id_at);
+            indexes.sort_by_cached_key(|index| &self.entries[*index].id);
             indexes
-        });
-        let first = by_id.get(by_id.partition_point(|index| id_at(index) < id))?;
-        Some(&self.entries[*first]).filter(|entry| entry.id == id)
+        })
+    }
+
+    pub fn index_of(&self, id: &str) -> Option<usize> {
+        let id_at = |index: &usize| self.entries[*index].id.as_str();
+        let by_id = self.prepare_for_lookups();
+        let first = by_id.get(by_id.partition_point(|index| id_at(index) < id));
+        first.copied().filter(|index| id_at(index) == id)
+    }
+
+    pub fn entry(&self, id: &str) -> Option<&Entry> {
+        self.index_of(id).map(|index| &self.entries[index])
     }
 
     /// The roots that hold new skills and have never been the subject of a decision.

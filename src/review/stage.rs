@@ -13,7 +13,7 @@ use crate::clients;
 use crate::error::{Code, Doing, Result};
 use crate::snapshot::{self, Keep, Links};
 use crate::store::records::{Ends, Move, Stage};
-use crate::sys::{fs, names};
+use crate::sys::{fs, names, platform};
 
 /// A place beside the outermost root around `folder`, on the same filesystem so that a rename is atomic.
 pub fn choose(workspace: &Workspace, folder: &Path) -> Result<Stage> {
@@ -143,8 +143,7 @@ fn carry_over(model: &Path, new: &Path, write: &Write, stays: bool) -> std::io::
         empty
             .filter(|target| !fs::is_present(target))
             .try_for_each(std::fs::create_dir)?;
-        let mode = std::os::unix::fs::MetadataExt::mode(&model.metadata()?) | 0o700;
-        std::fs::set_permissions(new, std::os::unix::fs::PermissionsExt::from_mode(mode))?;
+        std::fs::set_permissions(new, platform::folder_permissions_like(&model.metadata()?))?;
     }
     Ok(())
 }

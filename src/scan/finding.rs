@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +54,9 @@ pub struct Finding {
     /// `None` for a finding about a whole file.
     pub span: Option<Span>,
     pub message: String,
-    pub remedy: String,
+    /// The rule's, shared by all its findings.
+    #[serde(skip)]
+    pub remedy: Arc<str>,
     /// Stays the same while the text that the finding points at does.
     pub id: String,
     /// The reviewer's reason, if the finding was accepted.
@@ -151,18 +154,6 @@ pub struct Tick {
 }
 
 impl Report {
-    /// A copy with more findings.
-    pub fn with(&self, more: Vec<Finding>) -> Report {
-        let mut report = Report {
-            findings: [&self.findings[..], &more].concat(),
-            capabilities: self.capabilities.clone(),
-            checklist: self.checklist.clone(),
-            coverage: self.coverage,
-        };
-        report.sort();
-        report
-    }
-
     pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings
             .iter()

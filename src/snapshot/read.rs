@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -11,7 +10,7 @@ use super::{
     Entries, Entry, File, Hash, Keep, MAX_BYTES, MAX_FILES, Snapshot, Surroundings, credentials,
     links,
 };
-use crate::sys::{fs, names};
+use crate::sys::{fs, names, platform};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Links {
@@ -110,7 +109,10 @@ impl Reader {
             return false;
         }
         if let Ok(metadata) = found.path().symlink_metadata() {
-            self.surroundings.modified = self.surroundings.modified.max(metadata.ctime());
+            self.surroundings.modified = self
+                .surroundings
+                .modified
+                .max(platform::changed_at(&metadata));
         }
         if kind.is_symlink() {
             self.read_link(found.path(), path);
@@ -206,7 +208,7 @@ impl Reader {
         }
         let handle = fs::open_regular(on_disk)?;
         let metadata = handle.metadata()?;
-        let executable = metadata.mode() & 0o100 != 0;
+        let executable = platform::is_executable(&metadata);
         let Some(left) = self.bytes_left.checked_sub(metadata.len()) else {
             self.surroundings.limit = Some("it is larger than 1 GiB".into());
             return Err(io::Error::other("past the size limit"));

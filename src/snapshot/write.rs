@@ -1,13 +1,12 @@
 //! Writes a snapshot out as a folder.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
 
 use super::{Entry, File, Snapshot};
 use crate::error::{Code, Doing, Result};
-use crate::sys::names;
+use crate::sys::{names, platform};
 
 impl Snapshot {
     /// Creates `folder` with this snapshot's own files and links. A file that is also in `like`
@@ -58,7 +57,7 @@ fn write_entries<'s>(
     }
     // Links come last, so nothing is written through one even where names differ only by case.
     for (target, on_disk) in links {
-        symlink(target, &on_disk).doing("create", &on_disk)?;
+        platform::symlink(target, &on_disk).doing("create", &on_disk)?;
     }
     Ok(())
 }
@@ -68,21 +67,10 @@ fn write_file(file: &File, path: &Path, model: Option<fs::Metadata>) -> io::Resu
         .bytes
         .as_ref()
         .ok_or_else(|| io::Error::other("its content is not loaded"))?;
-    let default_mode = if file.executable { 0o777 } else { 0o666 };
-    let mut handle = fs::File::options()
-        .write(true)
-        .create_new(true)
-        .mode(default_mode)
-        .open(path)?;
+    let mut handle = platform::create_new(path, file.executable)?;
     handle.write_all(bytes)?;
     if let Some(model) = model.filter(fs::Metadata::is_file) {
-        let readable = (model.mode() & 0o664) | 0o400;
-        let runnable = if file.executable {
-            (readable & 0o444) >> 2
-        } else {
-            0
-        };
-        handle.set_permissions(Permissions::from_mode(readable | runnable))?;
+        handle.set_permissions(platform::file_permissions_like(&model, file.executable))?;
     }
     handle.sync_all()
 }

@@ -9,6 +9,8 @@ use rustix::fs::{Access, CWD, OFlags, RenameFlags};
 use rustix::io::Errno;
 use walkdir::WalkDir;
 
+use super::platform;
+
 /// Resolves links in the part of `path` that exists and keeps the rest as written.
 pub fn real_path(path: &Path) -> PathBuf {
     if let Ok(real) = path.canonicalize() {
@@ -151,7 +153,7 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 pub fn make_private_file(path: &Path) -> io::Result<()> {
     // Opening a database that this process has open would drop SQLite's locks on it.
     match path.metadata() {
-        Ok(found) if found.mode() & 0o077 == 0 => Ok(()),
+        Ok(found) if !platform::is_open_to_others(&found) => Ok(()),
         Ok(_) => fs::set_permissions(path, fs::Permissions::from_mode(0o600)),
         Err(_) => (File::options()
             .append(true)
@@ -185,7 +187,7 @@ pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
         let metadata = entry.path().symlink_metadata()?;
         if metadata.is_dir() {
             fs::create_dir_all(&copy)?;
-            folder_modes.push((copy, metadata.mode() | 0o700));
+            folder_modes.push((copy, platform::folder_permissions_like(&metadata)));
         } else if metadata.is_symlink() {
             symlink(fs::read_link(entry.path())?, &copy)?;
         } else if metadata.is_file() {
@@ -196,8 +198,8 @@ pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
             file.sync_all()?;
         }
     }
-    for (folder, mode) in folder_modes {
-        fs::set_permissions(folder, fs::Permissions::from_mode(mode))?;
+    for (folder, permissions) in folder_modes {
+        fs::set_permissions(folder, permissions)?;
     }
     Ok(())
 }

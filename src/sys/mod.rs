@@ -1,4 +1,5 @@
-//! The operating system: environment, careful file operations and git.
+//! The operating system: environment, careful file operations and git. No other module names a
+//! platform.
 
 pub mod editor;
 mod env;
@@ -6,7 +7,9 @@ pub mod fs;
 pub mod git;
 pub mod names;
 pub mod panic;
+pub mod platform;
 pub mod scratch;
+pub mod signals;
 
 pub use env::Env;
 

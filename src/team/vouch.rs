@@ -1,6 +1,6 @@
 //! What a repository's lock says about a skill. It is shown to the reviewer, and decides nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::lock::{self, Approval, Lock};
@@ -10,7 +10,11 @@ use crate::sys::git::Checkout;
 
 /// Each folder's lock, read once. One that cannot be read vouches for nothing.
 #[derive(Default)]
-pub struct Locks(BTreeMap<PathBuf, Result<Option<Lock>>>);
+pub struct Locks {
+    by_folder: BTreeMap<PathBuf, Result<Option<Lock>>>,
+    /// For a folder that holds skills, the folders at or above it that have a lock for them.
+    above: HashMap<PathBuf, Vec<PathBuf>>,
+}
 
 impl Locks {
     /// Who vouches for the very bytes that wait in `entry`.
@@ -18,15 +22,32 @@ impl Locks {
         if !matches!(entry.status, Status::New | Status::Changed) || workspace.since.is_some() {
             return None;
         }
-        let top = Checkout::containing(entry.path()).map(|checkout| checkout.top);
+        // A lock that came inside a skill is that skill's own word, unless the skill is the project.
+        let is_project = entry.summary.is_repository || entry.path() == workspace.env.cwd;
+        let start = if is_project {
+            entry.path()
+        } else {
+            entry.path().parent()?
+        };
+        if !self.above.contains_key(start) {
+            let folders = self.read_above(workspace, start);
+            self.above.insert(start.into(), folders);
+        }
+        let mut folders = self.above[start].iter();
+        folders.find_map(|folder| self.approval_in(folder, workspace, entry))
+    }
+
+    fn read_above(&mut self, workspace: &Workspace, start: &Path) -> Vec<PathBuf> {
+        let top = Checkout::containing(start).map(|checkout| checkout.top);
         let top = top.as_ref().unwrap_or(&workspace.env.cwd);
-        let folders = entry.path().ancestors();
-        let mut folders = folders.take_while(|folder| folder.starts_with(top));
-        // A lock that came inside a skill is that skill's own word.
-        let is_not_inside = |folder: &Path| folder != entry.path() || folder == top;
-        folders.find_map(|folder| {
-            is_not_inside(folder).then(|| self.approval_in(folder, workspace, entry))?
-        })
+        let folders = start
+            .ancestors()
+            .take_while(|folder| folder.starts_with(top));
+        let has_lock = |folder: &PathBuf| {
+            let read = self.by_folder.entry(folder.clone());
+            matches!(read.or_insert_with(|| Lock::read(folder)), Ok(Some(_)))
+        };
+        folders.map(PathBuf::from).filter(has_lock).collect()
     }
 
     /// A warning for each lock that was consulted and could not be read.
@@ -38,18 +59,11 @@ impl Locks {
                 "Nothing is adopted from {path}, which cannot be read: {problem}."
             ))
         };
-        self.0.iter().filter_map(warning).collect()
+        self.by_folder.iter().filter_map(warning).collect()
     }
 
-    fn approval_in(
-        &mut self,
-        folder: &Path,
-        workspace: &Workspace,
-        entry: &Entry,
-    ) -> Option<Approval> {
-        let read = self.0.entry(folder.into());
-        let lock = read.or_insert_with(|| Lock::read(folder));
-        let lock = lock.as_ref().ok()?.as_ref()?;
+    fn approval_in(&self, folder: &Path, workspace: &Workspace, entry: &Entry) -> Option<Approval> {
+        let lock = self.by_folder[folder].as_ref().ok()?.as_ref()?;
         let key = lock::key_of(entry, folder)?;
         let locked = lock.skills.get(&key)?;
         let digest = lock::covered_digest(workspace, entry, &key).ok()??;

@@ -21,6 +21,8 @@ use crate::review::{Applied, Listing, Plan};
 pub enum Event {
     Input(crossterm::event::Event),
     Surveyed(Result<Survey>),
+    /// Skills that were just saved, ahead of the survey that weighs them against all the others.
+    Reread(Vec<Entry>),
     Elsewhere(usize),
     Advised(Answer),
     /// The latest of some saves, and whether it is only what was there at the start.

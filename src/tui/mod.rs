@@ -20,12 +20,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use ratatui::backend::CrosstermBackend;
-use signal_hook::consts::{SIGCONT, SIGINT, SIGQUIT, SIGTSTP};
 
 use crate::catalog::Workspace;
 use crate::config::{Config, ThemeChoice};
 use crate::error::{Doing, Result};
 use crate::review::change::Tone;
+use crate::sys::signals::{self, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTSTP};
 use actions::Keymap;
 use event::{Effect, Event};
 use state::App;
@@ -90,7 +90,14 @@ impl Screen {
                 && Depth::of_terminal() != Depth::None
                 && terminal::has_light_background());
         let ((sender, messages), (input_turn, turns)) = (mpsc::channel(), mpsc::channel());
-        on_terminal(terminal::forward_signals(sender.clone()))?;
+        let for_signals = sender.clone();
+        on_terminal(signals::forward(move |signal| {
+            drop(for_signals.send(Message::Signal(signal)))
+        }))?;
+        // A key must not wait for a scan. This fails only if scanning has begun already.
+        let scanners =
+            rayon::ThreadPoolBuilder::new().start_handler(|_| crate::sys::platform::step_back());
+        let _ = scanners.build_global();
         let terminal = on_terminal(ratatui::Terminal::new(CrosstermBackend::new(
             BufWriter::with_capacity(1 << 16, io::stdout()),
         )))?;
@@ -135,7 +142,7 @@ impl Screen {
         let ending = self.event_loop(&mut app, &workers);
         workers.finish();
         // A terminal that cannot be drawn on has hung up.
-        Ok(ending.unwrap_or(Ending::Signal(signal_hook::consts::SIGHUP)))
+        Ok(ending.unwrap_or(Ending::Signal(SIGHUP)))
     }
 
     fn event_loop(&mut self, app: &mut App, workers: &Workers) -> io::Result<Ending> {

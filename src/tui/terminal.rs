@@ -9,11 +9,9 @@ use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracket
 use crossterm::style::Print;
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
-use rustix::event::{PollFd, PollFlags};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-use signal_hook::iterator::Signals;
 
 use super::Message;
+use crate::sys::signals::{self, SIGHUP};
 
 /// Clicks and the wheel, but not every movement, which would wake an idle program.
 const ENABLE_MOUSE: &str = "\x1b[?1000h\x1b[?1006h";
@@ -68,7 +66,7 @@ pub fn ring() -> io::Result<()> {
 /// Stops the process as Ctrl-Z would, and returns when it is continued.
 pub fn suspend() -> io::Result<()> {
     restore();
-    signal_hook::low_level::emulate_default_handler(SIGTSTP)
+    signals::suspend()
 }
 
 pub fn has_light_background() -> bool {
@@ -97,35 +95,4 @@ pub fn read_input(messages: Sender<Message>, turns: Receiver<()>) {
             }
         }
     });
-}
-
-pub fn forward_signals(messages: Sender<Message>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT])?;
-    let hangups = messages.clone();
-    std::thread::spawn(move || {
-        signals
-            .forever()
-            .try_for_each(|signal| messages.send(Message::Signal(signal)).ok())
-    });
-    // Only a session's leader is sent SIGHUP, and the input thread would spin on a dead terminal.
-    std::thread::spawn(move || {
-        let stdin = io::stdin();
-        loop {
-            let mut watched = [PollFd::new(&stdin, PollFlags::empty())];
-            match rustix::event::poll(&mut watched, None) {
-                Ok(_)
-                    if watched[0]
-                        .revents()
-                        .intersects(PollFlags::HUP | PollFlags::ERR) =>
-                {
-                    break;
-                }
-                Err(rustix::io::Errno::INTR) => {}
-                // Some systems cannot poll a terminal; there, the signal has to do.
-                _ => return,
-            }
-        }
-        let _ = hangups.send(Message::Signal(SIGHUP));
-    });
-    Ok(())
 }

@@ -123,7 +123,7 @@ class Bench:
         with self.open(home) as screen:
             screen.sees("Step 1:")
             screen.press("\t")
-            steps = partial(re.findall, r"Step \d+")
+            steps = partial(re.findall, r"Step \d+.{90}|notes/\d+.{9}|summary")
             spread("100,000 lines, from the start", time_keys(screen, "jjjGg" * 40, steps))
             zooming = []
             for _ in range(10):

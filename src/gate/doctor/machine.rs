@@ -1,17 +1,14 @@
 //! The checks that are about skillvet itself: config, roots, store, watches and the hook's faults.
 
-use std::os::unix::fs::PermissionsExt;
-
 use super::{Check, Health};
 use crate::catalog::Workspace;
 use crate::catalog::discover::{self, Discovery};
 use crate::error::Result;
 use crate::gate::faults;
 use crate::store::Store;
-use crate::sys::{self, Env, fs};
+use crate::sys::{self, Env, fs, platform};
 use crate::text::human;
 
-const WATCH_LIMIT_FILE: &str = "/proc/sys/fs/inotify/max_user_watches";
 const WEEK: i64 = 7 * 24 * 3600;
 
 pub fn examine(env: &Env, workspace: Result<Workspace>) -> Vec<Check> {
@@ -50,13 +47,8 @@ fn roots(workspace: &Workspace, found: &Discovery) -> Vec<Check> {
     checks
 }
 
-/// Only Linux has such a limit.
 fn watches(workspace: &Workspace, found: &Discovery) -> Option<Check> {
-    let limit: usize = std::fs::read_to_string(WATCH_LIMIT_FILE)
-        .ok()?
-        .trim()
-        .parse()
-        .ok()?;
+    let limit = platform::watch_limit()?;
     let in_skills = (found.sites.iter())
         .flat_map(|site| walkdir::WalkDir::new(&site.place.path))
         .filter(|entry| entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()));
@@ -75,7 +67,7 @@ fn store(env: &Env) -> Check {
     let nearest = folder.ancestors().find(|above| above.exists());
     let is_shared = folder
         .metadata()
-        .is_ok_and(|found| found.permissions().mode() & 0o077 != 0);
+        .is_ok_and(|found| platform::is_open_to_others(&found));
     match Store::at(folder).check_integrity() {
         Err(error) => Health::Fail.of("store", error.message),
         Ok(()) if !nearest.is_some_and(|folder| folder.is_dir() && fs::is_writable(folder)) => {

@@ -34,7 +34,7 @@ pub enum Content {
 
 /// The hook's file and the server's, for the user and then for a project.
 fn files(client: Client) -> ([&'static str; 2], Option<[&'static str; 2]>) {
-    let vscode_servers = match cfg!(target_os = "macos") {
+    let vscode_servers = match crate::sys::platform::IS_MACOS {
         true => "~/Library/Application Support/Code/User/mcp.json",
         false => "${XDG_CONFIG_HOME:-~/.config}/Code/User/mcp.json",
     };

@@ -5,11 +5,11 @@ mod matcher;
 mod sieve;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
-use super::finding::{Category, Confidence, Finding, Severity};
+use super::finding::{Category, Confidence, Finding, Report, Severity};
 use crate::config::{self, Config};
 use crate::error::Result;
 use crate::snapshot::Hash;
@@ -27,7 +27,7 @@ pub struct Rule {
     pub severity: Severity,
     pub title: String,
     pub reason: String,
-    pub remedy: String,
+    pub remedy: Arc<str>,
     /// Alternatives; a rule with none is raised by code in `checks` or `extract`.
     #[serde(default, rename = "match")]
     pub clauses: Vec<Clause>,
@@ -284,6 +284,14 @@ impl Rulebook {
             remedy: rule.remedy.clone(),
             id: String::new(),
             accepted: None,
+        }
+    }
+
+    /// Completes a report that was deserialised.
+    pub fn restore(&self, report: &mut Report) {
+        report.findings.shrink_to_fit();
+        for finding in &mut report.findings {
+            finding.remedy = self.rules[&finding.rule].remedy.clone();
         }
     }
 

@@ -1,13 +1,14 @@
 //! The catalog tab: the list of skills, and the panes about the selected one.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::list::{List, Row};
 use super::pager::Pager;
 use super::scroll::Motion;
-use crate::catalog::filter::{Filter, Order};
+use crate::catalog::filter::{Filter, Order, Rank, group_of};
 use crate::catalog::{Entry, Status};
 use crate::clients::Scope;
 use crate::review::Listing;
@@ -70,6 +71,7 @@ pub struct Browser {
     pub list: List<CatalogRow>,
     pub filter: String,
     pub order: Order,
+    pub ranks: Vec<Rank>,
     pub preview: Option<Preview>,
     pub requested: Option<FileKey>,
     pub frontmatter: Pager,
@@ -88,10 +90,6 @@ pub struct Browser {
     /// Folders whose usual state, open or folded, was reversed.
     pub toggled: BTreeSet<String>,
     pub blocks_seen: HashSet<usize>,
-}
-
-fn group_of(entry: &Entry) -> Option<(Scope, &Path)> {
-    (entry.status != Status::Config).then(|| (entry.site.scope, entry.site.group.as_path()))
 }
 
 impl Browser {
@@ -116,33 +114,25 @@ impl Browser {
     pub fn arrange(&mut self, listing: &Listing) {
         let mut filter = Filter::new(&self.filter);
         let is_grouped = !filter.has_words() && self.order == Order::Name;
-        let heading_of = |entry| group_of(entry).map(|(scope, path)| (scope, path.to_owned()));
-        let mut matches: Vec<_> = listing
-            .entries
-            .iter()
-            .enumerate()
-            .filter_map(|(index, entry)| Some((index, entry, filter.score(entry)?)))
-            .collect();
-        matches.sort_by_cached_key(|(_, entry, (score, _))| {
-            let group = is_grouped.then(|| (entry.status == Status::Config, group_of(entry)));
-            (
-                group,
-                self.order.rank(entry),
-                std::cmp::Reverse(*score),
-                entry.name().to_lowercase(),
-            )
-        });
-        let mut rows = Vec::new();
-        for group in
-            matches.chunk_by(|one, next| !is_grouped || group_of(one.1) == group_of(next.1))
-        {
+        let ranks = self.ranks.iter();
+        let scored =
+            ranks.filter_map(|rank| Some((rank, filter.score(&listing.entries[rank.index])?)));
+        let mut matches: Vec<_> = scored.collect();
+        let group = |rank: &Rank| is_grouped.then_some(rank.group);
+        matches
+            .sort_by_key(|(rank, (score, _))| (group(rank), self.order.key(rank), Reverse(*score)));
+
+        let mut rows = Vec::with_capacity(matches.len());
+        for members in matches.chunk_by_mut(|one, next| group(one.0) == group(next.0)) {
+            let heading = group_of(&listing.entries[members[0].0.index]);
+            let heading = heading.map(|(scope, path)| (scope, path.into()));
             rows.extend(is_grouped.then(|| Row {
                 key: None,
-                item: CatalogRow::Group(heading_of(group[0].1), group.len()),
+                item: CatalogRow::Group(heading, members.len()),
             }));
-            rows.extend(group.iter().map(|(index, entry, (_, letters))| Row {
-                key: Some(entry.id.clone()),
-                item: CatalogRow::Skill(*index, letters.clone()),
+            rows.extend(members.iter_mut().map(|(rank, (_, letters))| Row {
+                key: Some(listing.entries[rank.index].id.clone()),
+                item: CatalogRow::Skill(rank.index, std::mem::take(letters)),
             }));
         }
         self.list.replace(rows);

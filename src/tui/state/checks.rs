@@ -5,7 +5,7 @@ use crate::catalog::Entry;
 use crate::catalog::matrix::{self, Fate, Namesakes, Standing};
 use crate::review::Listing;
 use crate::scan::Tick;
-use crate::sys::{Env, names};
+use crate::sys::Env;
 
 pub enum Check {
     Heading(&'static str),
@@ -25,9 +25,10 @@ pub fn rows(env: &Env, listing: &Listing, entry: &Entry) -> Vec<Row<Check>> {
         item: Check::Tick(tick.clone()),
     }));
 
-    let folder = names::file_name(&entry.site.place.route);
-    let is_namesake =
-        |other: &&Entry| other.name() == entry.name() || other.site.place.route.ends_with(&folder);
+    let folder = entry.site.place.route.file_name();
+    let is_namesake = |other: &&Entry| {
+        other.name() == entry.name() || other.site.place.route.file_name() == folder
+    };
     let mut standings = matrix::of(
         env,
         entry,

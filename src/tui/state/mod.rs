@@ -19,6 +19,7 @@ use regex::Regex;
 
 use super::actions::Keymap;
 use super::theme::Theme;
+use crate::catalog::filter::Rank;
 use crate::catalog::live::Mode;
 use crate::catalog::{Entry, Workspace};
 use crate::review::Listing;
@@ -68,6 +69,8 @@ pub struct Survey {
     pub roots_present: usize,
     /// The queue's order, as indexes into the listing.
     pub queue: Vec<usize>,
+    pub ranks: Vec<Rank>,
+    pub waiting: usize,
     pub shortcut: Option<Shortcut>,
 }
 

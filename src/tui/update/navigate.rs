@@ -206,6 +206,7 @@ fn show_checks(app: &mut App) {
         show_in_catalog(app);
     }
     app.browser.shows_checks = app.focus != Pane::Checks;
+    super::results::arrange_checks(app);
     app.focus = if app.browser.shows_checks {
         Pane::Checks
     } else {

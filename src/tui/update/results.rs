@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{dialog, pages};
+use crate::catalog::Entry;
 use crate::error::{Code, Error, Result};
 use crate::review::change::Tone;
 use crate::review::{Applied, history};
@@ -15,11 +16,12 @@ use crate::tui::state::list::{List, Row};
 use crate::tui::state::modal::Modal;
 use crate::tui::state::pager::Pager;
 use crate::tui::state::scroll::Motion;
-use crate::tui::state::{App, Pane, Progress, Survey, Tab};
+use crate::tui::state::{App, Pane, Progress, Survey, Tab, checks};
 
 pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
     match event {
         Event::Surveyed(Ok(survey)) => return take_survey(app, survey),
+        Event::Reread(entries) => take_reread(app, entries),
         Event::Prepared(Ok(prepared)) => return dialog::open(app, prepared),
         Event::Saved(save, is_start) => {
             return super::authoring::follow(app, *save, is_start)
@@ -82,12 +84,21 @@ fn fail(app: &mut App, error: &Error) {
     app.modal = Some(pages::failure(error, &app.theme));
 }
 
+fn take_reread(app: &mut App, entries: Vec<Entry>) {
+    for entry in entries {
+        if let Some(index) = app.listing.index_of(&entry.id) {
+            Arc::make_mut(&mut app.listing).entries[index] = entry;
+        }
+    }
+}
+
 fn take_survey(app: &mut App, mut survey: Survey) -> Vec<Effect> {
-    let before = std::mem::replace(&mut app.listing, survey.listing.clone());
+    let before = std::mem::replace(&mut app.listing, std::mem::take(&mut survey.listing));
+    let waited = app.survey.as_ref().map(|survey| survey.waiting);
     let mut effects = Vec::new();
     let is_complete = survey.progress == Progress::Complete;
-    if is_complete && (!app.is_complete() || before.waiting() != app.listing.waiting()) {
-        effects.push(Effect::Title(app.listing.waiting()));
+    if is_complete && (!app.is_complete() || waited != Some(survey.waiting)) {
+        effects.push(Effect::Title(survey.waiting));
     }
     // What the reviewer's own edit or undo brings in is no news.
     if app.is_complete()
@@ -97,9 +108,8 @@ fn take_survey(app: &mut App, mut survey: Survey) -> Vec<Effect> {
     {
         let waiting = app.listing.entries.iter();
         let waiting = waiting.filter(|entry| entry.status.awaits_decision());
-        let earlier = before.entries.iter();
-        let earlier = earlier.filter(|entry| entry.status.awaits_decision());
-        let was_waiting: HashSet<&String> = earlier.map(|entry| &entry.id).collect();
+        let was_waiting: HashSet<&String> =
+            app.queue.rows.iter().flat_map(|row| &row.key).collect();
         let arrived = waiting.filter(|entry| !was_waiting.contains(&entry.id));
         let known = app.arrivals.len();
         app.arrivals.extend(arrived.map(|entry| entry.id.clone()));
@@ -110,6 +120,7 @@ fn take_survey(app: &mut App, mut survey: Survey) -> Vec<Effect> {
     // The first skills to be found need not be the first in the list.
     let starts_over = app.progress() == Progress::Searching && app.browser.list.is_on_first_item();
     let queue = std::mem::take(&mut survey.queue);
+    app.browser.ranks = std::mem::take(&mut survey.ranks);
     app.survey = Some(survey);
 
     let listing = app.listing.clone();
@@ -218,11 +229,6 @@ fn describe_preview(app: &mut App) {
             &app.workspace.env,
             &app.theme,
         )));
-    browser.checks.replace(crate::tui::state::checks::rows(
-        &app.workspace.env,
-        &app.listing,
-        &preview.entry,
-    ));
     let row = |finding: &crate::scan::Finding| Row {
         key: Some(format!(
             "{}{}{}",
@@ -235,6 +241,16 @@ fn describe_preview(app: &mut App) {
     browser
         .findings
         .replace(preview.entry.report.findings.iter().map(row).collect());
+    arrange_checks(app);
+}
+
+/// Only while they are shown, since they take a pass over every skill.
+pub fn arrange_checks(app: &mut App) {
+    let browser = &mut app.browser;
+    if let Some(preview) = browser.preview.as_ref().filter(|_| browser.shows_checks) {
+        let rows = checks::rows(&app.workspace.env, &app.listing, &preview.entry);
+        browser.checks.replace(rows);
+    }
 }
 
 fn report_applied(

@@ -138,7 +138,7 @@ fn explanation(app: &App, check: &Check) -> String {
                 .workspace
                 .book
                 .find(&tick.rule)
-                .map(|rule| rule.remedy.clone())
+                .map(|rule| rule.remedy.to_string())
                 .unwrap_or_default(),
         },
         Check::Client(standing) => match (&standing.why, standing.fate) {

@@ -98,7 +98,9 @@ fn preview(
         .flatten();
     let snapshot = match unread {
         Some(snapshot) => {
-            entry.summary = Arc::new(workspace.summarise(&snapshot, &entry.site, Depth::Digest));
+            entry.summary = workspace
+                .summarise(&snapshot, &entry.site, Depth::Digest)
+                .summary;
             Arc::new(snapshot)
         }
         None => cache.get(workspace, &entry)?,

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::Report;
 use crate::catalog::follow::Follower;
 use crate::catalog::live::{Live, Nudge};
-use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
+use crate::catalog::{Catalog, Depth, Entry, Status, Workspace, filter};
 use crate::review::{Listing, proposals, queue};
 use crate::team::vouch::Locks;
 use crate::tui::event::Event;
@@ -48,6 +48,9 @@ impl Surveyor {
                 continue;
             }
             if is_complete || live.backlog() == 0 {
+                if is_complete {
+                    (self.report)(Event::Reread(live.just_read().cloned().collect()));
+                }
                 self.publish_all(&mut live, !is_complete);
                 is_complete = true;
             } else {
@@ -59,8 +62,10 @@ impl Surveyor {
 
     fn publish_glimpse(&self) {
         let catalog = Catalog::glimpse(&self.workspace);
+        let listing = Listing::of_present(&catalog, catalog.present_so_far());
         (self.report)(Event::Surveyed(Ok(Survey {
-            listing: Arc::new(Listing::of_present(&catalog, catalog.present_so_far())),
+            ranks: filter::ranks(&listing.entries),
+            listing: Arc::new(listing),
             ..Survey::default()
         })));
     }
@@ -98,18 +103,18 @@ impl Surveyor {
 
     fn publish(&self, live: &Live, listing: Arc<Listing>, progress: Progress) {
         let workspace = &self.workspace;
-        let (queue, shortcut) = rayon::join(
-            || listing.queue_order(),
-            || (progress == Progress::Complete).then(|| shortcut(workspace, &listing))?,
-        );
+        let is_complete = progress == Progress::Complete;
+        listing.prepare_for_lookups();
         (self.report)(Event::Surveyed(Ok(Survey {
-            listing,
             mode: live.mode,
             backlog: live.backlog(),
             progress,
             roots_present: workspace.roots.len() - live.catalog.discovery.unreachable.len(),
-            queue,
-            shortcut,
+            queue: listing.queue_order(),
+            ranks: filter::ranks(&listing.entries),
+            waiting: listing.waiting(),
+            shortcut: is_complete.then(|| shortcut(workspace, &listing)).flatten(),
+            listing,
         })));
     }
 }
