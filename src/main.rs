@@ -21,10 +21,6 @@ mod team;
 mod text;
 mod tui;
 
-// Scanning makes many small allocations on every core, which the system's allocator is slow at.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -73,20 +73,16 @@ impl Advisor<'_> {
         }
         let opinion = self.read(&snapshot, &entry.summary.description)?;
         // Without the cache, the model is only asked again.
-        let _ = fs::create_private_folder(&self.workspace.env.data_dir)
-            .and_then(|()| fs::create_private_folder(&self.cache_folder()))
+        let _ = fs::create_private_folder(&self.workspace.store.opinions())
+            .and_then(|()| fs::create_private_folder(&self.workspace.store.opinions()))
             .and_then(|()| fs::replace_file(&file, json!(opinion).to_string().as_bytes()));
         Ok(opinion)
-    }
-
-    fn cache_folder(&self) -> PathBuf {
-        self.workspace.env.data_dir.join("opinions")
     }
 
     fn cache_file(&self, snapshot: &Snapshot) -> PathBuf {
         let key = json!([snapshot.digest(), self.server.model, server::INSTRUCTIONS]);
         let name = format!("{}.json", Hash::of(key.to_string().as_bytes()));
-        self.cache_folder().join(name)
+        self.workspace.store.opinions().join(name)
     }
 
     fn read(&self, snapshot: &Snapshot, description: &str) -> Result<Opinion> {

@@ -29,7 +29,7 @@ pub struct Site {
     pub clients: BTreeSet<&'static str>,
     /// Whether a client loads it for this user and project.
     pub is_loaded_here: bool,
-    pub ways: Vec<Way>,
+    pub ways: Box<[Way]>,
 }
 
 /// How one of the clients' roots reaches a skill.

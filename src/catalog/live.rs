@@ -14,7 +14,7 @@ use super::watch::{self, Signal, Wanted, Watches};
 use super::{Catalog, Depth, Entry, Status, Workspace, discover};
 use crate::error::Result;
 use crate::sys::git::Checkout;
-use crate::sys::{fs, names};
+use crate::sys::{self, fs, names};
 use crate::{clients, skill};
 
 /// A save is several events; they are taken together once the disk is quiet this long.
@@ -64,11 +64,14 @@ pub struct Live {
     poll_interval: Duration,
     /// The stamp of what is not a skill: the store, the inboxes and the MCP configs.
     other_stamp: u64,
+    /// The stamp of the store when the ledger was read.
+    store_stamp: u64,
 }
 
 impl Live {
     /// Finds the skills and returns at once; `step` does the rest.
     pub fn start(workspace: Arc<Workspace>) -> Result<Live> {
+        sys::memory::keep_small();
         let (sender, signals) = mpsc::channel();
         let nudge = Nudge(sender.clone());
         let watches = (!workspace.config.poll)
@@ -78,6 +81,7 @@ impl Live {
             Some(None) => Mode::OutOfWatches,
             None => Mode::Polling,
         };
+        let store_stamp = watch::stamp([&workspace.store.change_marker()]);
         let catalog = Catalog::discover(&workspace)?;
         let dirty = catalog
             .discovery
@@ -101,6 +105,7 @@ impl Live {
             neighbours: Neighbours::default(),
             poll_interval: POLL_INTERVAL,
             other_stamp: 0,
+            store_stamp,
         })
     }
 
@@ -283,6 +288,9 @@ impl Live {
 
     /// Searches until a search needs no new watch, so nothing can slip in between the two.
     fn search_again(&mut self) -> bool {
+        if self.watches.as_ref().is_some_and(Watches::is_empty) {
+            self.update_watches();
+        }
         let mut has_news = false;
         loop {
             let found = discover::search(&self.workspace, &self.workspace.roots);
@@ -347,10 +355,11 @@ impl Live {
         if std::mem::replace(&mut self.other_stamp, stamp) == stamp {
             return Ok(false);
         }
-        let (known, ledger) = (&self.catalog.ledger, self.workspace.store.ledger()?);
-        if ledger.last_id() == known.last_id() && ledger.proposals.len() == known.proposals.len() {
+        let stamp = watch::stamp([&self.workspace.store.change_marker()]);
+        if std::mem::replace(&mut self.store_stamp, stamp) == stamp {
             return Ok(true);
         }
+        let ledger = self.workspace.store.ledger()?;
         let before = self.catalog.hold_against(&self.workspace, ledger);
         // A skill with state is weighed against the ledger when it is read.
         let has_state = |entry: &&Entry| {

@@ -227,7 +227,7 @@ pub fn mcp_config(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Opti
         group: Default::default(),
         clients: config.clients.iter().copied().collect(),
         is_loaded_here: true,
-        ways: Vec::new(),
+        ways: Box::default(),
     };
     Some(Entry::new(site, Status::Config, reading).against(workspace, ledger))
 }

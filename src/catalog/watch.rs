@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use notify::event::ModifyKind;
-use notify::{ErrorKind, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{ErrorKind, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 use walkdir::WalkDir;
 
 use crate::sys::platform;
@@ -111,29 +111,28 @@ impl Watches {
             .collect();
         stale.iter().for_each(|path| self.release(path));
 
-        let mut added = Vec::new();
-        for (path, is_deep) in wanted {
-            if self.held.contains_key(&path) {
-                continue;
+        wanted.retain(|path, _| !self.held.contains_key(path));
+        let watch = |(path, is_deep): (&PathBuf, &bool)| match is_deep {
+            true => PathOp::watch_recursive(path),
+            false => PathOp::watch_non_recursive(path),
+        };
+        // Together, since each call waits for the watcher's thread.
+        let mut pending: Vec<PathOp> = wanted.iter().map(watch).collect();
+        while let Err(failure) = self.watcher.update_paths(pending) {
+            if is_exhaustion(&failure.source) {
+                return None;
             }
-            match self.watcher.watch(
-                &path,
-                if is_deep {
-                    RecursiveMode::Recursive
-                } else {
-                    RecursiveMode::NonRecursive
-                },
-            ) {
-                Err(error) if is_exhaustion(&error) => return None,
-                // It went away or cannot be read; its parent's watch says when that changes.
-                Err(_) => {}
-                Ok(()) => {
-                    self.held.insert(path.clone(), is_deep);
-                    added.push(path);
-                }
-            }
+            // It went away or cannot be read; its parent's watch says when that changes.
+            wanted.remove(failure.origin?.as_path());
+            pending = failure.remaining;
         }
+        let added = wanted.keys().cloned().collect();
+        self.held.append(&mut wanted);
         Some(added)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.held.is_empty()
     }
 }
 

@@ -15,17 +15,11 @@ use crate::report;
 use crate::review::author;
 use crate::text::human;
 
-pub fn new(workspace: &Workspace, folder: &Path, consent: Consent) -> Result<()> {
+pub fn new(workspace: &Workspace, folder: &Path, mut consent: Consent) -> Result<()> {
     let plan = author::scaffold(workspace, &workspace.store.ledger()?, folder)?;
     // Naming the skill is consent enough, since nothing is replaced.
-    decide::carry_out(
-        workspace,
-        &plan,
-        &Consent {
-            yes: true,
-            ..consent
-        },
-    )
+    consent.go_ahead.yes = true;
+    decide::carry_out(workspace, &plan, &consent)
 }
 
 pub fn fix(workspace: &Workspace, consent: &Consent) -> Result<()> {

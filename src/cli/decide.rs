@@ -35,7 +35,7 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
         listing,
         entry,
     } = &found;
-    if consent.yes && !consent.dry_run && approve.digest.is_none() {
+    if consent.go_ahead.yes && !consent.go_ahead.dry_run && approve.digest.is_none() {
         return Err(Code::Usage.because(format!(
             "--yes needs the --digest that you reviewed; `skillvet diff {}` prints it",
             entry.id
@@ -51,7 +51,10 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
             ..Choices::default()
         },
     )?;
-    if !consent.yes && !consent.dry_run && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+    if !consent.go_ahead.yes
+        && !consent.go_ahead.dry_run
+        && std::io::IsTerminal::is_terminal(&std::io::stdin())
+    {
         let change = Change::of(workspace, entry)?;
         output::aside(&(look::review_text(entry, &change) + "\n"));
         if change.is_new_skill() {
@@ -167,25 +170,25 @@ pub fn restore(workspace: &Workspace, item: &str, version: &str, consent: &Conse
 }
 
 pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Result<()> {
-    if consent.dry_run || plan.is_empty() {
-        let ending = if consent.dry_run {
+    if consent.go_ahead.dry_run || plan.is_empty() {
+        let ending = if consent.go_ahead.dry_run {
             "Dry run: nothing was changed.\n"
         } else {
             "There is nothing to do.\n"
         };
-        return consent.output.print(
+        return consent.go_ahead.output.print(
             || report::text::plan(plan) + ending,
             || report::json::plan(plan, None),
         );
     }
-    if !consent.yes {
+    if !consent.go_ahead.yes {
         confirm(plan)?;
     }
     let applied = review::apply(
         workspace,
         plan,
         &consent.reason,
-        if consent.yes {
+        if consent.go_ahead.yes {
             Via::Script
         } else {
             Via::Prompt
@@ -203,7 +206,7 @@ pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Resul
             .unwrap_or_default();
         format!(
             "{}{remarks}Done: {}.{undo}\n",
-            if consent.yes {
+            if consent.go_ahead.yes {
                 report::text::plan(plan)
             } else {
                 String::new()
@@ -212,6 +215,7 @@ pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Resul
         )
     };
     consent
+        .go_ahead
         .output
         .print(as_text, || report::json::plan(plan, Some(&applied)))
 }

@@ -48,12 +48,12 @@ pub fn setup(setup: &Setup) -> Result<()> {
     };
     let plan = setup::plan(&env, &request)?;
     let preview = report::gate::preview(&env, &plan);
-    let must_ask = !setup.yes && !setup.dry_run && !plan.changes.is_empty();
+    let must_ask = !setup.go_ahead.yes && !setup.go_ahead.dry_run && !plan.changes.is_empty();
     if must_ask {
         decide::agree(&format!("{preview}Go ahead? [y/N] "), None)?;
     }
     let mut notes = plan.notes.clone();
-    if !setup.dry_run {
+    if !setup.go_ahead.dry_run {
         plan.apply()?;
         if setup.skill {
             let workspace = super::open(None, |_, _| {})?;
@@ -65,7 +65,11 @@ pub fn setup(setup: &Setup) -> Result<()> {
             );
         }
     }
-    let ending = match (plan.changes.is_empty(), setup.dry_run, setup.remove) {
+    let ending = match (
+        plan.changes.is_empty(),
+        setup.go_ahead.dry_run,
+        setup.remove,
+    ) {
         (true, _, false) => "It is set up already.".into(),
         (true, _, true) => "There is nothing to remove.".into(),
         (false, true, _) => "Dry run: nothing was changed.".into(),
@@ -89,9 +93,9 @@ pub fn setup(setup: &Setup) -> Result<()> {
             .collect()
     };
     let files = report::gate::changes_json(&plan);
-    setup.output.print(
+    setup.go_ahead.output.print(
         as_text,
-        || json!({ "applied": !setup.dry_run, "files": files, "notes": notes }),
+        || json!({ "applied": !setup.go_ahead.dry_run, "files": files, "notes": notes }),
     )
 }
 

@@ -7,6 +7,8 @@ mod curate;
 mod decide;
 mod demo;
 mod gate;
+mod gc;
+mod install;
 mod look;
 mod output;
 mod propose;
@@ -81,6 +83,10 @@ fn run(cli: Cli) -> Result<ExitCode> {
             live,
             format: Some(format),
         }) => author::stream(open_live(&live, policy)?, format).map(|()| ExitCode::SUCCESS),
+        Some(Command::Completions { shell }) => {
+            install::completions(shell).map(|()| ExitCode::SUCCESS)
+        }
+        Some(Command::Manual) => install::manual().map(|()| ExitCode::SUCCESS),
         // These four must start even where the config or the store is broken.
         Some(Command::Hook { client, strict }) => Ok(gate::hook(client, strict, None)),
         Some(Command::Doctor { client, output }) => {
@@ -204,6 +210,8 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         | Command::Hook { .. }
         | Command::Doctor { .. }
         | Command::Mcp { .. }
+        | Command::Completions { .. }
+        | Command::Manual
         | Command::Setup(_) => {
             unreachable!("`run` starts these without a workspace")
         }
@@ -273,6 +281,7 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
             version,
             consent,
         } => decide::restore(workspace, &item, &version, &consent),
+        Command::Gc(options) => gc::gc(workspace, &options),
         Command::New {
             name,
             into,
@@ -354,5 +363,8 @@ fn require_terminal() -> Result<()> {
     if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
         return Ok(());
     }
-    Err(Code::Usage.because("the terminal UI needs a terminal. These work without one: skillvet list, show, check, queue, diff, approve, reject, baseline, undo, log, propose, budget, and watch with --format"))
+    Err(Code::Usage.because(
+        "the terminal UI needs a terminal. These work without one: skillvet list, show, check, \
+         queue, diff, approve, reject, baseline, undo, log, propose, budget, and watch with --format",
+    ))
 }

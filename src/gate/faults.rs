@@ -36,10 +36,7 @@ pub fn record(env: &Env, client: Client, problem: &str, denied: bool) -> std::io
     if path.metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
         std::fs::remove_file(&path)?;
     }
-    let mut log = std::fs::File::options()
-        .create(true)
-        .append(true)
-        .open(path)?;
+    let mut log = fs::open_private(&path)?;
     log.write_all((serde_json::to_string(&fault)? + "\n").as_bytes())
 }
 

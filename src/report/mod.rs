@@ -4,6 +4,7 @@
 pub mod budget;
 pub mod diff;
 pub mod findings;
+pub mod garbage;
 pub mod gate;
 pub mod github;
 pub mod json;

@@ -189,6 +189,7 @@ fn commit(
                     ..journal.clone()
                 }))?;
             }
+            sys::fault_point("recording");
             writer.add_decision(decision)
         })
         .inspect(|_| sys::fault_point("committed"))
@@ -279,7 +280,7 @@ fn verify(
 }
 
 fn write_note(file: &Path, text: &str) -> std::io::Result<()> {
-    std::fs::create_dir_all(file.parent().unwrap_or(file))?;
+    fs::create_private_folder(file.parent().unwrap_or(file))?;
     let mut note = std::fs::File::create_new(file)?;
     note.write_all(text.as_bytes())?;
     note.sync_all()

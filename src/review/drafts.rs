@@ -1,7 +1,7 @@
 //! Draft folders. An agent finishes a held skill in one, outside every root, and each state of it
 //! supersedes the last proposal.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::proposals::{self, Draft, Origin, Receipt};
@@ -69,6 +69,8 @@ pub fn revise(
     }
     // The store's lock also puts parallel calls in order.
     let writer = workspace.store.writer()?;
+    let drafts = workspace.store.drafts();
+    fs::create_private_folder(&drafts).doing("create", &drafts)?;
     let mut found = read(&folder)?;
     let source = names::to_text(&folder);
     let ledger = writer.ledger()?;
@@ -229,15 +231,37 @@ fn propose_if_edited(
     Ok(())
 }
 
+/// For each draft folder, the last proposal that came from it.
+fn last_of_each<'l>(
+    workspace: &Workspace,
+    ledger: &'l Ledger,
+) -> impl Iterator<Item = &'l Proposal> {
+    let drafts = workspace.store.drafts();
+    let is_in_drafts =
+        |folder: PathBuf| fs::without_dots(&folder).starts_with(&drafts) && folder != drafts;
+    let proposals = ledger.proposals.iter();
+    let from_drafts = proposals.filter(|proposal| is_in_drafts(names::to_path(&proposal.source)));
+    let latest: BTreeMap<_, _> = from_drafts
+        .map(|proposal| (&proposal.source, proposal))
+        .collect();
+    latest.into_values()
+}
+
+/// The draft folders whose skill was installed, and that hold nothing else.
+pub(super) fn spent(workspace: &Workspace, ledger: &Ledger) -> Vec<PathBuf> {
+    let installed = last_of_each(workspace, ledger).filter(|last| is_installed(ledger, last));
+    let if_unedited = |last: &Proposal| {
+        let folder = names::to_path(&last.source);
+        (folder.is_dir() && read(&folder).ok()?.digest() == last.digest).then_some(folder)
+    };
+    installed.filter_map(if_unedited).collect()
+}
+
 /// Proposes what was written straight into a draft folder. Returns what could not be.
 pub fn sweep(workspace: &Workspace) -> Vec<String> {
     let drafts = workspace.store.drafts();
     let ledger = drafts.is_dir().then(|| workspace.store.ledger().ok());
     let ledger = ledger.flatten().unwrap_or_default();
-    let latest: HashMap<&str, &Proposal> = (ledger.proposals.iter())
-        .filter(|proposal| names::to_path(&proposal.source).starts_with(&drafts))
-        .map(|proposal| (proposal.source.as_str(), proposal))
-        .collect();
     let sweep_one = |last: &Proposal| {
         let folder = names::to_path(&last.source);
         if is_overtaken(&ledger, last) || !is_edited(last, &read(&folder)?) {
@@ -249,8 +273,6 @@ pub fn sweep(workspace: &Workspace) -> Vec<String> {
         let now = (ledger.proposals.iter()).rfind(|one| one.source == last.source);
         propose_if_edited(&writer, &ledger, now.unwrap_or(last), &read(&folder)?)
     };
-    let failures = latest
-        .into_values()
-        .filter_map(|last| sweep_one(last).err());
+    let failures = last_of_each(workspace, &ledger).filter_map(|last| sweep_one(last).err());
     failures.map(|error| error.message).collect()
 }

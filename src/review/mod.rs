@@ -14,6 +14,7 @@ mod circumstances;
 pub mod curate;
 pub mod drafts;
 pub mod edit;
+pub mod garbage;
 pub mod history;
 mod journal;
 mod note;

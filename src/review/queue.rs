@@ -140,7 +140,7 @@ impl Listing {
 }
 
 /// Proposals, and changes to trusted skills, that lie outside the roots in view.
-pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Ledger) -> usize {
+pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Arc<Ledger>) -> usize {
     let proposed = ledger
         .open_proposals()
         .filter(|proposal| workspace.root_holding(&proposal.place).is_none())
@@ -164,10 +164,11 @@ pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Ledger) -> usize {
         matches!(entry.status, Status::Changed | Status::Missing)
             && workspace.root_holding(&entry.site.place).is_none()
     };
-    proposed
-        + Listing::read(&beyond, Depth::Digest).map_or(0, |listing| {
-            listing.entries.iter().filter(is_change).count()
-        })
+    let mut catalog = Catalog::discover_without_store(&beyond);
+    catalog.ledger = ledger.clone();
+    catalog.read(&beyond, Depth::Digest, |_| true, || {});
+    let listing = Listing::of(&beyond, &catalog, Depth::Digest);
+    proposed + listing.entries.iter().filter(is_change).count()
 }
 
 /// `approve ID` takes no PATH, so the folders whose ids were printed are remembered.
@@ -188,10 +189,8 @@ pub fn remember_roots(workspace: &Workspace) {
     roots.extend(earlier.into_iter().take(REMEMBERED_ROOTS));
     // Without the cache an id is not found, and the error says to use the path.
     let _ = fs::create_private_folder(&workspace.env.data_dir);
-    let _ = std::fs::write(
-        workspace.store.cache_file(),
-        serde_json::json!({ "roots": roots }).to_string(),
-    );
+    let cache = serde_json::json!({ "roots": roots }).to_string();
+    let _ = fs::write_private(&workspace.store.cache_file(), cache.as_bytes());
 }
 
 fn remembered_roots(workspace: &Workspace) -> Vec<PathBuf> {

@@ -114,7 +114,7 @@ pub(super) fn reversal(
         _ if !written.changed_folder => Content::Unchanged,
         Some(kept) if !kept.is_dir() => {
             return refuse(format!(
-                "the kept copy {} is gone; use `skillvet restore`",
+                "the kept copy {} is gone; unless `skillvet gc` dropped it, use `skillvet restore`",
                 kept.display()
             ));
         }

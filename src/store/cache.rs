@@ -36,7 +36,7 @@ impl Store {
     }
 
     pub fn drop_cache(&self) -> std::io::Result<()> {
-        super::database_files(&self.findings_cache()).try_for_each(|file| fs::remove_tree(&file))
+        super::database::files(&self.findings_cache()).try_for_each(|file| fs::remove_tree(&file))
     }
 }
 

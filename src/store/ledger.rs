@@ -1,6 +1,6 @@
 //! What the decisions add up to: trust, rejections, acceptances and the fate of each proposal.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -101,6 +101,7 @@ pub struct Ledger {
     anchors: HashMap<String, String>,
     rejections: HashMap<Digest, Rejection>,
     superseded: HashMap<i64, i64>,
+    replaced: HashSet<i64>,
     closed_by: HashMap<i64, i64>,
     fulfilled_by: HashMap<i64, i64>,
     trusted_at: OnceLock<HashMap<Digest, (PathBuf, Level)>>,
@@ -108,11 +109,13 @@ pub struct Ledger {
 
 impl Ledger {
     pub(super) fn new(
-        decisions: Vec<Decision>,
+        mut decisions: Vec<Decision>,
         proposals: Vec<Proposal>,
         superseded: HashMap<i64, i64>,
     ) -> Ledger {
+        decisions.iter_mut().for_each(Decision::shrink_to_fit);
         let mut ledger = Ledger {
+            replaced: superseded.keys().copied().collect(),
             superseded,
             ..Ledger::default()
         };
@@ -198,6 +201,9 @@ impl Ledger {
                         .level_of(*digest)
                         .map_or(*level, |earlier| earlier.max(*level));
                     lineage.trusted.retain(|trusted| trusted.0 != *digest);
+                    // Most lineages have one of each, and a first push would make room for four.
+                    lineage.trusted.reserve_exact(1);
+                    lineage.places.reserve_exact(1);
                     lineage.trusted.push((*digest, level));
                     lineage.places.push(action.place.clone());
                     self.rejections.remove(digest);
@@ -317,6 +323,12 @@ impl Ledger {
             (None, None) if self.fulfilled_by.contains_key(&proposal) => Outcome::Fulfilled,
             (None, None) => Outcome::Open,
         }
+    }
+
+    /// Whether a newer proposal replaced it in a way that no undo takes back.
+    pub fn is_replaced_for_good(&self, proposal: i64) -> bool {
+        self.replaced.contains(&proposal)
+            && matches!(self.outcome(proposal), Outcome::Superseded(_))
     }
 
     pub fn open_proposals(&self) -> impl Iterator<Item = &Proposal> {

@@ -3,50 +3,23 @@
 
 mod cache;
 mod content;
+mod database;
 mod ledger;
 pub mod records;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
+use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Code, Doing, Error, Result};
+use crate::error::{Code, Doing, Result};
 use crate::sys::fs;
 pub use cache::Cache;
+pub use content::Surplus;
 pub use ledger::{Ledger, Lineage, Outcome, Rejection, Shelved};
 use records::{Decision, Journal, Proposal};
-
-/// Step `n` takes a store from format `n` to `n + 1`. Released steps never change.
-const MIGRATIONS: &[&str] = &["
-    CREATE TABLE blobs     (hash BLOB PRIMARY KEY, bytes BLOB NOT NULL);
-    CREATE TABLE snapshots (digest TEXT PRIMARY KEY, entries TEXT NOT NULL);
-    CREATE TABLE proposals (id INTEGER PRIMARY KEY, body TEXT NOT NULL, superseded_by INTEGER);
-    CREATE TABLE decisions (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
-    CREATE TABLE journal   (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
-"];
-
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Error {
-        match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-                Code::Busy.because("another skillvet is using the store; try again")
-            }
-            _ => Code::Store.because(format!("the store cannot be used: {error}")),
-        }
-    }
-}
-
-impl From<serde_json::Error> for Error {
-    fn from(error: serde_json::Error) -> Error {
-        Code::Store.because(format!(
-            "the store holds a record that cannot be read: {error}"
-        ))
-    }
-}
 
 /// Where the store is. Reading creates nothing; the first write does.
 #[derive(Debug, Clone)]
@@ -61,6 +34,10 @@ impl Store {
         }
     }
 
+    pub fn exists(&self) -> bool {
+        fs::is_present(&self.database())
+    }
+
     pub fn kept(&self, name: &str) -> PathBuf {
         self.folder.join("kept").join(name)
     }
@@ -72,7 +49,7 @@ impl Store {
 
     /// Whether `path` is part of what records the user's decisions, or what they rest on.
     pub fn holds(&self, path: &Path) -> bool {
-        let is_part_of = |database: PathBuf| database_files(&database).any(|file| file == path);
+        let is_part_of = |main: PathBuf| database::files(&main).any(|file| file == path);
         is_part_of(self.database())
             || is_part_of(self.findings_cache())
             || path.starts_with(self.kept(""))
@@ -81,13 +58,20 @@ impl Store {
 
     /// Reads every page of the database.
     pub fn check_integrity(&self) -> Result<()> {
-        let Some(connection) = self.reader()? else {
-            return Ok(());
-        };
-        match connection.query_row("PRAGMA quick_check", [], |row| row.get::<_, String>(0))? {
-            verdict if verdict == "ok" => read_ledger(&connection).map(drop),
+        let check = |connection: &Connection| match connection.query_row(
+            "PRAGMA quick_check",
+            [],
+            |row| row.get::<_, String>(0),
+        )? {
+            verdict if verdict == "ok" => read_ledger(connection).map(drop),
             damage => Err(Code::Store.because(format!("the store is damaged: {damage}"))),
-        }
+        };
+        self.read(check).map(drop)
+    }
+
+    /// A model's answers.
+    pub fn opinions(&self) -> PathBuf {
+        self.folder.join("opinions")
     }
 
     /// Rewritten after every change, so that a running TUI has one file to watch.
@@ -100,7 +84,7 @@ impl Store {
         self.folder.join("cache.json")
     }
 
-    fn findings_cache(&self) -> PathBuf {
+    pub fn findings_cache(&self) -> PathBuf {
         self.folder.join("findings.db")
     }
 
@@ -108,96 +92,64 @@ impl Store {
         self.folder.join("store.db")
     }
 
-    fn connect(&self) -> Result<Connection> {
-        let file = self.database();
-        let open = || -> Result<Connection> {
-            let mut connection = Connection::open(&file)?;
-            connection.busy_timeout(Duration::from_secs(20))?;
-            migrate(&mut connection)?;
-            Ok(connection)
-        };
-        open().map_err(|error| match error.code {
+    /// Names the file and the way out, in an error about the store itself.
+    fn explain<T>(&self, result: Result<T>) -> Result<T> {
+        result.map_err(|error| match error.code {
             Code::Store => Code::Store.because(format!(
-                "{} ({}). Nothing was changed; set SKILLVET_HOME to use another store",
+                "{} ({}). Nothing was changed; put back a copy of that file, or set SKILLVET_HOME \
+                 to use another store",
                 error.message,
-                file.display()
+                self.database().display()
             )),
             _ => error,
         })
     }
 
-    fn reader(&self) -> Result<Option<Connection>> {
-        self.database().exists().then(|| self.connect()).transpose()
+    /// `None` if nothing was ever stored.
+    fn read<T>(&self, query: impl FnOnce(&Connection) -> Result<T>) -> Result<Option<T>> {
+        let answer = self
+            .exists()
+            .then(|| query(&database::open(&self.database())?));
+        self.explain(answer.transpose())
     }
 
     pub fn ledger(&self) -> Result<Ledger> {
-        self.reader()?.map_or_else(
-            || Ok(Ledger::default()),
-            |connection| read_ledger(&connection),
-        )
+        self.read(read_ledger).map(Option::unwrap_or_default)
     }
 
     pub fn has_unfinished_work(&self) -> Result<bool> {
-        self.reader()?.map_or(Ok(false), |connection| {
-            Ok(connection.prepare("SELECT 1 FROM journal")?.exists([])?)
-        })
+        let query =
+            |connection: &Connection| Ok(connection.prepare("SELECT 1 FROM journal")?.exists([])?);
+        self.read(query).map(Option::unwrap_or_default)
     }
 
     /// Waits until no other process is writing. The lock ends with the process, however it ends.
     pub fn writer(&self) -> Result<Writer> {
         fs::create_private_folder(&self.folder).doing("create", &self.folder)?;
         let path = self.folder.join("lock");
-        let lock = File::create(&path).doing("create", &path)?;
+        let lock = fs::open_private(&path).doing("write to", &path)?;
         lock.lock().doing("lock", &path)?;
-        let connection = self.connect()?;
-        connection.pragma_update(None, "journal_mode", "wal")?;
+        let file = self.database();
+        if !self.exists() {
+            self.explain(database::create(&file))?;
+        }
+        fs::make_private_file(&file).doing("write to", &file)?;
         Ok(Writer {
-            connection,
+            connection: self.explain(database::open(&file))?,
             store: self.clone(),
             _lock: lock,
         })
     }
 }
 
-/// A database, and the files that SQLite keeps beside it.
-fn database_files(database: &Path) -> impl Iterator<Item = PathBuf> {
-    let endings = ["db", "db-wal", "db-shm", "db-journal"];
-    endings
-        .map(|ending| database.with_extension(ending))
-        .into_iter()
-}
-
-fn migrate(connection: &mut Connection) -> Result<()> {
-    let format_of = |connection: &Connection| {
-        connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
-    };
-    let current = MIGRATIONS.len() as u32;
-    match format_of(connection)? {
-        format if format == current => return Ok(()),
-        format if format > current => {
-            return Err(Code::Store.because(format!(
-                "the store has format {format}, from a newer skillvet; upgrade to open it"
-            )));
-        }
-        _ => {}
-    }
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for step in MIGRATIONS.iter().skip(format_of(&transaction)? as usize) {
-        transaction.execute_batch(step)?;
-    }
-    transaction.pragma_update(None, "user_version", current)?;
-    Ok(transaction.commit()?)
-}
-
 /// Each row of a table whose bodies are JSON, oldest first.
 fn bodies<T: DeserializeOwned>(connection: &Connection, table: &str) -> Result<Vec<(i64, T)>> {
     let mut query = connection.prepare(&format!("SELECT id, body FROM {table} ORDER BY id"))?;
-    let rows = query.query_map([], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?;
-    rows.map(|row| {
-        let (id, body) = row?;
-        Ok((id, serde_json::from_str(&body)?))
-    })
-    .collect()
+    let rows = query.query_and_then([], |row| {
+        let body = row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?;
+        Ok((row.get(0)?, serde_json::from_str(body)?))
+    })?;
+    rows.collect()
 }
 
 fn read_ledger(connection: &Connection) -> Result<Ledger> {
@@ -284,10 +236,8 @@ impl Drop for Writer {
     fn drop(&mut self) {
         if self.connection.total_changes() > 0 {
             // Only a hint: the change itself is already committed.
-            let _ = std::fs::write(
-                self.store.change_marker(),
-                jiff::Timestamp::now().to_string(),
-            );
+            let now = jiff::Timestamp::now().to_string();
+            let _ = fs::write_private(&self.store.change_marker(), now.as_bytes());
         }
     }
 }

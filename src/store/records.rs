@@ -105,6 +105,15 @@ pub enum RoleChange {
 }
 
 impl Decision {
+    /// A baseline has an action for every skill, and deserialising leaves spare room in each.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.actions.shrink_to_fit();
+        for action in &mut self.actions {
+            action.effects.shrink_to_fit();
+            action.identity.anchors.shrink_to_fit();
+        }
+    }
+
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.actions.iter().flat_map(|action| &action.effects)
     }

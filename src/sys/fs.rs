@@ -149,19 +149,40 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
         .create(folder)
 }
 
+/// Opens a file for appending. If it is new, only the user can read it.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    File::options()
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(path)
+}
+
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = open_private(path)?;
+    file.set_len(0)?;
+    file.write_all(bytes)
+}
+
 /// Creates the file if need be, and lets only the user read it.
 pub fn make_private_file(path: &Path) -> io::Result<()> {
     // Opening a database that this process has open would drop SQLite's locks on it.
     match path.metadata() {
         Ok(found) if !platform::is_open_to_others(&found) => Ok(()),
-        Ok(_) => fs::set_permissions(path, fs::Permissions::from_mode(0o600)),
-        Err(_) => (File::options()
-            .append(true)
-            .create(true)
-            .mode(0o600)
-            .open(path))
-        .map(drop),
+        Ok(found) => fs::set_permissions(path, fs::Permissions::from_mode(found.mode() & 0o700)),
+        Err(_) => open_private(path).map(drop),
     }
+}
+
+/// The bytes in all the files at or below `path`.
+pub fn tree_size(path: &Path) -> u64 {
+    let files = walk(path)
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .filter_map(|file| file.metadata().ok())
+        .map(|found| found.len())
+        .sum()
 }
 
 fn walk(top: &Path) -> walkdir::IntoIter {

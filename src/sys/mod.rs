@@ -5,11 +5,14 @@ pub mod editor;
 mod env;
 pub mod fs;
 pub mod git;
+pub mod memory;
 pub mod names;
 pub mod panic;
 pub mod platform;
 pub mod scratch;
 pub mod signals;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use env::Env;
 
@@ -18,12 +21,15 @@ pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
 
-/// Lets the test suite stop a debug build dead at a named point. Release builds ignore it.
+/// Lets the test suite stop a debug build dead at a point, chosen by its name or as the nth that
+/// is passed. Release builds ignore it.
 pub fn fault_point(name: &str) {
+    static PASSED: AtomicUsize = AtomicUsize::new(0);
     if !cfg!(debug_assertions) {
         return;
     }
-    let armed = |variable| std::env::var(variable).is_ok_and(|point| point == name);
+    let nth = (PASSED.fetch_add(1, Ordering::Relaxed) + 1).to_string();
+    let armed = |variable| std::env::var(variable).is_ok_and(|point| point == name || point == nth);
     if armed("SKILLVET_TEST_KILL_AT") {
         let _ = signal_hook::low_level::raise(signal_hook::consts::SIGKILL);
     }

@@ -72,6 +72,8 @@ const HARMLESS_COMMANDS: &[&str] = &[
     "show",
     "check",
     "rules",
+    "completions",
+    "manual",
     "queue",
     "diff",
     "log",

@@ -1,0 +1,100 @@
+//! The command line, which is the contract: add to it, and never rename.
+
+mod commands;
+mod options;
+
+use std::path::PathBuf;
+
+use clap::{CommandFactory, Parser};
+
+pub use commands::{Command, Role};
+pub use options::*;
+
+const GROUPS: &[(&str, &[&str])] = &[
+    ("Look", &["demo", "list", "show", "check", "rules"]),
+    (
+        "Decide",
+        &[
+            "queue", "diff", "approve", "reject", "baseline", "accept", "state",
+        ],
+    ),
+    ("Go back", &["log", "undo", "restore", "gc"]),
+    ("Propose", &["propose", "proposals"]),
+    ("Write", &["new", "watch", "fix"]),
+    (
+        "Curate",
+        &["budget", "disable", "enable", "move", "note", "role"],
+    ),
+    ("Share", &["lock", "verify"]),
+    ("Gate agents", &["setup", "doctor", "hook", "mcp"]),
+    ("Install", &["completions", "manual"]),
+];
+
+pub const FOOTER: &str = "\
+PATH is a skill, its SKILL.md, or any folder above skills. With none, every client's roots for this
+user and project are used. ITEM is a queue id, a skill's path, or its name.
+Exit codes: 0 done, 1 a check found something, 2 failed or refused.";
+
+/// Browse, review and approve Agent Skills. Without a command, opens the terminal UI.
+#[derive(Parser)]
+#[command(
+    name = "skillvet",
+    version,
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = false
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub live: Live,
+    /// Review what differs from this git revision, with no earlier state
+    #[arg(long, value_name = "REV", conflicts_with = "inbox")]
+    pub since: Option<String>,
+    /// Add a team's severities, rules and budget from this file
+    #[arg(long, value_name = "FILE", global = true, display_order = 100)]
+    pub config: Option<PathBuf>,
+}
+
+/// The parser, with the commands in `--help` grouped by job.
+pub fn parser() -> clap::Command {
+    let command = Cli::command();
+    let style = command.get_styles().clone();
+    let (header, literal) = (style.get_header(), style.get_literal());
+    let mut listing = String::new();
+    for (group, names) in GROUPS {
+        listing += &format!("{header}{group}:{header:#}\n");
+        for found in names
+            .iter()
+            .filter_map(|name| command.find_subcommand(name))
+        {
+            listing += &format!(
+                "  {literal}{:<13}{literal:#}{}\n",
+                found.get_name(),
+                found.get_about().unwrap_or_default()
+            );
+        }
+        listing.push('\n');
+    }
+    let options = format!("{header}Options:{header:#}\n{{options}}");
+    let top = "{about}\n\n{usage-heading} {usage}";
+    command.help_template(format!("{top}\n\n{listing}{options}\n\n{FOOTER}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn help_lists_every_command() {
+        parser().debug_assert();
+        let help = parser().render_help().to_string();
+        for command in Cli::command().get_subcommands() {
+            assert!(
+                help.contains(&format!("\n  {} ", command.get_name())),
+                "{}",
+                command.get_name()
+            );
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What `gc` frees.
+
+use serde_json::{Value, json};
+
+use super::{DIM, YELLOW, paint};
+use crate::review::garbage::{Garbage, Retain};
+use crate::sys::names;
+use crate::text::human;
+
+pub fn text(garbage: &Garbage, retain: Retain, is_applied: bool) -> String {
+    let versions = garbage.stored.versions.len();
+    let verb = if is_applied { "Freed" } else { "Would free" };
+    let parts = [
+        (versions > 0).then(|| human::count(versions, "stored version")),
+        (!garbage.folders.is_empty()).then(|| human::count(garbage.folders.len(), "folder")),
+        (garbage.cache_bytes > 0).then(|| "the caches".into()),
+    ];
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    let result = match parts.is_empty() {
+        true => "There is nothing to free.".into(),
+        false => format!(
+            "{verb} {}: {}.",
+            human::size(garbage.bytes()),
+            parts.join(", ")
+        ),
+    };
+    let remark = match retain {
+        Retain::Everything => paint(
+            DIM,
+            "The history is whole; --drop-history frees its files too.",
+        ),
+        Retain::After(_) => paint(
+            YELLOW,
+            "What is dropped cannot be undone or restored. Trust, the log, disabled skills and \
+             open proposals stay.",
+        ),
+    };
+    format!("{result}\n{remark}\n")
+}
+
+pub fn to_json(garbage: &Garbage, is_applied: bool) -> Value {
+    let folders: Vec<String> = garbage
+        .folders
+        .iter()
+        .map(|folder| names::to_text(folder))
+        .collect();
+    json!({
+        "applied": is_applied,
+        "bytes": garbage.bytes(),
+        "versions": garbage.stored.versions,
+        "folders": folders,
+    })
+}

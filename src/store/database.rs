@@ -1,0 +1,99 @@
+//! Creates and opens the SQLite file. One that is not a sound store is refused, and left as it is.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+
+use crate::error::{Code, Doing, Error, Result};
+use crate::sys::{fs, names};
+
+/// Step `n` takes a store from format `n` to `n + 1`. Released steps never change.
+const MIGRATIONS: &[&str] = &["
+    CREATE TABLE blobs     (hash BLOB PRIMARY KEY, bytes BLOB NOT NULL);
+    CREATE TABLE snapshots (digest TEXT PRIMARY KEY, entries TEXT NOT NULL);
+    CREATE TABLE proposals (id INTEGER PRIMARY KEY, body TEXT NOT NULL, superseded_by INTEGER);
+    CREATE TABLE decisions (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE journal   (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+"];
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+                Code::Busy.because("another skillvet is using the store; try again")
+            }
+            _ => Code::Store.because(format!("the store cannot be used: {error}")),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Error {
+        Code::Store.because(format!(
+            "the store holds a record that cannot be read: {error}"
+        ))
+    }
+}
+
+/// A database, and the files that SQLite keeps beside it.
+pub fn files(database: &Path) -> impl Iterator<Item = PathBuf> {
+    let endings = ["db", "db-wal", "db-shm", "db-journal"];
+    endings
+        .map(|ending| database.with_extension(ending))
+        .into_iter()
+}
+
+/// The file appears whole or not at all, so an empty one can only be a damaged one.
+pub fn create(file: &Path) -> Result<()> {
+    let draft = file.with_file_name("store-new.db");
+    // A log that outlived its database would be replayed into the new one.
+    for leftover in files(&draft).chain(files(file).skip(1)) {
+        fs::remove_tree(&leftover).doing("remove", &leftover)?;
+    }
+    fs::make_private_file(&draft).doing("create", &draft)?;
+    let mut connection = Connection::open(&draft)?;
+    migrate(&mut connection)?;
+    connection.pragma_update(None, "journal_mode", "wal")?;
+    connection.close().map_err(|(_, error)| error)?;
+    fs::rename_new(&draft, file).doing("create", file)
+}
+
+pub fn open(file: &Path) -> Result<Connection> {
+    let mut connection = connect(file)?;
+    connection.busy_timeout(Duration::from_secs(20))?;
+    match format_of(&connection)? {
+        0 => Err(Code::Store.because("the store is empty, or is another program's database")),
+        format if format == MIGRATIONS.len() => Ok(connection),
+        format if format < MIGRATIONS.len() => migrate(&mut connection).map(|()| connection),
+        format => Err(Code::Store.because(format!(
+            "the store has format {format}, from a newer skillvet; upgrade to open it"
+        ))),
+    }
+}
+
+fn connect(file: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+    let has_log = file.with_extension("db-wal").exists();
+    if has_log || file.parent().is_some_and(fs::is_writable) {
+        return Connection::open_with_flags(file, flags);
+    }
+    // Even a reader makes files beside the database, unless it is told that nobody can write.
+    let path = names::to_bytes(&names::to_text(file));
+    let path = percent_encoding::percent_encode(&path, percent_encoding::NON_ALPHANUMERIC);
+    Connection::open_with_flags(format!("file:{path}?immutable=1"), flags)
+}
+
+fn format_of(connection: &Connection) -> rusqlite::Result<usize> {
+    let format = connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+    format.map(|format| format as usize)
+}
+
+fn migrate(connection: &mut Connection) -> Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for step in MIGRATIONS.iter().skip(format_of(&transaction)?) {
+        transaction.execute_batch(step)?;
+    }
+    transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
+    Ok(transaction.commit()?)
+}
