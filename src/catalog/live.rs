@@ -26,6 +26,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const REST_PER_LOOK: u32 = 10;
 /// Skills read between two reports of progress.
 const BATCH: usize = 96;
+const READS_BETWEEN_FREES: usize = 500;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -60,6 +61,8 @@ pub struct Live {
     /// Where links lead, for the few skills that have any out of their folder.
     destinations: BTreeMap<PathBuf, Vec<PathBuf>>,
     just_read: Vec<usize>,
+    /// Since the rules' memory was last freed.
+    reads: usize,
     neighbours: Neighbours,
     poll_interval: Duration,
     /// The stamp of what is not a skill: the store, the inboxes and the MCP configs.
@@ -102,6 +105,7 @@ impl Live {
             stamps: HashMap::new(),
             destinations: BTreeMap::new(),
             just_read: Vec::new(),
+            reads: 0,
             neighbours: Neighbours::default(),
             poll_interval: POLL_INTERVAL,
             other_stamp: 0,
@@ -153,6 +157,11 @@ impl Live {
         (self.catalog).read_at(&self.workspace, Depth::Findings, &self.just_read, || {});
         self.stamps.extend(batch.into_iter().zip(stamps));
         self.follow_links();
+        self.reads += self.just_read.len();
+        if self.reads >= READS_BETWEEN_FREES || (self.reads > BATCH && self.dirty.is_empty()) {
+            self.workspace.book.free_memory();
+            self.reads = 0;
+        }
         Ok(has_news || !self.just_read.is_empty())
     }
 

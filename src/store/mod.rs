@@ -179,7 +179,7 @@ pub struct Writer {
 
 impl Writer {
     pub fn ledger(&self) -> Result<Ledger> {
-        read_ledger(&self.connection)
+        self.store.explain(read_ledger(&self.connection))
     }
 
     /// Everything that `work` writes lands together or not at all.

@@ -6,6 +6,7 @@ mod commands;
 mod curation;
 mod decisions;
 mod discovery;
+mod faults;
 mod gate;
 mod opinion;
 mod proposals;

@@ -101,6 +101,12 @@ impl Sandbox {
         }
     }
 
+    pub fn store(&self) -> PathBuf {
+        let mut variables = self.variables.iter();
+        let (_, folder) = variables.rfind(|(name, _)| *name == "SKILLVET_HOME").unwrap();
+        folder.into()
+    }
+
     pub fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = Command::new(program);
         command
@@ -217,5 +223,16 @@ impl Sandbox {
             "git {arguments}: {}",
             String::from_utf8_lossy(&output.stderr)
         );
+    }
+}
+
+/// Makes permissions hold for the programs that this thread starts, even when it runs as root.
+pub fn be_bound_by_permissions() {
+    #[cfg(target_os = "linux")]
+    if rustix::process::geteuid().is_root() {
+        use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
+        for power in [CapabilitySet::DAC_OVERRIDE, CapabilitySet::DAC_READ_SEARCH] {
+            remove_capability_from_bounding_set(power).unwrap();
+        }
     }
 }

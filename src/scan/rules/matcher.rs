@@ -231,6 +231,13 @@ impl Matcher {
         found.is_some()
     }
 
+    pub fn drop_caches(&self) {
+        for pattern in &self.patterns {
+            let caches = pattern.idle_caches.lock();
+            caches.unwrap_or_else(PoisonError::into_inner).clear();
+        }
+    }
+
     /// Whether a term from `assets/rules/` occurs in normalised text.
     pub fn has(&self, term: &str, text: &str) -> bool {
         !text.is_empty() && self.is_match(self.terms[term], text)

@@ -295,6 +295,11 @@ impl Rulebook {
         }
     }
 
+    /// Frees what the patterns have built up, which after a thousand skills is tens of megabytes.
+    pub fn free_memory(&self) {
+        self.matcher.get().inspect(|matcher| matcher.drop_caches());
+    }
+
     /// Built on first use, since commands that scan nothing should not pay for it.
     pub(super) fn matcher(&self) -> &Matcher {
         self.matcher

@@ -42,7 +42,7 @@ impl Sandbox {
         reason.as_str().unwrap_or_default().into()
     }
 
-    fn claude_writes(&self, path: impl AsRef<Path>, content: &str) -> String {
+    pub fn claude_writes(&self, path: impl AsRef<Path>, content: &str) -> String {
         self.claude(
             "",
             "Write",

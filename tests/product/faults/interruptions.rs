@@ -1,0 +1,107 @@
+//! A decision that is killed or cannot write is wholly made or wholly not.
+
+use std::os::unix::fs::MetadataExt;
+
+use super::scenes::{Rehearsal, SCENES};
+use crate::sandbox::*;
+
+fn kill_at_each_step(rehearsal: &Rehearsal) {
+    let run = |command: &str, point: &str| {
+        let mut command = rehearsal.sandbox.command(BINARY, command);
+        command.env("SKILLVET_TEST_KILL_AT", point).output().unwrap()
+    };
+    for step in 1.. {
+        rehearsal.rewind();
+        let ended = run(&rehearsal.command, &step.to_string());
+        if ended.status.success() {
+            return assert!(step > 3, "`{}` was hardly killed", rehearsal.command);
+        }
+        // The recovery is killed too.
+        run("log", "1");
+        rehearsal.check(&ended, &format!("a kill at step {step}"));
+    }
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn a_kill_at_any_step_of_any_decision_is_finished_or_reverted() {
+    for (_, scene) in SCENES {
+        kill_at_each_step(&Rehearsal::of(Sandbox::new(), scene));
+    }
+}
+
+/// The folder must outlive the sandbox. `None` where no second filesystem is at hand.
+fn with_store_elsewhere() -> Option<(Sandbox, tempfile::TempDir)> {
+    let (mut sandbox, elsewhere) = (Sandbox::new(), tempfile::tempdir_in("/dev/shm").ok()?);
+    let device = |path: &std::path::Path| path.metadata().unwrap().dev();
+    let store = elsewhere.path().join("store").display().to_string();
+    sandbox.variables.push(("SKILLVET_HOME", store));
+    (device(&sandbox.top) != device(elsewhere.path())).then_some((sandbox, elsewhere))
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn the_same_holds_with_the_store_on_another_filesystem() {
+    for (_, scene) in [SCENES[2], SCENES[4], SCENES[5]] {
+        let Some((sandbox, _elsewhere)) = with_store_elsewhere() else {
+            return eprintln!("skipped: /dev/shm is not a second filesystem");
+        };
+        kill_at_each_step(&Rehearsal::of(sandbox, scene));
+    }
+}
+
+/// A limit on the size of files fails a write as a full disk does.
+#[test]
+fn a_disk_that_fills_up_at_any_point_loses_nothing() {
+    let rehearsal = Rehearsal::of(Sandbox::new(), |sandbox| {
+        let skill = sandbox.approved_skill("tally");
+        write(skill.join("long.md"), "Count. ".repeat(6000));
+        "reject tally --yes".into()
+    });
+    for blocks in (0..).step_by(16) {
+        rehearsal.rewind();
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {}", rehearsal.command);
+        let mut shell = rehearsal.sandbox.command("sh", "-c");
+        let ended = shell.args([&script, BINARY]).output().unwrap();
+        rehearsal.check(&ended, &format!("room for {blocks} blocks"));
+        if ended.status.success() {
+            return assert!(blocks > 64);
+        }
+        assert_eq!(ended.status.code(), Some(2));
+    }
+}
+
+const WRITES: &str = "write pwrite64 ftruncate fsync fdatasync mkdir rename renameat2 symlink \
+                      unlink unlinkat rmdir chmod fchmod copy_file_range";
+
+/// Returns how many faults were injected.
+fn inject_at_each_call(rehearsal: &Rehearsal, call: &str, fault: &str, onwards: &str) -> usize {
+    let trace = rehearsal.sandbox.top.join("trace");
+    let hits = |nth: &usize| {
+        rehearsal.rewind();
+        let injection = format!("{call}:{fault}:when={nth}{onwards}");
+        let options = format!("-o {} -e trace={call} -e inject={injection}", trace.display());
+        let mut strace = rehearsal.sandbox.command("strace", &options);
+        let ended = strace.arg(BINARY).args(rehearsal.command.split(' ')).output().unwrap();
+        rehearsal.check(&ended, &injection);
+        ["INJECTED", "killed by"].iter().any(|mark| read(&trace).contains(mark))
+    };
+    (1..).take_while(hits).count()
+}
+
+#[test]
+#[ignore = "takes minutes, and needs strace"]
+fn every_system_call_that_writes_is_killed_and_failed() {
+    for (name, scene) in SCENES {
+        let (sandbox, _elsewhere) = with_store_elsewhere().unwrap();
+        let rehearsal = Rehearsal::of(sandbox, scene);
+        let mut count = 0;
+        for call in WRITES.split(' ') {
+            count += inject_at_each_call(&rehearsal, call, "signal=KILL", "");
+            count += inject_at_each_call(&rehearsal, call, "error=ENOSPC", "+");
+            count += inject_at_each_call(&rehearsal, call, "error=EROFS", "");
+        }
+        println!("{name}: {count} faults");
+        assert!(count > 20);
+    }
+}
