@@ -1,27 +1,22 @@
 #!/usr/bin/env python3
-"""Capture the screenshots from the real binary: make.py BINARY
+"""Capture the screenshots and the tour from the real binary, driven in tmux: make.py BINARY
 
-Each one is `skillvet demo` driven in tmux, with the pane's cells drawn by Pillow.
 Needs tmux, Pillow, and the JetBrains Mono, DejaVu Sans Mono and Noto Sans CJK fonts.
 """
 
-import re
 import subprocess
 import sys
 import tempfile
 import time
-import unicodedata
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from cells import render
+from PIL import Image
 
-Colour = tuple[int, ...]
-
-CELL_WIDTH, CELL_HEIGHT, FONT_SIZE, PADDING = 9, 19, 15, 10
-DARK = ((205, 211, 224), (24, 26, 34))
-LIGHT = ((36, 41, 47), (255, 255, 255))
+HERE = Path(__file__).parent
 
 # Name, columns, rows, theme and the keys to press.
 SHOTS = [
@@ -32,124 +27,96 @@ SHOTS = [
     ("side-by-side", 132, 30, "light", "2 j j v"),
     ("small", 80, 24, "dark", "j j j h"),
 ]
+# Each frame's keys, and its seconds on screen.
+TOUR = [
+    ("j", 1.0),
+    ("j", 0.6),
+    ("j", 3.0),
+    ("2", 4.5),
+    ("r", 3.0),
+    ("Enter", 2.5),
+    ("3", 2.5),
+    ("4", 2.5),
+]
+DRAFT = """---
+name: changelog
+description: {description}
+---
+
+# Changelog
+
+1. List the commits since the last tag with `git log --oneline`.
+2. Group them under Added, Changed and Fixed.
+3. Follow [the house style]({style}).
+"""
 
 
-@dataclass(frozen=True)
-class Pen:
-    foreground: Colour | None = None
-    background: Colour | None = None
-    effects: frozenset[int] = frozenset()
+@dataclass
+class Pane:
+    tmux: list[str]
+    columns: int
+    theme: str
+
+    def press(self, keys: str) -> None:
+        for key in keys.split():
+            subprocess.run([*self.tmux, "send-keys", key], check=True)
+            time.sleep(0.4)
+
+    def picture(self) -> Image.Image:
+        capture = subprocess.check_output([*self.tmux, "capture-pane", "-peN"], text=True)
+        return render(capture, self.columns, self.theme)
 
 
-def indexed(number: int) -> Colour:
-    if number >= 232:
-        return (8 + 10 * (number - 232),) * 3
-    cube = max(number - 16, 0)
-    levels = (cube // 36, cube // 6 % 6, cube % 6)
-    return tuple(55 + 40 * level if level else 0 for level in levels)
+@contextmanager
+def running(command: list[str], home: Path, columns: int, rows: int, theme: str) -> Iterator[Pane]:
+    tmux = ["tmux", "-u", "-f", "/dev/null", "-S", f"{home}/socket"]
+    variables = [f"HOME={home}", "USER=you", "COLORTERM=truecolor", "TERM=xterm-256color"]
+    window = ["-x", str(columns), "-y", str(rows), "-c", str(home)]
+    program = ["env", "-i", *variables, *command, "--theme", theme]
+    subprocess.run([*tmux, "new-session", "-d", *window, *program], check=True)
+    try:
+        time.sleep(1.5)
+        yield Pane(tmux, columns, theme)
+    finally:
+        subprocess.run([*tmux, "kill-server"], check=False)
+        time.sleep(0.5)
 
 
-def after_codes(pen: Pen, sequence: str) -> Pen:
-    """The pen once an SGR sequence has been applied."""
-    codes = [int(code or 0) for code in re.split("[;:]", sequence)]
-    while codes:
-        code = codes.pop(0)
-        colour = None
-        if code in (38, 48):
-            is_indexed = codes.pop(0) == 5
-            values = tuple(codes.pop(0) for _ in range(1 if is_indexed else 3))
-            colour = indexed(values[0]) if is_indexed else values
-        if code == 0:
-            pen = Pen()
-        elif code in (38, 39):
-            pen = replace(pen, foreground=colour)
-        elif code in (48, 49):
-            pen = replace(pen, background=colour)
-        elif code < 10:
-            pen = replace(pen, effects=pen.effects | {code})
-        else:
-            ended = {1, 2} if code == 22 else {code - 20}
-            pen = replace(pen, effects=pen.effects - ended)
-    return pen
+def record_tour(binary: str, home: Path) -> None:
+    frames = []
+    with running([binary, "demo"], home, 112, 30, "dark") as pane:
+        for keys, _ in TOUR:
+            pane.press(keys)
+            frames.append(pane.picture().quantize(method=Image.Quantize.MAXCOVERAGE))
+    durations = [int(seconds * 1000) for _, seconds in TOUR]
+    frames[0].save(
+        HERE / "tour.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
+    )
 
 
-@cache
-def font(pattern: str) -> ImageFont.FreeTypeFont:
-    file = subprocess.check_output(["fc-match", "-f", "%{file}", pattern], text=True)
-    return ImageFont.truetype(file, FONT_SIZE)
-
-
-def font_for(character: str, pen: Pen) -> ImageFont.FreeTypeFont:
-    style = ":bold" * (1 in pen.effects) + ":italic" * (3 in pen.effects)
-    if ord(character) < 0x2000 or 0x2500 <= ord(character) < 0x25A0:
-        return font("JetBrains Mono" + style)
-    return font(f"DejaVu Sans Mono:charset={ord(character):x}")
-
-
-def draw_cell(
-    canvas: ImageDraw.ImageDraw,
-    box: tuple[int, int, int, int],
-    character: str,
-    pen: Pen,
-    defaults: tuple[Colour, Colour],
-) -> None:
-    ink, paper = pen.foreground or defaults[0], pen.background or defaults[1]
-    if 7 in pen.effects:
-        ink, paper = paper, ink
-    if 2 in pen.effects:
-        ink = tuple((a + b) // 2 for a, b in zip(ink, paper, strict=True))
-    left, top, right, _ = box
-    canvas.rectangle(box, fill=paper)
-    canvas.text((left, top + 14), character, ink, font_for(character, pen), anchor="ls")
-    for effect, height in ((4, 17), (9, 10)):
-        if effect in pen.effects:
-            canvas.line((left, top + height, right, top + height), fill=ink)
-
-
-def render(capture: str, columns: int, theme: str) -> Image.Image:
-    lines = capture.splitlines()
-    defaults = LIGHT if theme == "light" else DARK
-    size = (columns * CELL_WIDTH + 2 * PADDING, len(lines) * CELL_HEIGHT + 2 * PADDING)
-    image = Image.new("RGB", size, defaults[1])
-    canvas, pen = ImageDraw.Draw(image), Pen()
-    for row, line in enumerate(lines):
-        left, top = PADDING, PADDING + row * CELL_HEIGHT
-        for sequence, character in re.findall(r"\x1b\[([0-9;:]*)m|(.)", line):
-            if not character:
-                pen = after_codes(pen, sequence)
-            elif unicodedata.category(character) not in ("Mn", "Cf"):
-                cells = 2 if unicodedata.east_asian_width(character) in "WF" else 1
-                right = left + cells * CELL_WIDTH
-                box = (left, top, right - 1, top + CELL_HEIGHT - 1)
-                draw_cell(canvas, box, character, pen, defaults)
-                left = right
-    return image
-
-
-def capture_demo(binary: Path, columns: int, rows: int, theme: str, keys: str) -> str:
-    with tempfile.TemporaryDirectory() as scratch:
-        tmux = ["tmux", "-u", "-f", "/dev/null", "-S", f"{scratch}/socket"]
-        variables = [f"HOME={scratch}", "USER=you", "COLORTERM=truecolor", "NO_COLOR="]
-        demo = ["env", *variables, str(binary), "demo", "--theme", theme]
-        size = ["-x", str(columns), "-y", str(rows)]
-        subprocess.run([*tmux, "new-session", "-d", *size, *demo], check=True)
-        try:
-            time.sleep(1.5)
-            for key in keys.split():
-                subprocess.run([*tmux, "send-keys", key], check=True)
-                time.sleep(0.3)
-            return subprocess.check_output([*tmux, "capture-pane", "-peN"], text=True)
-        finally:
-            subprocess.run([*tmux, "kill-server"], check=False)
+def capture_watch(binary: str, home: Path) -> None:
+    file = home / ".claude/skills/changelog/SKILL.md"
+    file.parent.mkdir(parents=True)
+    file.write_text(DRAFT.format(description="Changelogs.", style="https://docs.example/style"))
+    with running([binary, "watch"], home, 132, 34, "dark") as pane:
+        description = "Writes a changelog entry from recent commits. Use when preparing a release."
+        file.write_text(DRAFT.format(description=description, style="style.md"))
+        time.sleep(0.6)
+        pane.picture().save(HERE / "watch.png", optimize=True)
 
 
 def main(binary: str) -> None:
-    for name, columns, rows, theme, keys in SHOTS:
-        capture = capture_demo(Path(binary).resolve(), columns, rows, theme, keys)
-        render(capture, columns, theme).save(Path(__file__).with_name(f"{name}.png"), optimize=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(scratch)
+        for name, columns, rows, theme, keys in SHOTS:
+            with running([binary, "demo"], home, columns, rows, theme) as pane:
+                pane.press(keys)
+                pane.picture().save(HERE / f"{name}.png", optimize=True)
+        record_tour(binary, home)
+        capture_watch(binary, home)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(sys.argv[1])
+    main(str(Path(sys.argv[1]).resolve()))

@@ -103,7 +103,9 @@ impl Sandbox {
 
     pub fn store(&self) -> PathBuf {
         let mut variables = self.variables.iter();
-        let (_, folder) = variables.rfind(|(name, _)| *name == "SKILLVET_HOME").unwrap();
+        let (_, folder) = variables
+            .rfind(|(name, _)| *name == "SKILLVET_HOME")
+            .unwrap();
         folder.into()
     }
 

@@ -5,7 +5,8 @@ use ratatui::style::Style;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use super::{decide, modal, navigate};
+use super::dispatch;
+use super::{decide, modal};
 use crate::review::admission;
 use crate::review::change::Tone;
 use crate::store::records::Kind;
@@ -242,7 +243,7 @@ pub fn on_key(app: &mut App, mut dialog: Box<Dialog>, key: KeyEvent) -> Option<E
             return None;
         }
         (action, _) => action
-            .and_then(navigate::motion_of)
+            .and_then(dispatch::motion_of)
             .into_iter()
             .for_each(|motion| dialog.pager.slide(motion)),
     }

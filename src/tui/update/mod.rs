@@ -4,12 +4,15 @@ mod authoring;
 mod curate;
 mod decide;
 mod dialog;
+mod dispatch;
 mod modal;
 mod mouse;
 mod navigate;
 mod opinion;
 mod pages;
+mod pick;
 mod results;
+mod seek;
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::layout::Rect;
@@ -51,7 +54,7 @@ fn on_key(app: &mut App, key: KeyEvent) -> Vec<Effect> {
     }
     app.keymap
         .action(key)
-        .and_then(|action| navigate::act(app, action))
+        .and_then(|action| dispatch::act(app, action))
         .into_iter()
         .collect()
 }

@@ -5,6 +5,7 @@ use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::{decide, dialog, navigate};
+use super::{dispatch, seek};
 use crate::catalog::search;
 use crate::tui::actions::Action;
 use crate::tui::event::Effect;
@@ -41,7 +42,7 @@ pub fn paste(app: &mut App, text: &str) -> Vec<Effect> {
 
 pub fn on_key(app: &mut App, key: KeyEvent) -> Vec<Effect> {
     let action = app.keymap.action(key);
-    let motion = action.and_then(navigate::motion_of);
+    let motion = action.and_then(dispatch::motion_of);
     let closes = matches!(action, Some(Action::Back | Action::Quit)) || key.code == KeyCode::Esc;
     app.modal = match app.modal.take() {
         Some(Modal::Dialog(open)) => return dialog::on_key(app, open, key).into_iter().collect(),
@@ -131,7 +132,7 @@ fn submit(app: &mut App, purpose: Purpose, answer: &str) -> Option<Effect> {
         }
         _ if answer.is_empty() => {}
         Purpose::Filter => {}
-        Purpose::Search => navigate::next_match(app, true),
+        Purpose::Search => seek::next_match(app, true),
         Purpose::SearchEverywhere => {
             let pattern = search::literal(answer)?;
             app.modal = Some(Modal::Waiting(Vec::new()));

@@ -3,6 +3,7 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
+use super::dispatch;
 use super::navigate;
 use crate::tui::event::Effect;
 use crate::tui::layout::{self, Areas};
@@ -62,7 +63,7 @@ fn click(app: &mut App, position: Position) -> Option<Effect> {
     let areas = Areas::of(app);
     app.message = None;
     if areas.header.contains(position) {
-        return navigate::act(app, label_at(bars::tabs(app), position.x)??);
+        return dispatch::act(app, label_at(bars::tabs(app), position.x)??);
     }
     if areas.pane_tabs.is_some_and(|tabs| tabs.contains(position)) {
         app.focus = label_at(bars::pane_tabs(app), position.x)?;

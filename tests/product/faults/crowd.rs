@@ -7,7 +7,8 @@ use crate::terminal::Terminal;
 fn a_screen_commands_and_fifty_hooks_lose_nothing() {
     let sandbox = &Sandbox::new();
     let own: Vec<String> = (0..5).map(|number| format!("own-{number}")).collect();
-    own.iter().for_each(|name| drop(add_skill(&sandbox.root, name)));
+    own.iter()
+        .for_each(|name| drop(add_skill(&sandbox.root, name)));
     let approvals: Vec<String> = own[1..].iter().map(|name| sandbox.approval(name)).collect();
     let mut terminal = Terminal::open(sandbox, "");
     terminal.sees("watching").press("a").sees("Approve own-0");

@@ -18,21 +18,37 @@ fn fixture(sandbox: &Sandbox, name: &str) -> String {
 
 fn unpack() -> Sandbox {
     let sandbox = Sandbox::new();
-    let files: BTreeMap<String, String> = serde_json::from_str(&fixture(&sandbox, "files.json")).unwrap();
+    let files: BTreeMap<String, String> =
+        serde_json::from_str(&fixture(&sandbox, "files.json")).unwrap();
     for (path, content) in files {
         let path = sandbox.top.join(path);
         match content.strip_prefix("-> ") {
             Some(target) => link(path, target),
             None => {
                 write(&path, &content);
-                set_mode(path, if content.starts_with("#!") { 0o755 } else { 0o644 });
+                set_mode(
+                    path,
+                    if content.starts_with("#!") {
+                        0o755
+                    } else {
+                        0o644
+                    },
+                );
             }
         }
     }
-    write(sandbox.store().join("config.toml"), fixture(&sandbox, "config.toml"));
-    write(sandbox.project.join("skillvet.lock"), fixture(&sandbox, "skillvet.lock"));
+    write(
+        sandbox.store().join("config.toml"),
+        fixture(&sandbox, "config.toml"),
+    );
+    write(
+        sandbox.project.join("skillvet.lock"),
+        fixture(&sandbox, "skillvet.lock"),
+    );
     let store = rusqlite::Connection::open(sandbox.store().join("store.db")).unwrap();
-    store.execute_batch(&fixture(&sandbox, "store.sql")).unwrap();
+    store
+        .execute_batch(&fixture(&sandbox, "store.sql"))
+        .unwrap();
     sandbox
 }
 
@@ -56,7 +72,8 @@ fn assert_has(found: &Value, expected: &Value, place: &str) {
 #[test]
 fn the_store_lock_and_config_of_format_1_give_the_same_answers() {
     let sandbox = unpack();
-    let answers: BTreeMap<String, Value> = serde_json::from_str(&fixture(&sandbox, "answers.json")).unwrap();
+    let answers: BTreeMap<String, Value> =
+        serde_json::from_str(&fixture(&sandbox, "answers.json")).unwrap();
     assert!(answers.len() > 5);
     for (command, answer) in answers {
         assert_has(&sandbox.json(&command), &answer, &command);
@@ -71,6 +88,12 @@ fn every_decision_of_format_1_can_still_be_taken_back() {
     while sandbox.output("undo --yes").status.success() {}
     let log = sandbox.json("log");
     let stands = |decision: &&Value| decision["undone_by"].is_null() && decision["kind"] != "undo";
-    assert_eq!(log["decisions"].as_array().unwrap().iter().find(stands), None);
-    assert_eq!(read(sandbox.root.join("tally/extra.md")), "Rejected words.\n");
+    assert_eq!(
+        log["decisions"].as_array().unwrap().iter().find(stands),
+        None
+    );
+    assert_eq!(
+        read(sandbox.root.join("tally/extra.md")),
+        "Rejected words.\n"
+    );
 }

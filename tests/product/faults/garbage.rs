@@ -10,9 +10,15 @@ fn is_stored(sandbox: &Sandbox, words: &str) -> bool {
 /// A rejected change, a disabled skill, and a proposal that replaced another.
 fn used_store() -> Sandbox {
     let sandbox = Sandbox::new();
-    write(sandbox.approved_skill("tally").join("extra.md"), "Rejected words.");
+    write(
+        sandbox.approved_skill("tally").join("extra.md"),
+        "Rejected words.",
+    );
     sandbox.run("reject tally --yes");
-    write(add_skill(&sandbox.root, "spare").join("extra.md"), "Disabled words.");
+    write(
+        add_skill(&sandbox.root, "spare").join("extra.md"),
+        "Disabled words.",
+    );
     sandbox.run("disable spare --yes");
     sandbox.propose("fresh", "Replaced words.");
     sandbox.propose("fresh", "Proposed words.");
@@ -29,7 +35,10 @@ fn only_what_no_history_needs_is_freed() {
 
     assert!(sandbox.run("gc").contains("1 stored version"));
     assert!(!is_stored(&sandbox, "Replaced words."));
-    assert_eq!(sandbox.json("gc --drop-history --older-than 1 --yes")["bytes"], 0);
+    assert_eq!(
+        sandbox.json("gc --drop-history --older-than 1 --yes")["bytes"],
+        0
+    );
     assert_eq!(sandbox.json("log"), log);
     sandbox.run("undo 2 --yes");
     assert_eq!(read(sandbox.root.join("tally/extra.md")), "Rejected words.");
@@ -43,15 +52,25 @@ fn only_what_no_history_needs_is_freed() {
 fn dropping_the_history_keeps_trust_disabled_skills_and_open_proposals() {
     let sandbox = used_store();
     let (log, statuses) = (sandbox.json("log"), sandbox.statuses());
-    assert!(sandbox.refusal("gc --drop-history").starts_with("unconfirmed"));
+    assert!(
+        sandbox
+            .refusal("gc --drop-history")
+            .starts_with("unconfirmed")
+    );
     assert!(is_stored(&sandbox, "Rejected words."));
 
     sandbox.run("gc --drop-history --yes");
     assert!(!is_stored(&sandbox, "Rejected words."));
-    assert_eq!((sandbox.json("log"), sandbox.statuses()), (log.clone(), statuses));
+    assert_eq!(
+        (sandbox.json("log"), sandbox.statuses()),
+        (log.clone(), statuses)
+    );
     let rejected = log["decisions"][1]["skills"][0]["before"].as_str().unwrap();
     for command in ["undo 2 --yes", &format!("restore tally {rejected} --yes")] {
-        assert!(sandbox.refusal(command).contains("skillvet gc"), "{command}");
+        assert!(
+            sandbox.refusal(command).contains("skillvet gc"),
+            "{command}"
+        );
     }
 
     sandbox.run("enable spare --yes");
@@ -59,14 +78,20 @@ fn dropping_the_history_keeps_trust_disabled_skills_and_open_proposals() {
     sandbox.approve("fresh");
     write(sandbox.root.join("tally/SKILL.md"), "Tampered.");
     sandbox.run("reject tally --yes");
-    assert_eq!(sandbox.statuses(), "fresh approved, spare new, tally approved");
+    assert_eq!(
+        sandbox.statuses(),
+        "fresh approved, spare new, tally approved"
+    );
 }
 
 #[test]
 fn a_draft_goes_only_once_all_of_it_is_installed() {
     let sandbox = Sandbox::new();
     for name in ["done", "edited", "open"] {
-        sandbox.claude_writes(sandbox.root.join(name).join("SKILL.md"), &skill_md(name, "Go."));
+        sandbox.claude_writes(
+            sandbox.root.join(name).join("SKILL.md"),
+            &skill_md(name, "Go."),
+        );
     }
     sandbox.approve("done");
     sandbox.approve("edited");
@@ -75,7 +100,10 @@ fn a_draft_goes_only_once_all_of_it_is_installed() {
         let mut files = tree(&drafts).into_keys();
         files.find(|file| file.ends_with(format!("{name}/SKILL.md")))
     };
-    write(drafts.join(in_drafts("edited").unwrap()), skill_md("edited", "Later work."));
+    write(
+        drafts.join(in_drafts("edited").unwrap()),
+        skill_md("edited", "Later work."),
+    );
     sandbox.run("gc --drop-history --yes");
     let left = ["done", "edited", "open"].map(|name| in_drafts(name).is_some());
     assert_eq!(left, [false, true, true]);

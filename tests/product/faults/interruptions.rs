@@ -8,7 +8,10 @@ use crate::sandbox::*;
 fn kill_at_each_step(rehearsal: &Rehearsal) {
     let run = |command: &str, point: &str| {
         let mut command = rehearsal.sandbox.command(BINARY, command);
-        command.env("SKILLVET_TEST_KILL_AT", point).output().unwrap()
+        command
+            .env("SKILLVET_TEST_KILL_AT", point)
+            .output()
+            .unwrap()
     };
     for step in 1.. {
         rehearsal.rewind();
@@ -60,7 +63,10 @@ fn a_disk_that_fills_up_at_any_point_loses_nothing() {
     });
     for blocks in (0..).step_by(16) {
         rehearsal.rewind();
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {}", rehearsal.command);
+        let script = format!(
+            "trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {}",
+            rehearsal.command
+        );
         let mut shell = rehearsal.sandbox.command("sh", "-c");
         let ended = shell.args([&script, BINARY]).output().unwrap();
         rehearsal.check(&ended, &format!("room for {blocks} blocks"));
@@ -80,11 +86,20 @@ fn inject_at_each_call(rehearsal: &Rehearsal, call: &str, fault: &str, onwards: 
     let hits = |nth: &usize| {
         rehearsal.rewind();
         let injection = format!("{call}:{fault}:when={nth}{onwards}");
-        let options = format!("-o {} -e trace={call} -e inject={injection}", trace.display());
+        let options = format!(
+            "-o {} -e trace={call} -e inject={injection}",
+            trace.display()
+        );
         let mut strace = rehearsal.sandbox.command("strace", &options);
-        let ended = strace.arg(BINARY).args(rehearsal.command.split(' ')).output().unwrap();
+        let ended = strace
+            .arg(BINARY)
+            .args(rehearsal.command.split(' '))
+            .output()
+            .unwrap();
         rehearsal.check(&ended, &injection);
-        ["INJECTED", "killed by"].iter().any(|mark| read(&trace).contains(mark))
+        ["INJECTED", "killed by"]
+            .iter()
+            .any(|mark| read(&trace).contains(mark))
     };
     (1..).take_while(hits).count()
 }

@@ -88,7 +88,10 @@ impl State {
     /// The first command also settles whatever was interrupted.
     fn of(sandbox: &Sandbox) -> State {
         State {
-            decisions: sandbox.json("log --all")["decisions"].as_array().unwrap().len(),
+            decisions: sandbox.json("log --all")["decisions"]
+                .as_array()
+                .unwrap()
+                .len(),
             statuses: sandbox.statuses(),
             files: files(sandbox),
         }
@@ -106,7 +109,15 @@ pub struct Rehearsal {
 
 fn copy(from: &Path, to: &Path) {
     let mut command = std::process::Command::new("cp");
-    assert!(command.arg("-a").arg(from.join(".")).arg(to).status().unwrap().success());
+    assert!(
+        command
+            .arg("-a")
+            .arg(from.join("."))
+            .arg(to)
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 impl Rehearsal {
@@ -129,7 +140,11 @@ impl Rehearsal {
     }
 
     fn folders(sandbox: &Sandbox) -> [PathBuf; 3] {
-        [sandbox.project.clone(), sandbox.top.join("home"), sandbox.store()]
+        [
+            sandbox.project.clone(),
+            sandbox.top.join("home"),
+            sandbox.store(),
+        ]
     }
 
     pub fn rewind(&self) {
@@ -153,7 +168,9 @@ impl Rehearsal {
         } else {
             assert_eq!(now, self.after, "{context}");
             assert!(!complaint.contains("Nothing was changed"), "{context}");
-            let undone = self.sandbox.output(&format!("undo {} --yes", now.decisions));
+            let undone = self
+                .sandbox
+                .output(&format!("undo {} --yes", now.decisions));
             assert!(undone.status.success(), "{context}\n{undone:?}");
             assert_eq!(files(&self.sandbox), self.before.files, "{context}");
         }
