@@ -1,11 +1,13 @@
 //! Parsing shell and JavaScript with tree-sitter, within limits that count work and not time.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
 use crate::skill::content::Language;
+use crate::text::pattern;
 
 /// Larger scripts are bundles or data; they are scanned line by line.
 pub const MAX_PARSED_BYTES: usize = 256 << 10;
@@ -31,6 +33,10 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
             ControlFlow::Continue(())
         }
     };
+    let text = match language {
+        Language::Shell => without_wide_brace_starts(text),
+        _ => text.into(),
+    };
     PARSER.with_borrow_mut(|parser| {
         parser.set_language(&grammar.into()).ok()?;
         let mut input = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
@@ -39,6 +45,15 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
             None,
             Some(ParseOptions::new().progress_callback(&mut give_up)),
         )
+    })
+}
+
+/// tree-sitter-bash 0.25.1 looks for `{1..9}` by passing any character to C's `isdigit`, which reads
+/// out of bounds above U+00FF and can crash. Letters stand in for those, so that offsets still hold.
+fn without_wide_brace_starts(script: &str) -> Cow<'_, str> {
+    let wide = pattern!(r"(\{[0-9]*(?:\.\.[0-9]*)?)([^\x00-\xFF])");
+    wide.replace_all(script, |found: &regex::Captures| {
+        format!("{}{}", &found[1], "x".repeat(found[2].len()))
     })
 }
 
