@@ -75,7 +75,10 @@ impl<'a> Highlighter<'a> {
         } else {
             Vec::new()
         };
-        let is_concealed = |kind: &Kind| matches!(kind, Kind::Hidden(place) if !matches!(*place, "alt text" | "fence label"));
+        let is_concealed = |kind: &Kind| match kind {
+            Kind::Hidden(place) => !["alt text", "fence label"].contains(place),
+            _ => false,
+        };
         let hidden: Vec<_> = blocks
             .into_iter()
             .filter(|block| is_concealed(&block.kind))
@@ -105,6 +108,7 @@ impl<'a> Highlighter<'a> {
             .flatten();
         let mut colouring =
             colours.map(|(syntax, colours)| (HighlightLines::new(syntax, colours), colours));
+        let (mut hidden, mut hidden_until) = (hidden.iter().peekable(), 0);
         let mut draw = |(offset, line): (usize, &str)| {
             let can_colour =
                 self.lines_left.get() > 0 && line.len() <= MAX_LINE_BYTES && (self.is_wanted)();
@@ -127,14 +131,12 @@ impl<'a> Highlighter<'a> {
                     });
             let mut drawn = Text::default();
             let mut at = offset;
-            let nearby = hidden
-                .iter()
-                .filter(|range| range.start < offset + line.len() && range.end > offset)
-                .collect::<Vec<_>>();
             for (style, piece) in coloured.unwrap_or_else(|| vec![(Style::new(), line)]) {
-                let is_hidden = nearby
-                    .iter()
-                    .any(|range| range.start < at + piece.len() && range.end > at);
+                // The ranges are in order of their starts, and so are the pieces.
+                while let Some(range) = hidden.next_if(|range| range.start < at + piece.len()) {
+                    hidden_until = range.end.max(hidden_until);
+                }
+                let is_hidden = at < hidden_until;
                 drawn.push(piece, if is_hidden { self.theme.hidden } else { style });
                 at += piece.len();
             }

@@ -1,0 +1,112 @@
+//! Headings, code blocks and tables.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use pulldown_cmark::{Alignment, HeadingLevel};
+use ratatui::style::Style;
+
+use super::Renderer;
+use crate::tui::doc::table::{Columns, TableRow};
+use crate::tui::doc::{Shape, Text};
+
+#[derive(Default)]
+pub struct Table {
+    alignments: Vec<Alignment>,
+    /// Each with its line.
+    rows: Vec<(usize, Vec<Text>)>,
+    /// Cells beyond the last column, which are drawn below the table.
+    pub surplus: Vec<Range<usize>>,
+}
+
+impl Table {
+    pub fn new(alignments: Vec<Alignment>) -> Table {
+        Table {
+            alignments,
+            ..Table::default()
+        }
+    }
+}
+
+impl Renderer<'_> {
+    pub(super) fn open_heading(&mut self, level: HeadingLevel) {
+        let signs = format!("{} ", "#".repeat(level as usize));
+        self.inline.push(&signs, self.theme.muted);
+        self.styles.push(match level {
+            HeadingLevel::H1 | HeadingLevel::H2 => self.theme.accent.bold(),
+            HeadingLevel::H3 => Style::new().bold(),
+            _ => Style::new().bold().italic(),
+        });
+    }
+
+    pub(super) fn code_block(&mut self, info: &str, code: &str, first_line: usize) {
+        let panel = self.theme.panel;
+        let (caption, style) = match info {
+            "!" => ("! runs when the skill is loaded", self.theme.danger),
+            _ => (info, self.theme.muted),
+        };
+        if !caption.is_empty() {
+            self.add_paragraph(Text::of(&format!(" {caption}"), style.italic()), panel);
+        }
+        let label = info.split([' ', ',', '{']).next().unwrap_or_default();
+        for (index, line) in self.highlighter.code(label, code).into_iter().enumerate() {
+            self.line = first_line + index;
+            self.add_paragraph(Text::plain(" ").then(line), panel);
+        }
+        self.wants_gap = true;
+    }
+
+    pub(super) fn open_row(&mut self) {
+        if let Some(table) = &mut self.table {
+            table.rows.push((self.line, Vec::new()));
+        }
+    }
+
+    pub(super) fn close_cell(&mut self) {
+        let cell = std::mem::take(&mut self.inline);
+        if let Some((_, cells)) = self.table.as_mut().and_then(|table| table.rows.last_mut()) {
+            cells.push(cell);
+        }
+    }
+
+    pub(super) fn close_table(&mut self) {
+        let Table {
+            alignments,
+            mut rows,
+            surplus,
+        } = self.table.take().unwrap_or_default();
+        rows.iter_mut()
+            .take(1)
+            .flat_map(|header| &mut header.1)
+            .for_each(|cell| *cell = cell.clone().patched(Style::new().bold()));
+        let widest = |column| {
+            rows.iter()
+                .filter_map(|row| row.1.get(column))
+                .map(Text::width)
+                .max()
+                .unwrap_or(0)
+        };
+        let header = rows.first().map(|row| row.1.clone()).unwrap_or_default();
+        let columns = Arc::new(Columns {
+            widths: (0..alignments.len()).map(widest).collect(),
+            alignments,
+            header,
+            border: self.theme.border,
+        });
+        for (index, (line, cells)) in rows.into_iter().enumerate() {
+            self.line = line;
+            self.leave_gap();
+            let margin = self.margins().1;
+            self.add(Shape::TableRow(TableRow {
+                margin,
+                cells,
+                is_header: index == 0,
+                columns: columns.clone(),
+            }));
+        }
+        surplus
+            .into_iter()
+            .for_each(|range| self.skipped(Some(range)));
+        self.wants_gap = true;
+    }
+}
