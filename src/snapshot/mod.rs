@@ -10,6 +10,7 @@ mod read;
 mod write;
 
 use std::collections::BTreeMap;
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -54,6 +55,30 @@ impl File {
             executable,
             bytes: Some(bytes),
         }
+    }
+
+    /// Streams what `keep` does not hold. `likely_size` only saves growing the buffer.
+    fn read(
+        mut content: impl Read,
+        likely_size: u64,
+        executable: bool,
+        keep: Keep,
+    ) -> io::Result<File> {
+        let most = match keep {
+            Keep::All => u64::MAX,
+            Keep::Scannable => MAX_SCANNED_BYTES + 1,
+        };
+        let mut start = Vec::with_capacity(likely_size.min(MAX_SCANNED_BYTES + 1) as usize);
+        if (content.by_ref().take(most).read_to_end(&mut start)? as u64) < most {
+            return Ok(File::new(start, executable));
+        }
+        let (hash, size) = crate::sys::fs::hash_stream(start.chain(content))?;
+        Ok(File {
+            hash: Hash(hash),
+            size,
+            executable,
+            bytes: None,
+        })
     }
 
     /// The content, if the file is within the limit for scanning and showing.

@@ -1,5 +1,6 @@
 //! Reads a folder into a snapshot. It cannot fail: what cannot be read is recorded as such.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -7,8 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    Entries, Entry, File, Hash, Keep, MAX_BYTES, MAX_FILES, Snapshot, Surroundings, credentials,
-    links,
+    Entries, Entry, File, Keep, MAX_BYTES, MAX_FILES, Snapshot, Surroundings, credentials, links,
 };
 use crate::sys::{fs, names, platform};
 
@@ -64,9 +64,15 @@ fn path_of(found: &Path, folder: &Path, prefix: &str) -> String {
     }
 }
 
+/// By name, but `SKILL.md` first, so that no limit is reached before it.
+fn reading_order(one: &DirEntry, other: &DirEntry) -> Ordering {
+    let is_other_file = |entry: &DirEntry| !entry.file_name().eq_ignore_ascii_case("SKILL.md");
+    (is_other_file(one), one.file_name()).cmp(&(is_other_file(other), other.file_name()))
+}
+
 impl Reader {
     fn read_folder(&mut self, folder: &Path, prefix: &str) {
-        let mut walk = WalkDir::new(folder).sort_by_file_name().into_iter();
+        let mut walk = WalkDir::new(folder).sort_by(reading_order).into_iter();
         while let Some(found) = walk.next() {
             if self.entries.len() >= self.max_files {
                 self.surroundings.limit =
@@ -141,9 +147,11 @@ impl Reader {
     }
 
     fn list_by_product(&mut self, found: &Path, path: String) {
-        let is_finder_data = fs::read_start(found, 8).is_ok_and(|start| start == b"\0\0\0\x01Bud1");
+        let is_finder_data = found.is_file()
+            && fs::read_start(found, 8).is_ok_and(|start| start == b"\0\0\0\x01Bud1");
         if !is_finder_data {
             let inside = WalkDir::new(found)
+                .follow_root_links(self.links == Links::ReadThrough)
                 .sort_by_file_name()
                 .into_iter()
                 .flatten();
@@ -214,19 +222,8 @@ impl Reader {
             return Err(io::Error::other("past the size limit"));
         };
         self.bytes_left = left;
-        let mut content = handle.take(metadata.len());
-        if !self.keep.holds(metadata.len()) {
-            let (hash, size) = fs::hash_stream(content)?;
-            return Ok(File {
-                hash: Hash(hash),
-                size,
-                executable,
-                bytes: None,
-            });
-        }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        content.read_to_end(&mut bytes)?;
-        Ok(File::new(bytes, executable))
+        let content = handle.take(metadata.len());
+        File::read(content, metadata.len(), executable, self.keep)
     }
 }
 

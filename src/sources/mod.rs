@@ -103,7 +103,7 @@ fn from_folder(top: &Path) -> Result<Vec<Candidate>, String> {
     let mut candidates = Vec::new();
     let mut walk = walkdir::WalkDir::new(top).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
-        let entry = entry.map_err(|error| error.to_string())?;
+        let entry = entry.map_err(|error| fs::walk_error(error).to_string())?;
         let folder = entry.path();
         if entry.depth() > 0 && !entry.file_type().is_dir() {
             continue;
@@ -143,8 +143,10 @@ fn from_bytes(bytes: Vec<u8>, path: Option<&Path>) -> Result<Vec<Candidate>, Str
         return Err("it is larger than the 256 MiB limit".into());
     }
     if archive::is_archive(&bytes) {
-        let members = archive::unpack(&name, &bytes, &mut { archive::MAX_UNPACKED_BYTES })
-            .map_err(|cause| format!("the archive cannot be unpacked: {cause}"))?;
+        let members = archive::unpack(&name, &bytes, Keep::All, &mut {
+            archive::MAX_UNPACKED_BYTES
+        })
+        .map_err(|cause| format!("the archive cannot be unpacked: {cause}"))?;
         return tree::skills_in(
             members,
             name.split('.')

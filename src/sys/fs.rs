@@ -192,6 +192,13 @@ fn walk(top: &Path) -> walkdir::IntoIter {
         .into_iter()
 }
 
+/// walkdir's own message leaves the cause out.
+pub fn walk_error(error: walkdir::Error) -> io::Error {
+    let path = error.path().map(Path::to_owned).unwrap_or_default();
+    let kind = io::Error::from(error).kind();
+    io::Error::new(kind, format!("{}: {kind}", path.display()))
+}
+
 /// `base` joined with the part of `path` below `top`.
 fn rebased(path: &Path, top: &Path, base: &Path) -> PathBuf {
     let below = path.strip_prefix(top).unwrap_or(path);
@@ -203,7 +210,7 @@ fn rebased(path: &Path, top: &Path, base: &Path) -> PathBuf {
 pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     let mut folder_modes = Vec::new();
     for entry in walk(from) {
-        let entry = entry?;
+        let entry = entry.map_err(walk_error)?;
         let copy = rebased(entry.path(), from, to);
         let metadata = entry.path().symlink_metadata()?;
         if metadata.is_dir() {
@@ -230,7 +237,7 @@ type Described = (PathBuf, u32, Option<Vec<u8>>);
 
 fn describe(top: &Path) -> io::Result<Vec<Described>> {
     let describe_one = |entry: Result<walkdir::DirEntry, walkdir::Error>| {
-        let path = entry?.into_path();
+        let path = entry.map_err(walk_error)?.into_path();
         let metadata = path.symlink_metadata()?;
         let content = if metadata.is_symlink() {
             Some(fs::read_link(&path)?.into_os_string().into_encoded_bytes())

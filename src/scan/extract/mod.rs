@@ -83,7 +83,7 @@ fn read_archive(inspection: &mut Inspection, path: &str, bytes: &[u8], budget: &
         MAX_ARCHIVE_DEPTH.. => Err(std::io::Error::other(
             "it is nested more than 2 archives deep",
         )),
-        _ => archive::unpack(path, bytes, budget),
+        _ => archive::unpack(path, bytes, snapshot::Keep::Scannable, budget),
     };
     match &members {
         Ok(members) => {

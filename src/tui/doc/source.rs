@@ -6,7 +6,7 @@ use super::highlight::Highlighter;
 use super::{Doc, Paragraph, Shape, Text, markdown};
 use crate::skill::content::{self, Kind};
 use crate::skill::{self, frontmatter::Frontmatter};
-use crate::snapshot::{File, Snapshot, archive};
+use crate::snapshot::{File, Keep, Snapshot, archive};
 use crate::text::{self, human};
 use crate::tui::theme::Theme;
 
@@ -104,8 +104,9 @@ fn binary(path: &str, file: &File, label: &str, theme: &Theme) -> Doc {
     );
     doc.labelled("SHA-256", Text::plain(&file.hash.to_string()), theme);
     let bytes = file.scannable().filter(|bytes| archive::is_archive(bytes));
+    let mut budget = archive::MAX_UNPACKED_BYTES;
     let members = bytes
-        .and_then(|bytes| archive::unpack(path, bytes, &mut { archive::MAX_UNPACKED_BYTES }).ok())
+        .and_then(|bytes| archive::unpack(path, bytes, Keep::Scannable, &mut budget).ok())
         .unwrap_or_default();
     for (index, (name, member)) in members.iter().enumerate() {
         let size = member
