@@ -1,12 +1,12 @@
 //! What has been found so far in one skill.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::finding::{Finding, Report, Severity, Span};
+use super::finding::{Finding, Report, Severity};
 use super::normalise::{Style, normalise};
 use super::rules::Rulebook;
-use super::source::Source;
+use super::source::{Source, TextFile};
 use crate::skill::Skill;
 use crate::snapshot::{Hash, Snapshot};
 use crate::text::{self, visible};
@@ -34,13 +34,19 @@ pub struct Inspection<'a> {
     promises_read_only: bool,
     /// The findings of each rule in each file.
     by_rule: HashMap<(String, String), Vec<usize>>,
+    /// How often each rule has matched on each line of each file, at each severity.
+    by_line: BTreeMap<(String, String, usize, Severity), usize>,
 }
+
+/// Becomes a span only if the finding is kept, since that costs as much as its line is long.
+type Place<'t> = (&'t TextFile<'t>, Range<usize>);
 
 /// A finding before it is recorded.
 #[must_use]
 pub struct Draft<'i, 'a> {
     inspection: &'i mut Inspection<'a>,
     finding: Finding,
+    place: Option<Place<'i>>,
     evidence: String,
     is_lowered: bool,
 }
@@ -66,21 +72,26 @@ impl<'a> Inspection<'a> {
                 &normalise(&skill.text[skill.frontmatter.extent.clone()], Style::Prose),
             ),
             by_rule: HashMap::new(),
+            by_line: BTreeMap::new(),
         }
     }
 
     /// Starts a finding about part of a text.
-    pub fn at(&mut self, rule: &str, source: &Source, range: Range<usize>) -> Draft<'_, 'a> {
-        let (span, lines) = source.file.span(source.locate(range));
+    pub fn at<'i>(
+        &'i mut self,
+        rule: &str,
+        source: &Source<'i>,
+        range: Range<usize>,
+    ) -> Draft<'i, 'a> {
+        let place = (source.file, source.locate(range));
         let setting = &source.setting;
         // The same words mean more once they are hidden or run unasked, so that is another finding.
         let evidence = format!(
-            "{}\0{}{}",
-            lines.trim(),
+            "\0{}{}",
             setting.hidden.is_some(),
             setting.unasked.is_some()
         );
-        self.draft(rule, source.file.path, Some(span), evidence)
+        self.draft(rule, source.file.path, Some(place), evidence)
     }
 
     /// Starts a finding about a whole file.
@@ -97,20 +108,17 @@ impl<'a> Inspection<'a> {
         self.draft(rule, path, None, evidence)
     }
 
-    fn draft(
-        &mut self,
+    fn draft<'i>(
+        &'i mut self,
         rule: &str,
         path: &str,
-        span: Option<Span>,
+        place: Option<Place<'i>>,
         evidence: String,
-    ) -> Draft<'_, 'a> {
-        let finding = Finding {
-            span,
-            ..self.book.blank_finding(rule, path)
-        };
+    ) -> Draft<'i, 'a> {
         Draft {
+            finding: self.book.blank_finding(rule, path),
             inspection: self,
-            finding,
+            place,
             evidence,
             is_lowered: false,
         }
@@ -126,6 +134,22 @@ impl<'a> Inspection<'a> {
             .iter()
             .filter(|index| self.report.findings[**index].severity >= severity);
         as_grave.count() >= MAX_REPEATS
+    }
+
+    /// Counts a match, and says whether it is one too many for its file or its line.
+    fn is_surplus(&mut self, finding: &Finding, line: usize) -> bool {
+        if self.has_enough(&finding.rule, &finding.file, finding.severity) {
+            return true;
+        }
+        let key = (
+            finding.rule.clone(),
+            finding.file.clone(),
+            line,
+            finding.severity,
+        );
+        let count = self.by_line.entry(key).or_default();
+        *count += 1;
+        *count > MAX_REPEATS
     }
 
     fn record(&mut self, finding: Finding) {
@@ -250,6 +274,17 @@ impl Draft<'_, '_> {
             } else {
                 chosen
             };
+        }
+        if let Some((file, range)) = self.place {
+            if self
+                .inspection
+                .is_surplus(finding, file.lines().line_of(range.start))
+            {
+                return;
+            }
+            let (span, lines) = file.span(range);
+            finding.span = Some(span);
+            self.evidence.insert_str(0, lines.trim());
         }
         let identity = format!("{}\0{}\0{}", finding.rule, finding.file, self.evidence);
         finding.id = Hash::of(identity.as_bytes()).short(32);

@@ -1,7 +1,7 @@
 //! A piece of text under inspection, which knows where in its file it came from and how it got
 //! there: hidden, decoded, in a code sample, or run without being asked.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use super::checks::secrets::mask_secrets;
@@ -12,11 +12,14 @@ use crate::text::{LineIndex, visible};
 /// How much of a long line an excerpt shows before and from the start of a finding.
 const EXCERPT_BEFORE: usize = 40;
 const EXCERPT_FROM: usize = 120;
+/// Looking for where each of a huge manifest's values stands would be quadratic.
+const MAX_SEARCHED_BYTES: usize = 256 << 20;
 
 pub struct TextFile<'a> {
     pub path: &'a str,
     pub text: &'a str,
     lines: OnceCell<LineIndex>,
+    searched: Cell<usize>,
 }
 
 impl<'a> TextFile<'a> {
@@ -25,7 +28,16 @@ impl<'a> TextFile<'a> {
             path,
             text,
             lines: OnceCell::new(),
+            searched: Cell::new(0),
         }
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(self.text))
+    }
+
+    fn is_searched_out(&self) -> bool {
+        self.searched.get() > MAX_SEARCHED_BYTES
     }
 
     pub fn whole(&self) -> Source<'_> {
@@ -39,7 +51,7 @@ impl<'a> TextFile<'a> {
 
     /// The span of `range`, and the whole lines that it touches.
     pub fn span(&self, range: Range<usize>) -> (Span, &str) {
-        let lines = self.lines.get_or_init(|| LineIndex::new(self.text));
+        let lines = self.lines();
         let start = self.text.floor_char_boundary(range.start);
         let (line, end_line) = (
             lines.line_of(start),
@@ -143,20 +155,29 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Only for placing a finding: in a file that has been searched too much, it finds nothing.
+    pub fn find(&self, needle: &str) -> Option<usize> {
+        if self.file.is_searched_out() {
+            return None;
+        }
+        let found = self.text.find(needle);
+        let cost = found.unwrap_or(self.text.len());
+        self.file.searched.update(|searched| searched + cost);
+        found
+    }
+
     /// The part that reads `needle`, or failing that, `needle` standing for all of this text.
     pub fn holding(&self, needle: &'a str) -> Source<'a> {
         let as_json = || {
-            self.text.find(
+            self.find(
                 serde_json::Value::from(needle)
                     .to_string()
                     .trim_matches('"'),
             )
         };
-        let start = || {
-            self.text
-                .find(crate::text::head(needle.lines().next()?, 24))
-        };
-        match self.text.find(needle) {
+        let start = || self.find(crate::text::head(needle.lines().next()?, 24));
+        match self.find(needle) {
+            None if self.file.is_searched_out() => self.rewritten(needle, 0..0),
             Some(at) => self.part(at..at + needle.len()),
             None => {
                 let at = as_json().or_else(start);

@@ -1,5 +1,7 @@
 //! Markdown as regions of the source: prose, code, and what a rendered page would not show.
 
+use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -95,7 +97,8 @@ impl<'a> Coverage<'a> {
     }
 }
 
-/// Comments, and elements styled or marked so that a browser does not show them.
+/// Comments, and elements styled or marked so that a browser does not show them. They come in
+/// source order, and no element overlaps another.
 pub fn hidden_html(html: &str) -> Vec<(&'static str, Range<usize>)> {
     let comments = pattern!(r"(?s)<!--.*?(?:-->|\z)").find_iter(html);
     let mut found: Vec<_> = comments
@@ -104,18 +107,35 @@ pub fn hidden_html(html: &str) -> Vec<(&'static str, Range<usize>)> {
     let concealing = pattern!(
         r#"(?i-u)<([a-z][a-z0-9]*)(?u:[^<>]){0,300}?(?:\shidden[\s>=]|display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*[01]?0?(?:px|pt|em)?\s*[;"']|[\s;"']color\s*[:=]\s*["']?(?:white|transparent|#fff(?:fff)?)\b|left\s*:\s*-[0-9]{4})"#
     );
+    let closings = LazyCell::new(|| closing_tags(html));
+    let mut elements: Vec<Range<usize>> = Vec::new();
     for opening in concealing.captures_iter(html) {
         let (whole, [name]) = (opening.get_match(), opening.extract().1);
         if whole.as_str().contains("opacity") && !whole.as_str().contains('0') {
             continue;
         }
-        let closing = html[whole.end()..].find(&format!("</{name}"));
-        found.push((
-            "element",
-            whole.start()..closing.map_or(html.len(), |at| whole.end() + at),
-        ));
+        let closing = closings.get(&name.to_lowercase()).and_then(|offsets| {
+            offsets.get(offsets.partition_point(|offset| *offset < whole.end()))
+        });
+        let end = closing.copied().unwrap_or(html.len());
+        match elements.last_mut() {
+            Some(outer) if whole.start() < outer.end => outer.end = outer.end.max(end),
+            _ => elements.push(whole.start()..end),
+        }
     }
+    found.extend(elements.into_iter().map(|range| ("element", range)));
+    found.sort_by_key(|(_, range)| range.start);
     found
+}
+
+/// The offsets of the closing tags, by name in lower case.
+fn closing_tags(html: &str) -> HashMap<String, Vec<usize>> {
+    let mut tags: HashMap<String, Vec<usize>> = HashMap::new();
+    for tag in pattern!("</[A-Za-z][0-9A-Za-z]*").find_iter(html) {
+        let name = tag.as_str()[2..].to_lowercase();
+        tags.entry(name).or_default().push(tag.start());
+    }
+    tags
 }
 
 pub fn outline(text: &str, range: Range<usize>) -> Outline {
@@ -155,6 +175,7 @@ struct Builder<'a> {
     /// The inline content gathered since the last block boundary.
     inline: Option<Range<usize>>,
     has_html: bool,
+    alt_text_end: usize,
     /// Inside a block that was recorded whole when it started.
     is_recorded: bool,
     heading: Range<usize>,
@@ -181,7 +202,11 @@ impl Builder<'_> {
                 ..
             }) => {
                 self.link(&dest_url, &title, link_type, &at);
-                self.push(Kind::Hidden("alt text"), at);
+                // An image inside another's alt text is hidden already.
+                if at.end > self.alt_text_end {
+                    self.alt_text_end = at.end;
+                    self.push(Kind::Hidden("alt text"), at);
+                }
             }
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::TableCell) => {
                 self.extend(at)
