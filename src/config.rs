@@ -2,7 +2,7 @@
 //! policy only where the user names one.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Code, Doing, Result};
 use crate::sys::{Env, fs};
-use crate::text::{self, LineIndex, pattern};
+use crate::text::{self, pattern};
 
-const MAX_POLICY_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -119,7 +119,7 @@ impl<T> OneOrMany<T> {
 
 impl Config {
     pub fn load(env: &Env) -> Result<Config> {
-        let bytes = match std::fs::read(&env.config_file) {
+        let bytes = match read(&env.config_file) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Config::default()),
             other => other.doing("read", &env.config_file)?,
         };
@@ -130,7 +130,7 @@ impl Config {
 
     /// Where both set something, the policy wins.
     pub fn add_policy(&mut self, file: &Path) -> Result<()> {
-        let bytes = fs::read_start(file, MAX_POLICY_BYTES).doing("read", file)?;
+        let bytes = read(file).doing("read", file)?;
         let policy: Policy = parse(&bytes, file)?;
         self.budget.max_chars = policy.budget.max_chars.or(self.budget.max_chars);
         self.severity.extend(policy.severity);
@@ -159,12 +159,24 @@ impl Config {
     }
 }
 
+fn read(file: &Path) -> io::Result<Vec<u8>> {
+    // The usual way to say "no settings".
+    if fs::real_path(file) == Path::new("/dev/null") {
+        return Ok(Vec::new());
+    }
+    let bytes = fs::read_start(file, MAX_BYTES + 1)?;
+    match bytes.len() as u64 > MAX_BYTES {
+        true => Err(io::Error::other("it is larger than the 16 MiB limit")),
+        false => Ok(bytes),
+    }
+}
+
 fn parse<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<T> {
     let source = text::decode(bytes).text;
     toml::from_str(&source).map_err(|error| {
-        let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
-        let file = file.display();
-        Code::Config.because(format!("{file}, line {line}: {}", explain(error.message())))
+        let offset = error.span().map_or(0, |span| span.start);
+        let problem = text::syntax_error(&source, offset, &explain(error.message()));
+        Code::Config.because(format!("{}, {problem}", file.display()))
     })
 }
 
@@ -195,7 +207,7 @@ fn explain(message: &str) -> String {
     };
     let unknown = names.next().unwrap_or_default();
     let known: Vec<&str> = names.collect();
-    match text::closest(unknown, known.iter().copied()) {
+    match text::closest(&unknown.to_lowercase(), known.iter().copied()) {
         Some(meant) => format!("unknown {what} `{unknown}`; did you mean `{meant}`?"),
         None => format!(
             "unknown {what} `{unknown}`; use one of {}",

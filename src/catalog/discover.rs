@@ -189,6 +189,11 @@ fn search_within(
         superseded: 0,
     };
     roots.iter().for_each(|root| search.walk(root));
+    for config in &workspace.config_files {
+        if fs::is_present(&config.path) && !config.path.is_file() {
+            search.note(&config.path, "is not a regular file, so it was not read");
+        }
+    }
     let Search {
         mut found,
         places,

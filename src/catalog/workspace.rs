@@ -79,7 +79,7 @@ impl Workspace {
             } else if path.extension().is_some_and(|ending| {
                 ["json", "jsonc", "toml", "yaml", "yml"]
                     .iter()
-                    .any(|known| ending == *known)
+                    .any(|known| ending.eq_ignore_ascii_case(known))
             }) {
                 view.config_files.push(Root::folder(path));
             } else {

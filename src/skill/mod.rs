@@ -72,7 +72,7 @@ impl Skill {
     }
 
     pub fn cost(&self, folder_name: &str) -> Cost {
-        let characters = |text: &str| text.chars().count();
+        let characters = |text: &str| text.chars().count() - text.matches("\r\n").count();
         let listed = format!("{} {}", self.name(folder_name), self.trigger());
         Cost {
             catalog_chars: characters(&listed),

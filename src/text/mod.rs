@@ -4,11 +4,13 @@ mod decode;
 pub mod human;
 pub mod invisible;
 mod lines;
+mod syntax;
 pub mod visible;
 pub mod width;
 
 pub use decode::{Encoding, decode, looks_like_text};
 pub use lines::{LineIndex, lines_with_offsets};
+pub use syntax::{look_alike_near, syntax_error};
 
 /// A regular expression written in the source, compiled on first use.
 macro_rules! pattern {

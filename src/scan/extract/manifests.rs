@@ -12,23 +12,24 @@ use crate::scan::source::Source;
 use crate::skill::content::{self, Language};
 use crate::skill::frontmatter::yaml;
 use crate::snapshot::{base_name, dependency_folder};
-use crate::text::pattern;
+use crate::text::{self, pattern};
 
 const INSTALL_SCRIPTS: &[&str] = &["preinstall", "install", "postinstall", "prepare"];
 
 /// JSON (with comments), TOML or YAML as one kind of value.
 pub fn parse(path: &str, text: &str) -> Result<Value, String> {
+    let at = |offset, problem: &str| text::syntax_error(text, offset, problem);
     match content::extension(path).as_str() {
-        "toml" => toml::from_str(text).map_err(|error| error.message().to_owned()),
+        "toml" => toml::from_str(text)
+            .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message())),
         "yaml" | "yml" => match yaml::parse(text) {
             Ok(value) => Ok(value.to_json()),
             Err(yaml::Refusal::Limit(limit)) => Err(limit.into()),
-            Err(yaml::Refusal::Syntax { problem, .. }) => Err(problem),
+            Err(yaml::Refusal::Syntax { problem, offset }) => Err(at(offset, &problem)),
         },
-        // Only the strict parser limits nesting, so the lenient one gets nothing that could be deep.
-        _ => serde_json::from_str(text).or_else(|error| match text.matches(['[', '{']).count() {
-            ..500 => json5::from_str(text).map_err(|_| error.to_string()),
-            _ => Err(error.to_string()),
+        _ => serde_json::from_str(text).or_else(|_| {
+            jsonc_parser::parse_to_serde_value(text, &Default::default())
+                .map_err(|error| at(error.range().start, &error.kind().to_string()))
         }),
     }
 }

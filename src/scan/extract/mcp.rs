@@ -8,6 +8,12 @@ use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
 use crate::scan::source::{Source, TextFile};
 use crate::snapshot::File;
+use crate::text;
+
+/// A minified config is one line, which is too much to stand for each server in it.
+const MAX_HEADING_BYTES: usize = 4096;
+/// A longer path of keys is written once, and not before every value below it.
+const MAX_REPEATED_PATH_BYTES: usize = 100;
 
 const SERVER_MAPS: &[&str] = &[
     "/mcpServers",
@@ -30,7 +36,10 @@ fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
         .iter()
         .filter_map(|pointer| document.pointer(pointer));
     let per_project = members(&document["projects"]).map(|(_, project)| &project["mcpServers"]);
-    let bare = path.ends_with("mcp.json").then_some(document);
+    let bare = path
+        .to_lowercase()
+        .ends_with("mcp.json")
+        .then_some(document);
     let named = wrapped.chain(per_project).chain(bare).flat_map(members);
     let tools = document["dependencies"]["tools"]
         .as_array()
@@ -52,12 +61,7 @@ fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
 
 /// The names of the servers in a config; `None` if it cannot be parsed.
 pub fn server_names(path: &str, file: &File) -> Option<Vec<String>> {
-    let text = file.text()?;
-    let document = if text.trim().is_empty() {
-        Value::Null
-    } else {
-        manifests::parse(path, &text).ok()?
-    };
+    let document = manifests::parse(path, &file.text()?).ok()?;
     Some(
         servers(path, &document)
             .into_iter()
@@ -68,10 +72,12 @@ pub fn server_names(path: &str, file: &File) -> Option<Vec<String>> {
 
 pub fn standalone(inspection: &mut Inspection, name: &str, file: Option<&File>) {
     let Some((file, text)) = file.and_then(|file| Some((file, file.text()?))) else {
-        inspection
-            .on_file("unread-file", name)
-            .about("it cannot be opened, or is not text")
-            .add();
+        let cause = match file {
+            None => "it cannot be opened",
+            Some(file) if file.scannable().is_none() => "it is larger than the 16 MiB limit",
+            Some(_) => "it is not text",
+        };
+        inspection.on_file("unread-file", name).about(cause).add();
         return inspection.count_unread(file.map_or(0, |file| file.size));
     };
     match manifests::parse(name, &text) {
@@ -99,10 +105,11 @@ pub fn read_servers(inspection: &mut Inspection, file: &Source, document: &Value
         ];
         let start = spellings
             .iter()
-            .find_map(|spelled| file.text.find(spelled))
+            .find_map(|spelled| file.find(spelled))
             .unwrap_or(0);
         let from_here = file.part(start..file.text.len());
-        let heading = 0..from_here.text.find('\n').unwrap_or(from_here.text.len());
+        let near = text::head(from_here.text, MAX_HEADING_BYTES);
+        let heading = 0..near.find('\n').unwrap_or(near.len());
 
         let command = command_line(server);
         let mut settings = format!("launch: {command} ;");
@@ -163,6 +170,11 @@ fn command_line(server: &Value) -> String {
 fn flatten(value: &Value, path: &str, into: &mut String) {
     match value {
         _ if matches!(path, "command" | "args") => {}
+        Value::Object(_) | Value::Array(_) if path.len() > MAX_REPEATED_PATH_BYTES => {
+            into.push_str(&format!(" {path}: ;"));
+            let end = path.ceil_char_boundary(path.len() - MAX_REPEATED_PATH_BYTES / 2);
+            flatten(value, &path[end..], into);
+        }
         Value::Object(members) => {
             for (key, member) in members {
                 flatten(

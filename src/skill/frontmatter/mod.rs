@@ -4,9 +4,10 @@ mod fence;
 mod recover;
 pub mod yaml;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::text::{lines_with_offsets, pattern};
+use crate::text::{lines_with_offsets, look_alike_near, pattern};
 pub use yaml::Value;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -110,10 +111,11 @@ impl Frontmatter {
                 self.recover(text, &entries, Fault::Limit(limit), content.start)
             }
             Err(yaml::Refusal::Syntax { problem, offset }) => {
+                let cause = look_alike_near(source, offset).unwrap_or_default();
                 self.recover(
                     text,
                     &entries,
-                    Fault::Invalid(problem),
+                    Fault::Invalid(format!("{cause}{problem}")),
                     content.start + offset,
                 );
             }
@@ -147,8 +149,9 @@ impl Frontmatter {
     fn recover(&mut self, text: &str, entries: &[Entry], fault: Fault, offset: usize) {
         let mut specific = Vec::new();
         let mut is_explained = matches!(fault, Fault::Invalid(_));
+        let mut keys = HashSet::new();
         for entry in entries {
-            if self.fields.iter().any(|field| field.key == entry.key) {
+            if !keys.insert(&entry.key) {
                 specific.push((Fault::Duplicate(entry.key.clone()), entry.range.start));
             }
             let (value, repair) =
@@ -258,10 +261,11 @@ fn split_entries(text: &str, content: Range<usize>) -> Vec<Entry> {
     entries
 }
 
-/// Comments, and stray lines, which no field's value shows.
+/// Comments, tags, anchors and stray lines, which no field's value shows.
 fn remarks(text: &str, content: Range<usize>, fields: &[Field]) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    let shown: Vec<String> = fields.iter().map(|field| field.value.to_string()).collect();
+    let show = |field: &Field| format!("{}: {}", field.key, field.value);
+    let shown: Vec<String> = fields.iter().map(show).collect();
     for (offset, line) in lines_with_offsets(&text[content.clone()]) {
         let start = content.start + offset;
         let owner = fields
@@ -270,22 +274,25 @@ fn remarks(text: &str, content: Range<usize>, fields: &[Field]) -> Vec<Range<usi
         let owner = owner.filter(|index| fields[*index].range.contains(&start));
         let unseen_from = match owner {
             None => Some(indent_of(line)).filter(|_| !line.trim().is_empty()),
-            Some(index) => pattern!(r"(?:^|[ \t])#")
-                .find_iter(line)
-                .map(|hash| hash.end() - 1)
-                .find(|at| {
-                    !shown[index].contains(
-                        line[*at..]
-                            .split(['"', '\'', '\\'])
-                            .next()
-                            .unwrap_or_default()
-                            .trim_end(),
-                    )
-                }),
+            // A field this large was not parsed, so its value has all of its text.
+            Some(index) if fields[index].range.len() > yaml::MAX_BYTES => None,
+            Some(index) => first_unseen(line, &shown[index]),
         };
         found.extend(unseen_from.map(|from| start + from..start + line.len()));
     }
     found
+}
+
+/// Where the first comment, tag or anchor starts that `shown` does not have as text.
+fn first_unseen(line: &str, shown: &str) -> Option<usize> {
+    let signs = line.match_indices(['#', '!', '&']).map(|(at, _)| at);
+    let mut starts = signs.filter(|at| !line[..*at].ends_with(char::is_alphanumeric));
+    // Quotes and escapes are written otherwise than they read.
+    let as_read = pattern!(r#"^#[^"'\\#]*|^[!&][^\s"'\\,\[\]{}]*"#);
+    starts.find(|at| {
+        let words = as_read.find(&line[*at..]);
+        words.is_some_and(|words| !shown.contains(words.as_str().trim_end()))
+    })
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 
 use crate::text::pattern;
 
-const MAX_BYTES: usize = 64 << 10;
+pub const MAX_BYTES: usize = 64 << 10;
 const MAX_DEPTH: usize = 32;
 /// Stands in for the `*` of an alias while parsing, which makes the alias plain text.
 const DEFUSED_STAR: &str = "\u{F8F0}";
