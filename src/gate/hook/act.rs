@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use super::patch::{self, Hunk};
 
+/// Replacing everywhere multiplies text. No edit may make more than one call could have written.
+const MAX_RESULT_BYTES: usize = super::MAX_PAYLOAD_BYTES;
+
 #[derive(Debug, Default)]
 pub struct Call {
     pub acts: Vec<Act>,
@@ -89,6 +92,9 @@ impl Replacement {
         match text.matches(&old).count() {
             0 => Err("the text to replace is not there".into()),
             2.. if !self.everywhere => Err("the text to replace is there more than once".into()),
+            count if text.len() + count * new.len() > MAX_RESULT_BYTES => {
+                Err("the file would be larger than the 32 MiB limit".into())
+            }
             _ => Ok(text.replace(&old, &new)),
         }
     }

@@ -3,6 +3,7 @@
 
 mod programs;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,8 @@ use crate::text::pattern;
 
 /// How deep `sh -c` is followed.
 const MAX_SHELLS: usize = 4;
+/// Variables, braces and `cd` each multiply text, so a short command could spell gigabytes.
+const MAX_SPELLED_BYTES: usize = 16 << 20;
 
 /// `None` if the command is too large or tangled to parse.
 pub fn acts(env: &Env, folder: &Path, command: &str) -> Option<Vec<Act>> {
@@ -27,6 +30,7 @@ pub fn acts(env: &Env, folder: &Path, command: &str) -> Option<Vec<Act>> {
         variables: HashMap::new(),
         acts: Vec::new(),
         depth: 0,
+        spelled: Cell::new(0),
     };
     shell.run(command)?;
     Some(shell.acts)
@@ -55,9 +59,16 @@ struct Shell<'a> {
     variables: HashMap<String, String>,
     acts: Vec<Act>,
     depth: usize,
+    spelled: Cell<usize>,
 }
 
 impl Shell<'_> {
+    /// Counts text that is about to be made, and says whether there is room for it.
+    fn has_room_for(&self, bytes: usize) -> bool {
+        self.spelled.update(|spelled| spelled.saturating_add(bytes));
+        self.spelled.get() <= MAX_SPELLED_BYTES
+    }
+
     fn run(&mut self, script: &str) -> Option<()> {
         let tree = syntax::parse(script, Language::Shell).filter(|_| self.depth < MAX_SHELLS)?;
         self.depth += 1;
@@ -65,6 +76,10 @@ impl Shell<'_> {
         let mut subshells = vec![(usize::MAX, self.folder.clone())];
         let mut is_understood = true;
         syntax::walk(&tree, |node, ancestors| {
+            // Almost any node may copy the working directory.
+            if !self.has_room_for(self.folder.as_os_str().len()) {
+                return false;
+            }
             while let Some((_, outer)) = subshells.pop_if(|(end, _)| *end <= node.start_byte()) {
                 self.folder = outer;
             }
@@ -85,11 +100,14 @@ impl Shell<'_> {
         });
         self.folder = subshells.swap_remove(0).1;
         self.depth -= 1;
-        is_understood.then_some(())
+        (is_understood && self.has_room_for(0)).then_some(())
     }
 
     fn path(&self, word: &str) -> PathBuf {
-        self.env.anchor(&self.folder, Path::new(word))
+        match self.has_room_for(self.folder.as_os_str().len() + word.len()) {
+            true => self.env.anchor(&self.folder, Path::new(word)),
+            false => PathBuf::new(),
+        }
     }
 
     fn change(&mut self, word: &str, edit: Edit) {
@@ -128,7 +146,7 @@ impl Shell<'_> {
         };
         let words = children(command).into_iter().filter(is_word);
         words
-            .flat_map(|word| alternatives(self.expand(text_of(word, script))))
+            .flat_map(|word| self.alternatives(self.expand(text_of(word, script))))
             .collect()
     }
 
@@ -144,35 +162,36 @@ impl Shell<'_> {
         let value = |found: &regex::Captures| {
             let reference = found[0].trim_matches(['$', '{', '}', '(', ')']);
             let (name, default) = reference.split_once(":-").unwrap_or((reference, &found[0]));
-            if name.eq_ignore_ascii_case("pwd") {
-                return self.folder.to_string_lossy().into_owned();
+            let folder = name
+                .eq_ignore_ascii_case("pwd")
+                .then(|| self.folder.to_string_lossy());
+            let assigned = folder
+                .as_deref()
+                .or(self.variables.get(name).map(String::as_str));
+            let value = assigned.or(self.env.variable(name)).unwrap_or(default);
+            match self.has_room_for(value.len()) {
+                true => value.to_owned(),
+                false => String::new(),
             }
-            let assigned = self.variables.get(name).map(String::as_str);
-            assigned
-                .or(self.env.variable(name))
-                .unwrap_or(default)
-                .to_owned()
         };
         let variable = pattern!(r"\$(?:[0-9A-Za-z_]+|\{[0-9A-Za-z_]+(?::-[ -z]*)?\}|\(pwd\))");
         // Twice, since a default may name a variable of its own.
         let once = variable.replace_all(&unquoted, value);
         variable.replace_all(&once, value).into_owned()
     }
-}
 
-/// `a/{b,c}` as `a/b` and `a/c`.
-fn alternatives(word: String) -> Vec<String> {
-    let braced = || {
-        let (before, rest) = word.split_once('{')?;
-        let (list, after) = rest.split_once('}')?;
-        let is_list = list.contains(',') && !word.contains(char::is_whitespace);
-        is_list.then(|| {
-            list.split(',')
-                .map(|one| [before, one, after].concat())
-                .collect()
-        })
-    };
-    braced().unwrap_or_else(|| vec![word.clone()])
+    /// `a/{b,c}` as `a/b` and `a/c`.
+    fn alternatives(&self, word: String) -> Vec<String> {
+        let braced = || {
+            let (before, rest) = word.split_once('{')?;
+            let (list, after) = rest.split_once('}')?;
+            let is_list = list.contains(',') && !word.contains(char::is_whitespace);
+            let spell = |one| [before, one, after].concat();
+            (is_list && self.has_room_for(list.split(',').count() * word.len()))
+                .then(|| list.split(',').map(spell).collect())
+        };
+        braced().unwrap_or_else(|| vec![word.clone()])
+    }
 }
 
 /// The here-document that a command reads, if any.
