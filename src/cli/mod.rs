@@ -51,7 +51,7 @@ pub fn main() -> ExitCode {
             Ok(gate::hook_despite(&arguments, usage_error(&usage)))
         }
         Err(usage) if wants_json && usage.use_stderr() => Err(usage_error(&usage)),
-        Err(usage) => usage.exit(),
+        Err(usage) => fit_to_print(usage, &arguments).exit(),
     };
     outcome.unwrap_or_else(|error| {
         match wants_json {
@@ -60,6 +60,19 @@ pub fn main() -> ExitCode {
         }
         ExitCode::from(FAILED)
     })
+}
+
+/// clap quotes arguments as they are, and a shell's `*` can make one of a skill's name.
+fn fit_to_print(usage: clap::Error, arguments: &[String]) -> clap::Error {
+    let visible: Vec<String> = arguments
+        .iter()
+        .map(|word| text::visible::line(word))
+        .collect();
+    if visible == arguments {
+        return usage;
+    }
+    let again = args::parser().try_get_matches_from(visible).err();
+    again.unwrap_or_else(|| clap::Error::new(usage.kind()))
 }
 
 fn usage_error(usage: &clap::Error) -> Error {
@@ -240,7 +253,7 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
             output,
             ..
         } => {
-            let folder = Some(PathBuf::from(&item)).filter(|path| path.is_dir());
+            let folder = Some(sys::names::to_path(&item)).filter(|path| path.is_dir());
             let branch = since::open(workspace, &revision, folder.as_slice())?;
             look::diff(&branch.workspace, &item, &[], output)
         }

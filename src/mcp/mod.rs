@@ -1,5 +1,6 @@
 //! The MCP server, for agents whose sandbox cannot reach the store. No tool of it decides anything.
 
+mod output;
 mod tools;
 
 use rmcp::handler::server::wrapper::Parameters;
@@ -27,7 +28,8 @@ pub fn serve(env: Env, client: Option<Client>) -> Result<()> {
         .enable_time()
         .build();
     runtime.map_err(|cause| failed(&cause))?.block_on(async {
-        let transport = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout())
+        let output = output::Escaping::new(tokio::io::stdout());
+        let transport = AsyncRwTransport::new_server(tokio::io::stdin(), output)
             .with_max_line_length(hook::MAX_PAYLOAD_BYTES);
         let running = Server { env, client }.serve(transport).await;
         let ended = running.map_err(|cause| failed(&cause))?.waiting().await;

@@ -84,7 +84,7 @@ fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
     let title = level
         .with_name(finding.severity.name())
         .primary_title(&finding.message)
-        .id(&finding.rule);
+        .id(safe(&finding.rule));
     let path = safe(&env.shorten(&entry.file_path(&finding.file)));
     let group = match &finding.span {
         Some(span) if !span.excerpt.is_empty() => {
@@ -98,7 +98,7 @@ fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
     };
     let footer = match &finding.accepted {
         Some(reason) => Level::NOTE.with_name("accepted").message(safe(reason)),
-        None => Level::HELP.with_name("fix").message(&*finding.remedy),
+        None => Level::HELP.with_name("fix").message(safe(&finding.remedy)),
     };
     Renderer::styled()
         .term_width(200)

@@ -92,5 +92,6 @@ pub fn reference(book: &Rulebook) -> String {
             }
         }
     }
-    out
+    // A team's rules come from a repository.
+    visible::block(&out)
 }

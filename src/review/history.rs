@@ -1,7 +1,6 @@
 //! Reading the decisions back.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::change::{Change, Fact, Tone};
 use super::queue;
@@ -186,7 +185,7 @@ pub fn find(workspace: &Workspace, ledger: &Ledger, item: &str) -> Result<(Strin
         Err(error) if error.code == Code::NotFound => error,
         Err(error) => return Err(error),
     };
-    let path = fs::real_path(&workspace.env.absolute(Path::new(item)));
+    let path = fs::real_path(&workspace.env.absolute(&crate::sys::names::to_path(item)));
     let actions = ledger
         .decisions
         .iter()

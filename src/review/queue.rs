@@ -234,7 +234,7 @@ pub fn find_disabled(workspace: &Workspace, item: &str) -> Result<Found> {
 fn find_among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> Result<Found> {
     // A decision must not be about a state that a draft has left behind.
     super::drafts::sweep(workspace);
-    let mut path = workspace.env.absolute(Path::new(item));
+    let mut path = workspace.env.absolute(&names::to_path(item));
     if crate::skill::is_main_file(&names::file_name(&path)) {
         path.pop();
     }

@@ -33,8 +33,9 @@ impl Env {
             system_roots: true,
             variables,
         };
-        if let Some(folder) = env.variable("SKILLVET_HOME") {
-            env.data_dir = env.absolute(Path::new(folder));
+        // Not from `variables`, which has only what is UTF-8.
+        if let Some(folder) = std::env::var_os("SKILLVET_HOME").filter(|path| !path.is_empty()) {
+            env.data_dir = env.absolute(Path::new(&folder));
             env.config_file = env.data_dir.join("config.toml");
         }
         env.data_dir = super::fs::real_path(&env.data_dir);

@@ -56,9 +56,19 @@ pub struct Cli {
     pub config: Option<PathBuf>,
 }
 
+/// An item may be a path, which need not be UTF-8.
+fn take_any_name(argument: clap::Arg) -> clap::Arg {
+    use clap::builder::{PathBufValueParser, TypedValueParser};
+    let as_text = PathBufValueParser::new().map(|path| crate::sys::names::to_text(&path));
+    match argument.get_id().as_str() {
+        "item" | "path" => argument.value_parser(as_text),
+        _ => argument,
+    }
+}
+
 /// The parser, with the commands in `--help` grouped by job.
 pub fn parser() -> clap::Command {
-    let command = Cli::command();
+    let command = Cli::command().mut_subcommands(|command| command.mut_args(take_any_name));
     let style = command.get_styles().clone();
     let (header, literal) = (style.get_header(), style.get_literal());
     let mut listing = String::new();
