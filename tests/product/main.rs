@@ -8,6 +8,7 @@ mod decisions;
 mod discovery;
 mod faults;
 mod gate;
+mod inputs;
 mod opinion;
 mod proposals;
 mod quiet_queue;

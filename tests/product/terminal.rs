@@ -41,14 +41,18 @@ pub fn command_in(sandbox: &Sandbox) -> CommandBuilder {
 
 impl Terminal {
     pub fn open(sandbox: &Sandbox, arguments: &str) -> Terminal {
+        let mut command = command_in(sandbox);
+        command.args(arguments.split_whitespace());
+        Terminal::start(command)
+    }
+
+    pub fn start(command: CommandBuilder) -> Terminal {
         let size = PtySize {
             rows: 40,
             cols: 140,
             ..PtySize::default()
         };
         let pair = portable_pty::native_pty_system().openpty(size).unwrap();
-        let mut command = command_in(sandbox);
-        command.args(arguments.split_whitespace());
         let child = pair.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) =
             (pair.master.try_clone_reader().unwrap(), mpsc::channel());
@@ -82,9 +86,31 @@ impl Terminal {
                 self.screen().contents()
             );
             if let Ok(bytes) = self.output.recv_timeout(Duration::from_millis(20)) {
-                self.parser.process(&bytes);
-                self.raw += &String::from_utf8_lossy(&bytes);
+                self.take(&bytes);
             }
+        }
+        self
+    }
+
+    fn take(&mut self, bytes: &[u8]) {
+        self.parser.process(bytes);
+        self.raw += &String::from_utf8_lossy(bytes);
+    }
+
+    /// Reads until the program ends, and gives its exit code.
+    pub fn finish(&mut self) -> u32 {
+        while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
+            self.take(&bytes);
+        }
+        let is_closed = self.output.try_recv() == Err(mpsc::TryRecvError::Disconnected);
+        assert!(is_closed, "it does not end:\n{}", self.screen().contents());
+        self.child.wait().unwrap().exit_code()
+    }
+
+    /// Reads until the program pauses. That proves nothing, so it only paces keys.
+    pub fn settle(&mut self) -> &mut Self {
+        while let Ok(bytes) = self.output.recv_timeout(Duration::from_millis(15)) {
+            self.take(&bytes);
         }
         self
     }
