@@ -7,6 +7,8 @@ mod cli;
 mod clients;
 mod config;
 mod error;
+#[cfg(test)]
+mod fuzz;
 mod gate;
 mod mcp;
 mod report;

@@ -1,9 +1,9 @@
 //! What holds for the source as a whole.
 
 /// Each module imports only from those before it.
-const LAYERS: [&str; 19] = [
-    "error", "sys", "text", "config", "snapshot", "skill", "clients", "scan", "store", "catalog",
-    "sources", "team", "advisor", "review", "gate", "report", "mcp", "tui", "cli",
+const LAYERS: [&str; 20] = [
+    "fuzz", "error", "sys", "text", "config", "snapshot", "skill", "clients", "scan", "store",
+    "catalog", "sources", "team", "advisor", "review", "gate", "report", "mcp", "tui", "cli",
 ];
 
 /// Each file's path below `src`, and its text.
@@ -69,4 +69,11 @@ fn only_sys_names_a_platform() {
         let is_exempt = path.starts_with("sys/") || path.ends_with("tests.rs");
         assert!(is_exempt || !named.is_match(product), "{path}");
     }
+}
+
+/// `.cargo/config.toml` sees to it.
+#[test]
+fn property_tests_are_seeded() {
+    use proptest::test_runner::{Config, RngSeed};
+    assert!(matches!(Config::default().rng_seed, RngSeed::Fixed(_)));
 }

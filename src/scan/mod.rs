@@ -8,6 +8,8 @@ pub mod capabilities;
 mod checks;
 mod extract;
 mod finding;
+#[cfg(test)]
+mod fuzz;
 mod inspection;
 mod judge;
 mod normalise;

@@ -4,6 +4,8 @@ pub mod content;
 pub mod fields;
 pub mod frontmatter;
 pub mod markdown;
+#[cfg(test)]
+mod properties;
 pub mod quirks;
 pub mod references;
 pub mod repair;

@@ -329,6 +329,8 @@ pub fn apply_except(
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     fn remarks(old: Entry, new: Entry) -> Vec<String> {
@@ -389,13 +391,40 @@ mod tests {
         assert_eq!(partial.entries(), expected.entries());
     }
 
-    proptest::proptest! {
+    /// Few names and contents, so that renames, edits and changes of kind all happen.
+    fn any_snapshot() -> impl Strategy<Value = Snapshot> {
+        let file = (r"\x{FEFF}?([abc]?\r?\n){0,6}[a\x00]?", any::<bool>())
+            .prop_map(|(text, executable)| Entry::file(File::new(text.into_bytes(), executable)));
+        let entry = prop_oneof![5 => file, 1 => "[ab]".prop_map(Entry::link)];
+        proptest::collection::btree_map("[a-d]", entry, 0..4).prop_map(Snapshot::new)
+    }
+
+    proptest! {
         #[test]
-        fn leaving_out_every_hunk_gives_the_old_text(old in "([abc]\n){1,12}", new in "([abc]\n){1,12}") {
-            let (old, new) = (Snapshot::of_texts(&[("a", &old)]), Snapshot::of_texts(&[("a", &new)]));
+        fn leaving_out_every_hunk_gives_the_old_text(
+            old in "([abc]\n){1,12}",
+            new in "([abc]\n){1,12}",
+        ) {
+            let [old, new] = [old, new].map(|text| Snapshot::of_texts(&[("a", &text)]));
             let omitted = (0..12).map(|hunk| ("a".to_string(), Some(hunk))).collect();
             let result = apply_except(&new, &between(&old, &new), &omitted);
-            proptest::prop_assert_eq!(result.digest(), old.digest());
+            prop_assert_eq!(result.digest(), old.digest());
+        }
+
+        #[test]
+        fn leaving_out_every_file_gives_the_old_skill(old in any_snapshot(), new in any_snapshot()) {
+            let changes = between(&old, &new);
+            let omitted = changes.iter().map(|change| (change.path.clone(), None)).collect();
+            prop_assert_eq!(apply_except(&new, &changes, &omitted).digest(), old.digest());
+        }
+
+        #[test]
+        fn every_change_has_lines_or_words(old in any_snapshot(), new in any_snapshot()) {
+            let changes = between(&old, &new);
+            prop_assert_eq!(changes.is_empty(), old.digest() == new.digest());
+            for change in changes {
+                prop_assert!(!change.hunks.is_empty() || !change.remarks().is_empty());
+            }
         }
     }
 }

@@ -4,6 +4,8 @@ pub mod archive;
 pub mod credentials;
 pub mod diff;
 mod digest;
+#[cfg(test)]
+mod fuzz;
 pub mod links;
 pub mod merge;
 mod read;

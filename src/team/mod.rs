@@ -1,6 +1,8 @@
 //! Approvals that travel through git: the lock, verifying against it, and reviewing a branch.
 
 mod earlier;
+#[cfg(test)]
+mod fuzz;
 pub mod lock;
 mod reach;
 pub mod since;

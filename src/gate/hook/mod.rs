@@ -6,6 +6,8 @@
 mod act;
 mod activation;
 mod dialect;
+#[cfg(test)]
+mod fuzz;
 mod hold;
 mod patch;
 mod payload;

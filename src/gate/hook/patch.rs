@@ -156,8 +156,9 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn no_patch_panics(text in "([ab ]?\n){0,6}", body in "((@@ ?|[-+ é])?[ab]?\n){0,8}") {
-            let _ = patched(&text, &body);
+        fn added_lines_arrive(text in "([ab ]?\n){0,6}", body in "((@@ ?|[-+ é])?[ab]?\n){0,8}") {
+            let result = patched(&text, &format!("{body}+new"));
+            proptest::prop_assert!(result.is_err() || result.unwrap().unwrap().contains("new\n"));
         }
     }
 }

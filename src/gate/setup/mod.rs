@@ -2,6 +2,8 @@
 //! as it was.
 
 pub(super) mod document;
+#[cfg(test)]
+mod fuzz;
 mod json;
 pub(super) mod registration;
 mod toml;

@@ -5,6 +5,8 @@ pub mod diff;
 pub mod frontmatter;
 pub mod highlight;
 pub mod markdown;
+#[cfg(test)]
+mod properties;
 pub mod source;
 mod table;
 pub mod wrap;
