@@ -101,6 +101,18 @@ proptest! {
 }
 
 #[test]
+fn tags_and_anchors_are_not_lost() {
+    let text = "---\nname: &anchor a\n---\n";
+    assert_eq!(
+        &text[Frontmatter::parse(text).remarks[0].clone()],
+        "&anchor a"
+    );
+    for yaml in ["name: !W a", "a\n!: W: 1"] {
+        frontmatter_loses_nothing(&seeds::marked(&format!("---\n{yaml}\n---\n"), 'W'));
+    }
+}
+
+#[test]
 #[ignore = "fuzzes"]
 fn fuzz_frontmatter_and_repair() {
     let heads = seeds::skills().into_iter().map(|text| {

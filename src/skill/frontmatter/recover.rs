@@ -39,10 +39,13 @@ pub fn value_of(entry: &str, written: &str) -> (Value, Repair) {
 
 fn parse_entry(entry: &str) -> Option<Value> {
     // The line ending belongs to a block scalar's value.
-    match yaml::parse(&format!("{entry}\n")) {
-        Ok(Value::Map(mut pairs)) if pairs.len() == 1 => pairs.pop().map(|pair| pair.1),
-        _ => None,
-    }
+    let Ok(Value::Map(pairs)) = yaml::parse(&format!("{entry}\n")) else {
+        return None;
+    };
+    let [(key, value)] = <[_; 1]>::try_from(pairs).ok()?;
+    // If YAML takes other text for the key, that text would be in neither key nor value.
+    let (written, _) = key_of(entry.trim_start().lines().next()?)?;
+    (key == written).then_some(value)
 }
 
 fn looks_nested(line: &str) -> bool {
