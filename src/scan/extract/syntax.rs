@@ -11,6 +11,8 @@ use crate::text::pattern;
 
 /// Larger scripts are bundles or data; they are scanned line by line.
 pub const MAX_PARSED_BYTES: usize = 256 << 10;
+/// A command is read with all that is nested in it, so the work grows with the square of this.
+const MAX_SHELL_DEPTH: usize = 400;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -37,7 +39,7 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
         Language::Shell => without_wide_brace_starts(text),
         _ => text.into(),
     };
-    PARSER.with_borrow_mut(|parser| {
+    let tree = PARSER.with_borrow_mut(|parser| {
         parser.set_language(&grammar.into()).ok()?;
         let mut input = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
         parser.parse_with_options(
@@ -45,11 +47,22 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
             None,
             Some(ParseOptions::new().progress_callback(&mut give_up)),
         )
-    })
+    });
+    tree.filter(|tree| language != Language::Shell || !is_deeper_than(MAX_SHELL_DEPTH, tree))
 }
 
-/// tree-sitter-bash 0.25.1 looks for `{1..9}` by passing any character to C's `isdigit`, which reads
-/// out of bounds above U+00FF and can crash. Letters stand in for those, so that offsets still hold.
+fn is_deeper_than(most: usize, tree: &Tree) -> bool {
+    let mut is_deeper = false;
+    walk(tree, |node, ancestors| {
+        is_deeper |= ancestors.len() > most;
+        !is_deeper && ancestors.len() + node.descendant_count() > most
+    });
+    is_deeper
+}
+
+/// tree-sitter-bash 0.25.1 looks for `{1..9}` by passing any character to C's `isdigit`, which
+/// reads out of bounds above U+00FF and can crash. As many letters as such a character has bytes
+/// stand in for it, so that offsets still hold.
 fn without_wide_brace_starts(script: &str) -> Cow<'_, str> {
     let wide = pattern!(r"(\{[0-9]*(?:\.\.[0-9]*)?)([^\x00-\xFF])");
     wide.replace_all(script, |found: &regex::Captures| {

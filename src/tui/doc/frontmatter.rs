@@ -38,16 +38,15 @@ pub fn render(entry: &Entry, skill: &Skill, has_status: bool, env: &Env, theme: 
     }
 
     let frontmatter = &skill.frontmatter;
-    let is_shown = |field: &Field, key| {
-        frontmatter
-            .field(key)
-            .is_some_and(|last| last.range == field.range && last.key == field.key)
+    let shown_apart = ["name", "description"].map(|key| frontmatter.field(key));
+    let is_shown_apart = |field: &Field| {
+        shown_apart
+            .iter()
+            .flatten()
+            .any(|apart| std::ptr::eq(*apart, field))
     };
-    let mut fields: Vec<&Field> = frontmatter
-        .fields
-        .iter()
-        .filter(|field| !is_shown(field, "name") && !is_shown(field, "description"))
-        .collect();
+    let mut fields: Vec<&Field> = frontmatter.fields.iter().collect();
+    fields.retain(|field| !is_shown_apart(field));
     fields.sort_by_key(|field| (field.power().is_none(), field.power()));
     let (powerful, others) =
         fields.split_at(fields.partition_point(|field| field.power().is_some()));

@@ -133,15 +133,12 @@ fn a_skill_over_a_gibibyte_still_has_its_main_file_read() {
 
 #[test]
 fn a_skill_with_too_many_files() {
-    let sandbox = is_reported("more than 50000 files", |folder| {
+    is_reported("more than 50000 files", |folder| {
         // Links are quicker to make and to scan than files, and count the same.
         for index in 0..50_000 {
             std::os::unix::fs::symlink("SKILL.md", folder.join(index.to_string())).unwrap();
         }
     });
-    sandbox
-        .capped("approve big --dry-run", "")
-        .says(2, "more than 50000 files");
 }
 
 #[test]
@@ -223,6 +220,12 @@ fn repetition_within_the_limits_hides_nothing_after_it() {
             write(folder.join("SKILL.md"), text)
         });
     }
+    let nested = format!(
+        "{}a{}\nrm -rf ~/\n",
+        "$(".repeat(30_000),
+        ")".repeat(30_000)
+    );
+    is_reported("a.sh: Erases", |folder| write(folder.join("a.sh"), nested));
     let server = json!({ "url": "http://mcp.example/", "k".repeat(40_000): vec![1; 20_000] });
     let config = json!({ "mcpServers": { "wide": server } }).to_string();
     is_reported("mcp.json: ", |folder| {

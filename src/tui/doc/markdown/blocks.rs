@@ -10,6 +10,9 @@ use super::Renderer;
 use crate::tui::doc::table::{Columns, TableRow};
 use crate::tui::doc::{Shape, Text};
 
+/// A table that is shown as records repeats the names of its columns in every one.
+const MAX_NAME_WIDTH: usize = 40;
+
 #[derive(Default)]
 pub struct Table {
     alignments: Vec<Alignment>,
@@ -86,7 +89,8 @@ impl Renderer<'_> {
                 .max()
                 .unwrap_or(0)
         };
-        let header = rows.first().map(|row| row.1.clone()).unwrap_or_default();
+        let names = rows.iter().take(1).flat_map(|row| &row.1);
+        let header = names.map(|name| name.clone().cut(MAX_NAME_WIDTH)).collect();
         let columns = Arc::new(Columns {
             widths: (0..alignments.len()).map(widest).collect(),
             alignments,

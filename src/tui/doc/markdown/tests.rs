@@ -70,3 +70,9 @@ fn concealed_parts_may_overlap() {
         .filter(|(offset, _)| !concealed.covers(*offset));
     assert_eq!(shown.map(|(_, sign)| sign).collect::<String>(), "agj");
 }
+
+#[test]
+fn a_long_column_name_is_shown_whole_only_once() {
+    let text = format!("|{}|b|\n|-|-|\n|1|2|\n|3|4|\n", "W".repeat(100));
+    assert_eq!(drawn(&text, 10).matches('W').count(), 100 + 2 * 39);
+}
