@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{finish, hook_payload, mcp_messages, packing};
 use crate::sandbox::{BINARY, Sandbox, link, write};
-use crate::terminal::{Terminal, command_in};
+use crate::terminal::{ESCAPE, Terminal, command_in};
 
 /// OSC, CSI, both again as C1, a carriage return, a backspace and three marks of direction.
 const CODES: &str = "\x1b]0;x\x07\x1b[666m\u{9d}0;x\u{9c}\u{9b}2J\rx\x08\u{202E}\u{2067}\u{200F}";
@@ -282,28 +282,46 @@ fn in_the_replies_of_the_hook_and_the_server() {
     }
 }
 
+/// The keys to press, and what is then seen.
+type Step = (&'static str, &'static str);
+
+/// Each place in the TUI, with the dialogs to open there.
+#[rustfmt::skip]
+const TOUR: &[(Step, &[Step])] = &[
+    (("1", "⟨hidden comment⟩"), &[("!", "Where skillvet looks"), ("?", "╭ Help")]),
+    (("1", "⟨hidden comment⟩"), &[("a", "Approve changed⟨ESC⟩"), ("r", "Reject changed⟨ESC⟩")]),
+    (("1", "⟨hidden comment⟩"), &[("m", "Save changed⟨ESC⟩"), ("o", "Disable changed⟨ESC⟩")]),
+    (("v", "```⟨ESC⟩"), &[("S", "as state?"), ("M", "which root?"), ("u", "Undo: approved")]),
+    (("2", "╭ changed⟨ESC⟩"), &[("b", "0 of 1 decided")]),
+    (("G", "╭ draft"), &[("a", "╭ Approve draft"), ("i", "which root?")]),
+    (("3", "Dearest first"), &[]),
+    (("4", "╭ History"), &[]),
+    (("1G", "MCP servers: ⟨ESC⟩"), &[]),
+    (("g", "runs unasked a Stop hook"), &[]),
+    (("\x1b[Z", "x explain"), &[("x", "Passes"), ("A", "╭ Accept")]),
+    (("c", "╭ Checks"), &[]),
+];
+
 #[test]
 fn in_every_tab_and_dialog_and_in_the_title() {
     let sandbox = infested();
     let mut terminal = Terminal::open(&sandbox, "--theme dark");
-    terminal.sees("⟨ESC⟩");
-    // Each opens a view or a dialog, and Esc leaves it. Nothing is confirmed.
-    let keys = "c H ! \t\t v \t\t\tx \t\t\tA d a r i m b B L S u R f o M p P ?".split(' ');
-    for tab in ["1", "2", "3", "4"] {
-        for row in ["g", "gj", "G"] {
-            for key in keys.clone() {
-                terminal
-                    .press(tab)
-                    .press(row)
-                    .settle()
-                    .press(key)
-                    .settle()
-                    .press("\x1b")
-                    .settle();
-            }
+    terminal.sees("runs unasked");
+    // The screen buffer drops control codes, which would be safe but hide them.
+    let is_spelled_out = |terminal: &Terminal| {
+        let screen = terminal.screen().contents();
+        assert!(!screen.contains("x[666m"), "{screen}");
+    };
+    for ((keys, sight), dialogs) in TOUR {
+        is_spelled_out(terminal.press(keys).sees(sight).sees("⟨ESC⟩"));
+        for (key, title) in *dialogs {
+            is_spelled_out(terminal.press(key).sees(title).sees("⟨ESC⟩"));
+            terminal.press(ESCAPE).loses(title);
         }
     }
-    let colours = r"\x1b\[(?:[0-9]{1,2};?|[345]8;5;[0-9]+;?)*m";
+    assert_eq!(terminal.press("q").finish(), 0);
+    let colour = "(?:[0-9]{1,2}|[345]8;5;[0-9]+)";
+    let colours = format!(r"\x1b\[(?:{colour}(?:;{colour})*)?m");
     let ours = format!(r"{colours}|\x1b\[[0-9;?]*[HJhlt]|\x1b\]0;skillvet( \(\d+ waiting\))?\x07");
     assert_inert("the TUI", &terminal.raw, &ours);
 }
