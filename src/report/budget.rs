@@ -159,20 +159,32 @@ pub fn to_json(budgets: &[Budget], entries: &[&Entry]) -> Value {
     let skill = |entry: &&Entry| {
         let cost = entry.summary.cost;
         json!({
-            "id": entry.id, "name": entry.name(), "path": super::json::path(entry.path()), "scope": entry.site.scope,
-            "catalog_chars": cost.catalog_chars, "catalog_tokens": cost.catalog_tokens, "content_ratio": cost.ratio,
+            "id": entry.id,
+            "name": entry.name(),
+            "path": super::json::path(entry.path()),
+            "scope": entry.site.scope,
+            "catalog_chars": cost.catalog_chars,
+            "catalog_tokens": cost.catalog_tokens,
+            "content_ratio": cost.ratio,
             "findings": catalog_findings(entry).map(super::json::finding).collect::<Value>(),
         })
     };
     let client = |budget: &Budget| {
         let line =
             |line: &Line| json!({ "id": line.id, "chars": line.chars, "tokens": line.tokens });
+        let scopes = budget.by_scope().into_iter();
         json!({
-            "client": budget.client, "chars": budget.chars(), "tokens": budget.tokens(), "fixed_chars": budget.fixed,
+            "client": budget.client,
+            "chars": budget.chars(),
+            "tokens": budget.tokens(),
+            "fixed_chars": budget.fixed,
             "limit": budget.limit, "over_limit": budget.is_over(), "notes": budget.notes,
-            "by_scope": budget.by_scope().into_iter().map(|(scope, chars)| (scope.name(), chars)).collect::<Value>(),
+            "by_scope": scopes.map(|(scope, chars)| (scope.name(), chars)).collect::<Value>(),
             "skills": budget.lines.iter().map(line).collect::<Value>(),
         })
     };
-    json!({ "skills": entries.iter().map(skill).collect::<Value>(), "clients": budgets.iter().map(client).collect::<Value>() })
+    json!({
+        "skills": entries.iter().map(skill).collect::<Value>(),
+        "clients": budgets.iter().map(client).collect::<Value>(),
+    })
 }

@@ -57,7 +57,8 @@ pub fn path(path: &Path) -> Value {
 }
 
 pub fn error(error: &Error) -> Value {
-    json!({ "error": { "code": error.code, "message": error.message, "retryable": error.code.is_retryable() } })
+    let retryable = error.code.is_retryable();
+    json!({ "error": { "code": error.code, "message": error.message, "retryable": retryable } })
 }
 
 pub fn entry(entry: &Entry) -> Value {
@@ -84,7 +85,9 @@ pub fn queue_item(item: &Entry) -> Value {
         "trusted": item.trusted,
         "same_as": item.same_as.as_ref().map(|(same, _)| path(same)),
         "rejected": item.rejection.as_ref().map(|rejection| json!({
-            "at": human::rfc3339(rejection.at), "reason": rejection.reason, "still_live": item.is_rejected_but_live(),
+            "at": human::rfc3339(rejection.at),
+            "reason": rejection.reason,
+            "still_live": item.is_rejected_but_live(),
         })),
         "proposer": offer.map(|offer| &offer.proposal.by),
         "reason": offer.map(|offer| &offer.proposal.reason),
@@ -122,7 +125,13 @@ pub fn checked(checked: &Entry) -> Value {
 
 fn tick(tick: &Tick) -> Value {
     let (file, line) = tick.evidence.clone().unzip();
-    json!({ "rule": tick.rule, "label": tick.label, "met": file.is_some(), "file": file, "line": line })
+    json!({
+        "rule": tick.rule,
+        "label": tick.label,
+        "met": file.is_some(),
+        "file": file,
+        "line": line,
+    })
 }
 
 pub fn finding(finding: &Finding) -> Value {
@@ -157,13 +166,16 @@ pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> Value {
         let file = entry.file.as_ref();
         json!({
             "path": name, "size": file.map(|file| file.size), "sha256": file.map(|file| file.hash),
-            "executable": file.is_some_and(|file| file.executable), "link": entry.link, "unread": entry.unread,
+            "executable": file.is_some_and(|file| file.executable),
+            "link": entry.link,
+            "unread": entry.unread,
         })
     };
+    let masked = serde_json::from_str::<Value>(&mask_secrets(&fields.to_string()));
     merged(
         checked(entry),
         json!({
-            "frontmatter": serde_json::from_str::<Value>(&mask_secrets(&fields.to_string())).unwrap_or_default(),
+            "frontmatter": masked.unwrap_or_default(),
             "body": mask_secrets(skill.body()),
             "files": snapshot.entries().iter().map(file).collect::<Value>(),
             "by_products": snapshot.surroundings.by_products,
@@ -176,14 +188,26 @@ pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> Value {
 pub fn change(change: &Change) -> Value {
     let file = |file: &crate::snapshot::diff::FileChange| {
         json!({
-            "path": file.path, "change": file.verb(), "renamed_from": file.renamed_from, "remarks": file.remarks(),
+            "path": file.path,
+            "change": file.verb(),
+            "renamed_from": file.renamed_from,
+            "remarks": file.remarks(),
             "added": file.lines_added(), "removed": file.lines_removed(),
             "patch": anstream::adapter::strip_str(&super::diff::hunks(file, change)).to_string(),
         })
     };
+    let facts = change
+        .facts
+        .iter()
+        .map(|fact| json!({ "label": fact.label, "text": fact.text }));
+    let fresh = change
+        .report
+        .findings
+        .iter()
+        .filter(|found| change.is_fresh(found));
     json!({
-        "facts": change.facts.iter().map(|fact| json!({ "label": fact.label, "text": fact.text })).collect::<Value>(),
-        "new_findings": change.report.findings.iter().filter(|found| change.is_fresh(found)).map(finding).collect::<Value>(),
+        "facts": facts.collect::<Value>(),
+        "new_findings": fresh.map(finding).collect::<Value>(),
         "files": change.files.iter().map(file).collect::<Value>(),
     })
 }
@@ -196,16 +220,21 @@ fn action(action: &Action) -> Value {
 }
 
 pub fn plan(plan: &Plan, applied: Option<&Applied>) -> Value {
+    let skipped = plan
+        .skipped
+        .iter()
+        .map(|(name, why)| json!({ "name": name, "reason": why }));
+    let remarks = applied.iter().flat_map(|applied| &applied.remarks);
     json!({
         "kind": plan.kind,
         "applied": applied.is_some(),
         "decision": applied.and_then(|applied| applied.decision),
         "result": applied.map(|applied| &applied.headline),
         "skills": plan.actions().map(action).collect::<Value>(),
-        "skipped": plan.skipped.iter().map(|(name, why)| json!({ "name": name, "reason": why })).collect::<Value>(),
+        "skipped": skipped.collect::<Value>(),
         "consequences": plan.consequences,
         "patch": plan.patch.iter().map(|(_, line)| mask_secrets(line)).collect::<Value>(),
-        "warnings": plan.warnings.iter().chain(applied.iter().flat_map(|applied| &applied.remarks)).cloned().collect::<Value>(),
+        "warnings": plan.warnings.iter().chain(remarks).cloned().collect::<Value>(),
     })
 }
 
@@ -231,6 +260,10 @@ pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
     } else {
         None
     };
+    let successor = match outcome {
+        Outcome::Superseded(newer) => Some(format!("p{newer}")),
+        _ => None,
+    };
     json!({
         "id": format!("p{}", proposal.id),
         "name": proposal.name,
@@ -241,15 +274,21 @@ pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
         "proposed_at": human::rfc3339(proposal.at),
         "reason": proposal.reason,
         "source": proposal.source,
-        "superseded_by": if let Outcome::Superseded(newer) = outcome { Some(format!("p{newer}")) } else { None },
+        "superseded_by": successor,
         "decision": decided.map(|decided| decision(ledger, decided)),
     })
 }
 
 pub fn rule(book: &Rulebook, rule: &Rule) -> Value {
     json!({
-        "id": rule.id, "category": rule.category(), "family": rule.family, "severity": book.severity_of(rule),
-        "title": rule.title, "reason": rule.reason, "remedy": rule.remedy, "builtin": !rule.is_users,
+        "id": rule.id,
+        "category": rule.category(),
+        "family": rule.family,
+        "severity": book.severity_of(rule),
+        "title": rule.title,
+        "reason": rule.reason,
+        "remedy": rule.remedy,
+        "builtin": !rule.is_users,
     })
 }
 

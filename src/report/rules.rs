@@ -67,7 +67,12 @@ pub fn explain(book: &Rulebook, rule: &Rule) -> String {
 
 pub fn reference(book: &Rulebook) -> String {
     let mut out = String::from(
-        "# Rule reference\n\nGenerated from `assets/rules/` by `skillvet rules --format markdown`; edit the rules, not this page.\nEach severity is the rule's own, before [context](findings.md#context) raises or lowers it.\nThe examples are inert, and run as tests.\n",
+        "# Rule reference\n\n\
+         Generated from `assets/rules/` by `skillvet rules --format markdown`; \
+         edit the rules, not this page.\n\
+         Each severity is the rule's own, before [context](findings.md#context) \
+         raises or lowers it.\n\
+         The examples are inert, and run as tests.\n",
     );
     for rules in book
         .rules()

@@ -34,6 +34,10 @@ pub fn log(workspace: &Workspace, entries: &[&Entry]) -> String {
             .iter()
             .map(|finding| result(workspace, &rules, entry, finding))
     });
+    let descriptors = rules
+        .iter()
+        .map(|rule| descriptor(rule, workspace.book.severity_of(rule)));
+    let source_root = format!("file://{}/", uri(&workspace.env.cwd).trim_end_matches('/'));
     let log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -41,9 +45,9 @@ pub fn log(workspace: &Workspace, entries: &[&Entry]) -> String {
             "tool": { "driver": {
                 "name": "skillvet",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.iter().map(|rule| descriptor(rule, workspace.book.severity_of(rule))).collect::<Value>(),
+                "rules": descriptors.collect::<Value>(),
             } },
-            "originalUriBaseIds": { "SRCROOT": { "uri": format!("file://{}/", uri(&workspace.env.cwd).trim_end_matches('/')) } },
+            "originalUriBaseIds": { "SRCROOT": { "uri": source_root } },
             "columnKind": "unicodeCodePoints",
             "results": results.collect::<Value>(),
         }],
@@ -101,6 +105,10 @@ fn result(workspace: &Workspace, rules: &[&Rule], entry: &Entry, finding: &Findi
         "locations": [{ "physicalLocation": { "artifactLocation": artifact, "region": region } }],
         "partialFingerprints": { "skillvetFinding/v1": finding.id },
         "suppressions": suppression.collect::<Value>(),
-        "properties": { "skill": entry.name(), "severity": finding.severity, "confidence": finding.confidence },
+        "properties": {
+            "skill": entry.name(),
+            "severity": finding.severity,
+            "confidence": finding.confidence,
+        },
     })
 }

@@ -45,7 +45,10 @@ pub fn text(save: &Save, time: &str) -> String {
 }
 
 pub fn to_json(save: &Save) -> Value {
-    let file = |(path, lines): (&String, &Option<Vec<usize>>)| json!({ "path": path, "removed": lines.is_none(), "lines": lines.as_deref().unwrap_or_default() });
+    let file = |(path, lines): (&String, &Option<Vec<usize>>)| {
+        let changed = lines.as_deref().unwrap_or_default();
+        json!({ "path": path, "removed": lines.is_none(), "lines": changed })
+    };
     let each = |findings: &[Finding]| findings.iter().map(super::json::finding).collect::<Value>();
     let (entry, cost) = (&save.entry, save.entry.summary.cost);
     let event = json!({

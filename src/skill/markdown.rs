@@ -390,7 +390,8 @@ mod tests {
 
     #[test]
     fn ordinary_markdown_hides_nothing() {
-        let text = "# A\n\n1. *b* [c](d) \\*\n2) - [x] e\n\n> f\n\n```sh\n<!-- g -->\n```\n\n|h|i|\n|:-|-:|\n|j|k|\n";
+        let text = "# A\n\n1. *b* [c](d) \\*\n2) - [x] e\n\n> f\n\n\
+            ```sh\n<!-- g -->\n```\n\n|h|i|\n|:-|-:|\n|j|k|\n";
         assert_eq!(hidden(text), [""; 0]);
     }
 

@@ -186,7 +186,9 @@ mod tests {
         #[test]
         fn a_repair_keeps_the_description(value in r#"a(: | #|"|'|\\|é|b| |\n  ){0,8}c"#) {
             let before = format!("---\ndescription: {value}\n---\n");
-            let read = |text: &str| Frontmatter::parse(text).text("description").map(crate::text::one_line);
+            let read = |text: &str| {
+                Frontmatter::parse(text).text("description").map(crate::text::one_line)
+            };
             let after = repaired(&before);
             proptest::prop_assert_eq!(read(&after), read(&before));
             proptest::prop_assert_eq!(repaired(&after), after);

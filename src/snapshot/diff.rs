@@ -412,7 +412,7 @@ mod tests {
         }
 
         #[test]
-        fn leaving_out_every_file_gives_the_old_skill(old in any_snapshot(), new in any_snapshot()) {
+        fn leaving_out_all_gives_the_old_skill(old in any_snapshot(), new in any_snapshot()) {
             let changes = between(&old, &new);
             let omitted = changes.iter().map(|change| (change.path.clone(), None)).collect();
             prop_assert_eq!(apply_except(&new, &changes, &omitted).digest(), old.digest());

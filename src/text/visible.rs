@@ -90,8 +90,8 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn no_control_code_gets_through(text in proptest::collection::vec(proptest::char::any(), 0..40)) {
-            let text: String = text.into_iter().collect();
+        fn no_control_code_gets_through(signs: Vec<char>) {
+            let text = String::from_iter(signs);
             proptest::prop_assert!(!line(&text).chars().any(char::is_control));
         }
     }

@@ -188,7 +188,9 @@ fn comments_are_kept_for_the_reviewer() {
 
 proptest::proptest! {
     #[test]
-    fn every_range_lies_in_the_text(text in "(---|name|description|[:#\"'|>&*\\[{ \té—a-]|\r?\n){0,40}") {
+    fn every_range_lies_in_the_text(
+        text in "(---|name|description|[:#\"'|>&*\\[{ \té—a-]|\r?\n){0,40}",
+    ) {
         let frontmatter = Frontmatter::parse(&text);
         let fields = frontmatter.fields.iter().map(|field| &field.range);
         for range in fields.chain(&frontmatter.remarks).chain([&frontmatter.extent]) {
