@@ -53,6 +53,7 @@ const COMMANDS: &[&str] = &[
     "lock --dry-run",
     "setup claude --project --dry-run",
     "doctor",
+    "gc --drop-history --dry-run",
 ];
 const FAILURES: &[&str] = &[
     "@",
@@ -73,6 +74,7 @@ const FAILURES: &[&str] = &[
     "budget --client @",
     "verify --lock-from @",
     "help @",
+    "completions @",
 ];
 
 /// Fails on any control code but those that `ours` matches.
@@ -182,8 +184,9 @@ fn infested() -> Sandbox {
 #[test]
 fn every_command_is_tried() {
     let help = Sandbox::new().run("--help");
-    let tried_apart = ["demo", "watch", "hook", "mcp"];
-    for listed in Regex::new(r"(?m)^  ([a-z]+)  ")
+    // The first three print only our own text.
+    let tried_apart = ["demo", "completions", "manual", "watch", "hook", "mcp"];
+    for listed in Regex::new(r"(?m)^  ([a-z]+) ")
         .unwrap()
         .captures_iter(&help)
     {
