@@ -4,6 +4,7 @@ mod decode;
 pub mod human;
 pub mod invisible;
 mod lines;
+pub mod shell;
 mod syntax;
 pub mod visible;
 pub mod width;

@@ -23,10 +23,6 @@ const BUILTINS: &[&str] = &[
     "false", "fi", "local", "printf", "pwd", "read", "return", "set", "shift", "source", "test",
     "then", "trap", "true", "unset", "wait",
 ];
-/// Commands that only start the command after them.
-const WRAPPERS: &[&str] = &[
-    "sudo", "env", "nohup", "exec", "time", "command", "setsid", "xargs",
-];
 /// Commands whose arguments name a file that they fill.
 const WRITERS: &[&str] = &[
     "curl",
@@ -141,10 +137,7 @@ impl<'a> Shell<'a> {
         let is_word = |node: &Node| {
             node.kind() != "variable_assignment" && !node.kind().ends_with("redirect")
         };
-        let is_lead = |node: &Node| {
-            let word = self.text(*node);
-            WRAPPERS.contains(&word) || word.starts_with('-') || word.contains('=')
-        };
+        let is_lead = |node: &Node| crate::text::shell::is_lead(self.text(*node));
         children(command)
             .into_iter()
             .filter(is_word)

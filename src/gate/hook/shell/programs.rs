@@ -6,10 +6,9 @@ use super::{Shell, mentions_in_code};
 use crate::gate::hook::act::{Act, Edit};
 use crate::snapshot::base_name;
 
-/// These only start the command after them.
-const WRAPPERS: &[&str] = &[
-    "sudo", "env", "nohup", "exec", "time", "timeout", "command", "nice", "xargs", "npx", "bunx",
-    "pnpm", "yarn", "dlx", "uv", "uvx", "poetry", "run",
+/// These fetch or find the program after them.
+const RUNNERS: &[&str] = &[
+    "npx", "bunx", "pnpm", "yarn", "dlx", "uv", "uvx", "poetry", "run",
 ];
 const READERS: &[&str] = &[
     "[",
@@ -92,12 +91,8 @@ pub fn read(shell: &mut Shell, words: &[String], input: &str) -> Option<()> {
     if words.starts_with(&["command".into(), "-v".into()]) {
         return Some(());
     }
-    let is_lead = |word: &&str| {
-        let is_setting = word.starts_with('-') || word.contains('=');
-        is_setting
-            || word.starts_with(|first: char| first.is_ascii_digit())
-            || WRAPPERS.contains(&base_name(word))
-    };
+    let is_lead =
+        |word: &&str| crate::text::shell::is_lead(word) || RUNNERS.contains(&base_name(word));
     let words: Vec<&str> = words
         .iter()
         .map(String::as_str)

@@ -1,0 +1,31 @@
+//! What the scanner and the hook both know about shell commands.
+
+/// Programs that only start the command after them.
+const WRAPPERS: &[&str] = &[
+    "command", "doas", "env", "exec", "nice", "nohup", "setsid", "stdbuf", "sudo", "time",
+    "timeout", "xargs",
+];
+
+/// Whether a word can stand before a command's real program, as those of `timeout -k 1 9s` do.
+pub fn is_lead(word: &str) -> bool {
+    let number = word.trim_end_matches(['s', 'm', 'h', 'd']);
+    let is_number =
+        number.starts_with(|first: char| first.is_ascii_digit()) && number.parse::<f64>().is_ok();
+    let is_setting = word.starts_with('-') || word.contains('=');
+    is_number || is_setting || WRAPPERS.contains(&word.rsplit('/').next().unwrap_or(word))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_program_is_the_first_word_that_is_no_lead() {
+        for (command, program) in [
+            ("timeout -k 1 9s pip install x", "pip"),
+            ("/usr/bin/env A=1 nice -n 5 sh", "sh"),
+            ("7z x archive", "7z"),
+        ] {
+            let first = command.split(' ').find(|word| !super::is_lead(word));
+            assert_eq!(first, Some(program));
+        }
+    }
+}
