@@ -32,6 +32,7 @@ pub fn manual() -> Result<()> {
     for command in parser.get_subcommands() {
         text += &part_for(command)?;
     }
+    text += include_str!("../../assets/manual-end.roff");
     output::text(&text)
 }
 

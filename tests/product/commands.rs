@@ -184,3 +184,17 @@ fn a_command_in_a_wrapped_sentence_is_one_finding() {
     let piped = findings.filter(|finding| finding["rule"] == "piped-installer");
     assert_eq!(piped.count(), 1);
 }
+
+#[test]
+fn the_manual_and_the_completions_know_the_commands_and_their_flags() {
+    let sandbox = Sandbox::new();
+    let manual = sandbox.run("manual").replace("\\-", "-");
+    for words in [".SS skillvet role save", "--drop-history", ".SH FILES"] {
+        assert!(manual.contains(words), "{words}");
+    }
+    write(sandbox.top.join("bash"), sandbox.run("completions bash"));
+    let script = "source ../bash; COMP_WORDS=(skillvet gc --dro); COMP_CWORD=2; \
+                  _skillvet skillvet --dro gc; echo ${COMPREPLY[@]}";
+    let completed = sandbox.command("bash", "-c").arg(script).output().unwrap();
+    assert_eq!(completed.stdout, b"--drop-history\n");
+}
