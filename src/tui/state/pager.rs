@@ -1,7 +1,7 @@
 //! A document that can be scrolled and searched. A long one is laid out only where it is looked
 //! at, so that no key waits for 100,000 lines to be wrapped.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -23,6 +23,18 @@ pub struct Pager {
     /// it is laid out.
     starts: Vec<usize>,
     laid_out: HashMap<usize, Vec<Row>>,
+    /// Of the blocks that ran off the screen, the rows that were on it.
+    shown_rows: HashMap<usize, HashSet<usize>>,
+}
+
+/// A row, in terms that outlast a new layout.
+#[derive(Clone, Copy)]
+struct Bookmark {
+    anchor: Anchor,
+    /// Among the blocks with that anchor.
+    block: usize,
+    /// About how far into the block the row starts.
+    column: usize,
 }
 
 impl Pager {
@@ -40,8 +52,7 @@ impl Pager {
     /// Must follow every move, since it also lays out what has come into view.
     pub fn fit(&mut self, width: usize, height: usize) {
         if width != self.width && width > 0 {
-            self.width = width;
-            self.replace(self.doc.clone());
+            self.start_over(self.doc.clone(), width);
         }
         self.scroll.resize(self.length(), height);
         self.lay_out_near_view();
@@ -49,26 +60,42 @@ impl Pager {
 
     /// Shows another version of the document, at the same place in it.
     pub fn replace(&mut self, doc: Arc<Doc>) {
-        let places = [self.scroll.top, self.scroll.cursor].map(|row| {
-            let anchor = self.anchor_at(row)?;
-            Some((anchor, row - self.first_row_of(anchor)))
-        });
-        let blocks = if self.width > 0 { doc.blocks.len() } else { 0 };
-        (self.doc, self.starts) = (doc, (0..=blocks).collect());
+        self.start_over(doc, self.width);
+    }
+
+    fn bookmark(&self, row: usize) -> Option<Bookmark> {
+        let (block, anchor) = (self.block_at(row)?, self.anchor_at(row)?);
+        Some(Bookmark {
+            anchor,
+            block: block.saturating_sub(self.first_block_of(anchor)),
+            column: (row - self.starts[block]) * self.width,
+        })
+    }
+
+    /// The nearest that this document has to the bookmark's block.
+    fn block_of(&self, Bookmark { anchor, block, .. }: Bookmark) -> Option<usize> {
+        let first = self.first_block_of(anchor);
+        let last = (self.first_block_of((anchor.0, anchor.1 + 1))).saturating_sub(1);
+        let nearest = (first + block).min(last.max(first));
+        Some(nearest.min(self.starts.len().checked_sub(2)?))
+    }
+
+    fn start_over(&mut self, doc: Arc<Doc>, width: usize) {
+        let bookmarks = [self.scroll.top, self.scroll.cursor].map(|row| self.bookmark(row));
+        let blocks = if width > 0 { doc.blocks.len() } else { 0 };
+        (self.doc, self.width, self.starts) = (doc, width, (0..=blocks).collect());
         self.laid_out.clear();
+        self.shown_rows.clear();
         if blocks <= SHORT {
             self.lay_out(0..blocks);
         }
-        for (anchor, offset) in places.into_iter().flatten() {
-            let first = self.first_block_of(anchor);
-            self.lay_out(first..first + offset + 1);
+        let places = bookmarks.map(|mark| Some((self.block_of(mark?)?, mark?.column)));
+        for (block, _) in places.into_iter().flatten() {
+            self.lay_out(block..block + 1);
         }
-        let row_of = |(anchor, offset): (Anchor, usize)| {
-            let first = self.first_row_of(anchor);
-            let last = self
-                .first_row_of((anchor.0, anchor.1 + 1))
-                .saturating_sub(1);
-            (first + offset).min(last.max(first))
+        let row_of = |(block, column): (usize, usize)| {
+            let last = self.starts[block + 1].saturating_sub(1);
+            (self.starts[block] + column / width).min(last)
         };
         [self.scroll.top, self.scroll.cursor] = places.map(|place| place.map_or(0, row_of));
         self.scroll.resize(self.length(), self.scroll.height);
@@ -211,10 +238,22 @@ impl Pager {
         self.starts.binary_search(&row).is_ok()
     }
 
-    /// The blocks whose last row is on screen.
-    pub fn blocks_in_view(&self) -> impl Iterator<Item = usize> {
-        let last_rows = self.visible().filter(|(row, _)| self.starts_block(row + 1));
-        last_rows.filter_map(|(row, _)| self.block_at(row))
+    /// Notes that the view was drawn. Returns its blocks whose every row has now been on screen.
+    pub fn note_shown(&mut self) -> Vec<usize> {
+        let view = self.scroll.visible();
+        let mut blocks: Vec<usize> = view.clone().filter_map(|row| self.block_at(row)).collect();
+        blocks.dedup();
+        blocks.retain(|block| {
+            let rows = self.starts[*block]..self.starts[*block + 1];
+            if view.start <= rows.start && rows.end <= view.end {
+                return true;
+            }
+            let shown = self.shown_rows.entry(*block).or_default();
+            let in_view = view.clone().filter(|row| rows.contains(row));
+            shown.extend(in_view.map(|row| row - rows.start));
+            shown.len() == rows.len()
+        });
+        blocks
     }
 }
 
@@ -270,6 +309,37 @@ mod tests {
             pager.fit(10, 7);
             assert_eq!(shown(&pager), expected);
             pager.slide(Motion::By(-1));
+        }
+    }
+
+    fn pager_of_one_long_line() -> Pager {
+        let mut doc = Doc::default();
+        let words: String = (0..100).map(|word| format!("word-{word:04} ")).collect();
+        doc.line(Text::plain(words.trim_end()));
+        let mut pager = Pager::of(doc);
+        pager.fit(10, 7);
+        pager
+    }
+
+    #[test]
+    fn a_line_longer_than_the_screen_is_shown_only_when_all_of_it_was() {
+        let mut pager = pager_of_one_long_line();
+        assert!(pager.note_shown().is_empty());
+        pager.slide(Motion::Bottom);
+        while pager.scroll.top > 7 {
+            assert!(pager.note_shown().is_empty());
+            pager.slide(Motion::By(-1));
+        }
+        assert_eq!(pager.note_shown(), [0]);
+    }
+
+    #[test]
+    fn a_new_width_keeps_the_place_within_a_long_line() {
+        let mut pager = pager_of_one_long_line();
+        pager.slide(Motion::By(60));
+        for width in [30, 10] {
+            pager.fit(width, 7);
+            assert!(shown(&pager)[0].starts_with("word-0060"), "{width}");
         }
     }
 

@@ -3,15 +3,17 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use regex::Regex;
+
 use super::pager::Pager;
 use crate::catalog::Entry;
 use crate::review::change::Change;
 use crate::scan::Finding;
 use crate::snapshot::diff::FileChange;
-use crate::snapshot::{Digest, Hash};
-use crate::tui::doc::Doc;
+use crate::snapshot::{self, Digest, Hash};
 use crate::tui::doc::diff::colour::Sides;
 use crate::tui::doc::diff::{self, Arrangement, Spot};
+use crate::tui::doc::{Doc, Text};
 use crate::tui::theme::Theme;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,8 +49,15 @@ impl Subject {
     }
 }
 
-/// With the last decision and the theme, since either changes how a subject is drawn.
-pub type ReviewKey = (Subject, i64, bool);
+/// A subject, with whatever else changes how it is drawn.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ReviewKey {
+    pub subject: Subject,
+    pub last_decision: i64,
+    /// Some findings depend on other skills.
+    pub finding_ids: Vec<String>,
+    pub is_light: bool,
+}
 
 #[derive(Clone)]
 pub struct Compared {
@@ -79,11 +88,24 @@ pub struct Seen {
     pub whole_files: HashSet<Hash>,
 }
 
-type FileVersion = (String, Option<Hash>, Option<Hash>);
+/// A path with both sides of its change.
+type FileVersion = (String, Side, Side);
+/// A link's target, and a file's content and executable bit.
+type Side = (Option<String>, Option<(Hash, bool)>);
+
+fn side(entry: &Option<snapshot::Entry>) -> Side {
+    let Some(entry) = entry else {
+        return Side::default();
+    };
+    let file = entry.file.as_ref();
+    (
+        entry.link.clone(),
+        file.map(|file| (file.hash, file.executable)),
+    )
+}
 
 fn version_of(file: &FileChange) -> FileVersion {
-    let hash = |side: &Option<crate::snapshot::Entry>| Some(side.as_ref()?.file.as_ref()?.hash);
-    (file.path.clone(), hash(&file.old), hash(&file.new))
+    (file.path.clone(), side(&file.old), side(&file.new))
 }
 
 impl Seen {
@@ -95,12 +117,11 @@ impl Seen {
         } else {
             0
         };
-        self.lines
-            .get(&version)
-            .is_some_and(|lines| lines.len() >= needed)
-            || version
-                .2
-                .is_some_and(|hash| self.whole_files.contains(&hash))
+        let shown = self.lines.get(&version);
+        // The viewer shows what a link leads to, and not where.
+        let was_viewed =
+            matches!(version.2, (None, Some((hash, _))) if self.whole_files.contains(&hash));
+        was_viewed || shown.is_some_and(|lines| lines.len() >= needed)
     }
 
     pub fn unread<'c>(&self, change: &'c Change) -> Vec<&'c str> {
@@ -151,6 +172,44 @@ impl Review {
         self.spots = spots;
     }
 
+    /// Opens the folds that hide a match, so that a search misses nothing.
+    pub fn unfold_matches(&mut self, pattern: &Regex, theme: &Theme) {
+        let Some(Compared { change, sides, .. }) = &self.compared else {
+            return;
+        };
+        let is_match = |line: &Text| pattern.is_match(&line.content());
+        let holds_match =
+            |file: usize| sides[file].old.iter().chain(&sides[file].new).any(is_match);
+        let path_of = |file: usize| change.files[file].path.clone();
+        let before = self.arrangement.clone();
+        let Arrangement {
+            unfolded, revealed, ..
+        } = &mut self.arrangement;
+        for spot in self.spots.iter() {
+            match spot {
+                Spot::Gap(file, lines) => {
+                    let matching =
+                        (lines.clone()).filter(|line| is_match(&sides[*file].new[*line]));
+                    revealed.extend(matching.map(|line| (path_of(*file), line..line + 1)));
+                }
+                Spot::Folded(file) if holds_match(*file) => _ = unfolded.insert(path_of(*file)),
+                Spot::Dependencies(folder) => {
+                    let is_inside = |file: &usize| {
+                        snapshot::dependency_folder(&change.files[*file].path) == Some(folder)
+                    };
+                    let files = (0..sides.len()).filter(is_inside);
+                    for file in files.filter(|file| holds_match(*file)) {
+                        unfolded.extend([folder.clone(), path_of(file)]);
+                    }
+                }
+                _ => {}
+            }
+        }
+        if self.arrangement != before {
+            self.rebuild(theme);
+        }
+    }
+
     pub fn spot_at(&self, row: usize) -> &Spot {
         let block = self.pager.block_at(row);
         block.map_or(&Spot::Other, |block| &self.spots[block])
@@ -184,11 +243,12 @@ impl Review {
         })
     }
 
-    pub fn note_seen(&self, seen: &mut Seen) {
+    pub fn note_seen(&mut self, seen: &mut Seen) {
         let Some(compared) = &self.compared else {
             return;
         };
-        for spot in self.pager.blocks_in_view().map(|block| &self.spots[block]) {
+        for block in self.pager.note_shown() {
+            let spot = &self.spots[block];
             let Some(file) = spot.file() else { continue };
             let lines = seen
                 .lines
@@ -208,5 +268,29 @@ impl Review {
                 );
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::snapshot::{Entries, Snapshot};
+
+    fn new_link_to(target: &str) -> FileChange {
+        let link = snapshot::Entry {
+            link: Some(target.into()),
+            ..snapshot::Entry::default()
+        };
+        let new = Snapshot::new(Entries::from([("data".into(), link)]));
+        snapshot::diff::between(&Snapshot::default(), &new).remove(0)
+    }
+
+    #[test]
+    fn a_link_that_leads_elsewhere_is_unread_again() {
+        let mut seen = Seen::default();
+        let shown = new_link_to("notes");
+        seen.lines.insert(version_of(&shown), HashSet::new());
+        assert!(seen.has_read(&shown));
+        assert!(!seen.has_read(&new_link_to("../keys")));
     }
 }

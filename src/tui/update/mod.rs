@@ -21,7 +21,7 @@ use super::event::{Effect, Event};
 use super::layout::{self, Areas};
 use super::state::browser::FileKey;
 use super::state::modal::Modal;
-use super::state::review::Subject;
+use super::state::review::{ReviewKey, Subject};
 use super::state::{App, Pane, Tab};
 use super::{Ending, view};
 
@@ -97,11 +97,16 @@ fn request_content(app: &mut App) -> Option<Effect> {
             base: app.history_base,
         })
     };
-    let key = (
-        app.entry().map(Subject::of).or_else(of_decision)?,
-        app.listing.ledger.last_id(),
+    let findings = app
+        .entry()
+        .into_iter()
+        .flat_map(|entry| &entry.report.findings);
+    let key = ReviewKey {
+        subject: app.entry().map(Subject::of).or_else(of_decision)?,
+        last_decision: app.listing.ledger.last_id(),
+        finding_ids: findings.map(|finding| finding.id.clone()).collect(),
         is_light,
-    );
+    };
     (app.review.requested.replace(key.clone()).as_ref() != Some(&key))
         .then(|| Effect::Compare(key, app.listing.clone(), app.theme.clone()))
 }
@@ -192,7 +197,7 @@ pub fn note_seen(app: &mut App) {
     else {
         return;
     };
-    browser.blocks_seen.extend(browser.body.blocks_in_view());
+    browser.blocks_seen.extend(browser.body.note_shown());
     // The rendered main file leaves its frontmatter to another pane.
     let fields = &browser.frontmatter.scroll;
     let has_fields_in_view = areas.inside(Pane::Frontmatter).is_some()

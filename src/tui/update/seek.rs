@@ -13,10 +13,11 @@ pub fn next_match(app: &mut App, is_forward: bool) {
             .browser
             .body
             .seek(is_forward, |pager, row| pager.matches(row, &pattern)),
-        (Some(pattern), _) => app
-            .review
-            .pager
-            .seek(is_forward, |pager, row| pager.matches(row, &pattern)),
+        (Some(pattern), _) => {
+            app.review.unfold_matches(&pattern, &app.theme);
+            let pager = &mut app.review.pager;
+            pager.seek(is_forward, |pager, row| pager.matches(row, &pattern))
+        }
         (None, Tab::Catalog) => {
             let findings = &mut app.browser.findings;
             let (count, cursor) = (findings.rows.len(), findings.scroll.cursor);

@@ -201,5 +201,12 @@ pub fn of(app: &App) -> Vec<(Action, &'static str)> {
             ],
         ],
     };
-    parts.concat()
+    let mut hints: Vec<(Action, &str)> = Vec::new();
+    for hint in parts.concat() {
+        // A key does one thing at a time.
+        if hints.iter().all(|earlier| earlier.0 != hint.0) {
+            hints.push(hint);
+        }
+    }
+    hints
 }

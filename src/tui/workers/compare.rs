@@ -22,7 +22,7 @@ pub fn compare(
     is_wanted: &dyn Fn() -> bool,
     report: &Report,
 ) {
-    let (title, change) = match change_of(workspace, listing, &key.0) {
+    let (title, change) = match change_of(workspace, listing, &key.subject) {
         Ok((title, change)) => (title, Arc::new(change)),
         Err(error) => return report(Event::Compared(key.clone(), Err(error))),
     };
@@ -41,7 +41,7 @@ pub fn compare(
             report(Event::Compared(
                 key.clone(),
                 Ok(Compared {
-                    subject: key.0.clone(),
+                    subject: key.subject.clone(),
                     title: title.clone(),
                     change: change.clone(),
                     built: review::build(&change, &sides, &Default::default(), theme),

@@ -10,7 +10,7 @@ use crate::snapshot::diff::FileChange;
 use crate::tui::doc::Text;
 use crate::tui::doc::highlight::Highlighter;
 
-/// Marking words is quadratic, and means little in a hunk larger than this.
+/// Marking words is quadratic, and means little where they differ over a longer stretch.
 const MAX_WORDS: usize = 3000;
 /// With less than this in common, the lines were replaced rather than edited.
 const MIN_SHARED: f64 = 0.4;
@@ -70,12 +70,11 @@ fn changed_words(old: &[Text], new: &[Text]) -> Option<[Vec<Vec<Range<usize>>>; 
         });
         words
             .filter(|word| !word.2.trim().is_empty())
-            .take(MAX_WORDS + 1)
             .collect::<Vec<_>>()
     });
     let words =
         [&places[0], &places[1]].map(|side| side.iter().map(|place| place.2).collect::<Vec<_>>());
-    if words.iter().any(|side| side.len() > MAX_WORDS) {
+    if differing_stretch(&words[0], &words[1]) > MAX_WORDS {
         return None;
     }
     let mut marks = [
@@ -112,13 +111,21 @@ fn changed_words(old: &[Text], new: &[Text]) -> Option<[Vec<Vec<Range<usize>>>; 
     (shared as f64 >= MIN_SHARED * smaller as f64).then_some(marks)
 }
 
+/// How many words lie between the first difference and the last, on the longer side.
+fn differing_stretch(old: &[&str], new: &[&str]) -> usize {
+    let is_same = |(old, new): &(&&str, &&str)| old == new;
+    let start = old.iter().zip(new).take_while(is_same).count();
+    let backwards = old[start..].iter().rev().zip(new[start..].iter().rev());
+    old.len().max(new.len()) - start - backwards.take_while(is_same).count()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn only_an_edit_has_its_words_marked() {
-        let marks = |old, new| {
+        let marks = |old: &str, new: &str| {
             changed_words(&[Text::plain(old)], &[Text::plain(new)])
                 .map(|[old, new]| (old[0].first().cloned(), new[0].first().cloned()))
         };
@@ -127,5 +134,9 @@ mod tests {
             Some((Some(10..19), Some(10..13)))
         );
         assert_eq!(marks("entirely one thing", "something else again"), None);
+        let filler = "word ".repeat(2 * MAX_WORDS);
+        let [old, new] = ["old", "new"].map(|word| format!("{filler}{word} {filler}"));
+        let changed = Some(filler.len()..filler.len() + 3);
+        assert_eq!(marks(&old, &new), Some((changed.clone(), changed)));
     }
 }
