@@ -69,6 +69,8 @@ pub struct Live {
     other_stamp: u64,
     /// The stamp of the store when the ledger was read.
     store_stamp: u64,
+    /// The last attempt to read the ledger failed.
+    is_ledger_stale: bool,
 }
 
 impl Live {
@@ -84,7 +86,7 @@ impl Live {
             Some(None) => Mode::OutOfWatches,
             None => Mode::Polling,
         };
-        let store_stamp = watch::stamp([&workspace.store.change_marker()]);
+        let store_stamp = watch::stamp(&workspace.store.telltales());
         let catalog = Catalog::discover(&workspace)?;
         let dirty = catalog
             .discovery
@@ -110,6 +112,7 @@ impl Live {
             poll_interval: POLL_INTERVAL,
             other_stamp: 0,
             store_stamp,
+            is_ledger_stale: false,
         })
     }
 
@@ -242,6 +245,10 @@ impl Live {
             self.dirty
                 .par_extend(moved_on.map(|(path, _)| path.clone()));
         }
+        if self.is_ledger_stale && (is_blind || !self.dirty.is_empty()) {
+            // Its error has been reported once.
+            has_news |= self.read_ledger().is_ok();
+        }
         if is_blind || !touched.is_empty() {
             has_news |= self.notice_other_changes()?;
         }
@@ -352,10 +359,8 @@ impl Live {
             .map(|config| config.real.clone());
         inboxes
             .chain(configs)
-            .chain([
-                self.workspace.store.change_marker(),
-                self.workspace.store.drafts(),
-            ])
+            .chain(self.workspace.store.telltales())
+            .chain([self.workspace.store.drafts()])
             .collect()
     }
 
@@ -364,12 +369,17 @@ impl Live {
         if std::mem::replace(&mut self.other_stamp, stamp) == stamp {
             return Ok(false);
         }
-        let stamp = watch::stamp([&self.workspace.store.change_marker()]);
-        if std::mem::replace(&mut self.store_stamp, stamp) == stamp {
-            return Ok(true);
+        let stamp = watch::stamp(&self.workspace.store.telltales());
+        if std::mem::replace(&mut self.store_stamp, stamp) != stamp {
+            self.read_ledger()?;
         }
-        let ledger = self.workspace.store.ledger()?;
-        let before = self.catalog.hold_against(&self.workspace, ledger);
+        Ok(true)
+    }
+
+    fn read_ledger(&mut self) -> Result<()> {
+        let ledger = self.workspace.store.ledger();
+        self.is_ledger_stale = ledger.is_err();
+        let before = self.catalog.hold_against(&self.workspace, ledger?);
         // A skill with state is weighed against the ledger when it is read.
         let has_state = |entry: &&Entry| {
             let had_state = !before.lineage(&entry.identity.lineage).state.is_empty();
@@ -378,7 +388,7 @@ impl Live {
         let with_state = self.catalog.entries.iter().filter(has_state);
         self.dirty
             .extend(with_state.map(|entry| entry.path().into()));
-        Ok(true)
+        Ok(())
     }
 
     fn update_watches(&mut self) -> Vec<PathBuf> {

@@ -1,20 +1,20 @@
 //! Reads skills into summaries, and fetches their bytes again when they are wanted.
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::discover::Site;
 use super::likeness::Traits;
-use super::{Entry, Reading, Status, Summary, Workspace, cache, lineage, neighbours};
-use crate::clients::{Root, Scope};
+use super::{
+    Entry, Reading, Status, Summary, Workspace, cache, configs, lineage, neighbours, state,
+};
+use crate::clients::Scope;
 use crate::error::{Code, Result};
-use crate::scan::{self, Report, Severity};
-use crate::skill::{self, Skill};
-use crate::snapshot::{self, Entries, File, Keep, Links, Snapshot, archive};
-use crate::store::records::Place;
-use crate::store::{Cache, Ledger, Lineage};
-use crate::sys::{fs, names};
+use crate::scan::Report;
+use crate::skill::Skill;
+use crate::snapshot::{self, Keep, Links, Snapshot};
+use crate::store::{Cache, Ledger};
+use crate::sys::names;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -76,7 +76,7 @@ impl Workspace {
             (_, Status::Missing | Status::Disabled, Some(digest)) => {
                 self.store.snapshot(digest, Keep::Scannable)?
             }
-            (_, Status::Config, _) => config_snapshot(entry.path()),
+            (_, Status::Config, _) => configs::read(entry.path()),
             _ => snapshot::read(entry.path(), Links::ReadThrough, Keep::Scannable),
         };
         match entry.digest() {
@@ -108,126 +108,8 @@ pub fn entry(
         false => workspace.summarise(&snapshot, site, depth),
     };
     if has_state {
-        weigh_state(workspace, lineage, site, &snapshot, &mut reading);
+        state::weigh(workspace, lineage, site, &snapshot, &mut reading);
     }
     neighbours::carry_over(&found.report, &mut reading.report);
     found.on_disk_as(reading, identity, ledger)
-}
-
-fn weigh_state(
-    workspace: &Workspace,
-    lineage: &Lineage,
-    site: &Site,
-    snapshot: &Snapshot,
-    reading: &mut Reading,
-) {
-    let summary = Arc::make_mut(&mut reading.summary);
-    let rest = snapshot.without(&lineage.state).digest();
-    let stored = |digest| workspace.store.snapshot(digest, Keep::Scannable).ok();
-    let same = lineage
-        .trusted
-        .iter()
-        .rev()
-        .filter_map(|trusted| stored(trusted.0))
-        .find(|trusted| trusted.without(&lineage.state).digest() == rest);
-    // Past a limit, the rest of the folder was not seen at all.
-    summary.same_but_for_state = same
-        .as_ref()
-        .map(Snapshot::digest)
-        .filter(|_| snapshot.surroundings.limit.is_none());
-
-    let mut alarms: Vec<_> = reading
-        .report
-        .findings
-        .iter()
-        .filter(|finding| finding.is_open_threat(Severity::High))
-        .collect();
-    alarms.retain(|finding| {
-        snapshot::is_within_any(archive::outermost(&finding.file), &lineage.state)
-            && !lineage.accepted.contains_key(&finding.id)
-    });
-    // Some clients load a SKILL.md at any depth, so that is never mere state.
-    let is_instructions = |path: &String| {
-        skill::is_main_file(snapshot::base_name(path))
-            && snapshot::is_within_any(path, &lineage.state)
-    };
-    let nested: Vec<_> = snapshot
-        .entries()
-        .iter()
-        .filter(|(path, _)| is_instructions(path))
-        .collect();
-    if alarms.is_empty() && nested.is_empty() {
-        return;
-    }
-    let trusted = same
-        .or_else(|| stored(lineage.latest()?))
-        .unwrap_or_default();
-    let known: HashSet<String> = workspace
-        .scan(&trusted, site)
-        .findings
-        .into_iter()
-        .map(|finding| finding.id)
-        .collect();
-    let fresh = alarms
-        .iter()
-        .filter(|finding| !known.contains(&finding.id))
-        .map(|finding| archive::outermost(&finding.file).to_owned());
-    let changed = nested
-        .into_iter()
-        .filter(|(path, entry)| trusted.entries().get(*path) != Some(entry))
-        .map(|(path, _)| path.clone());
-    summary.alarming_state = fresh
-        .chain(changed)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-}
-
-fn config_snapshot(path: &Path) -> Snapshot {
-    let entry = match fs::read_start(path, snapshot::MAX_SCANNED_BYTES + 1) {
-        Ok(bytes) => snapshot::Entry::file(File::new(bytes, false)),
-        Err(cause) => snapshot::Entry {
-            unread: Some(cause.kind().to_string()),
-            ..snapshot::Entry::default()
-        },
-    };
-    Snapshot::new(Entries::from([(names::file_name(path), entry)]))
-}
-
-/// A client's settings file is listed only if it registers a server, or cannot be understood.
-pub fn mcp_config(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<Entry> {
-    let name = names::file_name(&config.path);
-    let snapshot = config_snapshot(&config.path);
-    let servers = snapshot
-        .file(&name)
-        .and_then(|file| scan::mcp_server_names(&name, file));
-    if servers.as_ref().is_some_and(Vec::is_empty) && config.scope != Scope::Folder {
-        return None;
-    }
-    let summary = Summary {
-        name: workspace.env.shorten(&config.path),
-        description: servers.map_or("This MCP config cannot be read.".into(), |servers| {
-            format!("MCP servers: {}", servers.join(", "))
-        }),
-        digest: Some(snapshot.digest()),
-        ..Summary::default()
-    };
-    let reading = Reading {
-        summary: Arc::new(summary),
-        report: Arc::new(workspace.book.scan_mcp_config(&name, snapshot.file(&name))),
-    };
-    let place = Place {
-        path: config.path.clone(),
-        route: config.path.clone(),
-        ..Place::default()
-    };
-    let site = Site {
-        place,
-        scope: config.scope,
-        group: Default::default(),
-        clients: config.clients.iter().copied().collect(),
-        is_loaded_here: true,
-        ways: Box::default(),
-    };
-    Some(Entry::new(site, Status::Config, reading).against(workspace, ledger))
 }

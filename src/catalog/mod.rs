@@ -2,6 +2,7 @@
 
 pub mod budget;
 mod cache;
+mod configs;
 pub mod discover;
 mod entry;
 pub mod filter;
@@ -13,6 +14,7 @@ mod load;
 pub mod matrix;
 mod neighbours;
 pub mod search;
+mod state;
 mod status;
 mod watch;
 mod workspace;
@@ -25,6 +27,7 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::store::{Cache, Ledger};
+use crate::sys::fs;
 use discover::{Discovery, Site};
 pub use entry::{Entry, Offer, Reading, Status, Summary};
 pub use load::{Depth, read_if_present};
@@ -115,9 +118,8 @@ impl Catalog {
         positions: &[usize],
         on_read: impl Fn() + Sync,
     ) {
-        let cache = match depth == Depth::Findings && workspace.uses_cache && !positions.is_empty()
-        {
-            true => workspace.store.cache(),
+        let cache = match depth == Depth::Findings && !positions.is_empty() {
+            true => self.cache(workspace),
             false => Cache::default(),
         };
         let read = |index: &usize| {
@@ -130,6 +132,16 @@ impl Catalog {
         let entries: Vec<Entry> = positions.par_iter().with_max_len(1).map(read).collect();
         for (index, entry) in positions.iter().zip(entries) {
             self.entries[*index] = entry;
+        }
+    }
+
+    fn cache(&self, workspace: &Workspace) -> Cache {
+        // Inside a skill, each write to the cache would be a change to review.
+        let file = fs::real_path(&workspace.store.findings_cache());
+        let is_in_a_skill = (file.ancestors()).any(|above| self.position_of(above).is_some());
+        match workspace.uses_cache && !is_in_a_skill {
+            true => workspace.store.cache(),
+            false => Cache::default(),
         }
     }
 
@@ -165,7 +177,7 @@ impl Catalog {
         self.discovery
             .configs
             .iter()
-            .filter_map(|file| load::mcp_config(workspace, &self.ledger, file))
+            .filter_map(|file| configs::entry(workspace, &self.ledger, file))
             .collect()
     }
 }

@@ -1,6 +1,6 @@
 //! `check`: scans what is in view, perhaps asks a model too, and prints in one of several formats.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use indicatif::ProgressIterator;
 use serde_json::{Value, json};
@@ -9,7 +9,7 @@ use super::args::{Check, CheckFormat};
 use super::{look, output};
 use crate::advisor::{Advisor, Answer};
 use crate::catalog::{Catalog, Entry, Status, Workspace};
-use crate::error::{Code, Result};
+use crate::error::Result;
 use crate::report::{self, markdown::Section};
 use crate::review::change::Change;
 use crate::scan::Severity;
@@ -50,7 +50,8 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
     let catalog = look::read_all(&view)?;
     if !paths.is_empty() {
         let removed_roots = branch.as_ref().map(|branch| &branch.removed_roots[..]);
-        refuse_unreachable(&catalog, removed_roots.unwrap_or_default())?;
+        let is_removed = |root: &Path| removed_roots.into_iter().flatten().any(|gone| gone == root);
+        catalog.discovery.check_roots_were_read(is_removed)?;
     }
     let entries = entries_of(&view, &catalog)?;
     let removed = match branch {
@@ -83,17 +84,6 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
             false => Outcome::ModelFailed,
         },
     )
-}
-
-/// A root that was asked for and not read must not pass for a clean one.
-fn refuse_unreachable(catalog: &Catalog, removed_roots: &[PathBuf]) -> Result<()> {
-    let mut unreachable = catalog.discovery.unreachable.iter();
-    match unreachable.find(|(root, _)| !removed_roots.contains(root)) {
-        Some((root, cause)) => {
-            Err(Code::NotFound.because(format!("{} cannot be checked: {cause}", root.display())))
-        }
-        None => Ok(()),
-    }
 }
 
 fn entries_of(view: &Workspace, catalog: &Catalog) -> Result<Vec<Entry>> {

@@ -10,7 +10,7 @@ use crate::catalog::{Depth, Entry, Workspace, budget};
 use crate::clients::Scope;
 use crate::error::{Code, Result};
 use crate::report::{self, BOLD, DIM, GREEN};
-use crate::review::queue::{self, Found};
+use crate::review::find::{self, Found};
 use crate::review::{Listing, Plan, curate, roles};
 use crate::store::Ledger;
 use crate::text::human;
@@ -59,7 +59,7 @@ pub fn on_skill(
 
 pub fn relocate(workspace: &Workspace, item: &str, to: &Path, consent: &Consent) -> Result<()> {
     on_skill(
-        queue::find_skill(workspace, item)?,
+        find::skill(workspace, item)?,
         consent,
         |workspace, ledger, entry| {
             let scope = [Scope::User, Scope::Project]

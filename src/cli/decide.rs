@@ -7,10 +7,10 @@ use crate::error::{Code, Result};
 use crate::report::{self, YELLOW, paint, safe};
 use crate::review::change::Change;
 use crate::review::decide::{self, Choices};
-use crate::review::queue::{self, Found};
+use crate::review::find::{self, Found};
 use crate::review::{self, Plan, admission, annotate, history, undo};
 use crate::snapshot::Digest;
-use crate::store::records::Via;
+use crate::store::records::{Kind, Via};
 
 fn check_digest(entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
     match reviewed {
@@ -25,10 +25,10 @@ fn check_digest(entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
 
 pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
     let consent = &approve.consent;
-    let mut found = queue::find(workspace, &approve.item)?;
+    let mut found = find::item(workspace, &approve.item)?;
     if approve.edit {
         let id = review::edit::edit(&found.workspace, &found.entry, None, None)?;
-        found = queue::find(&found.workspace, &id)?;
+        found = find::item(&found.workspace, &id)?;
     }
     let Found {
         workspace,
@@ -76,7 +76,7 @@ pub fn reject(
         workspace,
         listing,
         entry,
-    } = &queue::find(workspace, item)?;
+    } = &find::item(workspace, item)?;
     check_digest(entry, digest)?;
     carry_out(
         workspace,
@@ -111,7 +111,7 @@ pub fn accept(workspace: &Workspace, item: &str, wanted: &str, consent: &Consent
         workspace,
         listing,
         entry,
-    } = &queue::find(workspace, item)?;
+    } = &find::item(workspace, item)?;
     let is_wanted = |finding: &&crate::scan::Finding| {
         finding.rule == wanted || (wanted.len() >= 6 && finding.id.starts_with(wanted))
     };
@@ -141,7 +141,7 @@ pub fn state(
         workspace,
         listing,
         entry,
-    } = &queue::find_skill(workspace, item)?;
+    } = &find::skill(workspace, item)?;
     carry_out(
         workspace,
         &annotate::set_state(workspace, &listing.ledger, entry, path, !remove)?,
@@ -225,16 +225,23 @@ fn confirm(plan: &Plan) -> Result<()> {
         Some(word) => format!("Type \"{word}\" to go ahead: "),
         None => "Go ahead? [y/N] ".into(),
     };
+    let flags = match plan.kind {
+        Kind::Approve => "--yes and the --digest that you reviewed",
+        _ => "--yes",
+    };
     agree(
         &(report::text::plan(plan) + &question),
         plan.password.as_ref(),
+        flags,
     )
 }
 
-/// Asks at the terminal for a yes, or for `password` if there is one.
-pub fn agree(question: &str, password: Option<&String>) -> Result<()> {
+/// Asks at the terminal for a yes, or for `password` if there is one. `flags` can stand in.
+pub fn agree(question: &str, password: Option<&String>, flags: &str) -> Result<()> {
     let answer = output::ask(question);
-    let answer = answer.ok_or_else(|| Code::Unconfirmed.because("there is no terminal to ask at. Add --yes; `approve` also needs the --digest that you reviewed"))?;
+    let no_terminal =
+        || Code::Unconfirmed.because(format!("there is no terminal to ask at; add {flags}"));
+    let answer = answer.ok_or_else(no_terminal)?;
     let agrees = password.map_or(
         ["y", "yes"].contains(&answer.to_lowercase().as_str()),
         |word| *word == answer,

@@ -50,7 +50,7 @@ pub fn setup(setup: &Setup) -> Result<()> {
     let preview = report::gate::preview(&env, &plan);
     let must_ask = !setup.go_ahead.yes && !setup.go_ahead.dry_run && !plan.changes.is_empty();
     if must_ask {
-        decide::agree(&format!("{preview}Go ahead? [y/N] "), None)?;
+        decide::agree(&format!("{preview}Go ahead? [y/N] "), None, "--yes")?;
     }
     let mut notes = plan.notes.clone();
     if !setup.go_ahead.dry_run {

@@ -18,7 +18,7 @@ pub fn gc(workspace: &Workspace, options: &Gc) -> Result<()> {
     let go_ahead = &options.go_ahead;
     if options.drop_history && !go_ahead.yes && !go_ahead.dry_run {
         let preview = report::garbage::text(&garbage::find(workspace, retain)?, retain, false);
-        decide::agree(&(preview + "Go ahead? [y/N] "), None)?;
+        decide::agree(&(preview + "Go ahead? [y/N] "), None, "--yes")?;
     }
     let is_applied = !go_ahead.dry_run;
     let garbage = match is_applied {

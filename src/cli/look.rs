@@ -14,7 +14,7 @@ use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::report::{self, DIM, paint};
 use crate::review::change::Change;
-use crate::review::{Listing, history, proposals, queue};
+use crate::review::{Listing, find, history, inbox, queue};
 use crate::text::human;
 
 /// Fewer skills than this are read before a bar could be seen.
@@ -73,7 +73,7 @@ pub fn nothing_found(workspace: &Workspace) -> String {
 pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
     let listing = Listing::of(workspace, &read_all(workspace)?, Depth::Findings);
     let (skills, configs) = sorted(&listing.entries);
-    queue::remember_roots(workspace);
+    find::remember_roots(workspace);
     let as_text = || {
         listing.notes.iter().for_each(|note| output::note(note));
         let all = [&skills[..], &configs[..]].concat();
@@ -87,7 +87,7 @@ pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
 }
 
 pub fn show(workspace: &Workspace, item: &str, output: Output) -> Result<()> {
-    let queue::Found { listing, entry, .. } = queue::find(workspace, item)?;
+    let find::Found { listing, entry, .. } = find::item(workspace, item)?;
     let snapshot = workspace.snapshot_of(&entry)?;
     let mut matrix = matrix::of(&workspace.env, &entry, &Namesakes::of(&listing.entries));
     matrix.retain(|_| entry.status != Status::Config);
@@ -117,7 +117,7 @@ pub fn rules(workspace: &Workspace, id: Option<&str>, format: RulesFormat) -> Re
 }
 
 pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<()> {
-    let problems = proposals::sweep(workspace);
+    let problems = inbox::sweep(workspace);
     let mut catalog = Catalog::discover(workspace)?;
     catalog.read(workspace, Depth::Digest, |_| true, || {});
     let listing = Listing::of(workspace, &catalog, Depth::Digest);
@@ -137,7 +137,7 @@ pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<
         queue::waiting_elsewhere(workspace, &listing.ledger),
     );
     let notes = [problems, listing.notes.clone()].concat();
-    queue::remember_roots(workspace);
+    find::remember_roots(workspace);
     let as_text = || {
         notes.iter().for_each(|note| output::note(note));
         let mut text = if items.is_empty() {
@@ -197,7 +197,7 @@ pub fn diff(workspace: &Workspace, item: &str, between: &[String], output: Outpu
             || report::json::change(&change),
         );
     }
-    let entry = queue::find(workspace, item)?.entry;
+    let entry = find::item(workspace, item)?.entry;
     let change = Change::of(workspace, &entry)?;
     output.print(
         || review_text(&entry, &change),

@@ -23,7 +23,7 @@ use clap::FromArgMatches;
 use crate::catalog::Workspace;
 use crate::config::{Config, OneOrMany};
 use crate::error::{Code, Error, Result};
-use crate::review::queue::{find, find_disabled, find_skill};
+use crate::review::find;
 use crate::sys::Env;
 use crate::team::since;
 use crate::tui::{Ending, Job, Screen};
@@ -302,17 +302,17 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         } => author::new(workspace, &into.unwrap_or_default().join(name), consent),
         Command::Fix { view, consent } => author::fix(&viewing(workspace, &view.paths)?, &consent),
         Command::Disable(on) => curate::on_skill(
-            find_skill(workspace, &on.item)?,
+            find::skill(workspace, &on.item)?,
             &on.consent,
             review::curate::disable,
         ),
         Command::Enable(on) => curate::on_skill(
-            find_disabled(workspace, &on.item)?,
+            find::disabled(workspace, &on.item)?,
             &on.consent,
             review::curate::enable,
         ),
         Command::Note(on) => curate::on_skill(
-            find(workspace, &on.item)?,
+            find::item(workspace, &on.item)?,
             &on.consent,
             review::decide::save_as_note,
         ),

@@ -29,13 +29,7 @@ fn refuse_unreachable(view: &Workspace, catalog: &Catalog, lock: &Lock) -> Resul
     let folder = fs::real_path(&view.env.cwd);
     let is_removed =
         |root: &Path| matches!(root.try_exists(), Ok(false)) && lock.expects(&folder, root);
-    let mut unreachable = catalog.discovery.unreachable.iter();
-    match unreachable.find(|(root, _)| !is_removed(root)) {
-        Some((root, cause)) => {
-            Err(Code::NotFound.because(format!("{} cannot be read: {cause}", root.display())))
-        }
-        None => Ok(()),
-    }
+    catalog.discovery.check_roots_were_read(is_removed)
 }
 
 fn no_skills_here() -> crate::error::Error {

@@ -27,12 +27,12 @@ pub fn text(garbage: &Garbage, retain: Retain, is_applied: bool) -> String {
     let remark = match retain {
         Retain::Everything => paint(
             DIM,
-            "The history is whole; --drop-history frees its files too.",
+            "Undo and restore lose nothing. --drop-history also frees the files that they need.",
         ),
         Retain::After(_) => paint(
             YELLOW,
-            "What is dropped cannot be undone or restored. Trust, the log, disabled skills and \
-             open proposals stay.",
+            "Undo and restore cannot bring back what is dropped. Trust, the log, disabled skills \
+             and open proposals stay.",
         ),
     };
     format!("{result}\n{remark}\n")

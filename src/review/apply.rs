@@ -20,12 +20,17 @@ pub struct Applied {
     /// "approved pdf".
     pub headline: String,
     pub remarks: Vec<String>,
+    pub is_undo: bool,
 }
 
 pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Result<Applied> {
     plan.check_is_possible_in(workspace)?;
     let writer = workspace.store.writer()?;
     let mut remarks = journal::settle(workspace, &writer)?;
+    if writer.journal()?.is_some() {
+        let advice = "Make room for the store, and try again";
+        return Err(Code::Busy.because(format!("{} {advice}", remarks.join(" "))));
+    }
     if !plan.offers.is_empty() {
         let headline = match proposals::submit_with(&writer, &plan.offers)?[..] {
             [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] => {
@@ -37,6 +42,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
             decision: None,
             headline,
             remarks,
+            is_undo: false,
         });
     }
     let ledger = writer.ledger()?;
@@ -63,6 +69,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
         decision: Some(outcome?),
         headline: history::headline(&decision),
         remarks,
+        is_undo: plan.kind == Kind::Undo,
     })
 }
 

@@ -183,6 +183,10 @@ pub fn relocate(
     arrival.action.place = place;
     let lost = entry.site.clients.difference(&site.clients);
     let lost = crate::text::human::some_of(lost, 12);
+    if entry.site.clients.is_empty() && !site.clients.is_empty() {
+        let clients = crate::text::human::some_of(&site.clients, 12);
+        plan.say(format!("Only these clients look there: {clients}."));
+    }
     plan.warnings
         .extend((!lost.is_empty()).then(|| format!("These clients do not look there: {lost}.")));
     plan.warnings.extend(leaving.warnings);

@@ -129,7 +129,7 @@ fn starting_point<'l>(
     place: &Place,
 ) -> Result<(Snapshot, Option<&'l Proposal>)> {
     let live = read_if_present(&place.path, Keep::All).unwrap_or_default();
-    let latest = (ledger.proposals.iter()).rfind(|one| one.place.path == place.path);
+    let latest = ledger.latest_proposal_at(&place.path);
     // After a rejection an agent mends one file, and takes the others for written.
     let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
         _ if latest.is_removal() => false,
@@ -177,7 +177,7 @@ fn is_overtaken(ledger: &Ledger, last: &Proposal) -> bool {
 }
 
 fn rejection_of(ledger: &Ledger, place: &Place, snapshot: &Snapshot) -> Option<String> {
-    let latest = (ledger.proposals.iter()).rfind(|one| one.place.path == place.path)?;
+    let latest = ledger.latest_proposal_at(&place.path)?;
     match ledger.outcome(latest.id) {
         outcome @ Outcome::Decided(decision) if !outcome.is_approval() => {
             (latest.digest == snapshot.digest()).then(|| decision.reason.clone())
@@ -252,7 +252,11 @@ pub(super) fn spent(workspace: &Workspace, ledger: &Ledger) -> Vec<PathBuf> {
     let installed = last_of_each(workspace, ledger).filter(|last| is_installed(ledger, last));
     let if_unedited = |last: &Proposal| {
         let folder = names::to_path(&last.source);
-        (folder.is_dir() && read(&folder).ok()?.digest() == last.digest).then_some(folder)
+        let found = read(&folder).ok()?;
+        // A digest leaves out such things as `.git`.
+        let is_all_installed =
+            found.digest() == last.digest && found.surroundings.by_products.is_empty();
+        (folder.is_dir() && is_all_installed).then_some(folder)
     };
     installed.filter_map(if_unedited).collect()
 }

@@ -8,7 +8,7 @@ use crate::catalog::Workspace;
 use crate::error::{Code, Doing, Result};
 use crate::snapshot::Digest;
 use crate::store::records::{Action, Effect};
-use crate::store::{Ledger, Outcome, Surplus, Writer};
+use crate::store::{Ledger, Outcome, Surplus};
 use crate::sys::{fs, platform};
 
 /// How much of the history keeps its files. The list of decisions always stays.
@@ -41,13 +41,31 @@ impl Garbage {
 
 /// Says what `collect` would free.
 pub fn find(workspace: &Workspace, retain: Retain) -> Result<Garbage> {
-    find_with(workspace, sound_store(workspace)?.as_ref(), retain)
+    let store = &workspace.store;
+    // Only a store that is whole can tell what it needs.
+    store.check_integrity()?;
+    if store.has_unfinished_work()? {
+        return Err(Code::Busy.because("a decision is unfinished; try again"));
+    }
+    let mut garbage = Garbage {
+        cache_bytes: fs::tree_size(&store.findings_cache()) + fs::tree_size(&store.opinions()),
+        ..Garbage::default()
+    };
+    if store.exists() {
+        let ledger = store.ledger()?;
+        garbage.stored = store.surplus(&needed_versions(&ledger, retain))?;
+        garbage.folders = spare_kept_folders(workspace, &ledger, retain);
+        garbage.folders.extend(drafts::spent(workspace, &ledger));
+        let sizes = garbage.folders.iter().map(|folder| fs::tree_size(folder));
+        garbage.folder_bytes = sizes.sum();
+    }
+    Ok(garbage)
 }
 
 pub fn collect(workspace: &Workspace, retain: Retain) -> Result<Garbage> {
     let store = &workspace.store;
-    let writer = sound_store(workspace)?;
-    let garbage = find_with(workspace, writer.as_ref(), retain)?;
+    let writer = store.exists().then(|| store.writer()).transpose()?;
+    let garbage = find(workspace, retain)?;
     store
         .drop_cache()
         .doing("remove", &store.findings_cache())?;
@@ -70,35 +88,15 @@ pub fn collect(workspace: &Workspace, retain: Retain) -> Result<Garbage> {
     Ok(garbage)
 }
 
-/// Only a store that is whole can tell what it needs.
-fn sound_store(workspace: &Workspace) -> Result<Option<Writer>> {
-    let store = &workspace.store;
-    store.check_integrity()?;
-    let writer = store.exists().then(|| store.writer()).transpose()?;
-    match writer.as_ref().map(Writer::journal).transpose()?.flatten() {
-        Some(_) => Err(Code::Busy.because("a decision is unfinished; try again")),
-        None => Ok(writer),
-    }
-}
-
-fn find_with(workspace: &Workspace, writer: Option<&Writer>, retain: Retain) -> Result<Garbage> {
-    let store = &workspace.store;
-    let mut garbage = Garbage {
-        cache_bytes: fs::tree_size(&store.findings_cache()) + fs::tree_size(&store.opinions()),
-        ..Garbage::default()
-    };
-    if let Some(writer) = writer {
-        let ledger = writer.ledger()?;
-        garbage.stored = writer.surplus(&needed_versions(&ledger, retain))?;
-        garbage.folders = spare_kept_folders(workspace, &ledger, retain);
-        garbage.folders.extend(drafts::spent(workspace, &ledger));
-        garbage.folder_bytes = garbage
-            .folders
-            .iter()
-            .map(|folder| fs::tree_size(folder))
-            .sum();
-    }
-    Ok(garbage)
+/// Whether undoing a decision would bring back trust, a proposal or a disabled skill whose files
+/// are gone.
+pub(super) fn undo_needs_dropped_files(workspace: &Workspace, ledger: &Ledger, id: i64) -> bool {
+    let (undone, no_history) = (ledger.if_undone(id), Retain::After(i64::MAX));
+    let [versions_now, versions] = [ledger, &undone].map(|one| needed_versions(one, no_history));
+    let [folders_now, folders] =
+        [ledger, &undone].map(|one| needed_folders(workspace, one, no_history));
+    (versions.difference(&versions_now)).any(|version| workspace.store.has_dropped(*version))
+        || (folders.difference(&folders_now)).any(|folder| !folder.is_dir())
 }
 
 /// The actions that can still be undone, and those that disabled a skill.
@@ -150,15 +148,15 @@ fn needed_versions(ledger: &Ledger, retain: Retain) -> HashSet<Digest> {
     needed
 }
 
+fn needed_folders(workspace: &Workspace, ledger: &Ledger, retain: Retain) -> HashSet<PathBuf> {
+    needed_actions(ledger, retain)
+        .filter_map(|action| action.written.as_ref()?.kept.as_ref())
+        .map(|name| workspace.store.kept(name))
+        .collect()
+}
+
 fn spare_kept_folders(workspace: &Workspace, ledger: &Ledger, retain: Retain) -> Vec<PathBuf> {
-    let kept_by = |action: &Action| {
-        Some(
-            workspace
-                .store
-                .kept(action.written.as_ref()?.kept.as_ref()?),
-        )
-    };
-    let needed: HashSet<PathBuf> = needed_actions(ledger, retain).filter_map(kept_by).collect();
+    let needed = needed_folders(workspace, ledger, retain);
     let is_spare = |folder: &PathBuf| {
         let is_unfinished_copy = folder.extension().is_some_and(|ending| ending == "partial");
         // A folder that no decision names may hold work that was saved from an interrupted one.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::change::{Change, Fact, Tone};
-use super::queue;
+use super::find;
 use crate::catalog::discover::Site;
 use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Result};
@@ -180,7 +180,7 @@ fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Opti
 
 /// A skill by its history, which outlasts it: its lineage, and its entry if it still has one.
 pub fn find(workspace: &Workspace, ledger: &Ledger, item: &str) -> Result<(String, Option<Entry>)> {
-    let not_found = match queue::find_skill(workspace, item) {
+    let not_found = match find::skill(workspace, item) {
         Ok(found) => return Ok((found.entry.identity.lineage.clone(), Some(found.entry))),
         Err(error) if error.code == Code::NotFound => error,
         Err(error) => return Err(error),

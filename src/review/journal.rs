@@ -78,10 +78,11 @@ pub(super) fn settle(workspace: &Workspace, writer: &Writer) -> Result<Vec<Strin
     } else {
         "reverted"
     };
-    let mut remarks = vec![format!(
-        "A decision was interrupted, and has now been {outcome}."
-    )];
-    remarks.extend(wind_up(workspace, writer, journal, true)?);
+    let mut remarks = wind_up(workspace, writer, journal, true)?;
+    if writer.journal()?.is_none() {
+        let remark = format!("A decision was interrupted, and has now been {outcome}.");
+        remarks.insert(0, remark);
+    }
     Ok(remarks)
 }
 
@@ -111,7 +112,7 @@ fn wind_up(
         writer.set_journal(Some(&journal))?;
         sys::fault_point("reverted");
     }
-    let mut remarks = Vec::new();
+    let (mut remarks, mut must_retry) = (Vec::new(), false);
     for stage in &journal.stages {
         let salvaged = workspace.store.kept(&format!("{}-interrupted", stage.name));
         let keeping = match journal {
@@ -131,6 +132,7 @@ fn wind_up(
                     "{} could not be moved to the store ({cause}), and stays there whole.",
                     from.display()
                 ));
+                must_retry |= is_fault_of_the_disk(&cause);
                 continue;
             }
             remarks.extend(
@@ -142,8 +144,19 @@ fn wind_up(
         }
         fs::remove_tree(&stage.folder).doing("remove", &stage.folder)?;
     }
-    writer.set_journal(None)?;
+    if !must_retry {
+        writer.set_journal(None)?;
+    }
     Ok(remarks)
+}
+
+/// Any other cause may lie in the skill, which must not be able to hold up every later decision.
+fn is_fault_of_the_disk(cause: &io::Error) -> bool {
+    use io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+    matches!(
+        cause.kind(),
+        StorageFull | QuotaExceeded | ReadOnlyFilesystem
+    )
 }
 
 /// Takes back a move if it happened.

@@ -2,7 +2,7 @@
 
 use super::plan::{Content, Plan, Step, Write};
 use super::proposals::{Draft, Origin};
-use super::{obstacles, reject};
+use super::{garbage, obstacles, reject};
 use crate::catalog::discover::Site;
 use crate::catalog::{Entry, Status, Workspace, read_if_present};
 use crate::error::{Code, Result};
@@ -11,6 +11,8 @@ use crate::store::Ledger;
 use crate::store::records::{Action, Decision, Effect, Kind, Written};
 use crate::sys::fs;
 use crate::text::human;
+
+const DROPPED: &str = "its files were dropped by `skillvet gc --drop-history`";
 
 /// The last decision here that still stands.
 pub fn last_here<'l>(workspace: &Workspace, ledger: &'l Ledger) -> Result<&'l Decision> {
@@ -27,6 +29,9 @@ pub fn undo(workspace: &Workspace, ledger: &Ledger, id: i64) -> Result<Plan> {
         return Err(Code::Refused.because(format!(
             "decision {id} was undone already; undo {undo} to redo it"
         )));
+    }
+    if garbage::undo_needs_dropped_files(workspace, ledger, id) {
+        return Err(Code::Refused.because(format!("decision {id} cannot be undone: {DROPPED}")));
     }
     let mut plan = Plan::new(
         Kind::Undo,
@@ -113,10 +118,15 @@ pub(super) fn reversal(
     let content = match written.kept.as_ref().map(|name| workspace.store.kept(name)) {
         _ if !written.changed_folder => Content::Unchanged,
         Some(kept) if !kept.is_dir() => {
-            return refuse(format!(
-                "the kept copy {} is gone; unless `skillvet gc` dropped it, use `skillvet restore`",
-                kept.display()
-            ));
+            let stored = (action.before).filter(|before| !workspace.store.has_dropped(*before));
+            return refuse(stored.map_or(DROPPED.into(), |version| {
+                format!(
+                    "the kept folder {} is gone, but `skillvet restore {} {}` still has its files",
+                    workspace.env.shorten(&kept),
+                    action.name,
+                    version.short()
+                )
+            }));
         }
         Some(_) if !place.path.parent().is_some_and(std::path::Path::is_dir) => {
             return refuse(format!(

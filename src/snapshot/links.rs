@@ -1,8 +1,5 @@
 //! Following a path through links without leaving the skill.
 
-/// As many links as Linux follows for one path.
-const MAX_HOPS: usize = 40;
-
 /// The path inside the skill that `path` ends at, or `None` if any step leaves it or it loops.
 /// `target_of` gives the target of a path that is a link.
 pub fn resolve(path: &str, target_of: impl Fn(&str) -> Option<String>) -> Option<String> {
@@ -19,7 +16,7 @@ pub fn resolve(path: &str, target_of: impl Fn(&str) -> Option<String>) -> Option
                     continue;
                 };
                 hops += 1;
-                if hops > MAX_HOPS || target.starts_with('/') {
+                if hops > crate::sys::fs::MAX_LINKS || target.starts_with('/') {
                     return None;
                 }
                 reached.pop();

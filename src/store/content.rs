@@ -42,6 +42,17 @@ impl Store {
         self.read(|connection| load(connection, digest, keep))?
             .ok_or_else(|| damaged(digest))
     }
+
+    pub fn has_dropped(&self, digest: Digest) -> bool {
+        let stored = self.snapshot(digest, Keep::Scannable);
+        stored.is_err_and(|error| error.code == Code::NotFound)
+    }
+
+    /// Every version but the `needed` ones, and the files that only those others have.
+    pub fn surplus(&self, needed: &HashSet<Digest>) -> Result<Surplus> {
+        self.read(|connection| surplus(connection, needed))
+            .map(Option::unwrap_or_default)
+    }
 }
 
 fn load(connection: &Connection, digest: Digest, keep: Keep) -> Result<Snapshot> {
@@ -98,43 +109,38 @@ pub struct Surplus {
     blobs: Vec<Hash>,
 }
 
-impl Writer {
-    /// Every version but the `needed` ones, and the files that only those others have.
-    pub fn surplus(&self, needed: &HashSet<Digest>) -> Result<Surplus> {
-        let mut surplus = Surplus::default();
-        let mut needed_blobs = HashSet::new();
-        let mut query = self
-            .connection
-            .prepare("SELECT digest, entries FROM snapshots")?;
-        let mut rows = query.query([])?;
-        while let Some(row) = rows.next()? {
-            let digest = row
-                .get::<_, String>(0)?
-                .parse()
-                .map_err(|problem| Code::Store.because(problem))?;
-            match serde_json::from_str::<Listed>(&row.get::<_, String>(1)?)? {
-                Some(entries) if needed.contains(&digest) => {
-                    let files = entries.into_values().filter_map(|entry| entry.file);
-                    needed_blobs.extend(files.map(|file| file.hash));
-                }
-                Some(_) => surplus.versions.push(digest),
-                None => {}
+fn surplus(connection: &Connection, needed: &HashSet<Digest>) -> Result<Surplus> {
+    let mut surplus = Surplus::default();
+    let mut needed_blobs = HashSet::new();
+    let mut query = connection.prepare("SELECT digest, entries FROM snapshots")?;
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        let digest = row
+            .get::<_, String>(0)?
+            .parse()
+            .map_err(|problem| Code::Store.because(problem))?;
+        match serde_json::from_str::<Listed>(&row.get::<_, String>(1)?)? {
+            Some(entries) if needed.contains(&digest) => {
+                let files = entries.into_values().filter_map(|entry| entry.file);
+                needed_blobs.extend(files.map(|file| file.hash));
             }
+            Some(_) => surplus.versions.push(digest),
+            None => {}
         }
-        let mut query = self
-            .connection
-            .prepare("SELECT hash, length(bytes) FROM blobs")?;
-        let mut rows = query.query([])?;
-        while let Some(row) = rows.next()? {
-            let hash = Hash(row.get(0)?);
-            if !needed_blobs.contains(&hash) {
-                surplus.blobs.push(hash);
-                surplus.bytes += u64::from(row.get::<_, u32>(1)?);
-            }
-        }
-        Ok(surplus)
     }
+    let mut query = connection.prepare("SELECT hash, length(bytes) FROM blobs")?;
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        let hash = Hash(row.get(0)?);
+        if !needed_blobs.contains(&hash) {
+            surplus.blobs.push(hash);
+            surplus.bytes += u64::from(row.get::<_, u32>(1)?);
+        }
+    }
+    Ok(surplus)
+}
 
+impl Writer {
     /// Each version keeps its row, so that it is known to be dropped and not lost.
     pub fn discard(&self, surplus: &Surplus) -> Result<()> {
         self.atomically(|| {

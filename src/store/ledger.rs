@@ -1,7 +1,7 @@
 //! What the decisions add up to: trust, rejections, acceptances and the fate of each proposal.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::records::{Action, Decision, Effect, Kind, Level, Place, Proposal, RoleChange};
@@ -168,6 +168,21 @@ impl Ledger {
         }
     }
 
+    /// The ledger as it would be once a decision is undone.
+    pub fn if_undone(&self, id: i64) -> Ledger {
+        let undo = self.decision(id).map(|decision| Decision {
+            id: self.last_id() + 1,
+            undoes: Some(id),
+            actions: Vec::new(),
+            role: None,
+            ..decision.clone()
+        });
+        let mut superseded = self.superseded.clone();
+        superseded.retain(|older, _| self.replaced.contains(older));
+        let decisions = self.decisions.iter().cloned().chain(undo);
+        Ledger::new(decisions.collect(), self.proposals.clone(), superseded)
+    }
+
     fn take_in(&mut self, decision: &Decision, action: &Action) {
         for anchor in &action.identity.anchors {
             self.anchors
@@ -329,6 +344,10 @@ impl Ledger {
     pub fn is_replaced_for_good(&self, proposal: i64) -> bool {
         self.replaced.contains(&proposal)
             && matches!(self.outcome(proposal), Outcome::Superseded(_))
+    }
+
+    pub fn latest_proposal_at(&self, path: &Path) -> Option<&Proposal> {
+        self.proposals.iter().rfind(|one| one.place.path == path)
     }
 
     pub fn open_proposals(&self) -> impl Iterator<Item = &Proposal> {

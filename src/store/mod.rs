@@ -21,7 +21,7 @@ pub use content::Surplus;
 pub use ledger::{Ledger, Lineage, Outcome, Rejection, Shelved};
 use records::{Decision, Journal, Proposal};
 
-/// Where the store is. Reading creates nothing; the first write does.
+/// Where the store is. The database is created by the first write, never by a read.
 #[derive(Debug, Clone)]
 pub struct Store {
     folder: PathBuf,
@@ -74,8 +74,13 @@ impl Store {
         self.folder.join("opinions")
     }
 
-    /// Rewritten after every change, so that a running TUI has one file to watch.
-    pub fn change_marker(&self) -> PathBuf {
+    /// What a running TUI watches. The database is among them, since a copy may be put back.
+    pub fn telltales(&self) -> [PathBuf; 2] {
+        [self.change_marker(), self.database()]
+    }
+
+    /// Rewritten after every change, which may not reach the database's own file for a while.
+    fn change_marker(&self) -> PathBuf {
         self.folder.join("changed")
     }
 

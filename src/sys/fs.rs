@@ -11,6 +11,9 @@ use walkdir::WalkDir;
 
 use super::platform;
 
+/// As many links as Linux follows for one path.
+pub const MAX_LINKS: usize = 40;
+
 /// Resolves links in the part of `path` that exists and keeps the rest as written.
 pub fn real_path(path: &Path) -> PathBuf {
     if let Ok(real) = path.canonicalize() {
@@ -25,7 +28,6 @@ pub fn real_path(path: &Path) -> PathBuf {
 /// The file that writing to `path` would reach, through links that lead nowhere yet and through
 /// folders still to be made.
 pub fn resolve(path: &Path) -> PathBuf {
-    const MAX_LINKS: usize = 40;
     let (mut resolved, mut rest) = (PathBuf::new(), path.to_owned());
     let mut links = 0;
     loop {

@@ -6,13 +6,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::tree::{Node, Tree};
+use crate::catalog::discover::bounds::{self, MAX_FOLDERS};
 use crate::clients::{self, Root};
 use crate::skill;
 use crate::store::records::Place;
 use crate::sys::names;
-
-/// A link to `/` must not make the search endless.
-const MAX_FOLDERS: usize = 200_000;
 
 pub struct Reached {
     pub place: Place,
@@ -153,8 +151,6 @@ impl Search<'_> {
 
 fn is_pruned(visit: &Visit, names: &[OsString]) -> bool {
     let name = names::file_name(&visit.route);
-    let is_system = |folder: &&str| visit.real == Path::new(folder);
-    [".git", "node_modules", ".venv", "site-packages"].contains(&name.as_str())
-        || names.iter().any(|name| name == "pyvenv.cfg")
-        || ["/proc", "/sys", "/dev"].iter().any(is_system)
+    bounds::belongs_to_a_tool(&name, names.iter().cloned())
+        || bounds::belongs_to_the_kernel(&visit.real)
 }

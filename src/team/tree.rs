@@ -10,9 +10,6 @@ use crate::snapshot::MAX_BYTES;
 use crate::sys::git::{self, Checkout};
 use crate::sys::names;
 
-/// As many links as Linux follows for one path.
-const MAX_HOPS: usize = 40;
-
 #[derive(Debug, Clone)]
 pub enum Node {
     Folder,
@@ -148,7 +145,7 @@ impl Tree {
             }
             if let Node::Link(target) = self.node(&reached)? {
                 hops += 1;
-                if hops > MAX_HOPS {
+                if hops > crate::sys::fs::MAX_LINKS {
                     return None;
                 }
                 reached.pop();

@@ -229,3 +229,27 @@ fn any_version_can_be_compared_and_restored() {
         )
     );
 }
+
+#[test]
+fn a_search_opens_the_fold_that_hides_its_match() {
+    let sandbox = Sandbox::new();
+    let file = add_skill(&sandbox.root, "tally").join("SKILL.md");
+    let body = format!("{STEPS}\n\nA needle here.\n\n{STEPS}");
+    write(&file, skill_md("tally", &body));
+    sandbox.approve("tally");
+    write(&file, skill_md("tally", &format!("{body} And more.")));
+    let mut terminal = open_queue(&sandbox);
+    terminal.sees("And more").loses("needle here");
+    terminal.press("\r/needle\r").sees("A needle here.");
+}
+
+#[test]
+fn an_undo_does_not_offer_a_key_that_would_go_further_back() {
+    let sandbox = Sandbox::new();
+    add_skill(&sandbox.root, "tally");
+    sandbox.run("reject tally --yes");
+    let mut terminal = Terminal::open(&sandbox, "");
+    terminal.sees("watching").press("u").sees("y undo");
+    terminal.press("y").sees("Done: undid").settle();
+    assert!(!terminal.screen().contents().contains("takes it back"));
+}

@@ -85,3 +85,21 @@ fn lost_events_and_lost_watches_lose_no_change() {
         assert_eq!(scene.live.mode, mode);
     }
 }
+
+#[test]
+fn a_store_is_read_again_once_it_is_mended() {
+    let mut scene = Scene::new(false);
+    let store = scene.live.workspace.store.clone();
+    drop(store.writer().unwrap());
+    let [_, database] = store.telltales();
+    let whole = std::fs::read(&database).unwrap();
+    std::fs::write(&database, "Not a database.").unwrap();
+    while scene.live.step().is_ok() {}
+
+    let before = scene.live.catalog.ledger.clone();
+    std::fs::write(&database, whole).unwrap();
+    while Arc::ptr_eq(&before, &scene.live.catalog.ledger) {
+        let _ = scene.live.step();
+    }
+    assert!(!scene.live.is_ledger_stale);
+}

@@ -11,7 +11,7 @@ use crate::catalog::{Workspace, read_if_present};
 use crate::error::{Code, Result};
 use crate::gate::{Client, is_agents_own};
 use crate::review::drafts::{self, Standing};
-use crate::review::queue;
+use crate::review::find;
 use crate::snapshot::{self, Entry, File, Hash, Keep, Snapshot};
 use crate::store::records::Place;
 use crate::sys::{Env, fs, names};
@@ -135,7 +135,7 @@ pub fn propose(
     let question = match queued[..] {
         [id] if call.has_ui && paragraphs.len() == 1 => {
             let view = workspace.viewing(std::slice::from_ref(&held[0].place.root))?;
-            super::question::about(&queue::find(&view, &format!("p{id}"))?, call.screen)?
+            super::question::about(&find::item(&view, &format!("p{id}"))?, call.screen)?
         }
         _ => None,
     };

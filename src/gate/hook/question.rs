@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::review::admission::{self, QUESTIONS};
 use crate::review::change::Change;
-use crate::review::queue::Found;
+use crate::review::find::Found;
 use crate::scan::{Category, Finding, Report, Severity};
 use crate::snapshot::Digest;
 use crate::text::{visible, width};

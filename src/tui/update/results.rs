@@ -272,10 +272,10 @@ fn report_applied(
             } else {
                 format!(" {} stayed in the queue.", skipped.len())
             };
-            let hint = if applied.decision.is_some() {
-                format!(" {undo} takes it back.")
-            } else {
-                String::new()
+            // The key steps further back, and so would not redo.
+            let hint = match applied.decision.is_some() && !applied.is_undo {
+                true => format!(" {undo} takes it back."),
+                false => String::new(),
             };
             app.say(
                 format!("Done: {}.{rest}{hint}", applied.headline),

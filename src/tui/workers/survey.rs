@@ -10,7 +10,7 @@ use super::Report;
 use crate::catalog::follow::Follower;
 use crate::catalog::live::{Live, Nudge};
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace, filter};
-use crate::review::{Listing, proposals, queue};
+use crate::review::{Listing, inbox, queue};
 use crate::team::vouch::Locks;
 use crate::tui::event::Event;
 use crate::tui::state::{Progress, Shortcut, Survey};
@@ -77,7 +77,7 @@ impl Surveyor {
 
     fn publish_all(&mut self, live: &mut Live, is_first: bool) {
         let workspace = &self.workspace;
-        let problems = proposals::sweep(workspace);
+        let problems = inbox::sweep(workspace);
         let present = live.present();
         let mut listing = Listing::of_present(&live.catalog, present);
         listing = listing.completed(workspace, &live.catalog, Depth::Findings);

@@ -85,9 +85,38 @@ fn dropping_the_history_keeps_trust_disabled_skills_and_open_proposals() {
 }
 
 #[test]
+fn no_undo_brings_back_what_has_lost_its_files() {
+    let scenes: [fn(&Sandbox); 3] = [
+        |sandbox| {
+            sandbox.approved_skill("tally");
+            sandbox.run("disable tally --yes");
+            sandbox.run("enable tally --yes");
+        },
+        |sandbox| {
+            std::fs::remove_dir_all(sandbox.approved_skill("tally")).unwrap();
+            sandbox.approve("tally");
+        },
+        |sandbox| {
+            sandbox.propose("tally", "First.");
+            sandbox.run("reject tally --yes");
+            sandbox.propose("tally", "Second.");
+            sandbox.run("reject tally --yes");
+            sandbox.run("undo 1 --dry-run");
+        },
+    ];
+    for (scene, decision) in scenes.into_iter().zip([3, 2, 1]) {
+        let sandbox = Sandbox::new();
+        scene(&sandbox);
+        sandbox.run("gc --drop-history --yes");
+        let refusal = sandbox.refusal(&format!("undo {decision} --yes"));
+        assert!(refusal.contains("were dropped"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_draft_goes_only_once_all_of_it_is_installed() {
     let sandbox = Sandbox::new();
-    for name in ["done", "edited", "open"] {
+    for name in ["done", "edited", "open", "versioned"] {
         sandbox.claude_writes(
             sandbox.root.join(name).join("SKILL.md"),
             &skill_md(name, "Go."),
@@ -95,6 +124,7 @@ fn a_draft_goes_only_once_all_of_it_is_installed() {
     }
     sandbox.approve("done");
     sandbox.approve("edited");
+    sandbox.approve("versioned");
     let drafts = sandbox.store().join("drafts");
     let in_drafts = |name: &str| {
         let mut files = tree(&drafts).into_keys();
@@ -104,7 +134,12 @@ fn a_draft_goes_only_once_all_of_it_is_installed() {
         drafts.join(in_drafts("edited").unwrap()),
         skill_md("edited", "Later work."),
     );
+    let versioned = drafts.join(in_drafts("versioned").unwrap());
+    write(
+        versioned.with_file_name(".git/HEAD"),
+        "ref: refs/heads/main",
+    );
     sandbox.run("gc --drop-history --yes");
-    let left = ["done", "edited", "open"].map(|name| in_drafts(name).is_some());
-    assert_eq!(left, [false, true, true]);
+    let left = ["done", "edited", "open", "versioned"].map(|name| in_drafts(name).is_some());
+    assert_eq!(left, [false, true, true, true]);
 }

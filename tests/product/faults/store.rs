@@ -166,3 +166,14 @@ fn cached_findings_follow_the_bytes_and_the_rules_and_never_a_timestamp() {
     );
     assert_eq!(verdict(), "caution");
 }
+
+#[test]
+fn looking_at_a_skill_that_holds_the_store_does_not_change_it() {
+    let mut sandbox = Sandbox::new();
+    let skill = add_skill(&sandbox.root, "tally");
+    let store = skill.join("store").display().to_string();
+    sandbox.variables.push(("SKILLVET_HOME", store));
+    let before = tree(&skill);
+    assert_eq!(sandbox.statuses(), "tally new");
+    assert_eq!(tree(&skill), before);
+}

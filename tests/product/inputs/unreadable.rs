@@ -1,12 +1,7 @@
-//! Files and folders that may not be read. Root may read them all, so as root these tests run the
-//! binary as another user.
-
-use std::os::unix::process::CommandExt;
+//! Files and folders that may not be read.
 
 use super::{Ended, SURVEYS, checked, findings, finish};
-use crate::sandbox::{BINARY, Sandbox, add_skill, set_mode, write};
-
-const NOBODY: u32 = 65534;
+use crate::sandbox::{BINARY, Sandbox, add_skill, be_bound_by_permissions, set_mode, write};
 
 struct Unprivileged {
     sandbox: Sandbox,
@@ -16,20 +11,7 @@ struct Unprivileged {
 
 impl Unprivileged {
     fn new(sandbox: Sandbox, closed: &'static [&'static str]) -> Unprivileged {
-        // The other user may have no way into the folder that the binary was built in.
-        let mut copy = sandbox.command("cp", "");
-        assert!(
-            copy.args([BINARY, "../skillvet"])
-                .status()
-                .unwrap()
-                .success()
-        );
-        if rustix::process::geteuid().is_root() {
-            for entry in walkdir::WalkDir::new(&sandbox.top) {
-                std::os::unix::fs::lchown(entry.unwrap().path(), Some(NOBODY), Some(NOBODY))
-                    .unwrap();
-            }
-        }
+        be_bound_by_permissions();
         closed
             .iter()
             .for_each(|path| set_mode(sandbox.project.join(path), 0));
@@ -38,12 +20,7 @@ impl Unprivileged {
 
     #[track_caller]
     fn attempt(&self, words: &str) -> Ended {
-        let program = self.sandbox.top.join("skillvet");
-        let mut command = self.sandbox.command(program.to_str().unwrap(), words);
-        if rustix::process::geteuid().is_root() {
-            command.uid(NOBODY).gid(NOBODY);
-        }
-        finish(&mut command, b"").in_order()
+        finish(&mut self.sandbox.command(BINARY, words), b"").in_order()
     }
 }
 

@@ -1,5 +1,8 @@
 //! Finds skill folders. It follows links, visits each real folder once and obeys no ignore file.
 
+pub mod bounds;
+mod site;
+
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -7,133 +10,17 @@ use std::sync::Arc;
 
 use super::Workspace;
 use crate::clients::{self, Root, Scope, plugins};
+use crate::error::{Code, Result};
 use crate::skill;
 use crate::store::records::{Link, Place};
 use crate::sys::{fs, names};
 use crate::text::human;
+pub use site::Site;
 
-/// A link to `/` must not make the search endless.
-const MAX_FOLDERS: usize = 200_000;
 /// A glimpse looks at this many folders in each root, and at this many names in each folder.
 const GLIMPSED: usize = 200;
 /// The start of the name of a folder in which a decision is staged.
 pub const STAGE_PREFIX: &str = ".skillvet-stage-";
-
-/// One real skill folder, however many ways lead to it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Site {
-    pub place: Place,
-    pub scope: Scope,
-    /// The folder that it is listed under.
-    pub group: PathBuf,
-    pub clients: BTreeSet<&'static str>,
-    /// Whether a client loads it for this user and project.
-    pub is_loaded_here: bool,
-    pub ways: Box<[Way]>,
-}
-
-/// How one of the clients' roots reaches a skill.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Way {
-    pub root: PathBuf,
-    pub scope: Scope,
-    pub clients: Vec<&'static str>,
-    /// How many folders below the root it lies.
-    pub depth: usize,
-    pub is_hidden: bool,
-}
-
-impl Way {
-    fn through(root: &Root, place: &Place) -> Option<Way> {
-        let tops = [&root.path, &root.real];
-        let below = place
-            .paths()
-            .flat_map(|path| tops.map(|top| path.strip_prefix(top)))
-            .flatten();
-        let below = below.min_by_key(|below| below.components().count())?;
-        // Codex keeps its own skills in `.system`, and counts that as a root.
-        let is_hidden =
-            |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".") && name != ".system";
-        Some(Way {
-            root: root.path.clone(),
-            scope: root.scope,
-            clients: root.clients.clone(),
-            depth: below.components().count(),
-            is_hidden: below.iter().any(is_hidden),
-        })
-    }
-}
-
-impl Site {
-    /// The site of a skill that is, or would be, at `place`.
-    pub fn at(workspace: &Workspace, place: Place) -> Site {
-        let holding: Vec<&Root> = workspace
-            .known_roots
-            .iter()
-            .filter(|root| place.paths().any(|path| root.holds(path)))
-            .collect();
-        let mut clients: BTreeSet<&str> = holding
-            .iter()
-            .flat_map(|root| root.clients.clone())
-            .collect();
-        if clients.is_empty() {
-            clients.extend(
-                place
-                    .paths()
-                    .flat_map(|path| clients::loading_by_name(path)),
-            );
-        }
-        let is_plugin = holding
-            .iter()
-            .any(|root| root.scope == Scope::Plugin && root.holds(&place.path));
-        let scope = if is_plugin {
-            Scope::Plugin
-        } else {
-            workspace.root_at(place.root.clone()).scope
-        };
-        // A large folder is easier to browse by its first level, and a cache by its plugins.
-        let below: Vec<_> = place
-            .route
-            .strip_prefix(&place.root)
-            .map(|rest| rest.components().collect())
-            .unwrap_or_default();
-        let levels = match scope {
-            Scope::Plugin => 2,
-            Scope::Folder => 1,
-            _ => 0,
-        };
-        let group = place
-            .root
-            .components()
-            .chain(
-                below
-                    .iter()
-                    .copied()
-                    .take(levels.min(below.len().saturating_sub(1))),
-            )
-            .collect();
-        Site {
-            scope,
-            group,
-            clients,
-            is_loaded_here: !holding.is_empty(),
-            ways: holding
-                .iter()
-                .filter_map(|root| Way::through(root, &place))
-                .collect(),
-            place,
-        }
-    }
-
-    pub fn folder_names(&self) -> Vec<String> {
-        let names: BTreeSet<String> = self
-            .place
-            .paths()
-            .map(|path| names::file_name(path))
-            .collect();
-        names.into_iter().collect()
-    }
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
@@ -151,6 +38,16 @@ pub struct Discovery {
 }
 
 impl Discovery {
+    /// A root that was asked for and not read must not pass for an empty one.
+    pub fn check_roots_were_read(&self, is_removed: impl Fn(&Path) -> bool) -> Result<()> {
+        match self.unreachable.iter().find(|(root, _)| !is_removed(root)) {
+            Some((root, cause)) => {
+                Err(Code::NotFound.because(format!("{} cannot be read: {cause}", root.display())))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// The sites that `other` lacks, or has in another form.
     pub fn sites_not_in(&self, other: &Discovery) -> impl Iterator<Item = &Arc<Site>> {
         self.sites.iter().filter(|site| {
@@ -163,7 +60,7 @@ impl Discovery {
 }
 
 pub fn search(workspace: &Workspace, roots: &[Root]) -> Discovery {
-    search_within(workspace, roots, MAX_FOLDERS, usize::MAX)
+    search_within(workspace, roots, bounds::MAX_FOLDERS, usize::MAX)
 }
 
 /// Some of the skills, to show while `search` runs.
@@ -341,14 +238,8 @@ impl Search<'_> {
             return self.add(root, visit);
         }
         let name = names::file_name(&visit.route);
-        let is_environment = matches!(name.as_str(), ".venv" | "site-packages")
-            || children
-                .iter()
-                .any(|child| child.file_name() == "pyvenv.cfg");
-        if !is_top
-            && !is_client_root
-            && (is_environment || name == "node_modules" || name == ".git")
-        {
+        let child_names = children.iter().map(std::fs::DirEntry::file_name);
+        if !is_top && !is_client_root && bounds::belongs_to_a_tool(&name, child_names) {
             let is_in_client_root = (!root.clients.is_empty() && root.scope != Scope::Plugin)
                 || !clients::loading_by_name(&visit.route).is_empty();
             if is_in_client_root && name != ".git" {
@@ -425,9 +316,7 @@ impl Search<'_> {
         };
         (is_superseded && visit.link.is_none())
             || (is_ours && !is_loaded())
-            || ["/proc", "/sys", "/dev"]
-                .iter()
-                .any(|system| real == Path::new(system))
+            || bounds::belongs_to_the_kernel(real)
     }
 
     fn add(&mut self, root: &Root, visit: Visit) {

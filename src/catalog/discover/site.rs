@@ -1,0 +1,125 @@
+//! Where a skill is, and which clients reach it there.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::catalog::Workspace;
+use crate::clients::{self, Root, Scope};
+use crate::store::records::Place;
+use crate::sys::names;
+
+/// One real skill folder, however many ways lead to it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Site {
+    pub place: Place,
+    pub scope: Scope,
+    /// The folder that it is listed under.
+    pub group: PathBuf,
+    pub clients: BTreeSet<&'static str>,
+    /// Whether a client loads it for this user and project.
+    pub is_loaded_here: bool,
+    pub ways: Box<[Way]>,
+}
+
+/// How one of the clients' roots reaches a skill.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Way {
+    pub root: PathBuf,
+    pub scope: Scope,
+    pub clients: Vec<&'static str>,
+    /// How many folders below the root it lies.
+    pub depth: usize,
+    pub is_hidden: bool,
+}
+
+impl Way {
+    fn through(root: &Root, place: &Place) -> Option<Way> {
+        let tops = [&root.path, &root.real];
+        let below = place
+            .paths()
+            .flat_map(|path| tops.map(|top| path.strip_prefix(top)))
+            .flatten();
+        let below = below.min_by_key(|below| below.components().count())?;
+        // Codex keeps its own skills in `.system`, and counts that as a root.
+        let is_hidden =
+            |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".") && name != ".system";
+        Some(Way {
+            root: root.path.clone(),
+            scope: root.scope,
+            clients: root.clients.clone(),
+            depth: below.components().count(),
+            is_hidden: below.iter().any(is_hidden),
+        })
+    }
+}
+
+impl Site {
+    /// The site of a skill that is, or would be, at `place`.
+    pub fn at(workspace: &Workspace, place: Place) -> Site {
+        let holding: Vec<&Root> = workspace
+            .known_roots
+            .iter()
+            .filter(|root| place.paths().any(|path| root.holds(path)))
+            .collect();
+        let mut clients: BTreeSet<&str> = holding
+            .iter()
+            .flat_map(|root| root.clients.clone())
+            .collect();
+        if clients.is_empty() {
+            clients.extend(
+                place
+                    .paths()
+                    .flat_map(|path| clients::loading_by_name(path)),
+            );
+        }
+        let is_plugin = holding
+            .iter()
+            .any(|root| root.scope == Scope::Plugin && root.holds(&place.path));
+        let scope = if is_plugin {
+            Scope::Plugin
+        } else {
+            workspace.root_at(place.root.clone()).scope
+        };
+        // A large folder is easier to browse by its first level, and a cache by its plugins.
+        let below: Vec<_> = place
+            .route
+            .strip_prefix(&place.root)
+            .map(|rest| rest.components().collect())
+            .unwrap_or_default();
+        let levels = match scope {
+            Scope::Plugin => 2,
+            Scope::Folder => 1,
+            _ => 0,
+        };
+        let group = place
+            .root
+            .components()
+            .chain(
+                below
+                    .iter()
+                    .copied()
+                    .take(levels.min(below.len().saturating_sub(1))),
+            )
+            .collect();
+        Site {
+            scope,
+            group,
+            clients,
+            is_loaded_here: !holding.is_empty(),
+            ways: holding
+                .iter()
+                .filter_map(|root| Way::through(root, &place))
+                .collect(),
+            place,
+        }
+    }
+
+    pub fn folder_names(&self) -> Vec<String> {
+        let names: BTreeSet<String> = self
+            .place
+            .paths()
+            .map(|path| names::file_name(path))
+            .collect();
+        names.into_iter().collect()
+    }
+}

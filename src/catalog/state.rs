@@ -1,0 +1,81 @@
+//! State: the files that a skill writes into itself, which need no review while they raise no alarm.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use super::discover::Site;
+use super::{Reading, Workspace};
+use crate::scan::Severity;
+use crate::skill;
+use crate::snapshot::{self, Keep, Snapshot, archive};
+use crate::store::Lineage;
+
+/// Notes in `reading` which trusted version the rest equals, and which state is alarming.
+pub fn weigh(
+    workspace: &Workspace,
+    lineage: &Lineage,
+    site: &Site,
+    snapshot: &Snapshot,
+    reading: &mut Reading,
+) {
+    let summary = Arc::make_mut(&mut reading.summary);
+    let rest = snapshot.without(&lineage.state).digest();
+    let stored = |digest| workspace.store.snapshot(digest, Keep::Scannable).ok();
+    let same = lineage
+        .trusted
+        .iter()
+        .rev()
+        .filter_map(|trusted| stored(trusted.0))
+        .find(|trusted| trusted.without(&lineage.state).digest() == rest);
+    // Past a limit, the rest of the folder was not seen at all.
+    summary.same_but_for_state = same
+        .as_ref()
+        .map(Snapshot::digest)
+        .filter(|_| snapshot.surroundings.limit.is_none());
+
+    let mut alarms: Vec<_> = reading
+        .report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_open_threat(Severity::High))
+        .collect();
+    alarms.retain(|finding| {
+        snapshot::is_within_any(archive::outermost(&finding.file), &lineage.state)
+            && !lineage.accepted.contains_key(&finding.id)
+    });
+    // Some clients load a SKILL.md at any depth, so that is never mere state.
+    let is_instructions = |path: &String| {
+        skill::is_main_file(snapshot::base_name(path))
+            && snapshot::is_within_any(path, &lineage.state)
+    };
+    let nested: Vec<_> = snapshot
+        .entries()
+        .iter()
+        .filter(|(path, _)| is_instructions(path))
+        .collect();
+    if alarms.is_empty() && nested.is_empty() {
+        return;
+    }
+    let trusted = same
+        .or_else(|| stored(lineage.latest()?))
+        .unwrap_or_default();
+    let known: HashSet<String> = workspace
+        .scan(&trusted, site)
+        .findings
+        .into_iter()
+        .map(|finding| finding.id)
+        .collect();
+    let fresh = alarms
+        .iter()
+        .filter(|finding| !known.contains(&finding.id))
+        .map(|finding| archive::outermost(&finding.file).to_owned());
+    let changed = nested
+        .into_iter()
+        .filter(|(path, entry)| trusted.entries().get(*path) != Some(entry))
+        .map(|(path, _)| path.clone());
+    summary.alarming_state = fresh
+        .chain(changed)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
+}

@@ -1,0 +1,186 @@
+//! Finds the one item that an id, a path or a name stands for.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::Listing;
+use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
+use crate::error::{Code, Result};
+use crate::store::Outcome;
+use crate::sys::{fs, names};
+use crate::text;
+
+/// How many folders are remembered for the sake of their queue ids.
+const REMEMBERED_ROOTS: usize = 32;
+
+/// `approve ID` takes no PATH, so the folders whose ids were printed are remembered.
+pub fn remember_roots(workspace: &Workspace) {
+    let given = workspace
+        .roots
+        .iter()
+        .filter(|root| !workspace.known_roots.contains(root));
+    let mut roots: Vec<String> = given.map(|root| names::to_text(&root.path)).collect();
+    if roots.is_empty() {
+        return;
+    }
+    let earlier: Vec<String> = remembered_roots(workspace)
+        .iter()
+        .map(|root| names::to_text(root))
+        .filter(|root| !roots.contains(root))
+        .collect();
+    roots.extend(earlier.into_iter().take(REMEMBERED_ROOTS));
+    // Without the cache an id is not found, and the error says to use the path.
+    let _ = fs::create_private_folder(&workspace.env.data_dir);
+    let cache = serde_json::json!({ "roots": roots }).to_string();
+    let _ = fs::write_private(&workspace.store.cache_file(), cache.as_bytes());
+}
+
+fn remembered_roots(workspace: &Workspace) -> Vec<PathBuf> {
+    let cache: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(workspace.store.cache_file()).unwrap_or_default())
+            .unwrap_or_default();
+    cache["roots"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|root| root.as_str())
+        .map(names::to_path)
+        .collect()
+}
+
+/// One item, with the view in which it was found.
+pub struct Found {
+    pub workspace: Workspace,
+    pub listing: Listing,
+    pub entry: Entry,
+}
+
+/// Resolves a queue id, a skill's path or a name.
+pub fn item(workspace: &Workspace, item: &str) -> Result<Found> {
+    among(workspace, item, |_| true)
+}
+
+/// Like `item`, for what is done to a skill and not to a proposal for it.
+pub fn skill(workspace: &Workspace, item: &str) -> Result<Found> {
+    among(workspace, item, |entry| entry.status != Status::Proposed)
+}
+
+/// Like `item`, preferring a disabled skill to a namesake that is in use.
+pub fn disabled(workspace: &Workspace, item: &str) -> Result<Found> {
+    match among(workspace, item, |entry| entry.status == Status::Disabled) {
+        Err(error) if error.code == Code::NotFound => skill(workspace, item),
+        found => found,
+    }
+}
+
+fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> Result<Found> {
+    // A decision must not be about a state that a draft has left behind.
+    super::drafts::sweep(workspace);
+    let mut path = workspace.env.absolute(&names::to_path(item));
+    if crate::skill::is_main_file(&names::file_name(&path)) {
+        path.pop();
+    }
+    let real = fs::real_path(&path);
+    let is_path =
+        item.contains('/') || item.starts_with(['.', '~']) || crate::skill::is_main_file(item);
+    let ledger = workspace.store.ledger()?;
+
+    let is_id = text::pattern!("^[0-9a-f]{8,16}$").is_match(item);
+    let proposed = ledger.open_proposals().filter(|proposal| {
+        format!("p{}", proposal.id) == item || proposal.name == item || proposal.place.path == real
+    });
+    let mut further: Vec<PathBuf> = proposed
+        .map(|proposal| proposal.place.root.clone())
+        .collect();
+    further.extend(remembered_roots(workspace).into_iter().filter(|_| is_id));
+    further.extend((is_path || path.is_dir()).then(|| path.clone()));
+
+    let mut seen_names = BTreeSet::new();
+    for extra in [None].into_iter().chain(further.into_iter().map(Some)) {
+        let mut view = workspace.clone();
+        view.roots
+            .extend(extra.clone().map(|root| workspace.root_at(root)));
+        let mut catalog = Catalog::discover(&view)?;
+        catalog.read(&view, Depth::Digest, |_| true, || {});
+        let listing = Listing::of(&view, &catalog, Depth::Digest);
+        seen_names.extend(listing.entries.iter().map(|entry| entry.name().to_owned()));
+        let by_path = is_path || extra.as_ref() == Some(&path);
+        let is_named = |entry: &&Entry| match by_path {
+            true => entry.path() == real || entry.site.place.route == path,
+            false => {
+                entry.id == item
+                    || entry.name() == item
+                    || names::file_name(&entry.site.place.route) == item
+            }
+        };
+        let Some(id) = pick(
+            &view,
+            item,
+            listing
+                .entries
+                .iter()
+                .filter(is_named)
+                .filter(|entry| is_eligible(entry))
+                .collect(),
+        )?
+        else {
+            continue;
+        };
+
+        catalog.read(
+            &view,
+            Depth::Findings,
+            |site| id.starts_with(&Entry::id_of(&site.place.path)),
+            || {},
+        );
+        let listing = Listing::of(&view, &catalog, Depth::Findings);
+        if let Some(entry) = listing.entry(&id).cloned() {
+            return Ok(Found {
+                workspace: view,
+                listing,
+                entry,
+            });
+        }
+    }
+    let number = item
+        .strip_prefix('p')
+        .and_then(|number| number.parse().ok());
+    if let Some(Outcome::Superseded(newer)) = number.map(|number| ledger.outcome(number)) {
+        return Err(Code::Stale.because(format!("{item} has been superseded; look at p{newer}")));
+    }
+    let hint = text::suggestion(item, seen_names.iter().map(String::as_str));
+    let hint = if hint.is_empty() {
+        "; `skillvet list` shows what is in view, and a skill elsewhere is named by its path".into()
+    } else {
+        hint
+    };
+    Err(Code::NotFound.because(format!("there is no skill or queue item `{item}`{hint}")))
+}
+
+/// Among several matches, the only one that waits for a decision is the one that was meant.
+fn pick(workspace: &Workspace, item: &str, matches: Vec<&Entry>) -> Result<Option<String>> {
+    let waiting: Vec<&Entry> = matches
+        .iter()
+        .copied()
+        .filter(|entry| entry.status.awaits_decision())
+        .collect();
+    match (&matches[..], &waiting[..]) {
+        ([], _) => Ok(None),
+        _ if matches.iter().any(|entry| entry.id == item) => Ok(Some(item.into())),
+        ([only], _) | (_, [only]) => Ok(Some(only.id.clone())),
+        _ => {
+            let describe = |entry: &&Entry| {
+                format!(
+                    "{} ({}, {})",
+                    entry.id,
+                    entry.status.name(),
+                    workspace.env.shorten(entry.path())
+                )
+            };
+            Err(Code::Ambiguous.because(format!(
+                "`{item}` could mean {}; use the id",
+                text::human::some_of(matches.iter().map(describe), 6)
+            )))
+        }
+    }
+}
