@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::catalog::Workspace;
-use crate::error::{Doing, Result};
+use crate::error::{Code, Doing, Result};
 use crate::store::Writer;
 use crate::store::records::{Ends, Journal, Link, Move};
 use crate::sys::platform::symlink;
@@ -71,7 +71,7 @@ pub(super) fn settle(workspace: &Workspace, writer: &Writer) -> Result<Vec<Strin
         .find(|stage| !journal.moves.is_empty() && !stage.folder.parent().is_some_and(Path::is_dir))
     {
         let folder = stage.folder.parent().unwrap_or(&stage.folder).display();
-        return Err(crate::error::Code::Refused.because(format!("an interrupted decision has files in {folder}, which is not there; mount it, or create it if it is gone for good")));
+        return Err(Code::Refused.because(format!("an interrupted decision has files in {folder}, which is not there; mount it, or create it if it is gone for good")));
     }
     let outcome = if journal.is_committed {
         "finished"
@@ -99,14 +99,9 @@ fn wind_up(
     was_abandoned: bool,
 ) -> Result<Vec<String>> {
     if !journal.is_committed && !journal.moves.is_empty() {
-        let failures = journal
-            .moves
-            .iter()
-            .rev()
-            .filter(|step| revert(step).is_err())
-            .count();
+        let is_reverted = revert_all(&journal.moves)?;
         // After a kill, someone may have worked on the new version while it was live.
-        journal.must_salvage = failures > 0 || was_abandoned;
+        journal.must_salvage = !is_reverted || was_abandoned;
         // Once a stage is being cleared, its files no longer show what was moved.
         journal.moves.clear();
         writer.set_journal(Some(&journal))?;
@@ -157,6 +152,23 @@ fn is_fault_of_the_disk(cause: &io::Error) -> bool {
         cause.kind(),
         StorageFull | QuotaExceeded | ReadOnlyFilesystem
     )
+}
+
+/// Returns whether every move could be taken back. On a fault of the disk it stops, to be repeated.
+fn revert_all(moves: &[Move]) -> Result<bool> {
+    let mut is_reverted = true;
+    for step in moves.iter().rev() {
+        match revert(step) {
+            Err(cause) if is_fault_of_the_disk(&cause) => {
+                return Err(Code::Io.because(format!(
+                    "a decision failed and cannot be taken back yet: {cause}. Nothing is lost; \
+                     once the disk can be written, `skillvet list` puts the skill back"
+                )));
+            }
+            result => is_reverted &= result.is_ok(),
+        }
+    }
+    Ok(is_reverted)
 }
 
 /// Takes back a move if it happened.
