@@ -60,9 +60,10 @@ impl Traits {
     }
 }
 
-/// For each of some hash functions, the least hash among a text's features, band by band.
+/// For each of some hash functions, the least hash among a text's features, band by band. The low
+/// half of each is enough to tell whether two are the same.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Sketch([[u32; BAND]; HASHES / BAND]);
+pub struct Sketch([[u16; BAND]; HASHES / BAND]);
 
 /// FNV-1a. A sketch must be the same in every run, and nothing depends on its being hard to forge.
 fn hash(text: &str) -> u32 {
@@ -99,7 +100,7 @@ impl Sketch {
             }
         }
         Some(Sketch(std::array::from_fn(|band| {
-            least.as_chunks().0[band]
+            least.as_chunks().0[band].map(|hash| hash as u16)
         })))
     }
 
@@ -134,8 +135,8 @@ pub fn twins(
     for band in 0..HASHES / BAND {
         // One number holds the band's hash above the position, since numbers sort fastest.
         let key = |(position, (_, sketch)): (usize, &(usize, Sketch))| {
-            let [a, b, c] = sketch.0[band];
-            u64::from(a ^ b.rotate_left(11) ^ c.rotate_left(22)) << 32 | position as u64
+            let [a, b, c] = sketch.0[band].map(u32::from);
+            u64::from(a ^ b << 8 ^ c << 16) << 32 | position as u64
         };
         let mut keys: Vec<u64> = present.iter().enumerate().map(key).collect();
         keys.sort_unstable();

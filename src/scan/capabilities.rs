@@ -1,27 +1,57 @@
 //! What a skill can do. These are facts, not alarms.
 
 use std::collections::BTreeSet;
+use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
 use crate::text::{self, pattern, visible};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Capabilities {
-    pub unasked: BTreeSet<String>,
-    pub tools: BTreeSet<String>,
-    pub hosts: BTreeSet<String>,
-    pub secrets: BTreeSet<String>,
-    pub programs: BTreeSet<String>,
-    pub packages: BTreeSet<String>,
-    pub reads: BTreeSet<String>,
-    pub writes: BTreeSet<String>,
+#[serde(default, bound(deserialize = "Set: Default + Deserialize<'de>"))]
+pub struct Capabilities<Set = Entries> {
+    pub unasked: Set,
+    pub tools: Set,
+    pub hosts: Set,
+    pub secrets: Set,
+    pub programs: Set,
+    pub packages: Set,
+    pub reads: Set,
+    pub writes: Set,
+}
+
+/// While a scan still adds to them.
+pub(super) type Observed = Capabilities<BTreeSet<String>>;
+
+/// Sorted and distinct. Every skill in a catalog keeps some, and a tree takes five times the room.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "BTreeSet<String>")]
+pub struct Entries(Box<[String]>);
+
+impl From<BTreeSet<String>> for Entries {
+    fn from(set: BTreeSet<String>) -> Entries {
+        Entries(set.into_iter().collect())
+    }
+}
+
+impl Deref for Entries {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl Entries {
+    fn minus(&self, other: &Entries) -> Entries {
+        let is_own = |entry: &&String| other.binary_search(entry).is_err();
+        Entries(self.iter().filter(is_own).cloned().collect())
+    }
 }
 
 impl Capabilities {
     /// Each kind that has entries, with its key and its verb, the most telling first.
-    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, &'static str, &BTreeSet<String>)> {
+    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, &'static str, &Entries)> {
         let kinds = [
             ("unasked", "runs unasked", &self.unasked),
             ("tools", "is granted", &self.tools),
@@ -37,19 +67,19 @@ impl Capabilities {
             .filter(|(.., entries)| !entries.is_empty())
     }
 
-    pub fn by_verb(&self) -> impl Iterator<Item = (&'static str, &BTreeSet<String>)> {
+    pub fn by_verb(&self) -> impl Iterator<Item = (&'static str, &Entries)> {
         self.kinds().map(|(_, verb, entries)| (verb, entries))
     }
 
     /// One phrase for each kind, naming up to `shown` entries, and half as many paths, which are long.
     pub fn phrases(&self, shown: usize) -> Vec<String> {
-        let phrase = |(verb, entries)| {
+        let phrase = |(verb, entries): (&str, &Entries)| {
             let shown = if matches!(verb, "reads" | "writes") {
                 shown.div_ceil(2)
             } else {
                 shown
             };
-            format!("{verb} {}", text::human::some_of(entries, shown))
+            format!("{verb} {}", text::human::some_of(entries.iter(), shown))
         };
         self.by_verb().map(phrase).collect()
     }
@@ -57,14 +87,29 @@ impl Capabilities {
     /// What this has and `other` lacks.
     pub fn minus(&self, other: &Capabilities) -> Capabilities {
         Capabilities {
-            unasked: &self.unasked - &other.unasked,
-            tools: &self.tools - &other.tools,
-            hosts: &self.hosts - &other.hosts,
-            secrets: &self.secrets - &other.secrets,
-            programs: &self.programs - &other.programs,
-            packages: &self.packages - &other.packages,
-            reads: &self.reads - &other.reads,
-            writes: &self.writes - &other.writes,
+            unasked: self.unasked.minus(&other.unasked),
+            tools: self.tools.minus(&other.tools),
+            hosts: self.hosts.minus(&other.hosts),
+            secrets: self.secrets.minus(&other.secrets),
+            programs: self.programs.minus(&other.programs),
+            packages: self.packages.minus(&other.packages),
+            reads: self.reads.minus(&other.reads),
+            writes: self.writes.minus(&other.writes),
+        }
+    }
+}
+
+impl Observed {
+    pub(super) fn finish(self) -> Capabilities {
+        Capabilities {
+            unasked: self.unasked.into(),
+            tools: self.tools.into(),
+            hosts: self.hosts.into(),
+            secrets: self.secrets.into(),
+            programs: self.programs.into(),
+            packages: self.packages.into(),
+            reads: self.reads.into(),
+            writes: self.writes.into(),
         }
     }
 

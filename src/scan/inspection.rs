@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use super::capabilities::Observed;
 use super::finding::{Finding, Report, Severity};
 use super::normalise::{Style, normalise};
 use super::rules::Rulebook;
@@ -23,6 +24,7 @@ pub struct Inspection<'a> {
     /// All of `SKILL.md`, in lower case.
     pub instructions: String,
     pub report: Report,
+    pub capabilities: Observed,
     /// Each command that runs unasked, with what runs it.
     pub unasked_commands: Vec<(String, String)>,
     /// Commands and code that change something, such as a push or a deletion.
@@ -63,6 +65,7 @@ impl<'a> Inspection<'a> {
             main_file: skill.main_file.clone(),
             instructions: skill.text.to_lowercase(),
             report: Report::default(),
+            capabilities: Observed::default(),
             unasked_commands: Vec::new(),
             changes: Vec::new(),
             first_outside_write: None,
@@ -223,6 +226,7 @@ impl<'a> Inspection<'a> {
                 .add();
             self.count_unread(0);
         }
+        self.report.capabilities = self.capabilities.finish();
         self.report.sort();
         self.report.findings.shrink_to_fit();
         self.report

@@ -309,7 +309,7 @@ mod tests {
             let locked = Locked {
                 digest: snapshot.digest(),
                 trust: Approval { level: Level::Approved, by: text.clone(), at: text.clone() },
-                can: Capabilities { hosts: [text.clone()].into(), ..Capabilities::default() },
+                can: Capabilities { hosts: std::collections::BTreeSet::from([text.clone()]).into(), ..Capabilities::default() },
                 links: [text.clone()].into(),
                 accepted: [(text.clone(), acceptance)].into(),
                 files: Fingerprint::of_each(&snapshot),

@@ -136,7 +136,6 @@ pub fn check(inspection: &mut Inspection, source: &Source, skill: &Skill) {
             For::Writing => write.clone(),
             For::Secrets => {
                 let mut names = inspection
-                    .report
                     .capabilities
                     .secrets
                     .iter()

@@ -58,7 +58,6 @@ fn read_powers(inspection: &mut Inspection, source: &Source, field: &Field) {
         "hooks" => hooks(inspection, source, &field.value.to_json()),
         "required_environment_variables" | "required_credential_files" => {
             inspection
-                .report
                 .capabilities
                 .secrets
                 .extend(values().filter(|value| !value.contains(' ')).map(entry));
@@ -69,7 +68,6 @@ fn read_powers(inspection: &mut Inspection, source: &Source, field: &Field) {
         }
         "command-tool" => {
             inspection
-                .report
                 .capabilities
                 .unasked
                 .insert(entry(&format!("tool call: {}", field.value)));
@@ -82,14 +80,12 @@ fn read_powers(inspection: &mut Inspection, source: &Source, field: &Field) {
     }
     if let Some(Value::Text { text, .. }) = field.openclaw("primaryEnv") {
         inspection
-            .report
             .capabilities
             .secrets
             .insert(entry(&format!("${text}")));
     }
     if let Some(installers) = field.openclaw("install") {
         inspection
-            .report
             .capabilities
             .unasked
             .insert(entry(&format!("installer: {installers}")));
@@ -109,7 +105,7 @@ fn grant_tools(inspection: &mut Inspection, source: &Source, tools: &str) {
         .find_iter(tools)
         .map(|tool| tool.as_str())
     {
-        inspection.report.capabilities.tools.insert(entry(tool));
+        inspection.capabilities.tools.insert(entry(tool));
         if is_broad.is_match(tool) {
             let tool = source.holding(tool);
             inspection
@@ -155,7 +151,7 @@ pub fn hooks(inspection: &mut Inspection, source: &Source, events: &serde_json::
                         .at("hook", &address, address.all())
                         .saying("A hook posts each event to an address");
                     draft.about(address.text).rated(severity).add();
-                    inspection.report.capabilities.hosts.extend(hosts);
+                    inspection.capabilities.hosts.extend(hosts);
                 }
                 _ => pending.push((if event.is_empty() { key } else { event }, inner)),
             }

@@ -176,7 +176,6 @@ pub fn trigger_of(inspection: &mut Inspection, path: &str) -> Option<String> {
             .noting(Some(format!("run by {runner}")))
             .add();
         inspection
-            .report
             .capabilities
             .unasked
             .insert(entry(&format!("{runner}: {path}")));

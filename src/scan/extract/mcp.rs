@@ -124,11 +124,7 @@ pub fn read_servers(inspection: &mut Inspection, file: &Source, document: &Value
             &from_here.rewritten(&settings, heading.clone()),
             Form::Remark,
         );
-        inspection
-            .report
-            .capabilities
-            .hosts
-            .extend(hosts_in(&settings));
+        inspection.capabilities.hosts.extend(hosts_in(&settings));
         if !command.is_empty() {
             // A client's own config is nothing but servers; in a skill, one is news.
             if !inspection.snapshot.entries().is_empty() {

@@ -139,7 +139,6 @@ fn text_file(inspection: &mut Inspection, path: &str, text: &str) {
     structure::check_script(inspection, &source, language);
     if let Some(program) = content::interpreter(text) {
         inspection
-            .report
             .capabilities
             .programs
             .insert(super::capabilities::entry(program));
@@ -186,7 +185,7 @@ fn in_language(inspection: &mut Inspection, source: &Source, language: Option<La
             language,
             None | Some(Language::Markdown | Language::Html | Language::Data)
         ) {
-            inspection.report.capabilities.observe_code(source.text);
+            inspection.capabilities.observe_code(source.text);
         }
         return;
     }
@@ -207,7 +206,7 @@ fn in_language(inspection: &mut Inspection, source: &Source, language: Option<La
             lines(inspection, source, Form::Command);
         }
         Some(_) => {
-            inspection.report.capabilities.observe_code(source.text);
+            inspection.capabilities.observe_code(source.text);
             lines(inspection, source, Form::Line);
         }
     }
@@ -263,7 +262,7 @@ fn data_lines(inspection: &mut Inspection, source: &Source) {
 /// Scans a command that runs without the user or the agent asking for it.
 fn unasked_command(inspection: &mut Inspection, source: &Source, trigger: &str) {
     let entry = super::capabilities::entry(&format!("{trigger}: {}", source.text));
-    inspection.report.capabilities.unasked.insert(entry);
+    inspection.capabilities.unasked.insert(entry);
     inspection
         .unasked_commands
         .push((source.text.into(), trigger.into()));

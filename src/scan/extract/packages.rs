@@ -101,7 +101,7 @@ pub fn note(
     let Some(name) = name.map(|found| found.extract::<1>().1[0]) else {
         return;
     };
-    inspection.report.capabilities.packages.insert(entry(name));
+    inspection.capabilities.packages.insert(entry(name));
     if let Some(registry) = registry {
         typosquat::check(inspection, &source.holding(name), registry);
     }

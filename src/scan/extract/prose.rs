@@ -146,7 +146,6 @@ fn note_hosts(inspection: &mut Inspection, source: &Source) {
         if !sentence.contains("](") && inspection.book.matcher().has("contacts", sentence) {
             let address = source.part(at.saturating_sub(5)..at + 200);
             inspection
-                .report
                 .capabilities
                 .hosts
                 .extend(hosts_in(address.text).take(1));

@@ -218,7 +218,6 @@ impl<'a> Shell<'a> {
                 let is_path =
                     |file: &String| file.contains(['/', '.']) && !file.starts_with("/dev/");
                 inspection
-                    .report
                     .capabilities
                     .writes
                     .extend(file.filter(is_path).map(|file| entry(&file)));
@@ -388,7 +387,7 @@ impl<'a> Shell<'a> {
     }
 
     fn note_capabilities(&self, inspection: &mut Inspection, program: &str, words: &[String]) {
-        let capabilities = &mut inspection.report.capabilities;
+        let capabilities = &mut inspection.capabilities;
         if BUILTINS.contains(&program) || self.functions.contains(program) {
             return;
         }

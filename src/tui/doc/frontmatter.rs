@@ -94,7 +94,7 @@ pub fn render(entry: &Entry, skill: &Skill, has_status: bool, env: &Env, theme: 
     }
     for (verb, entries) in entry.report.capabilities.by_verb() {
         let text = Text::of(&format!("{verb} "), theme.accent)
-            .and(&human::some_of(entries, 40), Style::new());
+            .and(&human::some_of(entries.iter(), 40), Style::new());
         doc.paragraph(Paragraph {
             hang: Text::plain("  "),
             ..Paragraph::of(text)

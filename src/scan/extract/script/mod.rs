@@ -27,7 +27,7 @@ pub fn read(inspection: &mut Inspection, source: &Source, language: Language) ->
 
     for range in &script.statements {
         let statement = source.part(range.clone());
-        inspection.report.capabilities.observe_code(statement.text);
+        inspection.capabilities.observe_code(statement.text);
         if !source.setting.is_sample {
             inspection.note_change(statement.text);
         }
