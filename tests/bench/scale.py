@@ -181,7 +181,8 @@ class Bench:
         home = self.home(10_000)
         with self.open(home) as screen:
             screen.until(SETTLED.search)
-            print(f"Memory at 10,000 skills\n  peak of a first scan {screen.megabytes('VmHWM'):.0f} MB")
+            print("Memory at 10,000 skills")
+            print(f"  peak of a first scan {screen.megabytes('VmHWM'):.0f} MB")
         run([self.binary, "baseline", "--yes"], home)
         with self.open(home) as screen, editing(sorted(root_of(home).iterdir())[:20]) as save:
             screen.until(SETTLED.search)
@@ -198,7 +199,16 @@ class Bench:
                     print(f"  after {edits} edits {screen.megabytes('VmRSS'):.0f} MB", flush=True)
 
 
-PARTS = "first_screen keys keys_in_a_file save restart longer_file memory more_skills".split()
+PARTS = [
+    "first_screen",
+    "keys",
+    "keys_in_a_file",
+    "save",
+    "restart",
+    "longer_file",
+    "memory",
+    "more_skills",
+]
 
 
 def main() -> None:
