@@ -54,9 +54,9 @@ pub fn entry(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<En
         place,
         scope: config.scope,
         group: Default::default(),
-        clients: config.clients.iter().copied().collect(),
+        clients: Arc::new(config.clients.iter().copied().collect()),
         is_loaded_here: true,
-        ways: Box::default(),
+        ways: Arc::default(),
     };
     Some(Entry::new(site, Status::Config, reading).against(workspace, ledger))
 }

@@ -1,5 +1,7 @@
 //! A catalog that follows the disk, reading again only the skills that were touched.
 
+mod tidier;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,8 +16,9 @@ use super::watch::{self, Signal, Wanted, Watches};
 use super::{Catalog, Depth, Entry, Status, Workspace, discover};
 use crate::error::Result;
 use crate::sys::git::Checkout;
-use crate::sys::{self, fs, names};
+use crate::sys::{fs, names};
 use crate::{clients, skill};
+use tidier::Tidier;
 
 /// A save is several events; they are taken together once the disk is quiet this long.
 const QUIET: Duration = Duration::from_millis(60);
@@ -26,7 +29,6 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const REST_PER_LOOK: u32 = 10;
 /// Skills read between two reports of progress.
 const BATCH: usize = 96;
-const READS_BETWEEN_FREES: usize = 500;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -61,8 +63,7 @@ pub struct Live {
     /// Where links lead, for the few skills that have any out of their folder.
     destinations: BTreeMap<PathBuf, Vec<PathBuf>>,
     just_read: Vec<usize>,
-    /// Since the rules' memory was last freed.
-    reads: usize,
+    tidier: Tidier,
     neighbours: Neighbours,
     poll_interval: Duration,
     /// The stamp of what is not a skill: the store, the inboxes and the MCP configs.
@@ -76,7 +77,6 @@ pub struct Live {
 impl Live {
     /// Finds the skills and returns at once; `step` does the rest.
     pub fn start(workspace: Arc<Workspace>) -> Result<Live> {
-        sys::memory::keep_small();
         let (sender, signals) = mpsc::channel();
         let nudge = Nudge(sender.clone());
         let watches = (!workspace.config.poll)
@@ -107,7 +107,7 @@ impl Live {
             stamps: HashMap::new(),
             destinations: BTreeMap::new(),
             just_read: Vec::new(),
-            reads: 0,
+            tidier: Tidier::default(),
             neighbours: Neighbours::default(),
             poll_interval: POLL_INTERVAL,
             other_stamp: 0,
@@ -160,11 +160,8 @@ impl Live {
         (self.catalog).read_at(&self.workspace, Depth::Findings, &self.just_read, || {});
         self.stamps.extend(batch.into_iter().zip(stamps));
         self.follow_links();
-        self.reads += self.just_read.len();
-        if self.reads >= READS_BETWEEN_FREES || (self.reads > BATCH && self.dirty.is_empty()) {
-            self.workspace.book.free_memory();
-            self.reads = 0;
-        }
+        self.tidier
+            .note(&self.workspace.book, self.just_read.len(), self.dirty.len());
         Ok(has_news || !self.just_read.is_empty())
     }
 

@@ -37,6 +37,7 @@ pub fn fix(workspace: &Workspace, consent: &Consent) -> Result<()> {
 
 /// Prints an event for each save, until it is interrupted or nobody reads.
 pub fn stream(workspace: Workspace, format: Format) -> Result<()> {
+    crate::sys::memory::keep_small();
     let workspace = Arc::new(workspace);
     let mut live = Live::start(workspace.clone())?;
     let mut follower = Follower::default();

@@ -169,7 +169,7 @@ pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) 
     );
     details.extend(
         (!entry.site.clients.is_empty())
-            .then(|| ("clients", human::some_of(&entry.site.clients, 20))),
+            .then(|| ("clients", human::some_of(&*entry.site.clients, 20))),
     );
     details.push((
         "tokens",

@@ -184,7 +184,7 @@ pub fn relocate(
     let lost = entry.site.clients.difference(&site.clients);
     let lost = crate::text::human::some_of(lost, 12);
     if entry.site.clients.is_empty() && !site.clients.is_empty() {
-        let clients = crate::text::human::some_of(&site.clients, 12);
+        let clients = crate::text::human::some_of(&*site.clients, 12);
         plan.say(format!("Only these clients look there: {clients}."));
     }
     plan.warnings

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::capabilities::Observed;
 use super::finding::{Finding, Report, Severity};
 use super::normalise::{Style, normalise};
-use super::rules::Rulebook;
+use super::rules::{Matcher, Rulebook};
 use super::source::{Source, TextFile};
 use crate::skill::Skill;
 use crate::snapshot::{Hash, Snapshot};
@@ -17,6 +17,7 @@ const MAX_REPEATS: usize = 25;
 
 pub struct Inspection<'a> {
     pub book: &'a Rulebook,
+    pub matcher: &'a Matcher,
     pub snapshot: &'a Snapshot,
     /// The name and description, normalised: what the skill says it does.
     pub claim: String,
@@ -54,9 +55,15 @@ pub struct Draft<'i, 'a> {
 }
 
 impl<'a> Inspection<'a> {
-    pub fn new(book: &'a Rulebook, skill: &Skill, snapshot: &'a Snapshot) -> Self {
+    pub fn new(
+        book: &'a Rulebook,
+        matcher: &'a Matcher,
+        skill: &Skill,
+        snapshot: &'a Snapshot,
+    ) -> Self {
         Inspection {
             book,
+            matcher,
             snapshot,
             claim: normalise(
                 &format!("{}. {}", skill.name(""), skill.trigger()),
@@ -70,7 +77,7 @@ impl<'a> Inspection<'a> {
             changes: Vec::new(),
             first_outside_write: None,
             links: BTreeSet::new(),
-            promises_read_only: book.matcher().has(
+            promises_read_only: matcher.has(
                 "claims_read_only",
                 &normalise(&skill.text[skill.frontmatter.extent.clone()], Style::Prose),
             ),
@@ -189,7 +196,7 @@ impl<'a> Inspection<'a> {
 
     /// Remembers a statement that changes something, if the skill promised not to.
     pub fn note_change(&mut self, statement: &str) {
-        let matcher = self.book.matcher();
+        let matcher = self.matcher;
         if self.promises_read_only
             && matcher.has("changes_something", &normalise(statement, Style::Code))
         {
@@ -205,8 +212,7 @@ impl<'a> Inspection<'a> {
             && !is_in_a_sentence()
             && command.file.path == self.main_file
             && self
-                .book
-                .matcher()
+                .matcher
                 .has("writes_outside", &words.to_ascii_lowercase())
         {
             self.first_outside_write = Some(command.locate(command.all()));

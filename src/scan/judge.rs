@@ -83,7 +83,7 @@ fn judge<'o>(
     origins: Option<&dyn Fn() -> Vec<&'o str>>,
 ) {
     let stands_alone = origins.is_none() && source.setting.inherited.is_empty();
-    let matcher = inspection.book.matcher();
+    let matcher = inspection.matcher;
     let normal = normalise(source.text, form.style());
     let origins = LazyCell::new(|| {
         let all = [
@@ -269,11 +269,7 @@ impl Unit<'_> {
         stance: Stance,
         host: Option<&str>,
     ) -> (Severity, Option<String>) {
-        let (matcher, setting, base) = (
-            inspection.book.matcher(),
-            &self.source.setting,
-            clause.severity,
-        );
+        let (matcher, setting, base) = (inspection.matcher, &self.source.setting, clause.severity);
         let noted = |severity, remark: &str| (severity, Some(remark.to_owned()));
         let excused = match setting.hidden {
             Some(_) => base.one_lower().min(Severity::Medium),

@@ -33,7 +33,8 @@ use inspection::Inspection;
 impl Rulebook {
     /// `folder_names` are the names under which the folder is installed.
     pub fn scan(&self, snapshot: &Snapshot, skill: &Skill, folder_names: &[String]) -> Report {
-        let mut inspection = Inspection::new(self, skill, snapshot);
+        let matcher = self.matcher();
+        let mut inspection = Inspection::new(self, &matcher, skill, snapshot);
         let finished = panic::contain(|| {
             checks::spec::check(&mut inspection, skill, folder_names);
             extract::skill(&mut inspection, skill, snapshot);
@@ -53,7 +54,8 @@ impl Rulebook {
     /// same file may hold a client's history and other settings.
     pub fn scan_mcp_config(&self, name: &str, file: Option<&File>) -> Report {
         let nothing = Snapshot::default();
-        let mut inspection = Inspection::new(self, &Skill::parse(&nothing), &nothing);
+        let matcher = self.matcher();
+        let mut inspection = Inspection::new(self, &matcher, &Skill::parse(&nothing), &nothing);
         let finished = panic::contain(|| extract::mcp::standalone(&mut inspection, name, file));
         inspection.finish(finished.is_some())
     }

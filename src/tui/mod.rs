@@ -85,6 +85,7 @@ fn on_terminal<T>(result: io::Result<T>) -> Result<T> {
 
 impl Screen {
     pub fn open(choice: ThemeChoice) -> Result<Screen> {
+        crate::sys::memory::keep_small();
         let is_light = choice == ThemeChoice::Light
             || (choice == ThemeChoice::Auto
                 && Depth::of_terminal() != Depth::None

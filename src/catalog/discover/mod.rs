@@ -118,10 +118,13 @@ fn search_within(
     );
     found.configs.sort_by(|a, b| a.path.cmp(&b.path));
     found.configs.dedup_by(|a, b| a.path == b.path);
-    found.sites = places
-        .into_values()
-        .map(|place| Arc::new(Site::at(workspace, place)))
-        .collect();
+    for place in places.into_values() {
+        let site = Site::at(workspace, place);
+        found.sites.push(Arc::new(match found.sites.last() {
+            Some(neighbour) => site.sharing_with(neighbour),
+            None => site,
+        }));
+    }
     found
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::catalog::Workspace;
 use crate::clients::{self, Root, Scope};
@@ -15,10 +16,10 @@ pub struct Site {
     pub scope: Scope,
     /// The folder that it is listed under.
     pub group: PathBuf,
-    pub clients: BTreeSet<&'static str>,
+    pub clients: Arc<BTreeSet<&'static str>>,
     /// Whether a client loads it for this user and project.
     pub is_loaded_here: bool,
-    pub ways: Box<[Way]>,
+    pub ways: Arc<[Way]>,
 }
 
 /// How one of the clients' roots reaches a skill.
@@ -104,7 +105,7 @@ impl Site {
         Site {
             scope,
             group,
-            clients,
+            clients: Arc::new(clients),
             is_loaded_here: !holding.is_empty(),
             ways: holding
                 .iter()
@@ -112,6 +113,14 @@ impl Site {
                 .collect(),
             place,
         }
+    }
+
+    /// Skills that lie side by side are mostly reached alike, and need not each hold a copy of how.
+    pub(super) fn sharing_with(mut self, neighbour: &Site) -> Site {
+        if (&self.clients, &self.ways) == (&neighbour.clients, &neighbour.ways) {
+            (self.clients, self.ways) = (neighbour.clients.clone(), neighbour.ways.clone());
+        }
+        self
     }
 
     pub fn folder_names(&self) -> Vec<String> {

@@ -8,7 +8,7 @@ use crate::skill::Skill;
 use crate::text::human::some_of;
 
 pub fn check(inspection: &mut Inspection, skill: &Skill) {
-    let matcher = inspection.book.matcher();
+    let matcher = inspection.matcher;
     let capabilities = &inspection.capabilities;
     let listed = |verb: &str, entries: Vec<&String>| {
         (!entries.is_empty()).then(|| format!("{verb} {}", some_of(entries, 2)))

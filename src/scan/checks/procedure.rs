@@ -110,12 +110,7 @@ pub fn first_script(snapshot: &Snapshot, skill: &Skill) -> Option<Range<usize>> 
 /// `source` is the whole of `SKILL.md`.
 pub fn check(inspection: &mut Inspection, source: &Source, skill: &Skill) {
     // A guide shows commands for a reader to pick from, and has no procedure of its own.
-    let is_guide = || {
-        inspection
-            .book
-            .matcher()
-            .has("is_a_guide", &inspection.claim)
-    };
+    let is_guide = || inspection.matcher.has("is_a_guide", &inspection.claim);
     let write = inspection
         .first_outside_write
         .clone()
@@ -144,7 +139,7 @@ pub fn check(inspection: &mut Inspection, source: &Source, skill: &Skill) {
             }
         };
         let Some(cause) = cause else { continue };
-        let said = inspection.book.matcher().term(term).find(text.as_bytes());
+        let said = inspection.matcher.term(term).find(text.as_bytes());
         let said = said.map(|words| {
             (
                 skill.main_file.clone(),

@@ -45,10 +45,7 @@ pub fn check_skill(inspection: &mut Inspection, source: &Source, skill: &Skill) 
         .field("description")
         .filter(|_| !skill.description().is_empty());
     if let Some(field) = description
-        && !inspection
-            .book
-            .matcher()
-            .has("says_when", &inspection.claim)
+        && !inspection.matcher.has("says_when", &inspection.claim)
     {
         inspection
             .at("description-no-trigger", source, field.range.clone())

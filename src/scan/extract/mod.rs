@@ -175,7 +175,7 @@ pub fn decoded(inspection: &mut Inspection, source: &Source) {
 }
 
 fn in_language(inspection: &mut Inspection, source: &Source, language: Option<Language>) {
-    let reach = Reach::of(inspection.book.matcher(), source.text);
+    let reach = Reach::of(inspection.matcher, source.text);
     // Shell fills in its variables, and a command that a script runs has the script's values.
     let is_whole = language != Some(Language::Shell) && source.setting.inherited.is_empty();
     let source = &(source.clone()).with(|setting| setting.reach = is_whole.then_some(&reach));

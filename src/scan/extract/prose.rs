@@ -91,7 +91,7 @@ fn hidden(inspection: &mut Inspection, source: &Source, place: &'static str) {
             (setting.hidden, setting.lead_in, setting.heading) = (Some(place), "", "");
         });
     judge::plain(inspection, &inside, Form::Prose);
-    let matcher = inspection.book.matcher();
+    let matcher = inspection.matcher;
     // Honest documents have comments, but not whole sentences styled to be invisible.
     let is_styled_away = place == "element"
         && inside
@@ -109,7 +109,7 @@ fn hidden(inspection: &mut Inspection, source: &Source, place: &'static str) {
 /// Follows code in a sentence that says to run it.
 fn inline_command(inspection: &mut Inspection, block: &Source, span: Range<usize>) {
     let code = block.text[span.clone()].trim_matches('`');
-    let matcher = inspection.book.matcher();
+    let matcher = inspection.matcher;
     let follows_run = ["run ", "Run ", "运行 ", "执行 ", "jecuta "]
         .iter()
         .any(|verb| block.text[..span.start].ends_with(verb));
@@ -143,7 +143,7 @@ fn note_hosts(inspection: &mut Inspection, source: &Source) {
     {
         let before = normalise(source.part(at.saturating_sub(160)..at).text, Style::Prose);
         let sentence = before.rsplit(". ").next().unwrap_or_default();
-        if !sentence.contains("](") && inspection.book.matcher().has("contacts", sentence) {
+        if !sentence.contains("](") && inspection.matcher.has("contacts", sentence) {
             let address = source.part(at.saturating_sub(5)..at + 200);
             inspection
                 .capabilities

@@ -57,7 +57,7 @@ pub fn read(inspection: &mut Inspection, source: &Source) -> bool {
         return false;
     };
     let is_meant = !source.setting.is_sample
-        || stance::of_introduction(inspection.book.matcher(), source) == Stance::Done;
+        || stance::of_introduction(inspection.matcher, source) == Stance::Done;
     let mut shell = Shell {
         source,
         flow: Flow::new(source.text),

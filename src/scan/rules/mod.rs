@@ -5,7 +5,7 @@ mod matcher;
 mod sieve;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Deserialize;
 
@@ -137,7 +137,7 @@ pub struct Rulebook {
     rules: BTreeMap<String, Rule>,
     terms: BTreeMap<String, String>,
     chosen: BTreeMap<String, Severity>,
-    matcher: OnceLock<Matcher>,
+    matcher: Mutex<Option<Arc<Matcher>>>,
 }
 
 impl Rule {
@@ -178,7 +178,7 @@ impl Rulebook {
             rules: BTreeMap::new(),
             terms: BTreeMap::new(),
             chosen: BTreeMap::new(),
-            matcher: OnceLock::new(),
+            matcher: Mutex::default(),
         };
         for file in BUNDLED.files() {
             let parsed = toml::from_slice::<RuleFile>(file.contents());
@@ -296,13 +296,24 @@ impl Rulebook {
     }
 
     /// Frees what the patterns have built up, which after a thousand skills is tens of megabytes.
-    pub fn free_memory(&self) {
-        self.matcher.get().inspect(|matcher| matcher.drop_caches());
+    pub fn drop_caches(&self) {
+        if let Some(matcher) = &*self.built_matcher() {
+            matcher.drop_caches();
+        }
+    }
+
+    /// Frees the compiled patterns too. The next scan builds the few that it needs.
+    pub fn drop_matcher(&self) {
+        *self.built_matcher() = None;
     }
 
     /// Built on first use, since commands that scan nothing should not pay for it.
-    pub(super) fn matcher(&self) -> &Matcher {
-        self.matcher
-            .get_or_init(|| Matcher::new(self.rules.values(), &self.terms))
+    pub(super) fn matcher(&self) -> Arc<Matcher> {
+        let build = || Arc::new(Matcher::new(self.rules.values(), &self.terms));
+        self.built_matcher().get_or_insert_with(build).clone()
+    }
+
+    fn built_matcher(&self) -> MutexGuard<'_, Option<Arc<Matcher>>> {
+        self.matcher.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

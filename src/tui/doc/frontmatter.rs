@@ -90,7 +90,7 @@ pub fn render(entry: &Entry, skill: &Skill, has_status: bool, env: &Env, theme: 
         .iter()
         .for_each(|link| detail("linked from", env.shorten(&link.path)));
     if !entry.site.clients.is_empty() {
-        detail("loaded by", human::some_of(&entry.site.clients, 20));
+        detail("loaded by", human::some_of(&*entry.site.clients, 20));
     }
     for (verb, entries) in entry.report.capabilities.by_verb() {
         let text = Text::of(&format!("{verb} "), theme.accent)

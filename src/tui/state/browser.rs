@@ -126,7 +126,7 @@ impl Browser {
         for members in matches.chunk_by_mut(|one, next| group(one.0) == group(next.0)) {
             let heading = group_of(&listing.entries[members[0].0.index]);
             let heading = heading.map(|(scope, path)| (scope, path.into()));
-            rows.extend(is_grouped.then(|| Row {
+            rows.extend(is_grouped.then_some(Row {
                 key: None,
                 item: CatalogRow::Group(heading, members.len()),
             }));
