@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Time `skillvet check` beside its peers: scanners.py BINARY FOLDER [AGNIX [CISCO_SKILL_SCANNER]]
 
-Copies an evenly spaced sample of the skills under FOLDER, and runs each tool on that copy.
+Deals the skills under FOLDER into samples, and runs each tool on a copy of each. One large skill
+can double a sample's time, so no single sample is a fair figure.
 """
 
 import json
@@ -19,12 +20,11 @@ SAMPLE_SIZE = 300
 ROUNDS = 7
 
 
-def main(binary: str, folder: str, agnix: str = "", cisco: str = "") -> None:
+def time_sample(skills: list[Path], binary: str, agnix: str, cisco: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         sample = home / "sample"
-        skills = catalogs.real_skills(binary, Path(folder), home)
-        for number, skill in enumerate(catalogs.evenly_spaced(skills, SAMPLE_SIZE)):
+        for number, skill in enumerate(skills):
             shutil.copytree(skill, sample / str(number) / skill.name, symlinks=True)
         os.sync()  # or writing the copy out would compete with the first tool
 
@@ -41,8 +41,19 @@ def main(binary: str, folder: str, agnix: str = "", cisco: str = "") -> None:
         scan = [cisco, "scan-all", str(sample), "--recursive", "--format", "json"]
         slow = {"skill-scanner": run(scan, home).seconds} if cisco else {}
         after = medians(ROUNDS, quick)
-    both = {name: statistics.mean([before[name], after[name]]) for name in quick}
-    report(f"A full check of {SAMPLE_SIZE} skills", both | slow)
+    return {name: statistics.mean([before[name], after[name]]) for name in quick} | slow
+
+
+def main(binary: str, folder: str, agnix: str = "", cisco: str = "") -> None:
+    with tempfile.TemporaryDirectory() as home:
+        skills = catalogs.real_skills(binary, Path(folder), Path(home))
+    count = max(1, round(len(skills) / SAMPLE_SIZE))
+    timed = []
+    for first in range(count):
+        sample = skills[first::count]
+        timed.append(time_sample(sample, binary, agnix, cisco))
+        report(f"A full check of {len(sample)} skills", timed[-1])
+    report("All samples together", {name: sum(one[name] for one in timed) for name in timed[0]})
 
 
 if __name__ == "__main__":
