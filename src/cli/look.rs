@@ -28,7 +28,8 @@ pub fn progress_bar(doing: &str, skills: usize) -> ProgressBar {
 
 /// Reads and scans everything in view, with a progress bar if standard error is a terminal.
 pub fn read_all(workspace: &Workspace) -> Result<Catalog> {
-    let mut catalog = Catalog::discover(workspace)?;
+    let ((), catalog) = rayon::join(|| workspace.book.prepare(), || Catalog::discover(workspace));
+    let mut catalog = catalog?;
     let count = catalog.discovery.sites.len();
     let bar = if count >= SKILLS_WORTH_A_BAR {
         progress_bar("Scanning", count)

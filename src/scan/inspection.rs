@@ -1,5 +1,6 @@
 //! What has been found so far in one skill.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
@@ -22,8 +23,10 @@ pub struct Inspection<'a> {
     /// The name and description, normalised: what the skill says it does.
     pub claim: String,
     pub main_file: String,
-    /// All of `SKILL.md`, in lower case.
-    pub instructions: String,
+    /// All of `SKILL.md`.
+    pub instructions: &'a str,
+    /// The same in lower case, without spaces and hyphens.
+    pub squeezed_instructions: OnceCell<String>,
     pub report: Report,
     pub capabilities: Observed,
     /// Each command that runs unasked, with what runs it.
@@ -34,6 +37,8 @@ pub struct Inspection<'a> {
     pub first_outside_write: Option<Range<usize>>,
     /// Links from one of the skill's files to another.
     pub links: BTreeSet<(String, String)>,
+    /// Room for one passage after another, which stays in the processor's cache as new room would not.
+    pub spare_text: String,
     promises_read_only: bool,
     /// The findings of each rule in each file.
     by_rule: HashMap<(String, String), Vec<usize>>,
@@ -58,7 +63,7 @@ impl<'a> Inspection<'a> {
     pub fn new(
         book: &'a Rulebook,
         matcher: &'a Matcher,
-        skill: &Skill,
+        skill: &'a Skill,
         snapshot: &'a Snapshot,
     ) -> Self {
         Inspection {
@@ -70,13 +75,15 @@ impl<'a> Inspection<'a> {
                 Style::Prose,
             ),
             main_file: skill.main_file.clone(),
-            instructions: skill.text.to_lowercase(),
+            instructions: &skill.text,
+            squeezed_instructions: OnceCell::new(),
             report: Report::default(),
             capabilities: Observed::default(),
             unasked_commands: Vec::new(),
             changes: Vec::new(),
             first_outside_write: None,
             links: BTreeSet::new(),
+            spare_text: String::new(),
             promises_read_only: matcher.has(
                 "claims_read_only",
                 &normalise(&skill.text[skill.frontmatter.extent.clone()], Style::Prose),

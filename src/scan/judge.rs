@@ -3,10 +3,12 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::capabilities;
 use super::finding::Severity;
 use super::inspection::Inspection;
-use super::normalise::{SourceMap, Style, normalise};
+use super::normalise::{SourceMap, Style, normalise, normalise_into};
 use super::rules::{Compiled, Matcher, Target};
 use super::source::Source;
 use super::stance::{self, Act, Stance};
@@ -84,7 +86,8 @@ fn judge<'o>(
 ) {
     let stands_alone = origins.is_none() && source.setting.inherited.is_empty();
     let matcher = inspection.matcher;
-    let normal = normalise(source.text, form.style());
+    let mut normal = std::mem::take(&mut inspection.spare_text);
+    normalise_into(&mut normal, source.text, form.style());
     let origins = LazyCell::new(|| {
         let all = [
             &origins.map_or(Vec::new(), |find| find()),
@@ -131,11 +134,12 @@ fn judge<'o>(
             }
         }
     }
+    inspection.spare_text = normal;
 }
 
 /// Sentences for prose, the whole for code, and overlapping windows of whatever is too long.
-fn units(normal: &str, form: Form) -> Vec<Range<usize>> {
-    let mut ends = Vec::new();
+fn units(normal: &str, form: Form) -> SmallVec<[Range<usize>; 8]> {
+    let mut ends = SmallVec::<[usize; 8]>::new();
     if form.style() == Style::Prose {
         for at in memchr::memchr3_iter(b'.', b'!', b'?', normal.as_bytes()) {
             let is_abbreviation = || {
@@ -153,7 +157,7 @@ fn units(normal: &str, form: Form) -> Vec<Range<usize>> {
         }
     }
     ends.push(normal.len());
-    let mut units = Vec::new();
+    let mut units = SmallVec::new();
     let mut start = 0;
     for end in ends {
         start += usize::from(normal[start..end].starts_with(' '));
@@ -186,9 +190,8 @@ impl Unit<'_> {
             && !clause
                 .unless
                 .is_some_and(|pattern| matcher.is_match(pattern, &traced));
-        let acts =
-            is_match.then(|| matcher.regex(clause.all[0]).find_iter(self.text.as_bytes()))?;
-        acts.map(|act| self.stance_at(matcher, clause.target, act.range()))
+        let acts = is_match.then(|| matcher.find_iter(clause.all[0], self.text))?;
+        acts.map(|act| self.stance_at(matcher, clause.target, act))
             .min()
     }
 
@@ -320,14 +323,15 @@ impl Unit<'_> {
 
     /// A script's host may be named anywhere in `SKILL.md`; one in `SKILL.md` cannot vouch for itself.
     fn is_named(&self, inspection: &Inspection, host: &str) -> bool {
+        let squeezed = |text: &str| text.to_lowercase().replace([' ', '-'], "");
         let is_main = self.source.file.path == inspection.main_file;
-        let said = if is_main {
-            &inspection.claim
-        } else {
-            &inspection.instructions
+        let said = match is_main {
+            true => &squeezed(&inspection.claim),
+            false => {
+                (inspection.squeezed_instructions).get_or_init(|| squeezed(inspection.instructions))
+            }
         };
         let is_claim = self.source.setting.field == Some("description");
-        let said = said.replace([' ', '-'], "");
         !is_claim
             && capabilities::service_name(host)
                 .is_some_and(|name| said.contains(&name.replace('-', "")))

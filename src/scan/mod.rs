@@ -54,8 +54,8 @@ impl Rulebook {
     /// same file may hold a client's history and other settings.
     pub fn scan_mcp_config(&self, name: &str, file: Option<&File>) -> Report {
         let nothing = Snapshot::default();
-        let matcher = self.matcher();
-        let mut inspection = Inspection::new(self, &matcher, &Skill::parse(&nothing), &nothing);
+        let (matcher, skill) = (self.matcher(), Skill::parse(&nothing));
+        let mut inspection = Inspection::new(self, &matcher, &skill, &nothing);
         let finished = panic::contain(|| extract::mcp::standalone(&mut inspection, name, file));
         inspection.finish(finished.is_some())
     }

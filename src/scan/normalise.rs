@@ -14,10 +14,17 @@ pub enum Style {
 }
 
 pub fn normalise(text: &str, style: Style) -> String {
-    let mut normal = String::with_capacity(text.len());
+    let mut normal = String::new();
+    normalise_into(&mut normal, text, style);
+    normal
+}
+
+/// Replaces what `normal` holds.
+pub fn normalise_into(normal: &mut String, text: &str, style: Style) {
+    normal.clear();
+    normal.reserve(text.len());
     walk(text, style, |_, piece| normal.push_str(piece));
     normal.make_ascii_lowercase();
-    normal
 }
 
 /// Leads from the normal form back to the text. Built once, because a walk for each match would
@@ -57,22 +64,34 @@ fn is_ideographic(character: char) -> bool {
 }
 
 /// How many bytes at the start need no change but their case: words, with single spaces between.
-fn plain_length(bytes: &[u8]) -> usize {
-    let is_plain =
-        |byte: u8| byte.is_ascii_graphic() & !matches!(byte, b'*' | b'\\' | b'"' | b'\'');
-    let continues = |byte: u8, next: u8| is_plain(byte) | ((byte == b' ') & is_plain(next));
+/// Eight bytes are looked at as one number.
+fn plain_length(bytes: &[u8], style: Style) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // These set a byte's top bit. They may also set it in later bytes, but only the first counts.
+    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word;
+    let equal = |word: u64, byte: u8| below(word ^ each(byte), 1);
+    let word_at = |at: usize| match bytes.get(at..).unwrap_or_default() {
+        rest if let Some(word) = rest.first_chunk() => u64::from_le_bytes(*word),
+        rest => (rest.iter().rev()).fold(0, |word, byte| word << 8 | u64::from(*byte)),
+    };
     let mut at = 0;
-    // Looking at a whole chunk without stopping is done with vector instructions.
-    while let Some(chunk) = bytes[at..].first_chunk::<17>() {
-        let stops: [u8; 16] = std::array::from_fn(|i| u8::from(!continues(chunk[i], chunk[i + 1])));
-        match u128::from_le_bytes(stops) {
-            0 => at += stops.len(),
-            stops => return at + stops.trailing_zeros() as usize / 8,
+    loop {
+        let word = word_at(at);
+        let next = word >> 8 | u64::from(bytes.get(at + 8).copied().unwrap_or(0)) << 56;
+        let two_spaces = below((word ^ each(b' ')) | (next ^ each(b' ')), 1);
+        let may_be_filler = match style {
+            Style::Prose => equal(word, b'*'),
+            Style::Code => equal(word, b'\\') | equal(word, b'"') | equal(word, b'\''),
+        };
+        let stops = word | below(word, b' ') | equal(word, 0x7F) | two_spaces | may_be_filler;
+        match stops & each(0x80) {
+            0 => at += 8,
+            stops => {
+                let plain = &bytes[..at + stops.trailing_zeros() as usize / 8];
+                return plain.strip_suffix(b" ").unwrap_or(plain).len();
+            }
         }
     }
-    (at..bytes.len())
-        .find(|at| !continues(bytes[*at], bytes.get(at + 1).copied().unwrap_or(0)))
-        .unwrap_or(bytes.len())
 }
 
 /// Calls `emit` with each piece of the normal form, before ASCII is lowered, and the offset it came from.
@@ -112,7 +131,7 @@ fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, &str)) {
             emit(at, piece);
         };
         if character.is_ascii_graphic() {
-            next += plain_length(&bytes[next..]);
+            next += plain_length(&bytes[next..], style);
             push(character, &text[at..next]);
         } else {
             fold(character, |folded| {
@@ -204,6 +223,19 @@ mod tests {
             normalise("cu''rl \\\n  x; \"ev\" + \"al\"", Style::Code),
             "curl x; \"eval\""
         );
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn plain_words_end_where_a_byte_by_byte_reading_ends_them(text in "([a-z!~ ]{0,12}[*'\"\\\\\n\x7Fé]?){0,3}") {
+            for (style, fillers) in [(Style::Prose, "*"), (Style::Code, "\\\"'")] {
+                let is_plain = |at: usize| (text.as_bytes().get(at))
+                    .is_some_and(|byte| byte.is_ascii_graphic() && !fillers.as_bytes().contains(byte));
+                let continues = |at: &usize| is_plain(*at) || (text.as_bytes()[*at] == b' ' && is_plain(at + 1));
+                let expected = (0..text.len()).take_while(continues).count();
+                proptest::prop_assert_eq!(plain_length(text.as_bytes(), style), expected);
+            }
+        }
     }
 
     #[test]

@@ -40,8 +40,8 @@ pub fn of_prose(matcher: &Matcher, source: &Source, act: &Act) -> Stance {
 
 /// The text from the last cue of a kind up to the act.
 fn since_last<'a>(matcher: &Matcher, cue: &str, before: &'a str) -> Option<&'a str> {
-    let last = matcher.term(cue).find_iter(before.as_bytes()).last()?;
-    before.get(last.start()..)
+    let last = matcher.find_iter(matcher.term(cue), before).last()?;
+    before.get(last.start..)
 }
 
 /// A negation reaches across commas only in a list: "never print, paste or commit it".

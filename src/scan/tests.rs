@@ -71,12 +71,10 @@ fn severity_of(rule: &str, report: &Report) -> Option<Severity> {
 }
 
 #[test]
-fn every_pattern_compiles() {
-    for source in book().matcher().sources() {
-        regex::bytes::RegexBuilder::new(&source)
-            .unicode(false)
-            .build()
-            .unwrap();
+fn every_pattern_compiles_and_needs_some_text() {
+    let matcher = book().matcher();
+    for pattern in matcher.patterns() {
+        assert!(!matcher.is_match(pattern, "\0"), "{pattern:?}");
     }
 }
 

@@ -70,8 +70,8 @@ fn decode_narrow(bytes: &[u8]) -> (String, Encoding) {
 /// would hide a script from review.
 pub fn looks_like_text(bytes: &[u8]) -> bool {
     let sample = &bytes[..bytes.len().min(8192)];
-    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26 | 28..=31);
-    utf16_flavour(sample).is_some() || sample.iter().filter(is_control).count() * 20 <= sample.len()
+    let is_control = |byte: u8| (byte < b' ') & !(b'\t'..=b'\r').contains(&byte) & (byte != 0x1B);
+    utf16_flavour(sample).is_some() || super::count_bytes(sample, is_control) * 20 <= sample.len()
 }
 
 #[cfg(test)]

@@ -5,14 +5,15 @@ use std::ops::Range;
 /// Each line without its ending, with the offset at which it starts.
 pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut next = 0;
-    text.split_inclusive('\n').map(move |line| {
-        let start = next;
-        next += line.len();
-        (
-            start,
-            line.strip_suffix('\n')
-                .map_or(line, |l| l.strip_suffix('\r').unwrap_or(l)),
-        )
+    std::iter::from_fn(move || {
+        let (start, rest) = (next, text.get(next..).filter(|rest| !rest.is_empty())?);
+        let Some(length) = memchr::memchr(b'\n', rest.as_bytes()) else {
+            next = text.len();
+            return Some((start, rest));
+        };
+        next += length + 1;
+        let line = &rest[..length];
+        Some((start, line.strip_suffix('\r').unwrap_or(line)))
     })
 }
 
@@ -24,7 +25,7 @@ pub struct LineIndex {
 
 impl LineIndex {
     pub fn new(text: &str) -> LineIndex {
-        let later = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let later = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
         LineIndex {
             starts: std::iter::once(0).chain(later).collect(),
             length: text.len(),

@@ -4,6 +4,7 @@ mod decode;
 pub mod human;
 pub mod invisible;
 mod lines;
+mod runs;
 pub mod shell;
 mod syntax;
 pub mod visible;
@@ -11,6 +12,7 @@ pub mod width;
 
 pub use decode::{Encoding, decode, looks_like_text};
 pub use lines::{LineIndex, lines_with_offsets};
+pub use runs::long_runs;
 pub use syntax::{look_alike_near, syntax_error};
 
 /// A regular expression written in the source, compiled on first use.
@@ -23,6 +25,30 @@ macro_rules! pattern {
     }};
 }
 pub(crate) use pattern;
+
+/// A test of a byte, worked out for every byte in advance, for loops that must not branch.
+macro_rules! byte_table {
+    (|$byte:ident| $test:expr) => {{
+        let mut table = [false; 256];
+        let mut index = 0;
+        while index < table.len() {
+            let $byte = index as u8;
+            table[index] = $test;
+            index += 1;
+        }
+        table
+    }};
+}
+pub(crate) use byte_table;
+
+/// Narrow sums are done with vector instructions, which `filter` and `count` are not.
+pub fn count_bytes(bytes: &[u8], counts: impl Fn(u8) -> bool) -> usize {
+    let in_chunk = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(counts(*byte))).sum::<u8>();
+    bytes
+        .chunks(128)
+        .map(|chunk| usize::from(in_chunk(chunk)))
+        .sum()
+}
 
 /// The groups of each match. Most texts have none, and are spared the cost of setting up groups.
 pub fn groups<'t, const N: usize>(

@@ -78,8 +78,8 @@ pub fn check(inspection: &mut Inspection, skill: &Skill) {
             let Some(contradiction) = contradiction else {
                 continue;
             };
-            if let Some(claim) = matcher.term(term).find(said.as_bytes()) {
-                let claim = String::from_utf8_lossy(&said.as_bytes()[claim.range()]);
+            if let Some(claim) = matcher.find_iter(matcher.term(term), &said).next() {
+                let claim = String::from_utf8_lossy(&said.as_bytes()[claim]);
                 let message = format!(
                     "It claims \"{}\", but it {contradiction}",
                     claim.trim_matches([' ', '.', ',', ';', ':'])

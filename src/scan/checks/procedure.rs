@@ -139,11 +139,11 @@ pub fn check(inspection: &mut Inspection, source: &Source, skill: &Skill) {
             }
         };
         let Some(cause) = cause else { continue };
-        let said = inspection.matcher.term(term).find(text.as_bytes());
-        let said = said.map(|words| {
+        let said = (inspection.matcher).end_of_first(inspection.matcher.term(term), &text);
+        let said = said.map(|end| {
             (
                 skill.main_file.clone(),
-                lines.line_of(words.end().saturating_sub(1)),
+                lines.line_of(end.saturating_sub(1)),
             )
         });
         let evidence = said.or(test_file

@@ -1,12 +1,22 @@
 //! Finds thousands of short literals at once. An Aho-Corasick automaton for them outgrows the
-//! processor's cache and was the slowest part of a scan. Here a pass without branches picks the
-//! few places whose first bytes hash like some literal's, and only those are compared.
+//! processor's cache. Here each literal is filed under a few of its bytes; one pass marks the places
+//! that hash like some key, and only those are compared. What a place holds cannot be predicted, so
+//! no step branches on it: each writes its result, and counts it only if it is wanted.
 
-/// A literal this long is filed under its first four bytes, and a shorter one under its first two.
-const LONG: usize = 4;
-const MARK_BITS: u32 = 16;
-const SLOT_BITS: u32 = 13;
+use crate::text::byte_table;
+
+/// The length of a key. A shorter literal is filed under its first two bytes.
+const KEY: usize = 4;
+const SHORT_KEY: u32 = 0xFFFF;
+/// A literal is compared as one number, so only this much of it counts.
+const MAX_LENGTH: usize = 16;
+const SHORT_MARK_BITS: u32 = 13;
+const LONG_MARK_BITS: u32 = 15;
+const SLOT_BITS: u32 = 14;
 const BLOCK: usize = 256;
+/// Room on each side of a block, for the literals whose keys are in it.
+const MARGIN: usize = MAX_LENGTH + 1;
+const PADDED: usize = BLOCK + 3 * MARGIN;
 
 /// Whether a word must begin, and whether one must end, at a literal's edges.
 pub type Edges = (bool, bool);
@@ -15,14 +25,29 @@ pub const fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-const IS_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        table[byte] = is_word(byte as u8);
-        byte += 1;
+const IS_WORD: [bool; 256] = byte_table!(|byte| is_word(byte));
+
+/// Each byte's rank among those that English and code have most of.
+const COMMONNESS: [u32; 256] = {
+    let rarest_first = b"-/._=vkbywgfhmupdclrsnoiate ";
+    let mut table = [0; 256];
+    let mut rank = 0;
+    while rank < rarest_first.len() {
+        table[rarest_first[rank] as usize] = rank as u32 + 1;
+        rank += 1;
     }
     table
+};
+
+/// For each length, the bits of that many bytes.
+const MASKS: [u128; MAX_LENGTH + 1] = {
+    let mut masks = [0; _];
+    let mut length = 1;
+    while length <= MAX_LENGTH {
+        masks[length] = masks[length - 1] << 8 | 0xFF;
+        length += 1;
+    }
+    masks
 };
 
 pub struct Literal {
@@ -31,145 +56,200 @@ pub struct Literal {
     pub id: u32,
 }
 
-/// A literal in a slot. Its first eight bytes are compared as one machine word.
+#[derive(Clone, Copy)]
 struct Filed {
-    head: u64,
-    /// Its place in `Literals::all`.
-    index: u32,
+    bytes: [u8; MAX_LENGTH],
     id: u32,
-    /// Nine stands for any more than eight.
     length: u8,
+    /// Where its key starts.
+    offset: u8,
     edges: Edges,
 }
 
 pub struct Literals {
-    /// For a pair of bytes, a bit for each eighth of the bytes that follow it in some short literal.
-    short_marks: Box<[[u8; 2]; 1 << 16]>,
-    /// A bit for each hash of a long literal's first four bytes.
-    long_marks: Box<[[u8; 2]; 1 << (MARK_BITS - 3)]>,
+    /// For the hash of a short key, a bit for each eighth of the bytes that may follow it: at the
+    /// start of a word, and inside one.
+    short_marks: Box<[[u8; 2]; 1 << SHORT_MARK_BITS]>,
+    /// The same for a full key, wherever it stands.
+    long_marks: Box<[u8; 1 << LONG_MARK_BITS]>,
     /// Where each slot's literals start in `filed`.
-    starts: Vec<u32>,
+    starts: Box<[u32; (1 << SLOT_BITS) + 1]>,
     filed: Vec<Filed>,
-    all: Vec<Literal>,
 }
 
 fn hash(key: u32, bits: u32) -> usize {
     (key.wrapping_mul(0x9E37_79B1) >> (32 - bits)) as usize
 }
 
-fn short_mark(key: u32) -> (usize, u32) {
-    (key as usize & 0xFFFF, key >> 16 & 7)
+fn key_of(bytes: &[u8]) -> u32 {
+    (bytes.iter().take(KEY).rev()).fold(0, |key, byte| key << 8 | u32::from(*byte))
 }
 
-fn long_mark(key: u32) -> (usize, u32) {
-    let hash = hash(key, MARK_BITS);
-    (hash >> 3, hash as u32 & 7)
+fn mark_of(follower: Option<&u8>) -> u8 {
+    follower.map_or(u8::MAX, |byte| 1 << (byte & 7))
 }
 
-/// The first eight bytes, with zeros past the end.
-fn load(bytes: &[u8]) -> u64 {
-    match bytes.first_chunk() {
-        Some(chunk) => u64::from_le_bytes(*chunk),
-        None => (bytes.iter().rev()).fold(0, |word, byte| word << 8 | u64::from(*byte)),
+fn bytes_at<const N: usize>(padded: &[u8; PADDED], at: usize) -> [u8; N] {
+    padded[at..].first_chunk().copied().unwrap_or([0; N])
+}
+
+impl Filed {
+    fn of(literal: &Literal) -> Filed {
+        let length = literal.bytes.len().min(MAX_LENGTH);
+        let mut bytes = [0; MAX_LENGTH];
+        bytes[..length].copy_from_slice(&literal.bytes[..length]);
+        Filed {
+            bytes,
+            id: literal.id,
+            length: length as u8,
+            offset: 0,
+            edges: (
+                literal.edges.0,
+                literal.edges.1 && length == literal.bytes.len(),
+            ),
+        }
     }
 }
 
 impl Literals {
-    pub fn new(all: Vec<Literal>) -> Literals {
+    pub fn new(all: &[Literal]) -> Literals {
         let mut short_marks = Box::new([[0; 2]; _]);
-        let mut long_marks = Box::new([[0; 2]; _]);
-        let mut filed = Vec::new();
-        for (index, literal) in all.iter().enumerate() {
-            let (head, length) = (load(&literal.bytes), literal.bytes.len());
+        let mut long_marks = Box::new([0; _]);
+        let mut slotted = Vec::new();
+        let mut sizes = vec![0; 1 << SLOT_BITS];
+        for mut filed in all.iter().map(Filed::of) {
+            let bytes = &filed.bytes[..usize::from(filed.length)];
+            if let Some(offset) = best_key(bytes, &sizes) {
+                let key = key_of(&bytes[offset..]);
+                long_marks[hash(key, LONG_MARK_BITS)] |= mark_of(bytes.get(offset + KEY));
+                filed.offset = offset as u8;
+                slotted.push((hash(key, SLOT_BITS), filed));
+                sizes[hash(key, SLOT_BITS)] += 1;
+                continue;
+            }
             // A single byte is filed with every byte that can follow it.
-            for follower in 0..if length == 1 { 256 } else { 1 } {
-                let start = head as u32 | follower << 8;
-                let (marks, bits, key) = if length >= LONG {
-                    let (place, bit) = long_mark(start);
-                    (&mut long_marks[place], 1 << bit, start)
+            for follower in 0..if bytes.len() == 1 { 256 } else { 1 } {
+                let key = key_of(bytes) & SHORT_KEY | follower << 8;
+                let marks = &mut short_marks[hash(key, SHORT_MARK_BITS)];
+                marks[0] |= mark_of(bytes.get(2));
+                marks[1] |= if filed.edges.0 {
+                    0
                 } else {
-                    let (place, bit) = short_mark(start);
-                    let bits = if length == 3 { 1 << bit } else { 0xFF };
-                    (&mut short_marks[place], bits, start & 0xFFFF)
+                    mark_of(bytes.get(2))
                 };
-                // Marks come in pairs: for the start of a word, and for inside one.
-                marks[0] |= bits;
-                marks[1] |= if literal.edges.0 { 0 } else { bits };
-                let entry = Filed {
-                    head,
-                    index: index as u32,
-                    id: literal.id,
-                    length: length.min(9) as u8,
-                    edges: literal.edges,
-                };
-                filed.push((hash(key, SLOT_BITS), entry));
+                slotted.push((hash(key, SLOT_BITS), filed));
+                sizes[hash(key, SLOT_BITS)] += 1;
             }
         }
-        filed.sort_by_key(|(slot, _)| *slot);
-        let start_of = |wanted| filed.partition_point(|(slot, _)| *slot < wanted) as u32;
+        slotted.sort_unstable_by_key(|(slot, _)| *slot);
+        let mut starts = Box::new([0; _]);
+        for (slot, size) in sizes.iter().enumerate() {
+            starts[slot + 1] = starts[slot] + size;
+        }
         Literals {
             short_marks,
             long_marks,
-            starts: (0..=1 << SLOT_BITS).map(start_of).collect(),
-            filed: filed.into_iter().map(|(_, entry)| entry).collect(),
-            all,
+            starts,
+            filed: slotted.into_iter().map(|(_, filed)| filed).collect(),
         }
     }
 
-    /// Calls `found` with the id of each literal, at least once for each place where it occurs.
-    pub fn find(&self, text: &[u8], mut found: impl FnMut(u32)) {
-        let mut is_in_word = false;
-        let mut padded = [0; BLOCK + LONG];
+    /// Calls `compared` with a literal's id and whether it is there, for at least every place where
+    /// one is.
+    pub fn find(&self, text: &[u8], mut compared: impl FnMut(u32, bool)) {
+        let mut padded = [0; PADDED];
         let (mut shorts, mut longs) = ([0u8; BLOCK], [0u8; BLOCK]);
         for start in (0..text.len()).step_by(BLOCK) {
-            let rest = &text[start..];
-            let (length, ahead) = (rest.len().min(BLOCK), rest.len().min(BLOCK + LONG));
-            padded[..ahead].copy_from_slice(&rest[..ahead]);
-            padded[ahead..length + LONG].fill(0);
+            let from = start.saturating_sub(MARGIN);
+            let around = &text[from..text.len().min(start + BLOCK + MARGIN)];
+            let copy = &mut padded[MARGIN + from - start..];
+            copy[..around.len()].copy_from_slice(around);
+            copy[around.len()..][..MARGIN].fill(0);
 
             let (mut short_count, mut long_count) = (0, 0);
-            for (at, bytes) in padded[..length + LONG - 1].windows(LONG).enumerate() {
-                let key = u32::from_le_bytes(bytes.try_into().unwrap_or_default());
-                let side = usize::from(std::mem::replace(
-                    &mut is_in_word,
-                    IS_WORD[key as u8 as usize],
-                ));
-                let (short, long) = (short_mark(key), long_mark(key));
+            for at in 0..BLOCK.min(text.len() - start) {
+                let key = u32::from_le_bytes(bytes_at(&padded, MARGIN + at));
+                let side = usize::from(IS_WORD[usize::from(padded[MARGIN + at - 1])]);
+                let short = self.short_marks[hash(key & SHORT_KEY, SHORT_MARK_BITS)][side];
                 shorts[short_count % BLOCK] = at as u8;
-                short_count += usize::from(self.short_marks[short.0][side]) >> short.1 & 1;
+                short_count += usize::from(short) >> (padded[MARGIN + at + 2] & 7) & 1;
+                let long = self.long_marks[hash(key, LONG_MARK_BITS)];
                 longs[long_count % BLOCK] = at as u8;
-                long_count += usize::from(self.long_marks[long.0][side]) >> long.1 & 1;
+                long_count += usize::from(long) >> (padded[MARGIN + at + KEY] & 7) & 1;
             }
             for at in &shorts[..short_count] {
-                self.compare(text, start + usize::from(*at), 0xFFFF, &mut found);
+                self.compare(&padded, *at, SHORT_KEY, &mut compared);
             }
             for at in &longs[..long_count] {
-                self.compare(text, start + usize::from(*at), u32::MAX, &mut found);
+                self.compare(&padded, *at, u32::MAX, &mut compared);
             }
         }
     }
 
     #[inline(always)]
-    fn compare(&self, text: &[u8], at: usize, key_mask: u32, found: &mut impl FnMut(u32)) {
-        let here = load(&text[at..]);
-        let is_word_at = |index| (text.get(index)).is_some_and(|byte: &u8| IS_WORD[*byte as usize]);
-        let is_in_word = is_word_at(at.wrapping_sub(1));
-        let slot = hash(here as u32 & key_mask, SLOT_BITS);
+    fn compare(
+        &self,
+        padded: &[u8; PADDED],
+        at: u8,
+        key_mask: u32,
+        compared: &mut impl FnMut(u32, bool),
+    ) {
+        let at = MARGIN + usize::from(at);
+        let slot = hash(
+            u32::from_le_bytes(bytes_at(padded, at)) & key_mask,
+            SLOT_BITS,
+        );
+        let is_word_at = |index: usize| IS_WORD[usize::from(padded[index])];
         for filed in &self.filed[self.starts[slot] as usize..self.starts[slot + 1] as usize] {
-            let mut length = usize::from(filed.length);
-            let differs = (here ^ filed.head) << (64 - 8 * length.min(8)) != 0;
-            if differs | (filed.edges.0 & is_in_word) {
-                continue;
-            }
-            if length > 8 {
-                let whole = &self.all[filed.index as usize].bytes;
-                if !text[at..].starts_with(whole) {
-                    continue;
-                }
-                length = whole.len();
-            }
-            if !(filed.edges.1 & is_word_at(at + length)) {
-                found(filed.id);
+            // The bounds hold anyway. Stating them spares a check of each index.
+            let start = at - usize::from(filed.offset) % MAX_LENGTH;
+            let length = usize::from(filed.length).min(MAX_LENGTH);
+            let here = u128::from_le_bytes(bytes_at(padded, start));
+            let differs = (here ^ u128::from_le_bytes(filed.bytes)) & MASKS[length] != 0;
+            let runs_on = (filed.edges.0 & is_word_at(start - 1))
+                | (filed.edges.1 & is_word_at(start + length));
+            compared(filed.id, !(differs | runs_on));
+        }
+    }
+}
+
+/// The offset of the key that will be compared least: one of rare bytes, in an uncrowded slot, and
+/// with a byte after it to go into the mark.
+fn best_key(bytes: &[u8], slot_sizes: &[u32]) -> Option<usize> {
+    let cost = |(offset, key): &(usize, &[u8])| {
+        let commonness: u32 = key.iter().map(|byte| COMMONNESS[usize::from(*byte)]).sum();
+        let is_last = offset + KEY == bytes.len();
+        commonness + 10 * slot_sizes[hash(key_of(key), SLOT_BITS)] + 25 * u32::from(is_last)
+    };
+    let best = bytes.windows(KEY).enumerate().min_by_key(cost);
+    best.map(|(offset, _)| offset)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn it_agrees_with_a_plain_search(
+            wanted in proptest::collection::vec(("[ab .]{1,16}", proptest::bool::ANY, proptest::bool::ANY), 1..30),
+            filler in "[ab .]{0,600}",
+        ) {
+            let text = format!("{filler}{}", wanted[0].0).into_bytes();
+            let literals: Vec<Literal> = (wanted.iter().zip(0..))
+                .map(|((bytes, starts, ends), id)| Literal { bytes: bytes.as_bytes().into(), edges: (*starts, *ends), id })
+                .collect();
+            let mut found = vec![false; literals.len()];
+            Literals::new(&literals).find(&text, |id, is_there| found[id as usize] |= is_there);
+
+            let is_word_at = |at: usize| text.get(at).copied().is_some_and(is_word);
+            for Literal { bytes, edges, id } in &literals {
+                let is_at = |at: usize| {
+                    text[at..].starts_with(bytes)
+                        && !(edges.0 && is_word_at(at.wrapping_sub(1)))
+                        && !(edges.1 && is_word_at(at + bytes.len()))
+                };
+                proptest::prop_assert_eq!(found[*id as usize], (0..text.len()).any(is_at));
             }
         }
     }

@@ -1,20 +1,21 @@
 //! Runs the rules' patterns. Only those that get through the sieve are ever compiled.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::OnceLock;
 
-use regex_automata::Input;
-use regex_automata::meta::{self, Cache, Regex};
-use regex_automata::nfa::thompson::WhichCaptures;
-use regex_automata::util::syntax;
+use foldhash::HashMap;
+use regex_syntax::hir::Hir;
 
-use super::sieve::{Need, Sieve, SieveBuilder};
+use super::automaton::Automaton;
+use super::formula::Need;
+use super::reduce::Reducer;
+use super::sieve::Sieve;
+use super::terms::Terms;
 use super::{Rule, Target};
 use crate::scan::Severity;
-use crate::text::pattern;
 
-/// Terms may name other terms, but a loop among them must end.
-const MAX_TERM_DEPTH: usize = 5;
+const CHECKED: &str = "patterns are checked when tested or loaded";
 
 #[derive(Debug, Clone, Copy)]
 pub struct PatternId(usize);
@@ -39,67 +40,33 @@ pub struct Compiled {
 
 struct Pattern {
     written: String,
-    compiled: OnceLock<Regex>,
-    /// A regex builds its automaton as it runs. Threads take turns with it, rather than each
-    /// building their own.
-    #[expect(
-        clippy::vec_box,
-        reason = "a cache is large, and is moved on every search"
-    )]
-    idle_caches: Mutex<Vec<Box<Cache>>>,
+    parsed: OnceLock<Hir>,
+    compiled: OnceLock<Automaton>,
 }
 
 pub struct Matcher {
     patterns: Vec<Pattern>,
-    terms: HashMap<String, PatternId>,
-    definitions: BTreeMap<String, String>,
+    terms: Terms,
+    /// The pattern that is just one term, by that term's name.
+    by_term: HashMap<String, PatternId>,
     clauses: Vec<Compiled>,
     /// Its goals are each clause's `all`, and then each clause's `all` and `from` together.
     sieve: Sieve,
 }
 
-/// Replaces each `{term}` with its pattern.
-pub fn expand(pattern: &str, terms: &BTreeMap<String, String>) -> String {
-    let mut expanded = pattern.to_owned();
-    for _ in 0..MAX_TERM_DEPTH {
-        let next = pattern!(r"\{([a-z_]+)\}").replace_all(&expanded, |found: &regex::Captures| {
-            terms
-                .get(&found[1])
-                .map_or(found[0].into(), |term| format!("(?:{term})"))
-        });
-        if next == expanded {
-            break;
-        }
-        expanded = next.into_owned();
+impl Pattern {
+    fn parsed(&self, terms: &Terms) -> &Hir {
+        let parse = || terms.parse(&self.written).expect(CHECKED);
+        self.parsed.get_or_init(parse)
     }
-    expanded
-}
-
-/// Patterns see normalised text as bytes: Unicode classes would take ten times as long to compile.
-pub fn compile(source: &str) -> Result<Regex, String> {
-    // The sieve has done a prefilter's work already, and passages are too short to repay one.
-    let config = meta::Config::new()
-        .auto_prefilter(false)
-        .onepass(false)
-        .utf8_empty(false)
-        .which_captures(WhichCaptures::Implicit);
-    let built = Regex::builder()
-        .configure(config)
-        .syntax(syntax::Config::new().unicode(false).utf8(false))
-        .build(source);
-    built.map_err(|error| {
-        error
-            .syntax_error()
-            .map_or_else(|| error.to_string(), ToString::to_string)
-    })
 }
 
 struct Builder<'a> {
-    terms: &'a BTreeMap<String, String>,
+    terms: &'a Terms,
     patterns: Vec<Pattern>,
     ids: HashMap<String, PatternId>,
     needs: HashMap<usize, Option<Need>>,
-    sieve: SieveBuilder,
+    reducer: Reducer<'a>,
 }
 
 impl Builder<'_> {
@@ -107,8 +74,8 @@ impl Builder<'_> {
         *self.ids.entry(written.into()).or_insert_with(|| {
             self.patterns.push(Pattern {
                 written: written.into(),
+                parsed: OnceLock::new(),
                 compiled: OnceLock::new(),
-                idle_caches: Mutex::default(),
             });
             PatternId(self.patterns.len() - 1)
         })
@@ -117,12 +84,12 @@ impl Builder<'_> {
     fn need<'p>(&mut self, patterns: impl IntoIterator<Item = &'p PatternId>) -> Option<Need> {
         let of_pattern = |PatternId(index): &PatternId| {
             *self.needs.entry(*index).or_insert_with(|| {
-                self.sieve
-                    .pattern(&self.patterns[*index].written, self.terms)
+                self.reducer
+                    .pattern(self.patterns[*index].parsed(self.terms))
             })
         };
         let each: Vec<Option<Need>> = patterns.into_iter().map(of_pattern).collect();
-        self.sieve.all(each)
+        self.reducer.formulas.all(each)
     }
 
     fn clause(&mut self, number: usize, rule: &Rule, clause: &super::Clause) -> Compiled {
@@ -161,22 +128,22 @@ impl Builder<'_> {
 impl Matcher {
     pub fn new<'a>(
         rules: impl Iterator<Item = &'a Rule>,
-        terms: &BTreeMap<String, String>,
+        definitions: &BTreeMap<String, String>,
     ) -> Matcher {
+        let terms = Terms::new(definitions);
         let mut builder = Builder {
-            terms,
+            terms: &terms,
             patterns: Vec::new(),
-            ids: HashMap::new(),
-            needs: HashMap::new(),
-            sieve: SieveBuilder::new(terms),
+            ids: HashMap::default(),
+            needs: HashMap::default(),
+            reducer: Reducer::new(&terms),
         };
         let clauses = rules.flat_map(|rule| rule.clauses.iter().map(move |clause| (rule, clause)));
         let clauses: Vec<Compiled> = clauses
             .enumerate()
             .map(|(number, (rule, clause))| builder.clause(number, rule, clause))
             .collect();
-        let definitions = terms.clone();
-        let terms = terms
+        let by_term = definitions
             .keys()
             .map(|name| (name.clone(), builder.pattern(&format!("{{{name}}}"))))
             .collect();
@@ -191,11 +158,11 @@ impl Matcher {
                 .map(|clause| builder.need(clause.all.iter().chain(&clause.from))),
         );
         Matcher {
+            sieve: Sieve::new(builder.reducer.formulas, &goals),
             patterns: builder.patterns,
             terms,
-            definitions,
+            by_term,
             clauses,
-            sieve: builder.sieve.build(&goals),
         }
     }
 
@@ -210,45 +177,50 @@ impl Matcher {
         goals.filter_map(move |goal| self.clauses.get(goal.checked_sub(first)?))
     }
 
-    pub fn regex(&self, PatternId(index): PatternId) -> &Regex {
-        let pattern = &self.patterns[index];
-        pattern.compiled.get_or_init(|| {
-            compile(&expand(&pattern.written, &self.definitions))
-                .expect("patterns are checked when tested or loaded")
-        })
+    fn hir(&self, PatternId(index): PatternId) -> Hir {
+        self.terms.fill_in(self.patterns[index].parsed(&self.terms))
+    }
+
+    fn automaton(&self, pattern: PatternId) -> &Automaton {
+        let compile = || Automaton::new(&self.hir(pattern)).expect(CHECKED);
+        self.patterns[pattern.0].compiled.get_or_init(compile)
     }
 
     pub fn is_match(&self, pattern: PatternId, text: &str) -> bool {
-        let regex = self.regex(pattern);
-        let idle = || {
-            let caches = self.patterns[pattern.0].idle_caches.lock();
-            caches.unwrap_or_else(PoisonError::into_inner)
-        };
-        let spare = idle().pop();
-        let mut cache = spare.unwrap_or_else(|| Box::new(regex.create_cache()));
-        let found = regex.search_half_with(&mut cache, &Input::new(text).earliest(true));
-        idle().push(cache);
-        found.is_some()
+        self.automaton(pattern).is_match(text)
+    }
+
+    /// Whether the pattern could match in some part of `text`.
+    pub fn may_match_within(&self, pattern: PatternId, text: &str) -> bool {
+        let automaton = self.automaton(pattern);
+        automaton.is_anchored() || automaton.is_match(text)
+    }
+
+    pub fn end_of_first(&self, pattern: PatternId, text: &str) -> Option<usize> {
+        self.automaton(pattern).end_of_first(text)
+    }
+
+    pub fn find_iter(&self, pattern: PatternId, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.automaton(pattern)
+            .find_iter(text, move || self.hir(pattern))
     }
 
     pub fn drop_caches(&self) {
-        for pattern in &self.patterns {
-            let caches = pattern.idle_caches.lock();
-            caches.unwrap_or_else(PoisonError::into_inner).clear();
-        }
+        let compiled = (self.patterns.iter()).filter_map(|pattern| pattern.compiled.get());
+        compiled.for_each(Automaton::drop_caches);
     }
 
     /// Whether a term from `assets/rules/` occurs in normalised text.
     pub fn has(&self, term: &str, text: &str) -> bool {
-        !text.is_empty() && self.is_match(self.terms[term], text)
+        !text.is_empty() && self.is_match(self.term(term), text)
     }
 
-    pub fn term(&self, term: &str) -> &Regex {
-        self.regex(self.terms[term])
+    pub fn term(&self, term: &str) -> PatternId {
+        self.by_term[term]
     }
 
     #[cfg(test)]
-    pub fn sources(&self) -> impl Iterator<Item = String> {
-        (self.patterns.iter()).map(|pattern| expand(&pattern.written, &self.definitions))
+    pub fn patterns(&self) -> impl Iterator<Item = PatternId> + use<> {
+        (0..self.patterns.len()).map(PatternId)
     }
 }

@@ -1,8 +1,12 @@
 //! The rules as data: `assets/rules/` and the user's own, with the words they are built from.
 
+mod automaton;
+mod formula;
 mod literals;
 mod matcher;
+mod reduce;
 mod sieve;
+mod terms;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,7 +18,9 @@ use crate::config::{self, Config};
 use crate::error::Result;
 use crate::snapshot::Hash;
 use crate::text;
+use automaton::Automaton;
 pub use matcher::{Compiled, Matcher};
+use terms::Terms;
 
 static BUNDLED: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/rules");
 
@@ -218,9 +224,11 @@ impl Rulebook {
                 "`{id}` needs `match = [{{ all = ['a pattern'] }}]`"
             ));
         }
+        let terms = Terms::new(&self.terms);
         for pattern in rule.patterns() {
             pattern.insert_str(0, "(?i)");
-            let compiled = matcher::compile(&matcher::expand(pattern, &self.terms));
+            let compiled =
+                (terms.parse(pattern)).and_then(|parsed| Automaton::new(&terms.fill_in(&parsed)));
             compiled.map_err(|error| format!("`{id}` has a pattern that is not valid: {error}"))?;
         }
         self.rules.insert(
@@ -305,6 +313,11 @@ impl Rulebook {
     /// Frees the compiled patterns too. The next scan builds the few that it needs.
     pub fn drop_matcher(&self) {
         *self.built_matcher() = None;
+    }
+
+    /// Does now what the first scan would have to wait for.
+    pub fn prepare(&self) {
+        self.matcher();
     }
 
     /// Built on first use, since commands that scan nothing should not pay for it.
