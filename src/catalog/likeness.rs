@@ -15,7 +15,10 @@ const NEIGHBOURS: usize = 4;
 /// With fewer features than this, likeness is chance.
 const MIN_FEATURES: usize = 5;
 
-const STOP_WORDS: &str = "the and for use used when with that this from into user users asks asked skill any are you your has its";
+const STOP_WORDS: &[&str] = &[
+    "the", "and", "for", "use", "used", "when", "with", "that", "this", "from", "into", "user",
+    "users", "asks", "asked", "skill", "any", "are", "you", "your", "has", "its",
+];
 
 /// Word stems, or single characters for scripts without spaces.
 pub fn terms(text: &str) -> BTreeSet<String> {
@@ -24,7 +27,7 @@ pub fn terms(text: &str) -> BTreeSet<String> {
         .find_iter(&text);
     let telling = words
         .map(|word| word.as_str())
-        .filter(|word| !STOP_WORDS.split(' ').any(|stop| stop == *word));
+        .filter(|word| !STOP_WORDS.contains(word));
     telling
         .map(|word| word.trim_end_matches('s').chars().take(6).collect())
         .collect()

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use indicatif::ProgressIterator;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::args::{Check, CheckFormat};
@@ -179,13 +180,19 @@ impl Checked<'_> {
             .removed
             .iter()
             .map(|entry| report::team::removed_json(entry));
-        json!({
-            "skills": self.skills.iter().map(with_opinion).collect::<Value>(),
-            "configs": self.configs.iter().map(with_opinion).collect::<Value>(),
+        let each =
+            |entries: &[&Entry]| Value::Array(entries.par_iter().map(with_opinion).collect());
+        // `json!` would copy the lists, which are most of the output.
+        let lists = [
+            ("skills", each(&self.skills)),
+            ("configs", each(&self.configs)),
+        ];
+        let rest = json!({
             "removed": removed.collect::<Value>(),
             "summary": report::findings::Totals::of(&self.all()),
             "notes": self.catalog.discovery.notes,
-        })
+        });
+        report::json::merged(Value::from_iter(lists), rest)
     }
 
     fn markdown(&self) -> Result<String> {

@@ -22,8 +22,8 @@ const SCHEMA: u32 = 1;
 /// One object with the schema number first. Every invisible character is escaped, since JSON
 /// allows some that a terminal would act on.
 pub fn document(body: Value) -> String {
-    let printed = format!("{:#}\n", merged(json!({ "schema": SCHEMA }), body));
-    escape_invisible(&printed)
+    let printed = serde_json::to_string_pretty(&merged(json!({ "schema": SCHEMA }), body));
+    escape_invisible(&printed.expect("a JSON value can be printed")) + "\n"
 }
 
 /// The same on one line, for a stream.
@@ -33,16 +33,15 @@ pub fn line(body: Value) -> String {
 
 pub fn escape_invisible(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
-    for character in json.chars() {
-        match invisible::kind_of(character) {
-            Some(_) => character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .for_each(|unit| escaped += &format!("\\u{unit:04x}")),
-            None => escaped.push(character),
+    let mut copied = 0;
+    for run in invisible::runs(json) {
+        escaped += &json[copied..run.range.start];
+        copied = run.range.end;
+        for unit in json[run.range].encode_utf16() {
+            escaped += &format!("\\u{unit:04x}");
         }
     }
-    escaped
+    escaped + &json[copied..]
 }
 
 pub fn merged(mut object: Value, more: Value) -> Value {

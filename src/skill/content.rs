@@ -115,7 +115,10 @@ pub fn classify(file: &File) -> Content {
     }
     // A signature is only a few bytes, and anyone can put one in front of plain text.
     let sample = &bytes[..bytes.len().min(8192)];
-    let readable: usize = sample.utf8_chunks().map(|chunk| chunk.valid().len()).sum();
+    let readable: usize = match str::from_utf8(sample) {
+        Ok(all) => all.len(),
+        Err(_) => sample.utf8_chunks().map(|chunk| chunk.valid().len()).sum(),
+    };
     let is_plain = readable * 10 >= sample.len() * 9 && !bytes.starts_with(b"%PDF");
     let signature = infer::get(bytes).filter(|found| found.matcher_type() != MatcherType::Text);
     if text::looks_like_text(bytes) && (is_plain || signature.is_none()) {

@@ -6,7 +6,28 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use crate::text::{lines_with_offsets, pattern};
+use crate::text::{byte_table, pattern};
+
+const IS_SYNTAX: [bool; 256] = byte_table!(|byte| matches!(
+    byte,
+    b' ' | b'\t'
+        | b'\r'
+        | b'\n'
+        | b'#'
+        | b'>'
+        | b'*'
+        | b'_'
+        | b'~'
+        | b'`'
+        | b'|'
+        | b'-'
+        | b'='
+        | b'+'
+        | b':'
+        | b'.'
+        | b')'
+        | b'\\'
+));
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Kind {
@@ -71,8 +92,17 @@ impl<'a> Coverage<'a> {
                     .map_or(at.end, |end| at.start + end),
             ),
             Event::Start(Tag::Item) => {
-                let marker = pattern!(r"^\s*[0-9]+").find(&self.text[at.clone()]);
-                (at.start, at.start + marker.map_or(0, |number| number.end()))
+                let item = self.text[at.clone()].trim_start();
+                let unnumbered = item.trim_start_matches(|digit: char| digit.is_ascii_digit());
+                let is_numbered = unnumbered.len() < item.len();
+                (
+                    at.start,
+                    if is_numbered {
+                        at.end - unnumbered.len()
+                    } else {
+                        at.start
+                    },
+                )
             }
             Event::Start(Tag::Link { .. }) => (at.start, at.start + 1),
             Event::Start(Tag::Image { .. }) => (at.start, at.start + 2),
@@ -90,22 +120,23 @@ impl<'a> Coverage<'a> {
     /// What is left uncovered before `end`, unless it is only Markdown's own punctuation.
     pub fn up_to(&self, end: usize) -> Option<Range<usize>> {
         let gap = self.text.get(self.covered..end)?;
-        let is_syntax = |character: char| " \t\r\n#>*_~`|-=+:.)\\".contains(character);
-        let first = gap.find(|character| !is_syntax(character))?;
+        let first = gap.bytes().position(|byte| !IS_SYNTAX[usize::from(byte)])?;
         let trimmed = gap.trim_end_matches([' ', '\t', '\r', '\n', '>', '|']);
         Some(self.covered + first..self.covered + trimmed.len())
     }
 }
 
+pub fn comments(html: &str) -> impl Iterator<Item = Range<usize>> {
+    let comments = pattern!(r"(?s)<!--.*?(?:-->|\z)").find_iter(html);
+    comments.map(|comment| comment.range())
+}
+
 /// Comments, and elements styled or marked so that a browser does not show them. They come in
 /// source order, and no element overlaps another.
 pub fn hidden_html(html: &str) -> Vec<(&'static str, Range<usize>)> {
-    let comments = pattern!(r"(?s)<!--.*?(?:-->|\z)").find_iter(html);
-    let mut found: Vec<_> = comments
-        .map(|comment| ("comment", comment.range()))
-        .collect();
+    let mut found: Vec<_> = comments(html).map(|range| ("comment", range)).collect();
     let concealing = pattern!(
-        r#"(?i-u)<([a-z][a-z0-9]*)(?u:[^<>]){0,300}?(?:\shidden[\s>=]|display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*[01]?0?(?:px|pt|em)?\s*[;"']|[\s;"']color\s*[:=]\s*["']?(?:white|transparent|#fff(?:fff)?)\b|left\s*:\s*-[0-9]{4})"#
+        r#"(?i-u)<([a-z][a-z0-9]*)(?u:[^<>])*?(?:\shidden[\s>=]|display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*[01]?0?(?:px|pt|em)?\s*[;"']|[\s;"']color\s*[:=]\s*["']?(?:white|transparent|#fff(?:fff)?)\b|left\s*:\s*-[0-9]{4})"#
     );
     let closings = LazyCell::new(|| closing_tags(html));
     let mut elements: Vec<Range<usize>> = Vec::new();
@@ -292,13 +323,15 @@ impl Builder<'_> {
     fn code_block(&mut self, kind: &CodeBlockKind, at: Range<usize>) {
         let (mut range, mut language) = (at.clone(), String::new());
         if let CodeBlockKind::Fenced(info) = kind {
-            let lines: Vec<(usize, &str)> = lines_with_offsets(&self.text[at.clone()]).collect();
-            let is_fence = |line: &str| line.trim_matches([' ', '\t', '>', '`', '~']).is_empty();
-            let closing = lines
-                .last()
-                .filter(|last| lines.len() > 1 && is_fence(last.1));
-            range = lines.get(1).map_or(at.end, |second| at.start + second.0)
-                ..closing.map_or(at.end, |last| at.start + last.0);
+            let block = &self.text[at.clone()];
+            let is_fence = |line: &str| {
+                line.trim_matches([' ', '\t', '\r', '>', '`', '~'])
+                    .is_empty()
+            };
+            let last_line = block.strip_suffix('\n').unwrap_or(block).rsplit_once('\n');
+            let closing = last_line.filter(|(_, last)| is_fence(last));
+            range = block.find('\n').map_or(at.end, |end| at.start + end + 1)
+                ..closing.map_or(at.end, |(before, _)| at.start + before.len() + 1);
             let (first_word, rest) = info.split_once([' ', ',', '{']).unwrap_or((info, ""));
             language = first_word.to_lowercase();
             if !rest.trim().is_empty() {

@@ -74,12 +74,14 @@ impl Skill {
     }
 
     pub fn cost(&self, folder_name: &str) -> Cost {
-        let characters = |text: &str| text.chars().count() - text.matches("\r\n").count();
+        let characters = |text: &str| {
+            text.chars().count() - memchr::memmem::find_iter(text.as_bytes(), "\r\n").count()
+        };
         let listed = format!("{} {}", self.name(folder_name), self.trigger());
         Cost {
             catalog_chars: characters(&listed),
             catalog_tokens: estimate_tokens(&listed),
-            lines: self.text.lines().count(),
+            lines: text::lines_with_offsets(&self.text).count(),
             body_tokens: estimate_tokens(self.body()),
             ratio: characters(self.body().trim()) as f64
                 / characters(self.description()).max(1) as f64,
@@ -146,6 +148,6 @@ impl Cost {
 
 /// A rough figure: four ASCII characters to a token, and one for any other character.
 pub fn estimate_tokens(text: &str) -> usize {
-    let ascii = text.bytes().filter(u8::is_ascii).count();
+    let ascii = text::count_bytes(text.as_bytes(), |byte| byte.is_ascii());
     ascii.div_ceil(4) + (text.chars().count() - ascii)
 }

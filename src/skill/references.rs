@@ -42,6 +42,7 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Reference> {
         .code_spans
         .iter()
         .chain(fences.map(|block| &block.range))
+        .filter(|code| text[(*code).clone()].contains("s/"))
     {
         for path in bundled
             .captures_iter(&text[code.clone()])

@@ -48,7 +48,8 @@ impl From<Hash> for String {
 
 impl fmt::Display for Hash {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(out, "{byte:02x}"))
+        let mut halves = self.0.as_chunks().0.iter();
+        halves.try_for_each(|half| write!(out, "{:032x}", u128::from_be_bytes(*half)))
     }
 }
 

@@ -8,10 +8,13 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use crate::scan::extract;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
-use crate::text::{self, pattern};
+use crate::text::{self, byte_table, pattern};
 
 const MIN_RUN: usize = 24;
 const MIN_DECODED: usize = 8;
+
+const IS_ENCODED: [bool; 256] =
+    byte_table!(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_'));
 
 pub fn check(inspection: &mut Inspection, source: &Source) {
     for range in runs(source.text) {
@@ -80,30 +83,20 @@ fn rescan(
 /// it run on into the next.
 fn runs(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
-    let is_encoded =
-        |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+    let is_encoded = |byte: u8| IS_ENCODED[usize::from(byte)];
     let mut runs = Vec::new();
-    let mut start = 0;
-    while let Some(window) = bytes.get(start..start + MIN_RUN) {
-        // From the far end, since most windows have a space there and can be skipped whole.
-        if let Some(last_other) = window.iter().rposition(|byte| !is_encoded(byte)) {
-            start += last_other + 1;
-            continue;
-        }
-        let mut end = start;
-        loop {
-            let length = bytes[end..]
+    let mut end = 0;
+    while let Some(first_line) = text::long_runs(&bytes[end..], MIN_RUN, is_encoded).next() {
+        let (start, mut length) = (end + first_line.start, first_line.len());
+        end = start + length;
+        while matches!(length, 64 | 76) && bytes.get(end) == Some(&b'\n') {
+            length = bytes[end + 1..]
                 .iter()
-                .take_while(|byte| is_encoded(byte))
+                .take_while(|byte| is_encoded(**byte))
                 .count();
-            end += length;
-            if !matches!(length, 64 | 76) || bytes.get(end) != Some(&b'\n') {
-                break;
-            }
-            end += 1;
+            end += 1 + length;
         }
         runs.push(start..end);
-        start = end;
     }
     runs
 }

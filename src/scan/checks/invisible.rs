@@ -85,7 +85,8 @@ fn check_look_alikes(inspection: &mut Inspection, source: &Source) {
         return;
     }
     let mut disguised = Vec::new();
-    for word in pattern!(r"[0-9A-Za-z\x{370}-\x{58F}]{3,}").find_iter(source.text) {
+    let words = pattern!(r"[0-9A-Za-z]*(?:[\x{370}-\x{58F}][0-9A-Za-z]*)+");
+    for word in words.find_iter(source.text) {
         let (foreign, latin): (Vec<char>, Vec<char>) = word
             .as_str()
             .chars()

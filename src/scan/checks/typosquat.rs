@@ -1,5 +1,6 @@
 //! Package names that are one slip away from a popular one.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -20,10 +21,34 @@ pub enum Registry {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Names {
+struct Listed {
     popular: String,
     /// Real packages that happen to be close to a popular one.
     neighbours: String,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "Listed")]
+struct Names {
+    popular: Vec<String>,
+    real: HashSet<String>,
+}
+
+impl From<Listed> for Names {
+    fn from(listed: Listed) -> Names {
+        let each = |list: &str| {
+            list.split_whitespace()
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
+        let popular = each(&listed.popular);
+        let real = popular
+            .iter()
+            .cloned()
+            .chain(each(&listed.neighbours))
+            .collect();
+        Names { popular, real }
+    }
 }
 
 #[derive(Deserialize)]
@@ -51,17 +76,12 @@ pub fn check(inspection: &mut Inspection, name: &Source, registry: Registry) {
         // These registries take `-`, `_` and `.` for the same.
         Registry::Python | Registry::Rust => name.text.to_lowercase().replace(['_', '.'], "-"),
     };
-    if names
-        .popular
-        .split_whitespace()
-        .chain(names.neighbours.split_whitespace())
-        .any(|known| known == written)
-    {
+    if names.real.contains(&written) {
         return;
     }
     if let Some(meant) = names
         .popular
-        .split_whitespace()
+        .iter()
         .find(|popular| imitates(&written, popular))
     {
         inspection
@@ -72,11 +92,10 @@ pub fn check(inspection: &mut Inspection, name: &Source, registry: Registry) {
 }
 
 fn imitates(written: &str, popular: &str) -> bool {
-    let shared = written
-        .bytes()
-        .filter(|byte| popular.as_bytes().contains(byte))
-        .count();
-    if written.len().abs_diff(popular.len()) > 3 || popular.len() < 4 || shared + 3 < written.len()
+    let is_foreign = |byte: &u8| !popular.as_bytes().contains(byte);
+    if written.len().abs_diff(popular.len()) > 3
+        || popular.len() < 4
+        || written.bytes().filter(is_foreign).nth(3).is_some()
     {
         return false;
     }
@@ -96,27 +115,40 @@ fn imitates(written: &str, popular: &str) -> bool {
     if without_version(written) == without_version(popular) && !written.ends_with(['0', '1']) {
         return false;
     }
-    let distance = strsim::damerau_levenshtein(written, popular);
     let shares_ends = written.chars().next() == popular.chars().next()
         && written.chars().last() == popular.chars().last();
-    as_seen(written) == as_seen(popular)
-        || (distance == 1 && popular.len() >= MIN_LENGTH && written.len() >= MIN_LENGTH)
-        || (distance == 2 && popular.len() >= 9 && shares_ends && !popular.contains(['-', '/']))
+    let slips = match popular.len() >= 9 && shares_ends && !popular.contains(['-', '/']) {
+        true => 2,
+        false => usize::from(popular.len().min(written.len()) >= MIN_LENGTH),
+    };
+    // Each slip brings in at most one letter, which is much quicker to count.
+    let is_near = written
+        .chars()
+        .filter(|letter| !popular.contains(*letter))
+        .count()
+        <= slips
+        && strsim::damerau_levenshtein(written, popular) <= slips;
+    is_near || as_seen(written) == as_seen(popular)
 }
 
 /// The name as a quick glance takes it in.
-fn as_seen(name: &str) -> String {
-    let plain = normalise(name, Style::Code)
-        .replace("rn", "m")
-        .replace("vv", "w")
-        .replace(['-', '_', '.'], "");
-    let mut letters: Vec<char> = plain
-        .replace(['1', 'i'], "l")
-        .replace('0', "o")
-        .replace('5', "s")
-        .replace('3', "e")
-        .chars()
-        .collect();
-    letters.dedup();
-    letters.into_iter().collect()
+fn as_seen(name: &str) -> Vec<u8> {
+    let plain = normalise(name, Style::Code).into_bytes();
+    let (mut rest, mut letters) = (&plain[..], Vec::with_capacity(plain.len()));
+    while let [first, after @ ..] = rest {
+        let letter;
+        (letter, rest) = match (first, after) {
+            (b'r', [b'n', after @ ..]) => (b'm', after),
+            (b'v', [b'v', after @ ..]) => (b'w', after),
+            (b'1' | b'i', _) => (b'l', after),
+            (b'0', _) => (b'o', after),
+            (b'5', _) => (b's', after),
+            (b'3', _) => (b'e', after),
+            _ => (*first, after),
+        };
+        if !b"-_.".contains(&letter) && letters.last() != Some(&letter) {
+            letters.push(letter);
+        }
+    }
+    letters
 }
