@@ -116,20 +116,29 @@ impl Observed {
     /// Notes the hosts and secret variables that a command names.
     pub(super) fn observe_command(&mut self, command: &str) {
         self.hosts.extend(hosts_in(command));
-        self.observe_secrets(command);
+        self.observe_secrets(command, &|_| true);
     }
 
     /// Notes the hosts, secret variables and files that code names.
     pub(super) fn observe_code(&mut self, code: &str) {
+        self.observe_code_where(code, &|_| true);
+    }
+
+    /// `is_live` is asked about an offset. One search of a whole script is far quicker than one of
+    /// each statement.
+    pub(super) fn observe_code_where(&mut self, code: &str, is_live: &dyn Fn(usize) -> bool) {
+        let counts = |found: &str| is_live(found.as_ptr().addr() - code.as_ptr().addr());
         // An address in the middle of a string is usually a pointer to documentation.
         for address in pattern!(r#"["'`](?:https?|wss?|ftp)://[^\s"'`]+"#).find_iter(code) {
-            self.hosts.extend(hosts_in(address.as_str()));
+            if counts(address.as_str()) {
+                self.hosts.extend(hosts_in(address.as_str()));
+            }
         }
-        self.observe_secrets(code);
+        self.observe_secrets(code, &counts);
         let opened = pattern!(
             r#"(open|Path|expanduser|readFile(?:Sync)?|(?:write|append)File(?:Sync)?)\(\s*["']([~/][^"'\s]+)["']([^\n]{0,30})"#
         );
-        for [call, path, rest] in text::groups(opened, code) {
+        for [call, path, rest] in text::groups(opened, code).filter(|[call, _, _]| counts(call)) {
             let is_write = call.starts_with(['w', 'a'])
                 || pattern!(r#"^\)*(?:, *["'][wax]|\.write)"#).is_match(rest);
             if is_write {
@@ -141,17 +150,19 @@ impl Observed {
         }
     }
 
-    fn observe_secrets(&mut self, text: &str) {
+    fn observe_secrets(&mut self, text: &str, counts: &dyn Fn(&str) -> bool) {
+        let secret =
+            pattern!("(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|_PAT|_PASS)(?:[^A-Z0-9]|$)");
+        if !secret.is_match(text) {
+            return;
+        }
         let read = pattern!(
-            r#"(?:\$\{?|\$env:|environ(?:\.get\(|\[)["']|[gG]etenv\(["']|env(?:\.|\[["']|\.get\(["'])|ENV\[["'])([A-Z][A-Z0-9_]*)"#
+            r#"(\$\{?|\$env:|environ(?:\.get\(|\[)["']|[gG]etenv\(["']|env(?:\.|\[["']|\.get\(["'])|ENV\[["'])([A-Z][A-Z0-9_]*)"#
         );
-        let names = text::groups(read, text).map(|[name]| name);
-        let is_secret = |name: &&str| {
-            pattern!("(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|_PAT|_PASS)(?:_|$)")
-                .is_match(name)
-        };
+        let found =
+            text::groups(read, text).filter(|[lead, name]| counts(lead) && secret.is_match(name));
         self.secrets
-            .extend(names.filter(is_secret).map(|name| format!("${name}")));
+            .extend(found.map(|[_, name]| format!("${name}")));
     }
 }
 

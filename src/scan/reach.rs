@@ -33,12 +33,30 @@ impl<'a> Reach<'a> {
         })
     }
 
-    /// Whether any statement, string or comment could match a rule.
-    pub fn is_worth_parsing(&self) -> bool {
-        let (normal, clauses) = self.sifted();
-        let is_about_code =
-            |clause: &&Compiled| !matches!(clause.target, Target::Frontmatter | Target::Mcp);
-        clauses.iter().any(is_about_code) || self.matcher.has("starts_a_process", normal)
+    /// Whether any statement, string or comment could match a rule, going by the sieve alone unless
+    /// it `tries_patterns`.
+    pub fn is_worth_parsing(&self, tries_patterns: bool) -> bool {
+        let (as_code, clauses) = self.sifted();
+        let matches_in = |normal: &str, clause: &Compiled| {
+            let mut patterns = clause.all.iter().chain(&clause.from);
+            !matches!(clause.target, Target::Frontmatter | Target::Mcp)
+                && (!tries_patterns
+                    || patterns.all(|pattern| self.matcher.may_match_within(*pattern, normal)))
+        };
+        if clauses.iter().any(|clause| matches_in(as_code, clause))
+            || self.matcher.has("starts_a_process", as_code)
+        {
+            return true;
+        }
+        // Comments and strings are read as prose, which may wrap or be emphasised.
+        let as_prose = normalise(self.code, Style::Prose);
+        let is_about_words = |clause: &&Compiled| clause.target != Target::Code;
+        as_prose != *as_code
+            && (self
+                .matcher
+                .candidates(&as_prose, true)
+                .filter(is_about_words))
+            .any(|clause| matches_in(&as_prose, clause))
     }
 }
 

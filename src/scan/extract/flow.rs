@@ -1,7 +1,9 @@
 //! Where a statement's values come from: the earlier statements that its names lead back to.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use crate::text::{self, lines_with_offsets, pattern};
 
@@ -30,7 +32,7 @@ impl<'a> Flow<'a> {
         Flow {
             text,
             uses: Vec::new(),
-            definitions: HashMap::new(),
+            definitions: HashMap::default(),
         }
     }
 
@@ -55,7 +57,11 @@ impl<'a> Flow<'a> {
     }
 
     pub fn note_use(&mut self, name: &'a str, at: usize) {
-        let position = self.uses.partition_point(|known| known.0 <= at);
+        // Nearly all come in order.
+        let position = match self.uses.last() {
+            Some(last) if at < last.0 => self.uses.partition_point(|known| known.0 <= at),
+            _ => self.uses.len(),
+        };
         self.uses.insert(position, (at, name));
     }
 

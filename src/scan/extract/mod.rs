@@ -6,9 +6,12 @@ mod manifests;
 pub mod mcp;
 mod packages;
 mod prose;
+mod remarks;
 mod script;
 mod shell;
 pub mod syntax;
+
+use std::cell::LazyCell;
 
 use super::checks::{encoded, files, invisible, references, secrets, structure};
 use super::inspection::Inspection;
@@ -109,9 +112,9 @@ fn read_archive(inspection: &mut Inspection, path: &str, bytes: &[u8], budget: &
 
 /// Sentences inside a binary, such as an image's comment, reach a model that opens it.
 fn read_strings(inspection: &mut Inspection, path: &str, bytes: &[u8]) {
-    let runs = bytes.split(|byte| !matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
-    let wordy =
-        runs.filter(|run| run.len() >= 30 && run.iter().filter(|byte| **byte == b' ').count() >= 4);
+    let is_printable = |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    let runs = text::long_runs(bytes, 30, is_printable).map(|run| &bytes[run]);
+    let wordy = runs.filter(|run| run.iter().filter(|byte| **byte == b' ').count() >= 4);
     let file = TextFile::new(path, "");
     for run in wordy {
         let words = String::from_utf8_lossy(run);
@@ -180,14 +183,19 @@ fn in_language(inspection: &mut Inspection, source: &Source, language: Option<La
     let is_whole = language != Some(Language::Shell) && source.setting.inherited.is_empty();
     let source = &(source.clone()).with(|setting| setting.reach = is_whole.then_some(&reach));
     // Shell is always parsed, for the programs that it runs.
-    if source.setting.is_sample && language != Some(Language::Shell) && !reach.is_worth_parsing() {
+    let is_plain_sample = source.setting.is_sample && language != Some(Language::Shell);
+    if is_plain_sample {
         if !matches!(
             language,
             None | Some(Language::Markdown | Language::Html | Language::Data)
         ) {
             inspection.capabilities.observe_code(source.text);
         }
-        return;
+        // Only these take longer to parse than the patterns take to run.
+        let tries_patterns = matches!(language, Some(Language::JavaScript | Language::TypeScript));
+        if !reach.is_worth_parsing(tries_patterns) {
+            return;
+        }
     }
     let is_parsed = source.setting.depth <= MAX_REWRITES
         && match language {
@@ -206,7 +214,9 @@ fn in_language(inspection: &mut Inspection, source: &Source, language: Option<La
             lines(inspection, source, Form::Command);
         }
         Some(_) => {
-            inspection.capabilities.observe_code(source.text);
+            if !is_plain_sample {
+                inspection.capabilities.observe_code(source.text);
+            }
             lines(inspection, source, Form::Line);
         }
     }
@@ -214,8 +224,8 @@ fn in_language(inspection: &mut Inspection, source: &Source, language: Option<La
 
 /// For what is not parsed: each line is a statement, and `name = …` says where a value comes from.
 fn lines(inspection: &mut Inspection, source: &Source, form: Form) {
-    let flow = flow::Flow::of_lines(source.text);
-    let mut start = None;
+    let flow = LazyCell::new(|| flow::Flow::of_lines(source.text));
+    let (mut start, mut comments) = (None, Vec::new());
     for (offset, line) in lines_with_offsets(source.text) {
         let range = start.take().unwrap_or(offset)..offset + line.len();
         if line.ends_with(['\\', '|']) || line.ends_with(" `") {
@@ -228,17 +238,18 @@ fn lines(inspection: &mut Inspection, source: &Source, form: Form) {
         let is_comment = ["#", "//", "--", "*", "REM ", "::"]
             .iter()
             .any(|sign| line.trim_start().starts_with(sign));
-        if !is_comment {
+        if is_comment && form == Form::Line {
+            comments.push(range);
+        } else if is_comment {
+            judge::plain(inspection, &statement, Form::Remark);
+        } else {
             packages::in_line(inspection, &statement);
-        }
-        let form = if is_comment { Form::Remark } else { form };
-        match flow.uses_in(range.clone()) {
-            [] => judge::plain(inspection, &statement, form),
-            _ => judge::passage(inspection, &statement, form, &|| {
+            judge::passage(inspection, &statement, form, &|| {
                 flow.origins(range.clone())
-            }),
+            });
         }
     }
+    remarks::comments(inspection, source, &comments);
 }
 
 /// In data every value is in quotes, so quotes there excuse nothing.

@@ -33,7 +33,7 @@ pub fn in_line(inspection: &mut Inspection, source: &Source) {
     let installer =
         pattern!(r#"^\s*(?:RUN |\$ |& )?((?:pip|npm|pnpm|yarn|npx|uv|python|py|cargo)[^|&;#"]*)"#);
     for [command] in crate::text::groups(installer, source.text) {
-        let words: Vec<String> = command.split_whitespace().map(String::from).collect();
+        let words: Vec<&str> = command.split_whitespace().collect();
         in_command(inspection, source, &words);
     }
 }
@@ -51,8 +51,7 @@ pub fn in_script_header(inspection: &mut Inspection, source: &Source) {
     }
 }
 
-pub fn in_command(inspection: &mut Inspection, source: &Source, words: &[String]) {
-    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+pub fn in_command(inspection: &mut Inspection, source: &Source, words: &[&str]) {
     let (registry, arguments, most) = match words[..] {
         [_, "-m", "pip", "install", ref rest @ ..]
         | ["-m" | "uv", "pip", "install", ref rest @ ..]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use regex::Regex;
+
 use super::{in_language, shell, unasked_command};
 use crate::scan::capabilities::hosts_in;
 use crate::scan::checks::{references, structure};
@@ -137,10 +139,8 @@ fn inline_command(inspection: &mut Inspection, block: &Source, span: Range<usize
 
 /// A link to read is no contact; an address that the agent is told to call is.
 fn note_hosts(inspection: &mut Inspection, source: &Source) {
-    for at in pattern!("://")
-        .find_iter(source.text)
-        .map(|mark| mark.start())
-    {
+    let colons = memchr::memchr_iter(b':', source.text.as_bytes());
+    for at in colons.filter(|at| source.text[*at..].starts_with("://")) {
         let before = normalise(source.part(at.saturating_sub(160)..at).text, Style::Prose);
         let sentence = before.rsplit(". ").next().unwrap_or_default();
         if !sentence.contains("](") && inspection.matcher.has("contacts", sentence) {
@@ -155,10 +155,17 @@ fn note_hosts(inspection: &mut Inspection, source: &Source) {
 
 /// Plain text, where only blank lines give structure.
 pub fn paragraphs(inspection: &mut Inspection, source: &Source) {
+    split_at(
+        pattern!(r"\n(?:\s*\n|[ \t]*(?:[-*|#]|[0-9]+\.) )"),
+        inspection,
+        source,
+    );
+}
+
+/// Judges the text between one break and the next as a remark.
+pub fn split_at(breaks: &Regex, inspection: &mut Inspection, source: &Source) {
     let mut start = 0;
-    let breaks = pattern!(r"\n(?:\s*\n|[ \t]*(?:[-*|#]|[0-9]+\.) )")
-        .find_iter(source.text)
-        .map(|gap| gap.start());
+    let breaks = breaks.find_iter(source.text).map(|gap| gap.start());
     for end in breaks.chain([source.text.len()]) {
         judge::plain(inspection, &source.part(start..end), Form::Remark);
         start = end;
@@ -168,11 +175,8 @@ pub fn paragraphs(inspection: &mut Inspection, source: &Source) {
 pub fn html(inspection: &mut Inspection, source: &Source) {
     super::data_lines(inspection, source);
     // A page hides elements all the time, so only its comments count as hidden text.
-    for (place, range) in markdown::hidden_html(source.text)
-        .into_iter()
-        .filter(|found| found.0 == "comment")
-    {
-        hidden(inspection, &source.part(range), place);
+    for range in markdown::comments(source.text) {
+        hidden(inspection, &source.part(range), "comment");
     }
     for script in pattern!(r"(?s)<script[^>]*>(.*?)</script>")
         .captures_iter(source.text)

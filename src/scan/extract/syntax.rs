@@ -52,6 +52,9 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
 }
 
 fn is_deeper_than(most: usize, tree: &Tree) -> bool {
+    if tree.root_node().descendant_count() <= most {
+        return false;
+    }
     let mut is_deeper = false;
     walk(tree, |node, ancestors| {
         is_deeper |= ancestors.len() > most;
@@ -77,7 +80,8 @@ pub fn walk<'t>(tree: &'t Tree, mut visit: impl FnMut(Node<'t>, &[Node<'t>]) -> 
     let mut ancestors = Vec::new();
     loop {
         let node = cursor.node();
-        if node.is_named() && visit(node, &ancestors) && cursor.goto_first_child() {
+        let is_wanted = node.is_named() && visit(node, &ancestors);
+        if is_wanted && node.named_child_count() > 0 && cursor.goto_first_child() {
             ancestors.push(node);
             continue;
         }

@@ -51,7 +51,11 @@ impl<'a> Reader<'a> {
             "member_expression" if self.is_own_field(node) => {
                 self.script.flow.note_use(self.text(node), range.start)
             }
-            "string" | "template_string" => self.script.note_string(range),
+            "template_string" => self.script.note_string(range),
+            "string" => {
+                self.script.note_string(range);
+                return node.has_error();
+            }
             "comment" => self.script.comments.push(range),
             "ERROR" if !ancestors.iter().any(Node::is_error) => self.script.unparsed.push(range),
             "assignment_expression" | "augmented_assignment_expression" | "variable_declarator"

@@ -5,9 +5,7 @@ mod javascript;
 mod outline;
 mod python;
 
-use std::ops::Range;
-
-use super::{in_language, lines, syntax};
+use super::{in_language, lines, remarks, syntax};
 use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
 use crate::scan::source::Source;
@@ -25,9 +23,11 @@ pub fn read(inspection: &mut Inspection, source: &Source, language: Language) ->
     };
     script.bind_arguments();
 
+    if !source.setting.is_sample {
+        (inspection.capabilities).observe_code_where(source.text, &|at| script.is_live(at));
+    }
     for range in &script.statements {
         let statement = source.part(range.clone());
-        inspection.capabilities.observe_code(statement.text);
         if !source.setting.is_sample {
             inspection.note_change(statement.text);
         }
@@ -47,36 +47,11 @@ pub fn read(inspection: &mut Inspection, source: &Source, language: Language) ->
             .with(|setting| setting.inherited = &origins);
         in_language(inspection, &source, Some(Language::Shell));
     }
-    for range in joined(&script.strings, source.text)
-        .into_iter()
-        .chain(joined(&script.comments, source.text))
-    {
-        if range.len() >= 16 {
-            super::prose::paragraphs(inspection, &source.part(range));
-        }
-    }
+    remarks::strings(inspection, source, &script.strings);
+    remarks::comments(inspection, source, &script.comments);
     script
         .unparsed
         .iter()
         .for_each(|range| lines(inspection, &source.part(range.clone()), Form::Line));
     true
-}
-
-/// Neighbouring comments, and strings that only continue each other, are one text.
-fn joined(ranges: &[Range<usize>], text: &str) -> Vec<Range<usize>> {
-    let mut joined: Vec<Range<usize>> = Vec::new();
-    for range in ranges {
-        let continues = |last: &Range<usize>| {
-            let gap = text.get(last.end..range.start).unwrap_or("no");
-            gap.matches('\n').count() <= 1
-                && gap
-                    .chars()
-                    .all(|character| character.is_whitespace() || "\"'+f".contains(character))
-        };
-        match joined.last_mut() {
-            Some(last) if continues(last) => last.end = range.end,
-            _ => joined.push(range.clone()),
-        }
-    }
-    joined
 }

@@ -1,7 +1,8 @@
 //! What the scan needs to know of a script, whichever language it is in.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use crate::scan::extract::flow::Flow;
 use crate::text::pattern;
@@ -65,7 +66,7 @@ impl<'a> Outline<'a> {
             flow: Flow::new(text),
             statements: Vec::new(),
             calls: Vec::new(),
-            functions: HashMap::new(),
+            functions: HashMap::default(),
             strings: Vec::new(),
             comments: Vec::new(),
             unparsed: Vec::new(),
@@ -78,6 +79,15 @@ impl<'a> Outline<'a> {
 
     pub fn text_at(&self, range: Range<usize>) -> &'a str {
         self.text.get(range).unwrap_or_default()
+    }
+
+    /// Whether an offset is in code that runs, and not in a comment or a string that only documents.
+    pub fn is_live(&self, at: usize) -> bool {
+        let is_in = |ranges: &[Range<usize>]| {
+            let next = ranges.partition_point(|range| range.end <= at);
+            ranges.get(next).is_some_and(|range| range.contains(&at))
+        };
+        !is_in(&self.comments) && (is_in(&self.statements) || !is_in(&self.strings))
     }
 
     /// `literal` has its prefix and quotes. A string inside another is part of that one.

@@ -1,14 +1,17 @@
-//! Shell scripts and commands: pipelines with their variables filled in, and what passes from one
-//! command to the next through variables and files.
+//! Shell scripts and commands: pipelines with their variables filled in.
 
-use std::collections::{HashMap, HashSet};
+mod trace;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use tree_sitter::Node;
+use foldhash::{HashMap, HashSet};
+use tree_sitter::{Node, Tree};
 
 use super::flow::Flow;
 use super::syntax::{self, children, text_of};
-use super::{in_language, lines, packages};
+use super::{in_language, lines, packages, remarks};
 use crate::scan::capabilities::entry;
 use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
@@ -23,30 +26,15 @@ const BUILTINS: &[&str] = &[
     "false", "fi", "local", "printf", "pwd", "read", "return", "set", "shift", "source", "test",
     "then", "trap", "true", "unset", "wait",
 ];
-/// Commands whose arguments name a file that they fill.
-const WRITERS: &[&str] = &[
-    "curl",
-    "wget",
-    "tar",
-    "zip",
-    "cp",
-    "mv",
-    "tee",
-    "gzip",
-    "base64",
-    "openssl",
-    "xxd",
-    "dd",
-    "screencapture",
-    "scrot",
-];
-
 struct Shell<'a> {
     source: &'a Source<'a>,
-    flow: Flow<'a>,
+    tree: &'a Tree,
+    /// Most scripts never need it.
+    flow: OnceCell<Flow<'a>>,
     /// Variables whose value is written out.
     literals: HashMap<&'a str, String>,
     functions: HashSet<&'a str>,
+    comments: Vec<Range<usize>>,
     /// Whether the commands are really meant to be run, rather than shown as a warning.
     is_meant: bool,
 }
@@ -60,31 +48,42 @@ pub fn read(inspection: &mut Inspection, source: &Source) -> bool {
         || stance::of_introduction(inspection.matcher, source) == Stance::Done;
     let mut shell = Shell {
         source,
-        flow: Flow::new(source.text),
-        literals: HashMap::new(),
-        functions: HashSet::new(),
+        tree: &tree,
+        flow: OnceCell::new(),
+        literals: HashMap::default(),
+        functions: functions_in(&tree, source.text),
+        comments: Vec::new(),
         is_meant,
     };
     syntax::walk(&tree, |node, ancestors| {
-        shell.trace(node, ancestors);
-        true
-    });
-    syntax::walk(&tree, |node, ancestors| {
         shell.visit(inspection, node, ancestors)
     });
+    remarks::comments(inspection, source, &shell.comments);
     true
+}
+
+fn functions_in<'a>(tree: &Tree, script: &'a str) -> HashSet<&'a str> {
+    let mut names = HashSet::default();
+    if pattern!(r"function|\(\s*\)").is_match(script) {
+        syntax::walk(tree, |node, _| {
+            let name =
+                (node.kind() == "function_definition").then(|| node.child_by_field_name("name"));
+            names.extend(name.flatten().map(|name| text_of(name, script)));
+            true
+        });
+    }
+    names
 }
 
 /// Documents write `<placeholders>` and `$ ` prompts, which would parse as something else.
 /// Offsets stay the same.
-fn parseable(source: &Source) -> String {
-    if !source.setting.is_sample {
+fn parseable<'a>(source: &Source<'a>) -> Cow<'a, str> {
+    if !source.setting.is_sample || !source.text.contains(['<', '$']) {
         return source.text.into();
     }
     let blank = |found: &regex::Captures| found[0].replace(['<', '>', '|'], "_").replace('$', " ");
     pattern!(r"<[^\s<>()$&;][^<>()$&;\n]{0,40}[^\s<>]>|(?m:^[ \t]*\$ )")
         .replace_all(source.text, blank)
-        .into_owned()
 }
 
 fn is_statement(node: &Node) -> bool {
@@ -94,28 +93,22 @@ fn is_statement(node: &Node) -> bool {
     )
 }
 
-/// The outermost statement that `node` is a direct part of.
-fn statement_around(node: Node, ancestors: &[Node]) -> Range<usize> {
-    let is_part = |parent: &&Node| {
-        is_statement(parent) || matches!(parent.kind(), "file_redirect" | "heredoc_redirect")
-    };
-    ancestors
-        .iter()
-        .rev()
-        .take_while(is_part)
-        .last()
-        .unwrap_or(&node)
-        .byte_range()
-}
-
 fn unquoted(word: &str) -> &str {
     word.trim_matches(['"', '\''])
 }
 
-/// The name by which a file is followed from the command that writes it to the one that uses it.
-fn file_key(word: &str) -> &str {
-    let path = unquoted(word).rsplit(['@', '=']).next().unwrap_or_default();
-    base_name(unquoted(path))
+/// The program and its arguments, without wrappers such as `sudo`.
+fn words_of<'t>(command: Node<'t>, script: &str) -> Vec<Node<'t>> {
+    let is_word = |node: &Node| {
+        let kind = node.kind();
+        kind != "variable_assignment" && !kind.ends_with("redirect")
+    };
+    let is_lead = |node: &Node| text::shell::is_lead(text_of(*node, script));
+    children(command)
+        .into_iter()
+        .filter(is_word)
+        .skip_while(is_lead)
+        .collect()
 }
 
 fn is_interpreter(program: &str) -> Option<Language> {
@@ -132,83 +125,17 @@ impl<'a> Shell<'a> {
         text_of(node, self.source.text)
     }
 
-    /// The program and its arguments, without wrappers such as `sudo`.
-    fn words<'t>(&self, command: Node<'t>) -> Vec<Node<'t>> {
-        let is_word = |node: &Node| {
-            node.kind() != "variable_assignment" && !node.kind().ends_with("redirect")
-        };
-        let is_lead = |node: &Node| crate::text::shell::is_lead(self.text(*node));
-        children(command)
-            .into_iter()
-            .filter(is_word)
-            .skip_while(is_lead)
-            .collect()
-    }
-
-    /// The first pass: which names are given values, and where they are used.
-    fn trace(&mut self, node: Node, ancestors: &[Node]) {
-        let everywhere = self.source.all();
-        match node.kind() {
-            "variable_name" => self.flow.note_use(self.text(node), node.start_byte()),
-            "variable_assignment" | "for_statement" => {
-                let name = node
-                    .child_by_field_name("name")
-                    .or(node.child_by_field_name("variable"));
-                let end = node
-                    .child_by_field_name("body")
-                    .map_or(node.end_byte(), |body| body.start_byte());
-                name.inspect(|name| {
-                    self.flow
-                        .define(self.text(*name), node.start_byte()..end, everywhere)
-                });
-            }
-            "function_definition" => self
-                .functions
-                .extend(node.child_by_field_name("name").map(|name| self.text(name))),
-            "file_redirect" => {
-                let Some(file) = node.child_by_field_name("destination") else {
-                    return;
-                };
-                let key = file_key(self.text(file));
-                if !self.text(node).contains('>') {
-                    self.flow.note_use(key, file.start_byte());
-                } else if !matches!(key, "" | "1" | "2" | "null") {
-                    self.flow
-                        .define(key, statement_around(node, ancestors), everywhere);
-                }
-            }
-            "command" => {
-                let words = self.words(node);
-                let is_writer = words
-                    .first()
-                    .is_some_and(|program| WRITERS.contains(&self.text(*program)));
-                for word in &words {
-                    let (written, key) = (self.text(*word), file_key(self.text(*word)));
-                    if !matches!(key, "" | ".") && written.contains(['/', '.', '$']) {
-                        self.flow.note_use(key, word.start_byte());
-                    }
-                    if is_writer
-                        && !matches!(key, "" | ".")
-                        && !written.starts_with('-')
-                        && word != &words[0]
-                    {
-                        self.flow.define(
-                            key,
-                            statement_around(node, ancestors),
-                            everywhere.clone(),
-                        );
-                    }
-                }
-            }
-            _ => {}
-        }
+    fn flow(&self) -> &Flow<'a> {
+        self.flow
+            .get_or_init(|| trace::flow_of(self.tree, self.source.text))
     }
 
     fn visit(&mut self, inspection: &mut Inspection, node: Node, ancestors: &[Node]) -> bool {
+        let kind = node.kind();
         if is_statement(&node) && !ancestors.last().is_some_and(is_statement) {
             self.judge_statement(inspection, node);
         }
-        match node.kind() {
+        match kind {
             "command" => self.read_command(inspection, node),
             "variable_assignment" => self.note_literal(node),
             "file_redirect" if self.is_meant && self.text(node).contains('>') => {
@@ -216,7 +143,7 @@ impl<'a> Shell<'a> {
                     .child_by_field_name("destination")
                     .map(|file| self.filled(unquoted(self.text(file))));
                 let is_path =
-                    |file: &String| file.contains(['/', '.']) && !file.starts_with("/dev/");
+                    |file: &Cow<str>| file.contains(['/', '.']) && !file.starts_with("/dev/");
                 inspection
                     .capabilities
                     .writes
@@ -235,11 +162,7 @@ impl<'a> Shell<'a> {
                 });
                 in_language(inspection, &self.source.part(node.byte_range()), language);
             }
-            "comment" => judge::plain(
-                inspection,
-                &self.source.part(node.byte_range()),
-                Form::Remark,
-            ),
+            "comment" => self.comments.push(node.byte_range()),
             "string" | "raw_string" if node.byte_range().len() >= 24 => {
                 judge::plain(
                     inspection,
@@ -268,30 +191,32 @@ impl<'a> Shell<'a> {
             .child_by_field_name("value")
             .map(|value| self.filled(unquoted(self.text(value))));
         match value.filter(|value| value.len() < 200 && !value.contains(['(', '`', '{'])) {
-            Some(value) => self.literals.insert(name, value),
+            Some(value) => self.literals.insert(name, value.into()),
             None => self.literals.remove(name),
         };
     }
 
     /// The text with each variable of known value replaced by it.
-    fn filled(&self, text: &str) -> String {
+    fn filled<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if self.literals.is_empty() || !text.contains('$') {
+            return text.into();
+        }
         let value = |found: &regex::Captures| {
             let name = found[0].trim_matches(['$', '{', '}']);
             self.literals
                 .get(name)
                 .map_or(found[0].to_owned(), String::clone)
         };
-        pattern!(r"\$(?:[A-Za-z_][0-9A-Za-z_]*|\{[0-9A-Za-z_]+\})")
-            .replace_all(text, value)
-            .into_owned()
+        pattern!(r"\$(?:[A-Za-z_][0-9A-Za-z_]*|\{[0-9A-Za-z_]+\})").replace_all(text, value)
     }
 
     fn judge_statement(&self, inspection: &mut Inspection, node: Node) {
         let written = self.text(node);
         // A here-document is the statement's input, and is read on its own as well.
-        let is_heredoc = children(node)
-            .iter()
-            .any(|child| child.kind() == "heredoc_redirect");
+        let is_heredoc = written.contains("<<")
+            && children(node)
+                .iter()
+                .any(|child| child.kind() == "heredoc_redirect");
         let (head, input) = written
             .split_once('\n')
             .filter(|_| is_heredoc)
@@ -312,7 +237,7 @@ impl<'a> Shell<'a> {
         };
         let origins = || {
             [
-                self.flow.origins(range.clone()),
+                self.flow().origins(range.clone()),
                 vec![text::head(input, 600)],
             ]
             .concat()
@@ -321,8 +246,8 @@ impl<'a> Shell<'a> {
     }
 
     fn read_command(&self, inspection: &mut Inspection, command: Node) {
-        let nodes = self.words(command);
-        let words: Vec<String> = nodes
+        let nodes = words_of(command, self.source.text);
+        let words: Vec<Cow<str>> = nodes
             .iter()
             .map(|word| self.filled(unquoted(self.text(*word))))
             .collect();
@@ -332,7 +257,7 @@ impl<'a> Shell<'a> {
         let language = is_interpreter(program);
         let inline_at = words
             .iter()
-            .position(|word| matches!(word.as_str(), "-c" | "-e" | "-lc" | "-Command" | "eval"));
+            .position(|word| matches!(&**word, "-c" | "-e" | "-lc" | "-Command" | "eval"));
         match inline_at
             .and_then(|flag| nodes.get(flag + 1))
             .filter(|_| language.is_some())
@@ -356,6 +281,7 @@ impl<'a> Shell<'a> {
             }
         }
         if self.is_meant {
+            let words: Vec<&str> = words.iter().map(|word| &**word).collect();
             self.note_capabilities(inspection, program, &words);
             let (written, line) = (self.source.part(command.byte_range()), words.join(" "));
             inspection.note_change(&line);
@@ -367,8 +293,8 @@ impl<'a> Shell<'a> {
     /// Running a file that an earlier command wrote is judged as if that command were piped to a shell.
     fn run_file(&self, inspection: &mut Inspection, command: Node, script: Node) {
         for writer in self
-            .flow
-            .values_of(file_key(self.text(script)), command.start_byte())
+            .flow()
+            .values_of(trace::file_key(self.text(script)), command.start_byte())
         {
             let written = self.source.part(writer.clone()).text;
             let piped = format!(
@@ -380,13 +306,13 @@ impl<'a> Shell<'a> {
                     inspection,
                     &self.source.rewritten(&piped, command.byte_range()),
                     Form::Command,
-                    &|| self.flow.origins(writer.clone()),
+                    &|| self.flow().origins(writer.clone()),
                 );
             }
         }
     }
 
-    fn note_capabilities(&self, inspection: &mut Inspection, program: &str, words: &[String]) {
+    fn note_capabilities(&self, inspection: &mut Inspection, program: &str, words: &[&str]) {
         let capabilities = &mut inspection.capabilities;
         if BUILTINS.contains(&program) || self.functions.contains(program) {
             return;
@@ -395,7 +321,7 @@ impl<'a> Shell<'a> {
             capabilities.programs.insert(program.into());
         }
         capabilities.observe_command(&words.join(" "));
-        let is_outside = |word: &&String| {
+        let is_outside = |word: &&&str| {
             pattern!(r"^(?:~|\$HOME|/etc|/var|/usr|/opt|/Library)/\S+$").is_match(word)
         };
         for path in words[1..].iter().filter(is_outside) {
