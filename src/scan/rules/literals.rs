@@ -10,10 +10,11 @@ const KEY: usize = 4;
 const SHORT_KEY: u32 = 0xFFFF;
 /// A literal is compared as one number, so only this much of it counts.
 const MAX_LENGTH: usize = 16;
-const SHORT_MARK_BITS: u32 = 13;
-const LONG_MARK_BITS: u32 = 15;
+const SHORT_MARK_BITS: u32 = 14;
+const LONG_MARK_BITS: u32 = 16;
 const SLOT_BITS: u32 = 14;
 const BLOCK: usize = 256;
+const BATCH: usize = 8;
 /// Room on each side of a block, for the literals whose keys are in it.
 const MARGIN: usize = MAX_LENGTH + 1;
 const PADDED: usize = BLOCK + 3 * MARGIN;
@@ -66,6 +67,10 @@ struct Filed {
     edges: Edges,
 }
 
+/// A literal's index in `filed`, times `BLOCK`, plus a place in the block.
+#[derive(Clone, Copy)]
+pub struct Comparison(u32);
+
 pub struct Literals {
     /// For the hash of a short key, a bit for each eighth of the bytes that may follow it: at the
     /// start of a word, and inside one.
@@ -108,6 +113,20 @@ impl Filed {
                 literal.edges.1 && length == literal.bytes.len(),
             ),
         }
+    }
+
+    /// Whether it is there, with its key at this place in the block.
+    #[inline(always)]
+    fn is_at(&self, padded: &[u8; PADDED], at: usize) -> bool {
+        // The bounds hold anyway. Stating them spares a check of each index.
+        let start = MARGIN + at - usize::from(self.offset) % MAX_LENGTH;
+        let length = usize::from(self.length).min(MAX_LENGTH);
+        let here = u128::from_le_bytes(bytes_at(padded, start));
+        let differs = (here ^ u128::from_le_bytes(self.bytes)) & MASKS[length] != 0;
+        let is_word_at = |index: usize| IS_WORD[usize::from(padded[index])];
+        let runs_on =
+            (self.edges.0 & is_word_at(start - 1)) | (self.edges.1 & is_word_at(start + length));
+        !(differs | runs_on)
     }
 }
 
@@ -156,7 +175,12 @@ impl Literals {
 
     /// Calls `compared` with a literal's id and whether it is there, for at least every place where
     /// one is.
-    pub fn find(&self, text: &[u8], mut compared: impl FnMut(u32, bool)) {
+    pub fn find(
+        &self,
+        text: &[u8],
+        pending: &mut Vec<Comparison>,
+        mut compared: impl FnMut(u32, bool),
+    ) {
         let mut padded = [0; PADDED];
         let (mut shorts, mut longs) = ([0u8; BLOCK], [0u8; BLOCK]);
         for start in (0..text.len()).step_by(BLOCK) {
@@ -177,38 +201,42 @@ impl Literals {
                 longs[long_count % BLOCK] = at as u8;
                 long_count += usize::from(long) >> (padded[MARGIN + at + KEY] & 7) & 1;
             }
+            pending.clear();
             for at in &shorts[..short_count] {
-                self.compare(&padded, *at, SHORT_KEY, &mut compared);
+                self.list_slot(&padded, *at, SHORT_KEY, pending);
             }
             for at in &longs[..long_count] {
-                self.compare(&padded, *at, u32::MAX, &mut compared);
+                self.list_slot(&padded, *at, u32::MAX, pending);
+            }
+            for Comparison(both) in pending.iter() {
+                let filed = &self.filed[*both as usize / BLOCK];
+                compared(filed.id, filed.is_at(&padded, *both as usize % BLOCK));
             }
         }
     }
 
+    /// A slot's size cannot be predicted either, so a whole batch is listed, and the rest taken back.
     #[inline(always)]
-    fn compare(
+    fn list_slot(
         &self,
         padded: &[u8; PADDED],
         at: u8,
         key_mask: u32,
-        compared: &mut impl FnMut(u32, bool),
+        pending: &mut Vec<Comparison>,
     ) {
-        let at = MARGIN + usize::from(at);
-        let slot = hash(
-            u32::from_le_bytes(bytes_at(padded, at)) & key_mask,
-            SLOT_BITS,
-        );
-        let is_word_at = |index: usize| IS_WORD[usize::from(padded[index])];
-        for filed in &self.filed[self.starts[slot] as usize..self.starts[slot + 1] as usize] {
-            // The bounds hold anyway. Stating them spares a check of each index.
-            let start = at - usize::from(filed.offset) % MAX_LENGTH;
-            let length = usize::from(filed.length).min(MAX_LENGTH);
-            let here = u128::from_le_bytes(bytes_at(padded, start));
-            let differs = (here ^ u128::from_le_bytes(filed.bytes)) & MASKS[length] != 0;
-            let runs_on = (filed.edges.0 & is_word_at(start - 1))
-                | (filed.edges.1 & is_word_at(start + length));
-            compared(filed.id, !(differs | runs_on));
+        let key = u32::from_le_bytes(bytes_at(padded, MARGIN + usize::from(at)));
+        let slot = hash(key & key_mask, SLOT_BITS);
+        let (mut next, end) = (self.starts[slot], self.starts[slot + 1]);
+        let length = pending.len() + (end - next) as usize;
+        loop {
+            let first = next * BLOCK as u32 + u32::from(at);
+            let batch: [Comparison; BATCH] =
+                std::array::from_fn(|index| Comparison(first + (index * BLOCK) as u32));
+            pending.extend_from_slice(&batch);
+            next += BATCH as u32;
+            if next >= end {
+                return pending.truncate(length);
+            }
         }
     }
 }
@@ -219,7 +247,7 @@ fn best_key(bytes: &[u8], slot_sizes: &[u32]) -> Option<usize> {
     let cost = |(offset, key): &(usize, &[u8])| {
         let commonness: u32 = key.iter().map(|byte| COMMONNESS[usize::from(*byte)]).sum();
         let is_last = offset + KEY == bytes.len();
-        commonness + 10 * slot_sizes[hash(key_of(key), SLOT_BITS)] + 25 * u32::from(is_last)
+        commonness + 20 * slot_sizes[hash(key_of(key), SLOT_BITS)] + 25 * u32::from(is_last)
     };
     let best = bytes.windows(KEY).enumerate().min_by_key(cost);
     best.map(|(offset, _)| offset)
@@ -240,7 +268,7 @@ mod tests {
                 .map(|((bytes, starts, ends), id)| Literal { bytes: bytes.as_bytes().into(), edges: (*starts, *ends), id })
                 .collect();
             let mut found = vec![false; literals.len()];
-            Literals::new(&literals).find(&text, |id, is_there| found[id as usize] |= is_there);
+            Literals::new(&literals).find(&text, &mut Vec::new(), |id, is_there| found[id as usize] |= is_there);
 
             let is_word_at = |at: usize| text.get(at).copied().is_some_and(is_word);
             for Literal { bytes, edges, id } in &literals {

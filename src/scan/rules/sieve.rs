@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use smallvec::SmallVec;
 
 use super::formula::{Formula, Formulas, Need};
-use super::literals::{Literal, Literals};
+use super::literals::{Comparison, Literal, Literals};
 
 /// An `All` has one bit for each part. Parts beyond these are taken to hold.
 const MAX_PARTS: usize = u8::BITS as usize;
@@ -36,6 +36,7 @@ pub struct Sieve {
 
 #[derive(Default)]
 struct Scratch {
+    pending: Vec<Comparison>,
     /// The parts of each formula that hold. All zero between texts.
     bits: Vec<u8>,
     /// The formulas that hold, each once, and a spare place.
@@ -115,6 +116,7 @@ impl Sieve {
 
     fn sift_with(&self, scratch: &mut Scratch, text: &str, goals: &mut Goals) {
         let Scratch {
+            pending,
             bits,
             holding,
             touched,
@@ -125,11 +127,12 @@ impl Sieve {
         let (bits, holding, touched) = (&mut bits[..], &mut holding[..], &mut touched[..]);
         // Whether a formula comes to hold cannot be predicted, so nothing branches on it.
         let mut held = 0;
-        self.literals.find(text.as_bytes(), |literal, is_there| {
-            holding[held] = literal;
-            held += usize::from(is_there & (bits[literal as usize] == 0));
-            bits[literal as usize] |= u8::from(is_there);
-        });
+        self.literals
+            .find(text.as_bytes(), pending, |literal, is_there| {
+                holding[held] = literal;
+                held += usize::from(is_there & (bits[literal as usize] == 0));
+                bits[literal as usize] |= u8::from(is_there);
+            });
         let (mut next, mut touches) = (0, 0);
         while next < held {
             for part in self.satisfied_by(holding[next]) {
