@@ -9,6 +9,7 @@ use super::capabilities;
 use super::finding::Severity;
 use super::inspection::Inspection;
 use super::normalise::{SourceMap, Style, normalise, normalise_into};
+use super::reach::Allows;
 use super::rules::{Compiled, Matcher, Target};
 use super::source::Source;
 use super::stance::{self, Act, Stance};
@@ -124,8 +125,7 @@ fn judge<'o>(
             near: &near,
         };
         let applies = |clause: &&Compiled| {
-            let code = source.setting.reach.filter(|_| form.style() == Style::Code);
-            let has_sources = || code.is_none_or(|code| code.allows(clause));
+            let has_sources = || unit.code().is_none_or(|code| code.allows(clause));
             form.is_subject_to(clause.target, source) && (clause.from.is_empty() || has_sources())
         };
         for clause in matcher.candidates(text, stands_alone).filter(applies) {
@@ -172,6 +172,11 @@ fn units(normal: &str, form: Form) -> SmallVec<[Range<usize>; 8]> {
 }
 
 impl Unit<'_> {
+    /// What could match in all the code that this is a statement of.
+    fn code(&self) -> Option<&dyn Allows> {
+        (self.source.setting.reach).filter(|_| self.form.style() == Style::Code)
+    }
+
     /// The least reassuring stance among the clause's matches, if it matches.
     fn stance_on(&self, matcher: &Matcher, clause: &Compiled) -> Option<Stance> {
         let (traced, near) = (LazyCell::new(self.traced), LazyCell::new(self.near));
@@ -179,6 +184,8 @@ impl Unit<'_> {
             .all
             .iter()
             .all(|pattern| matcher.is_match(*pattern, self.text))
+            && (clause.from.is_empty()
+                || self.code().is_none_or(|code| code.has_sources_for(clause)))
             && clause
                 .from
                 .iter()

@@ -1,19 +1,26 @@
 //! Which rules could match anywhere in a piece of code. Most cannot, so most code need not be
 //! taken apart, and most values need not be traced to where they come from.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+
+use foldhash::HashMap;
 
 use super::normalise::{Style, normalise};
 use super::rules::{Compiled, Matcher, Target};
 
 pub trait Allows {
+    /// By the sieve alone.
     fn allows(&self, clause: &Compiled) -> bool;
+    /// Whether the values that the clause asks for are anywhere in the code.
+    fn has_sources_for(&self, clause: &Compiled) -> bool;
 }
 
 pub struct Reach<'a> {
     matcher: &'a Matcher,
     code: &'a str,
     sifted: OnceCell<(String, Vec<&'a Compiled>)>,
+    /// By the clause's number.
+    has_sources: RefCell<HashMap<usize, bool>>,
 }
 
 impl<'a> Reach<'a> {
@@ -22,6 +29,7 @@ impl<'a> Reach<'a> {
             matcher,
             code,
             sifted: OnceCell::new(),
+            has_sources: RefCell::default(),
         }
     }
 
@@ -64,5 +72,12 @@ impl Allows for Reach<'_> {
     fn allows(&self, clause: &Compiled) -> bool {
         let (_, clauses) = self.sifted();
         (clauses.binary_search_by_key(&clause.number, |known| known.number)).is_ok()
+    }
+
+    fn has_sources_for(&self, clause: &Compiled) -> bool {
+        let (normal, _) = self.sifted();
+        let search =
+            || (clause.from.iter()).all(|pattern| self.matcher.may_match_within(*pattern, normal));
+        *(self.has_sources.borrow_mut().entry(clause.number)).or_insert_with(search)
     }
 }

@@ -26,6 +26,7 @@ const BUILTINS: &[&str] = &[
     "false", "fi", "local", "printf", "pwd", "read", "return", "set", "shift", "source", "test",
     "then", "trap", "true", "unset", "wait",
 ];
+
 struct Shell<'a> {
     source: &'a Source<'a>,
     tree: &'a Tree,
