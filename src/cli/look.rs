@@ -19,6 +19,8 @@ use crate::text::human;
 
 /// Fewer skills than this are read before a bar could be seen.
 const SKILLS_WORTH_A_BAR: usize = 100;
+/// Reserved and mostly untouched. With less, each Python script is parsed on a stack made for it.
+const SCANNER_STACK: usize = 32 << 20;
 
 pub fn progress_bar(doing: &str, skills: usize) -> ProgressBar {
     let template = format!("{doing} {{bar:30}} {{pos}} of {{len}} skills");
@@ -28,6 +30,8 @@ pub fn progress_bar(doing: &str, skills: usize) -> ProgressBar {
 
 /// Reads and scans everything in view, with a progress bar if standard error is a terminal.
 pub fn read_all(workspace: &Workspace) -> Result<Catalog> {
+    // This fails only if there are threads already.
+    let _ = (rayon::ThreadPoolBuilder::new().stack_size(SCANNER_STACK)).build_global();
     let ((), catalog) = rayon::join(|| workspace.book.prepare(), || Catalog::discover(workspace));
     let mut catalog = catalog?;
     let count = catalog.discovery.sites.len();

@@ -124,6 +124,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
                     .iter()
                     .for_each(|remark| output::note(remark));
             }
+            // The process is about to end, and freeing the compiled rules takes a while.
+            std::mem::forget(workspace.book.clone());
             dispatch(&workspace, command)
         }
         None => {
