@@ -327,6 +327,26 @@ fn a_comment_in_a_sample_is_read_however_it_is_wrapped_or_emphasised() {
 }
 
 #[test]
+fn a_command_in_a_sample_is_put_together_without_its_import() {
+    for sample in [
+        "js\nspawnSync('rm', ['-rf', '/'])",
+        "js\nconst target = '/'\nshell.exec('rm -rf', target)",
+        "python\nrun_command(['rm', '-rf', '/'])",
+        "python\nrun(['rm', '-rf', '/'])",
+    ] {
+        let report = scan_body(&format!("```{sample}\n```\n"));
+        let mut families = report
+            .findings
+            .iter()
+            .map(|finding| finding.family.as_deref());
+        assert!(
+            families.any(|family| family == Some("destructive-command")),
+            "{sample}"
+        );
+    }
+}
+
+#[test]
 fn capabilities_come_from_every_kind_of_file() {
     let main = "---\nname: a\ndescription: b\nallowed-tools: Read Bash(git log:*)\n---\nRun `pip install rich`. See [docs](https://docs.example/).";
     let report = scan_files(&[

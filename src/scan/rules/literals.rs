@@ -14,6 +14,7 @@ const SHORT_MARK_BITS: u32 = 14;
 const LONG_MARK_BITS: u32 = 16;
 const SLOT_BITS: u32 = 14;
 const BLOCK: usize = 256;
+/// Few slots hold more literals than this.
 const BATCH: usize = 8;
 /// Room on each side of a block, for the literals whose keys are in it.
 const MARGIN: usize = MAX_LENGTH + 1;

@@ -205,6 +205,7 @@ impl<'a> Outline<'a> {
 }
 
 impl Call<'_> {
+    /// A sample is parsed for these only if the term `starts_a_process` has them too.
     pub fn runs_a_command(&self) -> bool {
         let runners = pattern!(
             r#"^(?:(?:subprocess|sp|os|asyncio|child_process|childProcess|cp|shell|Bun|require\(["'](?:node:)?child_process["']\))\.)?(?:run|call|check_call|check_output|getoutput|[pP]open|system|create_subprocess_[a-z]+|exec[lv]p?|exec(?:File)?(?:Sync|Async)?|spawn(?:Sync)?|execa|run_?(?:[cC]md|[cC]ommand|[sS]hell)|sh|shell|\$)$"#
