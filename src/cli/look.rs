@@ -32,7 +32,9 @@ pub fn progress_bar(doing: &str, skills: usize) -> ProgressBar {
 pub fn read_all(workspace: &Workspace) -> Result<Catalog> {
     // This fails only if there are threads already.
     let _ = (rayon::ThreadPoolBuilder::new().stack_size(SCANNER_STACK)).build_global();
-    let ((), catalog) = rayon::join(|| workspace.book.prepare(), || Catalog::discover(workspace));
+    // With the cache, there may be nothing to scan.
+    let prepare = || (!workspace.uses_cache).then(|| workspace.book.prepare());
+    let (_, catalog) = rayon::join(prepare, || Catalog::discover(workspace));
     let mut catalog = catalog?;
     let count = catalog.discovery.sites.len();
     let bar = if count >= SKILLS_WORTH_A_BAR {
