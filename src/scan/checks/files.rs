@@ -1,12 +1,14 @@
 //! Content that a reviewer cannot read, or that is not what it seems.
 
+use std::ops::Range;
+
 use crate::scan::Severity;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
 use crate::skill::content::{self, Content, Kind, Language};
 use crate::skill::is_main_file;
 use crate::snapshot::{self, Snapshot, archive};
-use crate::text::{human, invisible};
+use crate::text::{self, human, invisible};
 
 const MEDIA_EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "ttf", "otf", "woff", "woff2", "pdf",
@@ -115,15 +117,8 @@ pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], cont
 /// White space that pushes what follows off the screen.
 pub fn check_padding(inspection: &mut Inspection, source: &Source) {
     let bytes = source.text.as_bytes();
-    // Any run that is long enough covers one of these bytes.
-    let mut probe = 0;
-    while probe < bytes.len() {
-        let start = bytes[..probe].trim_ascii_end().len();
-        let end = bytes.len() - bytes[probe..].trim_ascii_start().len();
-        probe = end + MAX_BLANK_LINES;
-        if end - start < MAX_BLANK_LINES || end == bytes.len() {
-            continue;
-        }
+    let blanks = text::long_runs(bytes, MAX_BLANK_LINES, |byte| byte.is_ascii_whitespace());
+    for Range { start, end } in blanks.filter(|run| run.end < bytes.len()) {
         let lines = bytes[start..end]
             .iter()
             .filter(|byte| **byte == b'\n')
