@@ -3,6 +3,7 @@
 pub mod content;
 pub mod fields;
 pub mod frontmatter;
+pub mod html;
 pub mod markdown;
 #[cfg(test)]
 mod properties;

@@ -13,6 +13,7 @@ use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::Source;
 use crate::scan::stance::{self, Act, Stance};
 use crate::skill::content::Language;
+use crate::skill::html;
 use crate::skill::markdown::{self, Kind, Outline};
 use crate::text::pattern;
 
@@ -175,7 +176,7 @@ pub fn split_at(breaks: &Regex, inspection: &mut Inspection, source: &Source) {
 pub fn html(inspection: &mut Inspection, source: &Source) {
     super::data_lines(inspection, source);
     // A page hides elements all the time, so only its comments count as hidden text.
-    for range in markdown::comments(source.text) {
+    for range in html::comments(source.text) {
         hidden(inspection, &source.part(range), "comment");
     }
     for script in pattern!(r"(?s)<script[^>]*>(.*?)</script>")

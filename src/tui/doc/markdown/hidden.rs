@@ -6,6 +6,7 @@ use std::ops::Range;
 use ratatui::style::Style;
 
 use super::Renderer;
+use crate::skill::html;
 use crate::skill::markdown;
 use crate::text::lines_with_offsets;
 
@@ -31,7 +32,7 @@ impl Concealed {
             return Concealed { edges };
         }
         let mut furthest = 0;
-        for (place, range) in markdown::hidden_html(source) {
+        for (place, range) in html::hidden(source) {
             let (start, end) = (block.start + range.start, block.start + range.end);
             if start <= furthest && furthest < end {
                 edges.entry(furthest).or_default().is_concealed_after = true;
