@@ -88,10 +88,14 @@ fn parseable<'a>(source: &Source<'a>) -> Cow<'a, str> {
 }
 
 fn is_statement(node: &Node) -> bool {
-    matches!(
-        node.kind(),
-        "pipeline" | "redirected_statement" | "command" | "variable_assignment"
-    )
+    match node.kind() {
+        "pipeline" | "redirected_statement" | "command" | "variable_assignment" => true,
+        // In `export a=b`, the statement is the assignment.
+        "declaration_command" => {
+            (children(*node).iter()).all(|child| child.kind() != "variable_assignment")
+        }
+        _ => false,
+    }
 }
 
 fn unquoted(word: &str) -> &str {
