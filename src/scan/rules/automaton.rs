@@ -89,11 +89,6 @@ impl Automaton {
         self.end(&Input::new(text))
     }
 
-    /// Whether a match depends on where the text starts or ends.
-    pub fn is_anchored(&self) -> bool {
-        self.forward.dfa.get_nfa().look_set_any().contains_anchor()
-    }
-
     /// `hir` gives the pattern again, which is too large to keep. A range may cut a character in two.
     pub fn find_iter(
         &self,

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::literals::{Edges, is_word};
+use super::loosen::STATEMENT_BREAK;
 
 /// In a spelling, marks where a word starts or ends. No UTF-8 text has this byte.
 pub const EDGE: u8 = 0xFF;
@@ -38,6 +39,7 @@ pub fn rarity(bytes: &[u8]) -> u32 {
         b' ' => 1,
         EDGE => 2,
         b'a'..=b'z' => 3,
+        b'!' | b'?' | b'@' | b'~' | b'$' | b'%' | b'&' | b'+' => 9,
         _ => 5,
     };
     bytes.iter().map(of_byte).sum()
@@ -45,11 +47,13 @@ pub fn rarity(bytes: &[u8]) -> u32 {
 
 impl Formulas {
     pub fn literal(&mut self, spelling: &[u8]) -> Option<Need> {
-        let is_text = |byte: &u8| *byte != EDGE;
-        let bytes: Box<[u8]> = spelling.iter().copied().filter(is_text).collect();
+        let is_edge = |byte: &u8| matches!(*byte, EDGE | STATEMENT_BREAK);
+        let bytes: Box<[u8]> = (spelling.iter().copied())
+            .filter(|byte| !is_edge(byte))
+            .collect();
         let edges = (
-            spelling.starts_with(&[EDGE]) && is_word(*bytes.first()?),
-            spelling.ends_with(&[EDGE]) && is_word(*bytes.last()?),
+            is_edge(spelling.first()?) && is_word(*bytes.first()?),
+            is_edge(spelling.last()?) && is_word(*bytes.last()?),
         );
         let is_common = match &*bytes {
             [] => true,

@@ -9,6 +9,7 @@ use regex_syntax::hir::Hir;
 
 use super::automaton::Automaton;
 use super::formula::Need;
+use super::loosen::loosen;
 use super::reduce::Reducer;
 use super::sieve::Sieve;
 use super::terms::Terms;
@@ -42,6 +43,8 @@ struct Pattern {
     written: String,
     parsed: OnceLock<Hir>,
     compiled: OnceLock<Automaton>,
+    /// For whole scripts, if that takes another pattern.
+    loosened: OnceLock<Option<Automaton>>,
 }
 
 pub struct Matcher {
@@ -76,6 +79,7 @@ impl Builder<'_> {
                 written: written.into(),
                 parsed: OnceLock::new(),
                 compiled: OnceLock::new(),
+                loosened: OnceLock::new(),
             });
             PatternId(self.patterns.len() - 1)
         })
@@ -190,10 +194,17 @@ impl Matcher {
         self.automaton(pattern).is_match(text)
     }
 
-    /// Whether the pattern could match in some part of `text`.
-    pub fn may_match_within(&self, pattern: PatternId, text: &str) -> bool {
-        let automaton = self.automaton(pattern);
-        automaton.is_anchored() || automaton.is_match(text)
+    /// Whether the pattern could match in some statement of `code`.
+    pub fn may_match_within(&self, pattern: PatternId, code: &str) -> bool {
+        let compile = || {
+            let exact = self.hir(pattern);
+            let loose = loosen(&exact);
+            (loose != exact).then(|| Automaton::new(&loose).expect(CHECKED))
+        };
+        match self.patterns[pattern.0].loosened.get_or_init(compile) {
+            Some(loosened) => loosened.is_match(code),
+            None => self.is_match(pattern, code),
+        }
     }
 
     pub fn end_of_first(&self, pattern: PatternId, text: &str) -> Option<usize> {
@@ -206,8 +217,11 @@ impl Matcher {
     }
 
     pub fn drop_caches(&self) {
-        let compiled = (self.patterns.iter()).filter_map(|pattern| pattern.compiled.get());
-        compiled.for_each(Automaton::drop_caches);
+        for pattern in &self.patterns {
+            let loosened = pattern.loosened.get().and_then(Option::as_ref);
+            let automata = pattern.compiled.get().into_iter().chain(loosened);
+            automata.for_each(Automaton::drop_caches);
+        }
     }
 
     /// Whether a term from `assets/rules/` occurs in normalised text.

@@ -3,6 +3,7 @@
 mod automaton;
 mod formula;
 mod literals;
+mod loosen;
 mod matcher;
 mod reduce;
 mod sieve;
@@ -248,6 +249,22 @@ impl Rulebook {
             .map_err(|_| format!("`{name}` is not one of info, low, medium, high, critical"))?;
         self.chosen.insert(id.into(), severity);
         Ok(())
+    }
+
+    /// Makes each clause a rule of its own, named `rule#1` and so on.
+    #[cfg(test)]
+    pub fn with_clauses_apart(mut self) -> Rulebook {
+        for rule in self.rules.clone().into_values() {
+            for (number, clause) in (1..).zip(&rule.clauses) {
+                let apart = Rule {
+                    id: format!("{}#{number}", rule.id),
+                    clauses: vec![clause.clone()],
+                    ..rule.clone()
+                };
+                self.rules.insert(apart.id.clone(), apart);
+            }
+        }
+        self
     }
 
     /// Security rules first, by family.

@@ -99,6 +99,19 @@ impl<'a> Reducer<'a> {
         }
     }
 
+    /// Whether a word ends before `parts`. `ends` says whether one does after them.
+    fn ends_before(&self, parts: &[Hir], ends: bool) -> bool {
+        let Some((first, rest)) = parts.split_first() else {
+            return ends;
+        };
+        match first.kind() {
+            HirKind::Repetition(optional) if optional.min == 0 => {
+                self.separates(&optional.sub, <[u8]>::first) && self.ends_before(rest, ends)
+            }
+            _ => self.separates(first, <[u8]>::first),
+        }
+    }
+
     /// The ways to spell `hir`, if they are few.
     fn spellings(&self, hir: &Hir) -> Option<Spellings> {
         match hir.kind() {
@@ -162,7 +175,7 @@ impl<'a> Reducer<'a> {
                 open = longer;
                 continue;
             }
-            let is_ended = self.separates(part, <[u8]>::first);
+            let is_ended = self.ends_before(&parts[index..], ends);
             needs.push(self.any_of(&open, is_ended));
             let is_separator = |last: &u8| *last == EDGE || !is_word(*last);
             let starts = open.iter().all(|one| one.last().is_some_and(is_separator));
@@ -170,8 +183,7 @@ impl<'a> Reducer<'a> {
                 open = next;
                 continue;
             }
-            let ends =
-                (parts.get(index + 1)).map_or(ends, |next| self.separates(next, <[u8]>::first));
+            let ends = self.ends_before(&parts[index + 1..], ends);
             let is_a_stem = open.len() == 1 && has_a_common_one(&open);
             let before = if is_a_stem { open } else { edge(starts) };
             needs.push(self.inside(part, before, (starts, ends)));

@@ -203,7 +203,7 @@ mod tests {
 
         #[test]
         fn a_match_is_never_ruled_out(
-            pattern in r"(abc|ba|c| |\{end\}|\\b|\\B|\||\(\?:abc\|cb \)|\(\?:ba\)\?|\[ @\]|\[a-j\]|\\w\+|\(\?:\^\|@\)|\(\?:\\w\*c\|b\+ \)|\(\?:\\w\+@\)\+){1,6}",
+            pattern in r"(abc|ba|c| |\{end\}|\\b|\\B|\||\(\?:abc\|cb \)|\(\?:ba\)\?|\[ @\]|\[ @\]\?|@\*|\[a-j\]|\\w\+|\(\?:\^\|@\)|\(\?:\\w\*c\|b\+ \)|\(\?:\\w\+@\)\+){1,6}",
             text in "(abc|ba|cb|c| |@){0,12}",
         ) {
             let regex = regex::Regex::new(&pattern.replace("{end}", r"(?:c| b|\w*a)")).unwrap();

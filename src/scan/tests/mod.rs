@@ -1,3 +1,5 @@
+mod clauses;
+
 use base64::Engine;
 
 use super::rules::Example;
@@ -40,6 +42,13 @@ fn snapshot_of<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Snaps
     let mut snapshot = Snapshot::new(entries);
     snapshot.surroundings.by_product_files = by_products;
     snapshot
+}
+
+fn snapshot_of_example(example: &Example) -> Snapshot {
+    match example {
+        Example::Body(body) => snapshot_of([("SKILL.md", main_file(body).as_str())]),
+        Example::Files(files) => snapshot_of(files.iter().map(|(path, text)| (&**path, &**text))),
+    }
 }
 
 fn scan(snapshot: &Snapshot) -> Report {
@@ -106,14 +115,7 @@ fn every_rule_agrees_with_its_examples() {
         for (example, should_match) in
             expected.chain(rule.ignores.iter().map(|example| (example, false)))
         {
-            let report = match example {
-                Example::Body(body) => scan_body(body),
-                Example::Files(files) => scan(&snapshot_of(
-                    files
-                        .iter()
-                        .map(|(path, text)| (path.as_str(), text.as_str())),
-                )),
-            };
+            let report = scan(&snapshot_of_example(example));
             let floor = if rule.clauses.is_empty() {
                 Severity::Info
             } else {

@@ -1,0 +1,51 @@
+//! A pattern is written for one statement. Held against a whole script, it has to find the
+//! statement's edges somewhere in the middle.
+
+use regex_syntax::hir::{Hir, HirKind, Look, Repetition};
+
+/// What separates a statement from those that its values come from, in the text that `from` sees.
+pub const STATEMENT_BREAK: u8 = b'\n';
+
+/// Matches in a text wherever `hir` matches in a part of it that cuts no word in two.
+pub fn loosen(hir: &Hir) -> Hir {
+    let each = |parts: &[Hir]| parts.iter().map(loosen).collect();
+    match hir.kind() {
+        HirKind::Look(Look::Start | Look::StartLF | Look::StartCRLF) => {
+            Hir::look(Look::WordStartHalfAscii)
+        }
+        HirKind::Look(Look::End | Look::EndLF | Look::EndCRLF) => Hir::look(Look::WordEndHalfAscii),
+        HirKind::Literal(literal) => {
+            let bytes = literal.0.iter().copied();
+            Hir::literal(Vec::from_iter(
+                bytes.filter(|byte| *byte != STATEMENT_BREAK),
+            ))
+        }
+        HirKind::Capture(group) => loosen(&group.sub),
+        HirKind::Repetition(repetition) => Hir::repetition(Repetition {
+            sub: loosen(&repetition.sub).into(),
+            ..*repetition
+        }),
+        HirKind::Concat(parts) => Hir::concat(each(parts)),
+        HirKind::Alternation(branches) => Hir::alternation(each(branches)),
+        _ => hir.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::automaton::Automaton;
+    use super::*;
+
+    fn matches(pattern: &str, script: &str) -> bool {
+        let hir = loosen(&regex_syntax::parse(pattern).unwrap());
+        Automaton::new(&hir).unwrap().is_match(script)
+    }
+
+    #[test]
+    fn a_statements_edges_are_found_inside_a_script() {
+        for pattern in ["^env$", r"\nenv(?:\n|$)", r"(?m)^env\n"] {
+            assert!(matches(pattern, "ls; env; ls"), "{pattern}");
+        }
+        assert!(!matches("^env$", "ls; printenv; environ"));
+    }
+}
