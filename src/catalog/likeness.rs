@@ -20,17 +20,21 @@ const STOP_WORDS: &[&str] = &[
     "users", "asks", "asked", "skill", "any", "are", "you", "your", "has", "its",
 ];
 
-/// Word stems, or single characters for scripts without spaces.
-pub fn terms(text: &str) -> BTreeSet<String> {
+/// The hashes of word stems, or of single characters for scripts without spaces.
+pub fn terms(text: &str) -> BTreeSet<u32> {
     let text = text.to_lowercase();
     let words = pattern!(r"[\x{3400}-\x{9FFF}]|[0-9a-z\x{C0}-\x{33FF}\x{AC00}-\x{D7AF}]{3,}")
         .find_iter(&text);
     let telling = words
         .map(|word| word.as_str())
         .filter(|word| !STOP_WORDS.contains(word));
-    telling
-        .map(|word| word.trim_end_matches('s').chars().take(6).collect())
-        .collect()
+    telling.map(|word| hash(stem(word))).collect()
+}
+
+fn stem(word: &str) -> &str {
+    let singular = word.trim_end_matches('s');
+    let beyond = singular.char_indices().nth(6);
+    beyond.map_or(singular, |(end, _)| &singular[..end])
 }
 
 /// What is kept of a skill to compare it with others.
@@ -47,12 +51,13 @@ pub struct Traits {
 impl Traits {
     pub fn of(name: &str, skill: &Skill) -> Traits {
         let described = terms(skill.description());
-        let hashes = |terms: &BTreeSet<String>| terms.iter().map(|term| hash(term)).collect();
+        let trigger = skill.trigger();
+        let triggering = (trigger != skill.description()).then(|| terms(&trigger));
         Traits {
             body: Sketch::of_body(skill.body()),
-            trigger: Sketch::of_description(&skill.trigger()),
-            named: hashes(&(&terms(name) & &described)),
-            described: hashes(&described),
+            trigger: Sketch::of(triggering.as_ref().unwrap_or(&described).iter().copied()),
+            named: terms(name).intersection(&described).copied().collect(),
+            described: described.into_iter().collect(),
         }
     }
 
@@ -76,10 +81,6 @@ fn hash(text: &str) -> u32 {
 }
 
 impl Sketch {
-    pub fn of_description(text: &str) -> Option<Sketch> {
-        Sketch::of(terms(text).iter().map(|term| hash(term)))
-    }
-
     /// Of each three words in a row.
     pub fn of_body(text: &str) -> Option<Sketch> {
         let words: Vec<u32> = text.split_ascii_whitespace().map(hash).collect();

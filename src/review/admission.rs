@@ -67,7 +67,7 @@ pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {
     ]
 }
 
-fn terms(entry: &Entry) -> BTreeSet<String> {
+fn terms(entry: &Entry) -> BTreeSet<u32> {
     likeness::terms(&format!("{} {}", entry.name(), entry.summary.description))
 }
 
@@ -77,18 +77,18 @@ fn nearest<'e>(entry: &Entry, others: &[&'e Entry]) -> Option<(&'e Entry, f64)> 
         terms(entry),
         others.iter().map(|other| terms(other)).collect(),
     );
-    let mut frequency: HashMap<&String, usize> = HashMap::new();
+    let mut frequency: HashMap<&u32, usize> = HashMap::new();
     theirs
         .iter()
         .chain([&own])
         .flatten()
         .for_each(|term| *frequency.entry(term).or_default() += 1);
-    let weight = |term: &String| {
+    let weight = |term: &u32| {
         (1.0 + (others.len() as f64 + 1.0) / frequency[term] as f64)
             .ln()
             .powi(2)
     };
-    let length = |terms: &BTreeSet<String>| {
+    let length = |terms: &BTreeSet<u32>| {
         terms
             .iter()
             .map(weight)
@@ -96,7 +96,7 @@ fn nearest<'e>(entry: &Entry, others: &[&'e Entry]) -> Option<(&'e Entry, f64)> 
             .sqrt()
             .max(f64::EPSILON)
     };
-    let likeness = |terms: &BTreeSet<String>| {
+    let likeness = |terms: &BTreeSet<u32>| {
         own.intersection(terms).map(weight).sum::<f64>() / (length(&own) * length(terms))
     };
     let scored = others.iter().copied().zip(theirs.iter().map(likeness));

@@ -292,6 +292,7 @@ impl Draft<'_, '_> {
                 chosen
             };
         }
+        let mut written = "";
         if let Some((file, range)) = self.place {
             if self
                 .inspection
@@ -301,10 +302,10 @@ impl Draft<'_, '_> {
             }
             let (span, lines) = file.span(range);
             finding.span = Some(span);
-            self.evidence.insert_str(0, lines.trim());
+            written = lines.trim();
         }
-        let identity = format!("{}\0{}\0{}", finding.rule, finding.file, self.evidence);
-        finding.id = Hash::of(identity.as_bytes()).short(32);
+        let (rule, path) = (&finding.rule, &finding.file);
+        finding.id = Hash::of_parts(&[rule, "\0", path, "\0", written, &self.evidence]).short(32);
         finding.message = visible::line(&finding.message);
         self.inspection.record(self.finding);
     }

@@ -120,11 +120,11 @@ pub fn classify(file: &File) -> Content {
         Err(_) => sample.utf8_chunks().map(|chunk| chunk.valid().len()).sum(),
     };
     let is_plain = readable * 10 >= sample.len() * 9 && !bytes.starts_with(b"%PDF");
-    let signature = infer::get(bytes).filter(|found| found.matcher_type() != MatcherType::Text);
-    if text::looks_like_text(bytes) && (is_plain || signature.is_none()) {
+    let signature = || infer::get(bytes).filter(|found| found.matcher_type() != MatcherType::Text);
+    if text::looks_like_text(bytes) && (is_plain || signature().is_none()) {
         return content(Kind::Text, "text");
     }
-    let Some(signature) = signature else {
+    let Some(signature) = signature() else {
         return match bytes {
             [_, _, b'\r', b'\n', 0..=3, 0, 0, 0, ..] => content(Kind::Bytecode, "Python bytecode"),
             _ => content(Kind::Opaque, "binary data"),

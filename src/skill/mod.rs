@@ -51,7 +51,7 @@ impl Skill {
         Skill {
             main_file: main_file.into(),
             frontmatter: Frontmatter::parse(&decoded.text),
-            text: decoded.text,
+            text: decoded.text.into(),
             encoding: decoded.encoding,
             unreadable: bytes.is_none().then(|| why_unreadable(snapshot, main_file)),
         }

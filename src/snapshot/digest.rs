@@ -20,6 +20,12 @@ impl Hash {
         Hash(Sha256::digest(bytes).into())
     }
 
+    /// The hash of all the parts joined, without the cost of joining them.
+    pub fn of_parts(parts: &[&str]) -> Hash {
+        let hasher = parts.iter().fold(Sha256::new(), Sha256::chain_update);
+        Hash(hasher.finalize().into())
+    }
+
     /// The first `digits` hexadecimal digits.
     pub fn short(self, digits: usize) -> String {
         self.to_string()[..digits].into()

@@ -44,18 +44,18 @@ pub struct File {
     pub hash: Hash,
     pub size: u64,
     pub executable: bool,
-    /// `None` when the file is larger than the `Keep` it was read with.
-    pub bytes: Option<Arc<[u8]>>,
+    /// Boxed, since an `Arc<[u8]>` can only be made by copying.
+    pub bytes: Option<Arc<Box<[u8]>>>,
 }
 
 impl File {
-    pub fn new(bytes: impl Into<Arc<[u8]>>, executable: bool) -> File {
+    pub fn new(bytes: impl Into<Box<[u8]>>, executable: bool) -> File {
         let bytes = bytes.into();
         File {
             hash: Hash::of(&bytes),
             size: bytes.len() as u64,
             executable,
-            bytes: Some(bytes),
+            bytes: Some(Arc::new(bytes)),
         }
     }
 
@@ -83,11 +83,14 @@ impl File {
         })
     }
 
+    /// `None` when the file is larger than the `Keep` it was read with.
+    pub fn content(&self) -> Option<&[u8]> {
+        Some(self.bytes.as_ref()?)
+    }
+
     /// The content, if the file is within the limit for scanning and showing.
     pub fn scannable(&self) -> Option<&[u8]> {
-        self.bytes
-            .as_deref()
-            .filter(|_| self.size <= MAX_SCANNED_BYTES)
+        self.content().filter(|_| self.size <= MAX_SCANNED_BYTES)
     }
 
     /// The decoded content, if it is text.
@@ -95,7 +98,7 @@ impl File {
         let bytes = self
             .scannable()
             .filter(|bytes| crate::text::looks_like_text(bytes))?;
-        Some(crate::text::decode(bytes).text)
+        Some(crate::text::decode(bytes).text.into())
     }
 }
 

@@ -93,7 +93,7 @@ fn without_by_products(mut entries: Entries) -> (Snapshot, Vec<String>) {
             entries[path]
                 .file
                 .as_ref()
-                .and_then(|file| file.bytes.as_deref()?.get(..8))
+                .and_then(|file| file.content()?.get(..8))
                 .unwrap_or_default()
                 .to_vec()
         };

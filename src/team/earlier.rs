@@ -129,7 +129,7 @@ impl Outline<'_> {
 }
 
 fn is_by_product(path: &str, entry: &Entry, entries: &Entries) -> bool {
-    let bytes = entry.file.as_ref().and_then(|file| file.bytes.as_deref());
+    let bytes = entry.file.as_ref().and_then(File::content);
     let start = || bytes.unwrap_or_default().iter().take(8).copied().collect();
     let exists = |source: &str| entries.contains_key(source);
     snapshot::is_by_product(path, entry.link.is_none(), start, exists)

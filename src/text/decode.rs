@@ -1,6 +1,8 @@
 //! Bytes to text, as editors really save it.
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::borrow::Cow;
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
@@ -12,8 +14,8 @@ pub enum Encoding {
 }
 
 #[derive(Debug, Clone)]
-pub struct Decoded {
-    pub text: String,
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
     pub encoding: Encoding,
 }
 
@@ -35,27 +37,24 @@ fn utf16_flavour(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     })
 }
 
-pub fn decode(bytes: &[u8]) -> Decoded {
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     let (mut text, encoding) = match utf16_flavour(bytes) {
-        Some(flavour) => (
-            flavour.decode_with_bom_removal(bytes).0.into_owned(),
-            Encoding::Utf16,
-        ),
+        Some(flavour) => (flavour.decode_with_bom_removal(bytes).0, Encoding::Utf16),
         None => decode_narrow(bytes),
     };
     if !text.contains('\n') && text.contains('\r') {
-        text = text.replace('\r', "\n");
+        text = text.replace('\r', "\n").into();
     }
     Decoded { text, encoding }
 }
 
-fn decode_narrow(bytes: &[u8]) -> (String, Encoding) {
+fn decode_narrow(bytes: &[u8]) -> (Cow<'_, str>, Encoding) {
     let (bytes, encoding) = match bytes.strip_prefix(b"\xEF\xBB\xBF") {
         Some(rest) => (rest, Encoding::Utf8WithBom),
         None => (bytes, Encoding::Utf8),
     };
-    if let Ok(text) = std::str::from_utf8(bytes) {
-        return (text.to_owned(), encoding);
+    if let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
+        return (text, encoding);
     }
     // Piece by piece, so that one stray byte cannot garble the valid UTF-8 around it.
     let mut text = String::with_capacity(bytes.len());
@@ -63,7 +62,7 @@ fn decode_narrow(bytes: &[u8]) -> (String, Encoding) {
         text.push_str(chunk.valid());
         text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
     }
-    (text, Encoding::Legacy)
+    (text.into(), Encoding::Legacy)
 }
 
 /// Whether the content is mostly text. A few control bytes do not make it binary, or one NUL
@@ -96,7 +95,7 @@ mod tests {
             (b"---\nname: caf\xE9\n".to_vec(), Encoding::Legacy),
         ] {
             let decoded = decode(&bytes);
-            assert_eq!((decoded.text.as_str(), decoded.encoding), (text, encoding));
+            assert_eq!((&*decoded.text, decoded.encoding), (text, encoding));
         }
     }
 

@@ -68,7 +68,7 @@ fn read(mut input: impl Read) -> (String, Result<Value>) {
     // The rest is drained, or the client would see a broken pipe.
     let excess = (start.read_to_end(&mut bytes))
         .and_then(|_| std::io::copy(&mut input, &mut std::io::sink()));
-    let raw = text::decode(&bytes).text;
+    let raw = text::decode(&bytes).text.into_owned();
     let payload = match excess {
         Ok(0) => serde_json::from_str(&raw).map_err(|cause| unreadable(&cause)),
         Ok(_) => Err(unreadable(&"it is over the 32 MiB limit")),

@@ -60,9 +60,9 @@ fn rescan(
     range: Range<usize>,
     bytes: Option<Vec<u8>>,
 ) {
-    let decoded = bytes
+    let decoded = (bytes.as_deref())
         .filter(|bytes| bytes.len() >= MIN_DECODED)
-        .map(|bytes| text::decode(&bytes))
+        .map(text::decode)
         .filter(|decoded| decoded.encoding != text::Encoding::Legacy);
     let Some(decoded) = decoded.map(|decoded| decoded.text) else {
         return;

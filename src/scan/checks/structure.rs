@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
+use memchr::memmem;
+
 use crate::scan::Severity;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
@@ -146,39 +149,39 @@ fn unmentioned<'s>(snapshot: &'s Snapshot, skill: &Skill) -> Vec<&'s str> {
     let is_conventional = pattern!(
         r"(?i-u)(?:^|/)(?:[._]|(?:evals?|tests?|agents|fixtures)/|test_|(?:licen[cs]e|readme|notice|changelog|contributing|trademark|disclaimer|benchmark|copying|third[_-]?party|skill\.|skill-card|plugin\.json|package|requirements|pyproject|tsconfig))|\.(?:lock|sig|test\.[a-z]+)$"
     );
-    let names_a_folder_above = |path: &str, text: &[u8]| {
-        snapshot::ancestors(path).any(|folder| {
-            let name = format!("{}/", snapshot::base_name(folder));
-            let is_whole = |at: usize| {
-                !text
-                    .get(at + name.len())
-                    .is_some_and(u8::is_ascii_alphanumeric)
-            };
-            // Code joins paths from bare names.
-            let is_inner = folder.contains('/')
-                && memchr::memmem::find(text, snapshot::base_name(folder).as_bytes()).is_some();
-            is_inner || memchr::memmem::find_iter(text, &name).any(is_whole)
-        })
+    // Files of one folder ask the same question of the same texts.
+    let mut folders_named = HashMap::new();
+    let mut is_named_in = |path: &'s str, (other, text): (&'s str, &[u8])| {
+        let stem = snapshot::base_name(path).split('.').next();
+        let is_named = |folder| {
+            *(folders_named.entry((folder, other))).or_insert_with(|| names_folder(text, folder))
+        };
+        snapshot::ancestors(path).any(is_named)
+            || memmem::find(text, stem.unwrap_or_default().as_bytes()).is_some()
     };
-    let is_named_in = |path: &str, text: &[u8]| {
-        let stem = snapshot::base_name(path)
-            .split('.')
-            .next()
-            .unwrap_or_default();
-        memchr::memmem::find(text, stem.as_bytes()).is_some() || names_a_folder_above(path, text)
-    };
-    let is_named_elsewhere = |path: &str| {
-        let mut others = snapshot.files().filter(|(other, _)| *other != path);
-        others.any(|(_, file)| is_named_in(path, file.scannable().unwrap_or_default()))
-    };
-    (snapshot.files().map(|(path, _)| path))
+    let mut unnamed: Vec<&str> = (snapshot.files().map(|(path, _)| path))
         .filter(|path| {
             !is_conventional.is_match(path) && snapshot::dependency_folder(path).is_none()
         })
-        .filter(|path| !is_named_in(path, skill.text.as_bytes()))
+        .filter(|path| !is_named_in(path, ("", skill.text.as_bytes())))
         .take(MAX_SEARCHED_NAMES)
-        .filter(|path| !is_named_elsewhere(path))
-        .collect()
+        .collect();
+    for (other, file) in snapshot.files() {
+        let text = file.scannable().unwrap_or_default();
+        unnamed.retain(|path| *path == other || !is_named_in(path, (other, text)));
+    }
+    unnamed
+}
+
+fn names_folder(text: &[u8], folder: &str) -> bool {
+    let name = snapshot::base_name(folder);
+    // Code joins paths from bare names.
+    let is_inner = folder.contains('/');
+    let is_whole = |at: usize| match text[at + name.len()..] {
+        [b'/', next, ..] => !next.is_ascii_alphanumeric(),
+        ref rest => rest == b"/",
+    };
+    memmem::find_iter(text, name).any(|at| is_inner || is_whole(at))
 }
 
 /// `outline` is of some Markdown in `source`.

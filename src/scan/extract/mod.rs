@@ -21,12 +21,14 @@ use super::source::{Source, TextFile};
 use crate::skill::content::{self, Kind, Language};
 use crate::skill::{Skill, markdown};
 use crate::snapshot::{self, Entry, File, Snapshot, archive};
-use crate::text::{self, lines_with_offsets, pattern};
+use crate::text::{self, lines_with_offsets};
 
 /// Archives within archives are opened this deep.
 const MAX_ARCHIVE_DEPTH: usize = 2;
 /// Text is decoded, and commands within commands are followed, this deep.
 const MAX_REWRITES: usize = 4;
+/// A shorter value in a data file is a name or a label.
+const MIN_VALUE: usize = 16;
 
 pub fn skill(inspection: &mut Inspection, skill: &Skill, snapshot: &Snapshot) {
     let main = TextFile::new(&skill.main_file, &skill.text);
@@ -254,20 +256,28 @@ fn lines(inspection: &mut Inspection, source: &Source, form: Form) {
 
 /// In data every value is in quotes, so quotes there excuse nothing.
 fn data_lines(inspection: &mut Inspection, source: &Source) {
-    for (offset, line) in lines_with_offsets(source.text)
-        .filter(|(_, line)| line.trim().contains(' ') || !line.is_ascii())
-    {
-        let key = pattern!(r#"^[\s-]*(?:"?[0-9A-Za-z_.-]+"?\s*[:=]\s*)?"?"#)
-            .find(line)
-            .map_or(0, |key| key.end());
-        if line.len() - key >= 16 {
+    for (offset, line) in lines_with_offsets(source.text) {
+        let value = after_key(line);
+        let has_words = || line.trim_ascii().contains(' ') || !line.is_ascii();
+        if value.len() >= MIN_VALUE && has_words() {
+            let end = offset + line.len();
             judge::plain(
                 inspection,
-                &source.part(offset + key..offset + line.len()),
+                &source.part(end - value.len()..end),
                 Form::Remark,
             );
         }
     }
+}
+
+/// A line of JSON, YAML or TOML from where its value starts.
+fn after_key(line: &str) -> &str {
+    let unquoted = |text| str::strip_prefix(text, '"').unwrap_or(text);
+    let is_in_key = |letter: char| letter.is_ascii_alphanumeric() || "_.-".contains(letter);
+    let item = line.trim_start_matches([' ', '\t', '-']);
+    let past_key = unquoted(unquoted(item).trim_start_matches(is_in_key));
+    let value = past_key.trim_ascii_start().strip_prefix([':', '=']);
+    unquoted(value.map_or(item, str::trim_ascii_start))
 }
 
 /// Scans a command that runs without the user or the agent asking for it.
