@@ -6,12 +6,13 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::pikevm::PikeVM;
-use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};
 use regex_automata::util::iter::Searcher;
 use regex_automata::{Anchored, HalfMatch, Input, Match, MatchError, MatchKind};
 use regex_syntax::hir::Hir;
 
-const MAX_NFA_BYTES: usize = 10 << 20;
+use super::nfa;
+use super::terms::Terms;
 
 /// Boxed, since a cache is large, and is moved on every search.
 type Caches = Vec<Box<Cache>>;
@@ -29,20 +30,21 @@ struct Direction {
 }
 
 impl Direction {
-    fn new(hir: &Hir, is_backward: bool) -> Result<Direction, String> {
-        let (captures, kind) = match is_backward {
-            true => (WhichCaptures::None, MatchKind::All),
-            false => (WhichCaptures::Implicit, MatchKind::LeftmostFirst),
-        };
+    fn forward(hir: &Hir, terms: &Terms) -> Result<Direction, String> {
+        let nfa = nfa::compile(hir, terms).map_err(|error| error.to_string())?;
+        Direction::new(nfa, MatchKind::LeftmostFirst)
+    }
+
+    fn backward(hir: &Hir) -> Option<Direction> {
         let config = thompson::Config::new()
             .utf8(false)
-            .reverse(is_backward)
-            .which_captures(captures)
-            .nfa_size_limit(Some(MAX_NFA_BYTES));
-        let nfa = (thompson::Compiler::new()
-            .configure(config)
-            .build_from_hir(hir))
-        .map_err(|error| error.to_string())?;
+            .reverse(true)
+            .which_captures(WhichCaptures::None);
+        let nfa = (thompson::Compiler::new().configure(config)).build_from_hir(hir);
+        Direction::new(nfa.ok()?, MatchKind::All).ok()
+    }
+
+    fn new(nfa: NFA, kind: MatchKind) -> Result<Direction, String> {
         let config = DFA::config()
             .match_kind(kind)
             .unicode_word_boundary(true)
@@ -74,9 +76,9 @@ impl Direction {
 }
 
 impl Automaton {
-    pub fn new(hir: &Hir) -> Result<Automaton, String> {
+    pub fn new(hir: &Hir, terms: &Terms) -> Result<Automaton, String> {
         Ok(Automaton {
-            forward: Direction::new(hir, false)?,
+            forward: Direction::forward(hir, terms)?,
             backward: OnceLock::new(),
         })
     }
@@ -89,7 +91,7 @@ impl Automaton {
         self.end(&Input::new(text))
     }
 
-    /// `hir` gives the pattern again, which is too large to keep. A range may cut a character in two.
+    /// `hir` gives the pattern with its terms filled in. A range may cut a character in two.
     pub fn find_iter(
         &self,
         text: &str,
@@ -116,7 +118,7 @@ impl Automaton {
 
     fn find(&self, input: &Input, hir: impl Fn() -> Hir) -> Option<Match> {
         let end = self.end(input)?;
-        let backward = (self.backward).get_or_init(|| Direction::new(&hir(), true).ok());
+        let backward = (self.backward).get_or_init(|| Direction::backward(&hir()));
         let up_to_end = (input.clone().range(input.start()..end)).anchored(Anchored::Yes);
         match backward
             .as_ref()
@@ -138,25 +140,54 @@ impl Automaton {
 mod tests {
     use std::collections::BTreeMap;
 
-    use super::super::terms::Terms;
     use super::*;
 
-    const TERM: &str = r"ab|b|aa?|\w b|a b+|ba";
+    const TERM: &str = r"ab|b|aa?|abb|\w b|a b+|ba|b a|é";
+
+    const PIECES: &[&str] = &[
+        "{term}",
+        "{term}+",
+        "a",
+        "ab",
+        " ",
+        "|",
+        "b+",
+        "a?",
+        "a??",
+        ".*",
+        ".*?",
+        ".{1,3}",
+        "b{2,}",
+        "(?:a|)*",
+        "(?:ab|a){2}",
+        "(?u:[aéü])",
+        "^",
+        "$",
+        "(?m:^)",
+        r"\b",
+        r"\B",
+        r"(?u:\b)",
+        r"\b{start}",
+        r"\b{end-half}",
+    ];
 
     proptest::proptest! {
+        #![proptest_config(proptest::prelude::ProptestConfig::with_cases(2000))]
+
         #[test]
         fn it_finds_what_a_whole_regex_does(
-            pattern in r"(\{term\}|a|b\+|\\b|\(\?u:\\b\)|\||\.\*|a\?|\^|\$| ){1,7}",
-            text in "[abé ]{0,12}",
+            pieces in proptest::collection::vec(proptest::sample::select(PIECES), 1..7),
+            text in "[abé \n]{0,12}",
         ) {
+            let pattern = pieces.concat();
             let regex = regex::bytes::RegexBuilder::new(&pattern.replace("{term}", &format!("(?:{TERM})"))).unicode(false).build().unwrap();
             let expected: Vec<_> = regex.find_iter(text.as_bytes()).map(|found| found.range()).collect();
             let terms = Terms::new(&BTreeMap::from([("term".into(), TERM.into())]));
-            let hir = terms.fill_in(&terms.parse(&pattern).unwrap());
-            let automaton = Automaton::new(&hir).unwrap();
+            let hir = terms.parse(&pattern).unwrap();
+            let automaton = Automaton::new(&hir, &terms).unwrap();
             proptest::prop_assert_eq!(automaton.is_match(&text), !expected.is_empty());
             proptest::prop_assert_eq!(automaton.end_of_first(&text), expected.first().map(|first| first.end));
-            proptest::prop_assert_eq!(automaton.find_iter(&text, || hir.clone()).collect::<Vec<_>>(), expected);
+            proptest::prop_assert_eq!(automaton.find_iter(&text, || terms.fill_in(&hir)).collect::<Vec<_>>(), expected);
         }
     }
 }

@@ -6,7 +6,8 @@ use regex_syntax::hir::{Hir, HirKind, Look, Repetition};
 /// What separates a statement from those that its values come from, in the text that `from` sees.
 pub const STATEMENT_BREAK: u8 = b'\n';
 
-/// Matches in a text wherever `hir` matches in a part of it that cuts no word in two.
+/// Matches in a text wherever `hir` matches in a part of it that cuts no word in two. Its
+/// terms must be filled in.
 pub fn loosen(hir: &Hir) -> Hir {
     let each = |parts: &[Hir]| parts.iter().map(loosen).collect();
     match hir.kind() {
@@ -20,7 +21,6 @@ pub fn loosen(hir: &Hir) -> Hir {
                 bytes.filter(|byte| *byte != STATEMENT_BREAK),
             ))
         }
-        HirKind::Capture(group) => loosen(&group.sub),
         HirKind::Repetition(repetition) => Hir::repetition(Repetition {
             sub: loosen(&repetition.sub).into(),
             ..*repetition
@@ -34,11 +34,13 @@ pub fn loosen(hir: &Hir) -> Hir {
 #[cfg(test)]
 mod tests {
     use super::super::automaton::Automaton;
+    use super::super::terms::Terms;
     use super::*;
 
     fn matches(pattern: &str, script: &str) -> bool {
         let hir = loosen(&regex_syntax::parse(pattern).unwrap());
-        Automaton::new(&hir).unwrap().is_match(script)
+        let no_terms = Terms::new(&Default::default());
+        Automaton::new(&hir, &no_terms).unwrap().is_match(script)
     }
 
     #[test]

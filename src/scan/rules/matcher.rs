@@ -181,13 +181,14 @@ impl Matcher {
         goals.filter_map(move |goal| self.clauses.get(goal.checked_sub(first)?))
     }
 
-    fn hir(&self, PatternId(index): PatternId) -> Hir {
+    fn filled_in(&self, PatternId(index): PatternId) -> Hir {
         self.terms.fill_in(self.patterns[index].parsed(&self.terms))
     }
 
     fn automaton(&self, pattern: PatternId) -> &Automaton {
-        let compile = || Automaton::new(&self.hir(pattern)).expect(CHECKED);
-        self.patterns[pattern.0].compiled.get_or_init(compile)
+        let (pattern, terms) = (&self.patterns[pattern.0], &self.terms);
+        let compile = || Automaton::new(pattern.parsed(terms), terms).expect(CHECKED);
+        pattern.compiled.get_or_init(compile)
     }
 
     pub fn is_match(&self, pattern: PatternId, text: &str) -> bool {
@@ -197,9 +198,9 @@ impl Matcher {
     /// Whether the pattern could match in some statement of `code`.
     pub fn may_match_within(&self, pattern: PatternId, code: &str) -> bool {
         let compile = || {
-            let exact = self.hir(pattern);
+            let exact = self.filled_in(pattern);
             let loose = loosen(&exact);
-            (loose != exact).then(|| Automaton::new(&loose).expect(CHECKED))
+            (loose != exact).then(|| Automaton::new(&loose, &self.terms).expect(CHECKED))
         };
         match self.patterns[pattern.0].loosened.get_or_init(compile) {
             Some(loosened) => loosened.is_match(code),
@@ -213,7 +214,7 @@ impl Matcher {
 
     pub fn find_iter(&self, pattern: PatternId, text: &str) -> impl Iterator<Item = Range<usize>> {
         self.automaton(pattern)
-            .find_iter(text, move || self.hir(pattern))
+            .find_iter(text, move || self.filled_in(pattern))
     }
 
     pub fn drop_caches(&self) {

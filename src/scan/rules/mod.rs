@@ -5,6 +5,7 @@ mod formula;
 mod literals;
 mod loosen;
 mod matcher;
+mod nfa;
 mod reduce;
 mod sieve;
 mod terms;
@@ -229,7 +230,7 @@ impl Rulebook {
         for pattern in rule.patterns() {
             pattern.insert_str(0, "(?i)");
             let compiled =
-                (terms.parse(pattern)).and_then(|parsed| Automaton::new(&terms.fill_in(&parsed)));
+                (terms.parse(pattern)).and_then(|parsed| Automaton::new(&parsed, &terms));
             compiled.map_err(|error| format!("`{id}` has a pattern that is not valid: {error}"))?;
         }
         self.rules.insert(

@@ -92,9 +92,7 @@ impl<'a> Reducer<'a> {
             HirKind::Repetition(repetition) => {
                 repetition.min > 0 && self.separates(&repetition.sub, edge)
             }
-            HirKind::Capture(group) => {
-                (self.terms.named_by(group)).is_some_and(|(_, term)| self.separates(term, edge))
-            }
+            HirKind::Capture(group) => self.separates(self.terms.content_of(group), edge),
             _ => false,
         }
     }
@@ -134,10 +132,7 @@ impl<'a> Reducer<'a> {
                 at_most(MAX_SPELLINGS, present.into_iter().chain(edge(false)))
             }
             HirKind::Repetition(_) => None,
-            HirKind::Capture(group) => match self.terms.named_by(group) {
-                Some((_, term)) => self.spellings(term),
-                None => self.spellings(&group.sub),
-            },
+            HirKind::Capture(group) => self.spellings(self.terms.content_of(group)),
             HirKind::Alternation(branches) => {
                 branches.iter().try_fold(Vec::new(), |mut all, branch| {
                     all.extend(self.spellings(branch)?);

@@ -13,7 +13,6 @@ pub struct Terms(BTreeMap<String, Term>);
 struct Term {
     written: String,
     parsed: OnceLock<Hir>,
-    filled_in: OnceLock<Hir>,
 }
 
 /// Patterns see normalised text as bytes: Unicode classes would take ten times as long to compile.
@@ -28,7 +27,6 @@ impl Terms {
             let term = Term {
                 written: written.clone(),
                 parsed: OnceLock::new(),
-                filled_in: OnceLock::new(),
             };
             (name.clone(), term)
         };
@@ -61,71 +59,25 @@ impl Terms {
         Some((name, term.parsed.get_or_init(parse)))
     }
 
-    /// A parsed pattern, ready to compile.
+    /// The pattern that a group holds or stands for.
+    pub fn content_of<'a>(&'a self, group: &'a Capture) -> &'a Hir {
+        self.named_by(group).map_or(&group.sub, |(_, term)| term)
+    }
+
+    /// A parsed pattern with each term in place of its name.
     pub fn fill_in(&self, hir: &Hir) -> Hir {
         let each = |parts: &[Hir]| parts.iter().map(|part| self.fill_in(part)).collect();
         match hir.kind() {
-            HirKind::Capture(group) => match self.named_by(group) {
-                Some((name, term)) => {
-                    (self.0[name].filled_in.get_or_init(|| self.fill_in(term))).clone()
-                }
-                None => self.fill_in(&group.sub),
-            },
+            HirKind::Capture(group) => self.fill_in(self.content_of(group)),
             HirKind::Repetition(repetition) => Hir::repetition(Repetition {
                 sub: self.fill_in(&repetition.sub).into(),
                 ..*repetition
             }),
             HirKind::Concat(parts) => Hir::concat(each(parts)),
-            HirKind::Alternation(branches) => by_first_byte(each(branches)),
+            HirKind::Alternation(branches) => Hir::alternation(each(branches)),
             _ => hir.clone(),
         }
     }
-}
-
-fn first_byte(hir: &Hir) -> Option<u8> {
-    match hir.kind() {
-        HirKind::Literal(literal) => literal.0.first().copied(),
-        HirKind::Concat(parts) if matches!(parts[0].kind(), HirKind::Literal(_)) => {
-            first_byte(&parts[0])
-        }
-        _ => None,
-    }
-}
-
-fn after_first_byte(hir: Hir) -> Hir {
-    match hir.into_kind() {
-        HirKind::Literal(literal) => Hir::literal(&literal.0[1..]),
-        HirKind::Concat(mut parts) => {
-            parts[0] = after_first_byte(std::mem::replace(&mut parts[0], Hir::empty()));
-            Hir::concat(parts)
-        }
-        _ => Hir::fail(),
-    }
-}
-
-/// Turns `send|post|sync` into `s(?:end|ync)|post`. Each new state of a DFA costs as much as there
-/// are branches to try. Branches with different first bytes never compete, so their order is free.
-fn by_first_byte(branches: Vec<Hir>) -> Hir {
-    let mut groups: Vec<(Option<u8>, Vec<Hir>)> = Vec::new();
-    for branch in branches {
-        let first = first_byte(&branch);
-        let mut movable = groups
-            .iter_mut()
-            .rev()
-            .take_while(|(byte, _)| byte.is_some());
-        match movable.find(|(byte, _)| *byte == first) {
-            Some((_, group)) => group.push(branch),
-            None => groups.push((first, vec![branch])),
-        }
-    }
-    let join = |(first, group): (Option<u8>, Vec<Hir>)| match first {
-        Some(byte) if group.len() > 1 => {
-            let rests = group.into_iter().map(after_first_byte).collect();
-            Hir::concat(vec![Hir::literal([byte]), Hir::alternation(rests)])
-        }
-        _ => Hir::alternation(group),
-    };
-    Hir::alternation(groups.into_iter().map(join).collect())
 }
 
 #[cfg(test)]
