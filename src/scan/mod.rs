@@ -15,6 +15,7 @@ mod judge;
 mod normalise;
 mod reach;
 pub mod rules;
+mod seams;
 mod source;
 mod stance;
 

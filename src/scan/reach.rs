@@ -6,7 +6,8 @@ use std::cell::{OnceCell, RefCell};
 use foldhash::HashMap;
 
 use super::normalise::{Style, normalise};
-use super::rules::{Compiled, Matcher, Target};
+use super::rules::{Compiled, Matcher, SIEVE_REACH, Target};
+use super::seams::seams;
 
 pub trait Allows {
     /// By the sieve alone.
@@ -33,49 +34,50 @@ impl<'a> Reach<'a> {
         }
     }
 
-    fn sifted(&self) -> &(String, Vec<&'a Compiled>) {
+    /// `as_prose` is the other normal form, if the clauses that could match in it are wanted too.
+    fn sifted(&self, as_prose: Option<&str>) -> &(String, Vec<&'a Compiled>) {
         self.sifted.get_or_init(|| {
-            let normal = normalise(self.code, Style::Code);
+            let mut normal = normalise(self.code, Style::Code);
+            let length = normal.len();
+            let seams = as_prose.map(|as_prose| seams(&normal, as_prose, SIEVE_REACH));
+            normal.extend(seams.into_iter().flatten().flat_map(|seam| ["\n", seam]));
             let clauses = self.matcher.candidates(&normal, true).collect();
+            normal.truncate(length);
             (normal, clauses)
         })
     }
 
     /// Whether any statement, string or comment could match a rule, going by the sieve alone unless
-    /// it `tries_patterns`.
+    /// it `tries_patterns`. To be asked before anything else.
     pub fn is_worth_parsing(&self, tries_patterns: bool) -> bool {
-        let (as_code, clauses) = self.sifted();
-        let matches_in = |normal: &str, clause: &Compiled| {
-            let mut patterns = clause.all.iter().chain(&clause.from);
-            !matches!(clause.target, Target::Frontmatter | Target::Mcp)
-                && (!tries_patterns
-                    || patterns.all(|pattern| self.matcher.may_match_within(*pattern, normal)))
-        };
-        if clauses.iter().any(|clause| matches_in(as_code, clause))
-            || self.matcher.has("starts_a_process", as_code)
-        {
-            return true;
-        }
         // Comments and strings are read as prose, which may wrap or be emphasised.
         let as_prose = normalise(self.code, Style::Prose);
-        let is_about_words = |clause: &&Compiled| clause.target != Target::Code;
-        as_prose != *as_code
-            && (self
-                .matcher
-                .candidates(&as_prose, true)
-                .filter(is_about_words))
-            .any(|clause| matches_in(&as_prose, clause))
+        let (as_code, clauses) = self.sifted(Some(&as_prose));
+        let matches_in = |normal: &str, clause: &Compiled| {
+            let mut patterns = clause.all.iter().chain(&clause.from);
+            !tries_patterns
+                || patterns.all(|pattern| self.matcher.may_match_within(*pattern, normal))
+        };
+        let may_match = |clause: &&Compiled| match clause.target {
+            Target::Frontmatter | Target::Mcp => false,
+            Target::Code => matches_in(as_code, clause),
+            Target::Prose | Target::Command => {
+                matches_in(as_code, clause)
+                    || (as_prose != *as_code && matches_in(&as_prose, clause))
+            }
+        };
+        clauses.iter().any(may_match) || self.matcher.has("starts_a_process", as_code)
     }
 }
 
 impl Allows for Reach<'_> {
     fn allows(&self, clause: &Compiled) -> bool {
-        let (_, clauses) = self.sifted();
+        let (_, clauses) = self.sifted(None);
         (clauses.binary_search_by_key(&clause.number, |known| known.number)).is_ok()
     }
 
     fn has_sources_for(&self, clause: &Compiled) -> bool {
-        let (normal, _) = self.sifted();
+        let (normal, _) = self.sifted(None);
         let search =
             || (clause.from.iter()).all(|pattern| self.matcher.may_match_within(*pattern, normal));
         *(self.has_sources.borrow_mut().entry(clause.number)).or_insert_with(search)

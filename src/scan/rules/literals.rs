@@ -10,6 +10,8 @@ const KEY: usize = 4;
 const SHORT_KEY: u32 = 0xFFFF;
 /// A literal is compared as one number, so only this much of it counts.
 const MAX_LENGTH: usize = 16;
+/// Whether a literal is there depends on no more bytes than this, with one at each edge.
+pub const SIEVE_REACH: usize = MAX_LENGTH + 2;
 const SHORT_MARK_BITS: u32 = 14;
 const LONG_MARK_BITS: u32 = 16;
 const SLOT_BITS: u32 = 14;

@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::snapshot::Hash;
 use crate::text;
 use automaton::Automaton;
+pub use literals::SIEVE_REACH;
 pub use matcher::{Compiled, Matcher};
 use terms::Terms;
 
