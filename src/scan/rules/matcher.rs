@@ -2,21 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use foldhash::HashMap;
-use regex_syntax::hir::Hir;
 
-use super::automaton::Automaton;
 use super::formula::Need;
-use super::loosen::loosen;
+use super::pattern::{Pattern, Split};
 use super::reduce::Reducer;
 use super::sieve::Sieve;
 use super::terms::Terms;
 use super::{Rule, Target};
 use crate::scan::Severity;
-
-const CHECKED: &str = "patterns are checked when tested or loaded";
 
 #[derive(Debug, Clone, Copy)]
 pub struct PatternId(usize);
@@ -39,14 +34,6 @@ pub struct Compiled {
     pub ordinary_in_samples: bool,
 }
 
-struct Pattern {
-    written: String,
-    parsed: OnceLock<Hir>,
-    compiled: OnceLock<Automaton>,
-    /// For whole scripts, if that takes another pattern.
-    loosened: OnceLock<Option<Automaton>>,
-}
-
 pub struct Matcher {
     patterns: Vec<Pattern>,
     terms: Terms,
@@ -55,13 +42,6 @@ pub struct Matcher {
     clauses: Vec<Compiled>,
     /// Its goals are each clause's `all`, and then each clause's `all` and `from` together.
     sieve: Sieve,
-}
-
-impl Pattern {
-    fn parsed(&self, terms: &Terms) -> &Hir {
-        let parse = || terms.parse(&self.written).expect(CHECKED);
-        self.parsed.get_or_init(parse)
-    }
 }
 
 struct Builder<'a> {
@@ -75,12 +55,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn pattern(&mut self, written: &str) -> PatternId {
         *self.ids.entry(written.into()).or_insert_with(|| {
-            self.patterns.push(Pattern {
-                written: written.into(),
-                parsed: OnceLock::new(),
-                compiled: OnceLock::new(),
-                loosened: OnceLock::new(),
-            });
+            self.patterns.push(Pattern::new(written));
             PatternId(self.patterns.len() - 1)
         })
     }
@@ -181,48 +156,34 @@ impl Matcher {
         goals.filter_map(move |goal| self.clauses.get(goal.checked_sub(first)?))
     }
 
-    fn filled_in(&self, PatternId(index): PatternId) -> Hir {
-        self.terms.fill_in(self.patterns[index].parsed(&self.terms))
-    }
-
-    fn automaton(&self, pattern: PatternId) -> &Automaton {
-        let (pattern, terms) = (&self.patterns[pattern.0], &self.terms);
-        let compile = || Automaton::new(pattern.parsed(terms), terms).expect(CHECKED);
-        pattern.compiled.get_or_init(compile)
-    }
-
-    pub fn is_match(&self, pattern: PatternId, text: &str) -> bool {
-        self.automaton(pattern).is_match(text)
+    pub fn is_match(&self, PatternId(index): PatternId, text: &str) -> bool {
+        let pattern = &self.patterns[index];
+        match pattern.split(&self.terms) {
+            Some(Split { terms, rest }) => {
+                rest.is_match(text) || terms.iter().any(|term| self.has(term, text))
+            }
+            None => pattern.whole(&self.terms).is_match(text),
+        }
     }
 
     /// Whether the pattern could match in some statement of `code`.
     pub fn may_match_within(&self, pattern: PatternId, code: &str) -> bool {
-        let compile = || {
-            let exact = self.filled_in(pattern);
-            let loose = loosen(&exact);
-            (loose != exact).then(|| Automaton::new(&loose, &self.terms).expect(CHECKED))
-        };
-        match self.patterns[pattern.0].loosened.get_or_init(compile) {
+        match self.patterns[pattern.0].loosened(&self.terms) {
             Some(loosened) => loosened.is_match(code),
             None => self.is_match(pattern, code),
         }
     }
 
-    pub fn end_of_first(&self, pattern: PatternId, text: &str) -> Option<usize> {
-        self.automaton(pattern).end_of_first(text)
+    pub fn end_of_first(&self, PatternId(index): PatternId, text: &str) -> Option<usize> {
+        self.patterns[index].whole(&self.terms).end_of_first(text)
     }
 
     pub fn find_iter(&self, pattern: PatternId, text: &str) -> impl Iterator<Item = Range<usize>> {
-        self.automaton(pattern)
-            .find_iter(text, move || self.filled_in(pattern))
+        self.patterns[pattern.0].find_iter(&self.terms, text)
     }
 
     pub fn drop_caches(&self) {
-        for pattern in &self.patterns {
-            let loosened = pattern.loosened.get().and_then(Option::as_ref);
-            let automata = pattern.compiled.get().into_iter().chain(loosened);
-            automata.for_each(Automaton::drop_caches);
-        }
+        self.patterns.iter().for_each(Pattern::drop_caches);
     }
 
     /// Whether a term from `assets/rules/` occurs in normalised text.

@@ -6,6 +6,7 @@ mod literals;
 mod loosen;
 mod matcher;
 mod nfa;
+mod pattern;
 mod reduce;
 mod sieve;
 mod terms;
@@ -97,7 +98,7 @@ pub enum Example {
     Files(BTreeMap<String, String>),
 }
 
-/// A named pattern. The English and Spanish parts match whole words.
+/// A named pattern. The English and Spanish parts match whole words, and may end in punctuation.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Term {
@@ -121,7 +122,7 @@ impl Term {
         let words = Some(joined(&[&self.en, &self.es])).filter(|words| !words.is_empty());
         joined(&[
             &words
-                .map(|words| format!(r"\b(?:{words})\b"))
+                .map(|words| format!(r"\b(?:{words})\b{{end-half}}"))
                 .unwrap_or_default(),
             &self.zh,
             &self.raw,

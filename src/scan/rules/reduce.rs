@@ -81,7 +81,10 @@ impl<'a> Reducer<'a> {
     /// Whether what comes next to `hir`, on the side that `edge` picks, starts or ends a word there.
     fn separates(&self, hir: &Hir, edge: fn(&[u8]) -> Option<&u8>) -> bool {
         match hir.kind() {
-            HirKind::Look(look) => matches!(look, Look::WordAscii | Look::Start | Look::End),
+            HirKind::Look(look) => matches!(
+                look,
+                Look::WordAscii | Look::WordEndHalfAscii | Look::Start | Look::End
+            ),
             HirKind::Literal(literal) => edge(&literal.0).is_some_and(|byte| !is_word(*byte)),
             HirKind::Class(Class::Bytes(class)) => !class
                 .iter()

@@ -147,7 +147,9 @@ impl Sieve {
             next += 1;
         }
         for need in &holding[..held] {
-            goals.extend((*need as usize).checked_sub(self.first_goal));
+            if let Some(goal) = (*need as usize).checked_sub(self.first_goal) {
+                goals.push(goal);
+            }
             bits[*need as usize] = 0;
         }
         for whole in &touched[..touches] {
@@ -203,7 +205,7 @@ mod tests {
 
         #[test]
         fn a_match_is_never_ruled_out(
-            pattern in r"(abc|ba|c| |\{end\}|\\b|\\B|\||\(\?:abc\|cb \)|\(\?:ba\)\?|\[ @\]|\[ @\]\?|@\*|\[a-j\]|\\w\+|\(\?:\^\|@\)|\(\?:\\w\*c\|b\+ \)|\(\?:\\w\+@\)\+){1,6}",
+            pattern in r"(abc|ba|c| |\{end\}|\\b|\\B|\\b\{end-half\}|\||\(\?:abc\|cb \)|\(\?:ba\)\?|\[ @\]|\[ @\]\?|@\*|\[a-j\]|\\w\+|\(\?:\^\|@\)|\(\?:\\w\*c\|b\+ \)|\(\?:\\w\+@\)\+){1,6}",
             text in "(abc|ba|cb|c| |@){0,12}",
         ) {
             let regex = regex::Regex::new(&pattern.replace("{end}", r"(?:c| b|\w*a)")).unwrap();
