@@ -138,15 +138,14 @@ impl Literals {
         let mut short_marks = Box::new([[0; 2]; _]);
         let mut long_marks = Box::new([0; _]);
         let mut slotted = Vec::new();
-        let mut sizes = vec![0; 1 << SLOT_BITS];
+        let key_counts = count_keys(all);
         for mut filed in all.iter().map(Filed::of) {
             let bytes = &filed.bytes[..usize::from(filed.length)];
-            if let Some(offset) = best_key(bytes, &sizes) {
+            if let Some(offset) = best_key(bytes, &key_counts) {
                 let key = key_of(&bytes[offset..]);
                 long_marks[hash(key, LONG_MARK_BITS)] |= mark_of(bytes.get(offset + KEY));
                 filed.offset = offset as u8;
                 slotted.push((hash(key, SLOT_BITS), filed));
-                sizes[hash(key, SLOT_BITS)] += 1;
                 continue;
             }
             // A single byte is filed with every byte that can follow it.
@@ -160,13 +159,13 @@ impl Literals {
                     mark_of(bytes.get(2))
                 };
                 slotted.push((hash(key, SLOT_BITS), filed));
-                sizes[hash(key, SLOT_BITS)] += 1;
             }
         }
         slotted.sort_unstable_by_key(|(slot, _)| *slot);
-        let mut starts = Box::new([0; _]);
-        for (slot, size) in sizes.iter().enumerate() {
-            starts[slot + 1] = starts[slot] + size;
+        let mut starts = Box::new([0; (1 << SLOT_BITS) + 1]);
+        (slotted.iter()).for_each(|(slot, _)| starts[slot + 1] += 1);
+        for slot in 1..starts.len() {
+            starts[slot] += starts[slot - 1];
         }
         Literals {
             short_marks,
@@ -244,13 +243,26 @@ impl Literals {
     }
 }
 
-/// The offset of the key that will be compared least: one of rare bytes, in an uncrowded slot, and
-/// with a byte after it to go into the mark.
-fn best_key(bytes: &[u8], slot_sizes: &[u32]) -> Option<usize> {
+/// How many literals have each key, by its hash. They are made of the same words as the texts, so
+/// this says how common a key is.
+fn count_keys(all: &[Literal]) -> Vec<u16> {
+    let mut counts = vec![0u16; 1 << LONG_MARK_BITS];
+    for key in all.iter().flat_map(|literal| literal.bytes.windows(KEY)) {
+        let count = &mut counts[hash(key_of(key), LONG_MARK_BITS)];
+        *count = count.saturating_add(1);
+    }
+    counts
+}
+
+/// The offset of the key that will be met least: a rare one, across two words, and with a byte
+/// after it to go into the mark.
+fn best_key(bytes: &[u8], key_counts: &[u16]) -> Option<usize> {
     let cost = |(offset, key): &(usize, &[u8])| {
         let commonness: u32 = key.iter().map(|byte| COMMONNESS[usize::from(*byte)]).sum();
+        let count = u32::from(key_counts[hash(key_of(key), LONG_MARK_BITS)]);
+        let is_in_one_word = !key[1..KEY - 1].contains(&b' ');
         let is_last = offset + KEY == bytes.len();
-        commonness + 20 * slot_sizes[hash(key_of(key), SLOT_BITS)] + 25 * u32::from(is_last)
+        commonness + 2 * count + 30 * u32::from(is_in_one_word) + 20 * u32::from(is_last)
     };
     let best = bytes.windows(KEY).enumerate().min_by_key(cost);
     best.map(|(offset, _)| offset)
