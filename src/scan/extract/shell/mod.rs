@@ -88,14 +88,15 @@ fn parseable<'a>(source: &Source<'a>) -> Cow<'a, str> {
 }
 
 fn is_statement(node: &Node) -> bool {
-    match node.kind() {
-        "pipeline" | "redirected_statement" | "command" | "variable_assignment" => true,
-        // In `export a=b`, the statement is the assignment.
-        "declaration_command" => {
-            (children(*node).iter()).all(|child| child.kind() != "variable_assignment")
-        }
-        _ => false,
-    }
+    matches!(
+        node.kind(),
+        "pipeline" | "redirected_statement" | "command" | "variable_assignment"
+    )
+}
+
+/// Such as `export -f git`. In `export a=b`, the statement is the assignment.
+fn is_bare_declaration(node: Node) -> bool {
+    node.kind() == "declaration_command" && !children(node).iter().any(is_statement)
 }
 
 fn unquoted(word: &str) -> &str {
@@ -137,7 +138,8 @@ impl<'a> Shell<'a> {
 
     fn visit(&mut self, inspection: &mut Inspection, node: Node, ancestors: &[Node]) -> bool {
         let kind = node.kind();
-        if is_statement(&node) && !ancestors.last().is_some_and(is_statement) {
+        let is_judged = is_statement(&node) || is_bare_declaration(node);
+        if is_judged && !ancestors.last().is_some_and(is_statement) {
             self.judge_statement(inspection, node);
         }
         match kind {
