@@ -29,19 +29,28 @@ struct Direction {
     idle_caches: Mutex<Caches>,
 }
 
+fn compile_plainly(hir: &Hir, is_reverse: bool) -> Result<NFA, String> {
+    let config = thompson::Config::new()
+        .utf8(false)
+        .nfa_size_limit(Some(nfa::MAX_BYTES))
+        .reverse(is_reverse)
+        .which_captures(match is_reverse {
+            true => WhichCaptures::None,
+            false => WhichCaptures::Implicit,
+        });
+    let nfa = (thompson::Compiler::new().configure(config)).build_from_hir(hir);
+    nfa.map_err(|error| error.to_string())
+}
+
 impl Direction {
     fn forward(hir: &Hir, terms: &Terms) -> Result<Direction, String> {
-        let nfa = nfa::compile(hir, terms).map_err(|error| error.to_string())?;
-        Direction::new(nfa, MatchKind::LeftmostFirst)
+        // The library is slower on lists of words, but far smaller on large Unicode classes.
+        let nfa = nfa::compile(hir, terms).or_else(|_| compile_plainly(&terms.fill_in(hir), false));
+        Direction::new(nfa?, MatchKind::LeftmostFirst)
     }
 
     fn backward(hir: &Hir) -> Option<Direction> {
-        let config = thompson::Config::new()
-            .utf8(false)
-            .reverse(true)
-            .which_captures(WhichCaptures::None);
-        let nfa = (thompson::Compiler::new().configure(config)).build_from_hir(hir);
-        Direction::new(nfa.ok()?, MatchKind::All).ok()
+        Direction::new(compile_plainly(hir, true).ok()?, MatchKind::All).ok()
     }
 
     fn new(nfa: NFA, kind: MatchKind) -> Result<Direction, String> {
@@ -170,6 +179,15 @@ mod tests {
         r"\b{start}",
         r"\b{end-half}",
     ];
+
+    #[test]
+    fn a_long_run_of_a_unicode_class_fits_and_an_absurd_one_is_refused() {
+        let terms = Terms::new(&BTreeMap::new());
+        let compile = |pattern| Automaton::new(&terms.parse(pattern).unwrap(), &terms);
+        let automaton = compile(r"(?u:\w){2,150}").unwrap();
+        assert_eq!(automaton.end_of_first("- été -"), Some(7));
+        assert!(compile(r"(?u:\w){9000}").is_err());
+    }
 
     proptest::proptest! {
         #![proptest_config(proptest::prelude::ProptestConfig::with_cases(2000))]

@@ -12,7 +12,7 @@ use regex_syntax::utf8::Utf8Sequences;
 
 use super::terms::Terms;
 
-const MAX_BYTES: usize = 10 << 20;
+pub const MAX_BYTES: usize = 10 << 20;
 /// Few words share more bytes than this, and each byte costs a level of recursion.
 const MAX_TRIE_DEPTH: usize = 16;
 

@@ -22,7 +22,7 @@ pub struct Pattern {
     loosened: OnceLock<Option<Automaton>>,
 }
 
-/// A dozen patterns have a term such as `{covert}` among their alternatives. They share its automaton.
+/// Many patterns have a term such as `{covert}` among their alternatives. They share its automaton.
 pub struct Split {
     pub terms: Vec<String>,
     pub rest: Automaton,
