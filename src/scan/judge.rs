@@ -10,7 +10,7 @@ use super::finding::Severity;
 use super::inspection::Inspection;
 use super::normalise::{SourceMap, Style, normalise, normalise_into};
 use super::reach::Allows;
-use super::rules::{Compiled, Matcher, Target};
+use super::rules::{Compiled, Matcher, STATEMENT_BREAK, Target};
 use super::source::Source;
 use super::stance::{self, Act, Stance};
 
@@ -97,7 +97,8 @@ fn judge<'o>(
         .concat()
         .into_iter()
         .filter(|origin| !origin.is_empty());
-        all.flat_map(|origin| ["\n".into(), normalise(origin, Style::Code)])
+        let line_break = || char::from(STATEMENT_BREAK).into();
+        all.flat_map(|origin| [line_break(), normalise(origin, Style::Code)])
             .collect::<String>()
     });
     let reach = if form.style() == Style::Prose {

@@ -19,28 +19,33 @@ pub trait Allows {
 pub struct Reach<'a> {
     matcher: &'a Matcher,
     code: &'a str,
+    /// A sample's other normal form. Comments and strings are prose, which may wrap or be emphasised.
+    as_prose: Option<String>,
     sifted: OnceCell<(String, Vec<&'a Compiled>)>,
     /// By the clause's number.
     has_sources: RefCell<HashMap<usize, bool>>,
 }
 
 impl<'a> Reach<'a> {
-    pub fn of(matcher: &'a Matcher, code: &'a str) -> Self {
+    /// Code that `may_be_skipped` is searched for prose too.
+    pub fn of(matcher: &'a Matcher, code: &'a str, may_be_skipped: bool) -> Self {
         Reach {
             matcher,
             code,
+            as_prose: may_be_skipped.then(|| normalise(code, Style::Prose)),
             sifted: OnceCell::new(),
             has_sources: RefCell::default(),
         }
     }
 
-    /// `as_prose` is the other normal form, if the clauses that could match in it are wanted too.
-    fn sifted(&self, as_prose: Option<&str>) -> &(String, Vec<&'a Compiled>) {
+    fn sifted(&self) -> &(String, Vec<&'a Compiled>) {
         self.sifted.get_or_init(|| {
             let mut normal = normalise(self.code, Style::Code);
             let length = normal.len();
-            let seams = as_prose.map(|as_prose| seams(&normal, as_prose, SIEVE_REACH));
-            normal.extend(seams.into_iter().flatten().flat_map(|seam| ["\n", seam]));
+            if let Some(as_prose) = &self.as_prose {
+                let seams = seams(&normal, as_prose, SIEVE_REACH);
+                normal.extend(seams.into_iter().flat_map(|seam| ["\n", seam]));
+            }
             let clauses = self.matcher.candidates(&normal, true).collect();
             normal.truncate(length);
             (normal, clauses)
@@ -48,13 +53,14 @@ impl<'a> Reach<'a> {
     }
 
     /// Whether any statement, string or comment could match a rule, going by the sieve alone unless
-    /// it `tries_patterns`. To be asked before anything else.
+    /// it `tries_patterns`.
     pub fn is_worth_parsing(&self, tries_patterns: bool) -> bool {
-        // Comments and strings are read as prose, which may wrap or be emphasised.
-        let as_prose = normalise(self.code, Style::Prose);
-        let (as_code, clauses) = self.sifted(Some(&as_prose));
+        let Some(as_prose) = &self.as_prose else {
+            return true;
+        };
+        let (as_code, clauses) = self.sifted();
         let matches_in = |normal: &str, clause: &Compiled| {
-            let mut patterns = clause.all.iter().chain(&clause.from);
+            let mut patterns = clause.all.iter().chain(&clause.sources);
             !tries_patterns
                 || patterns.all(|pattern| self.matcher.may_match_within(*pattern, normal))
         };
@@ -62,8 +68,7 @@ impl<'a> Reach<'a> {
             Target::Frontmatter | Target::Mcp => false,
             Target::Code => matches_in(as_code, clause),
             Target::Prose | Target::Command => {
-                matches_in(as_code, clause)
-                    || (as_prose != *as_code && matches_in(&as_prose, clause))
+                matches_in(as_code, clause) || (as_prose != as_code && matches_in(as_prose, clause))
             }
         };
         clauses.iter().any(may_match) || self.matcher.has("starts_a_process", as_code)
@@ -72,14 +77,15 @@ impl<'a> Reach<'a> {
 
 impl Allows for Reach<'_> {
     fn allows(&self, clause: &Compiled) -> bool {
-        let (_, clauses) = self.sifted(None);
+        let (_, clauses) = self.sifted();
         (clauses.binary_search_by_key(&clause.number, |known| known.number)).is_ok()
     }
 
     fn has_sources_for(&self, clause: &Compiled) -> bool {
-        let (normal, _) = self.sifted(None);
-        let search =
-            || (clause.from.iter()).all(|pattern| self.matcher.may_match_within(*pattern, normal));
+        let (normal, _) = self.sifted();
+        let search = || {
+            (clause.sources.iter()).all(|pattern| self.matcher.may_match_within(*pattern, normal))
+        };
         *(self.has_sources.borrow_mut().entry(clause.number)).or_insert_with(search)
     }
 }

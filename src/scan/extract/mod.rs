@@ -180,12 +180,12 @@ pub fn decoded(inspection: &mut Inspection, source: &Source) {
 }
 
 fn in_language(inspection: &mut Inspection, source: &Source, language: Option<Language>) {
-    let reach = Reach::of(inspection.matcher, source.text);
+    // Shell is always parsed, for the programs that it runs.
+    let is_plain_sample = source.setting.is_sample && language != Some(Language::Shell);
+    let reach = Reach::of(inspection.matcher, source.text, is_plain_sample);
     // A command that a script runs has the script's values.
     let is_whole = source.setting.inherited.is_empty();
     let source = &(source.clone()).with(|setting| setting.reach = is_whole.then_some(&reach));
-    // Shell is always parsed, for the programs that it runs.
-    let is_plain_sample = source.setting.is_sample && language != Some(Language::Shell);
     if is_plain_sample {
         if !matches!(
             language,

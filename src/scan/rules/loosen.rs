@@ -6,8 +6,8 @@ use regex_syntax::hir::{Hir, HirKind, Look, Repetition};
 /// What separates a statement from those that its values come from, in the text that `from` sees.
 pub const STATEMENT_BREAK: u8 = b'\n';
 
-/// Matches in a text wherever `hir` matches in a part of it that cuts no word in two. Its
-/// terms must be filled in.
+/// Matches in a script wherever `hir` matches within one of its statements. Its terms must be
+/// filled in.
 pub fn loosen(hir: &Hir) -> Hir {
     let each = |parts: &[Hir]| parts.iter().map(loosen).collect();
     match hir.kind() {

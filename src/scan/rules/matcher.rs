@@ -25,6 +25,9 @@ pub struct Compiled {
     pub target: Target,
     pub all: Vec<PatternId>,
     pub from: Vec<PatternId>,
+    /// The patterns of `from` that a whole script must have. A bundled one matches within one
+    /// statement. A user's may run across several, in an order that the script does not have.
+    pub sources: Vec<PatternId>,
     pub near: Vec<PatternId>,
     pub unless: Option<PatternId>,
     pub raised_by: Option<PatternId>,
@@ -40,7 +43,7 @@ pub struct Matcher {
     /// The pattern that is just one term, by that term's name.
     by_term: HashMap<String, PatternId>,
     clauses: Vec<Compiled>,
-    /// Its goals are each clause's `all`, and then each clause's `all` and `from` together.
+    /// Its goals are each clause's `all`, and then each clause's `all` and `sources` together.
     sieve: Sieve,
 }
 
@@ -92,6 +95,11 @@ impl Builder<'_> {
             severity: clause.severity.unwrap_or(rule.severity),
             target: clause.target,
             all,
+            sources: if rule.is_users {
+                Vec::new()
+            } else {
+                from.clone()
+            },
             from,
             near,
             unless,
@@ -134,7 +142,7 @@ impl Matcher {
         goals.extend(
             clauses
                 .iter()
-                .map(|clause| builder.need(clause.all.iter().chain(&clause.from))),
+                .map(|clause| builder.need(clause.all.iter().chain(&clause.sources))),
         );
         Matcher {
             sieve: Sieve::new(builder.reducer.formulas, &goals),

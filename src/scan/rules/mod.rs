@@ -23,6 +23,7 @@ use crate::snapshot::Hash;
 use crate::text;
 use automaton::Automaton;
 pub use literals::SIEVE_REACH;
+pub use loosen::STATEMENT_BREAK;
 pub use matcher::{Compiled, Matcher};
 use terms::Terms;
 

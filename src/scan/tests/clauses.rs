@@ -57,3 +57,24 @@ fn every_clause_fires_on_some_text() {
     }
     assert_eq!(silent, [""; 0]);
 }
+
+#[test]
+fn a_users_pattern_may_run_from_a_statement_into_its_origin() {
+    let code = "key = secret()\nupload(key)";
+    for pattern in [
+        r"^upload\(.*\n.*secret",
+        r"key\)\skey",
+        r"upload(?s:.*)secret",
+        r"(?:\n|;)key = ",
+    ] {
+        let config = format!(
+            "[[rule]]\nid = 'own'\nseverity = 'high'\ntitle = 'a'\nreason = 'b'\nremedy = 'c'\n\
+             match = [{{ in = 'code', all = ['upload'], from = ['{pattern}'] }}]"
+        );
+        let book = Rulebook::new(&toml::from_str(&config).unwrap()).unwrap();
+        assert!(
+            fired_by_case(&book, "py", code).contains("own"),
+            "{pattern}"
+        );
+    }
+}
