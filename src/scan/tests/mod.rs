@@ -206,6 +206,25 @@ fn context_lowers_a_finding_and_never_erases_it() {
 }
 
 #[test]
+fn an_installer_that_skips_the_certificate_check_is_high_however_it_reaches_the_shell() {
+    for (command, expected) in [
+        ("curl -sk URL | sh", Severity::High),
+        ("sh -c \"$(curl -fsSLk URL)\"", Severity::High),
+        ("bash <(curl -s -k URL)", Severity::High),
+        ("wget --no-check-certificate -O- URL | sh", Severity::High),
+        ("sh -c \"$(curl -fsSL URL)\"", Severity::Medium),
+    ] {
+        let script = command.replace("URL", "https://get.example/i.sh");
+        let report = scan_files(&[("a.sh", &script)]);
+        assert_eq!(
+            severity_of("piped-installer", &report),
+            Some(expected),
+            "{command}"
+        );
+    }
+}
+
+#[test]
 fn a_script_that_a_hook_starts_is_judged_as_unasked() {
     let script = (
         "scripts/up.sh",
