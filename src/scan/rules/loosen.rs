@@ -1,7 +1,9 @@
 //! A pattern is written for one statement. Held against a whole script, it has to find the
 //! statement's edges somewhere in the middle.
 
-use regex_syntax::hir::{Hir, HirKind, Look, Repetition};
+use regex_syntax::hir::{Hir, HirKind, Look};
+
+use super::terms::map_parts;
 
 /// What separates a statement from those that its values come from, in the text that `from` sees.
 pub const STATEMENT_BREAK: u8 = b'\n';
@@ -9,7 +11,6 @@ pub const STATEMENT_BREAK: u8 = b'\n';
 /// Matches in a script wherever `hir` matches within one of its statements. Its terms must be
 /// filled in.
 pub fn loosen(hir: &Hir) -> Hir {
-    let each = |parts: &[Hir]| parts.iter().map(loosen).collect();
     match hir.kind() {
         HirKind::Look(Look::Start | Look::StartLF | Look::StartCRLF) => {
             Hir::look(Look::WordStartHalfAscii)
@@ -21,13 +22,7 @@ pub fn loosen(hir: &Hir) -> Hir {
                 bytes.filter(|byte| *byte != STATEMENT_BREAK),
             ))
         }
-        HirKind::Repetition(repetition) => Hir::repetition(Repetition {
-            sub: loosen(&repetition.sub).into(),
-            ..*repetition
-        }),
-        HirKind::Concat(parts) => Hir::concat(each(parts)),
-        HirKind::Alternation(branches) => Hir::alternation(each(branches)),
-        _ => hir.clone(),
+        _ => map_parts(hir, loosen),
     }
 }
 

@@ -66,17 +66,23 @@ impl Terms {
 
     /// A parsed pattern with each term in place of its name.
     pub fn fill_in(&self, hir: &Hir) -> Hir {
-        let each = |parts: &[Hir]| parts.iter().map(|part| self.fill_in(part)).collect();
         match hir.kind() {
             HirKind::Capture(group) => self.fill_in(self.content_of(group)),
-            HirKind::Repetition(repetition) => Hir::repetition(Repetition {
-                sub: self.fill_in(&repetition.sub).into(),
-                ..*repetition
-            }),
-            HirKind::Concat(parts) => Hir::concat(each(parts)),
-            HirKind::Alternation(branches) => Hir::alternation(each(branches)),
-            _ => hir.clone(),
+            _ => map_parts(hir, |part| self.fill_in(part)),
         }
+    }
+}
+
+/// `hir` with each of its direct parts changed. A group is left whole.
+pub fn map_parts(hir: &Hir, change: impl Fn(&Hir) -> Hir) -> Hir {
+    match hir.kind() {
+        HirKind::Repetition(repetition) => Hir::repetition(Repetition {
+            sub: change(&repetition.sub).into(),
+            ..*repetition
+        }),
+        HirKind::Concat(parts) => Hir::concat(parts.iter().map(change).collect()),
+        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(change).collect()),
+        _ => hir.clone(),
     }
 }
 
