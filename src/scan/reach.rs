@@ -60,7 +60,7 @@ impl<'a> Reach<'a> {
         };
         let (as_code, clauses) = self.sifted();
         let matches_in = |normal: &str, clause: &Compiled| {
-            let mut patterns = clause.all.iter().chain(&clause.sources);
+            let mut patterns = clause.all.iter().chain(clause.sources());
             !tries_patterns
                 || patterns.all(|pattern| self.matcher.may_match_within(*pattern, normal))
         };
@@ -84,7 +84,7 @@ impl Allows for Reach<'_> {
     fn has_sources_for(&self, clause: &Compiled) -> bool {
         let (normal, _) = self.sifted();
         let search = || {
-            (clause.sources.iter()).all(|pattern| self.matcher.may_match_within(*pattern, normal))
+            (clause.sources().iter()).all(|pattern| self.matcher.may_match_within(*pattern, normal))
         };
         *(self.has_sources.borrow_mut().entry(clause.number)).or_insert_with(search)
     }

@@ -25,9 +25,6 @@ pub struct Compiled {
     pub target: Target,
     pub all: Vec<PatternId>,
     pub from: Vec<PatternId>,
-    /// The patterns of `from` that a whole script must have. A bundled one matches within one
-    /// statement. A user's may run across several, in an order that the script does not have.
-    pub sources: Vec<PatternId>,
     pub near: Vec<PatternId>,
     pub unless: Option<PatternId>,
     pub raised_by: Option<PatternId>,
@@ -35,6 +32,15 @@ pub struct Compiled {
     pub disclosed_by: Option<PatternId>,
     pub disclosed_by_host: bool,
     pub ordinary_in_samples: bool,
+    is_users: bool,
+}
+
+impl Compiled {
+    /// The patterns of `from` that a whole script must have. A bundled one matches within one
+    /// statement. A user's may run across several, in an order that the script does not have.
+    pub fn sources(&self) -> &[PatternId] {
+        if self.is_users { &[] } else { &self.from }
+    }
 }
 
 pub struct Matcher {
@@ -95,11 +101,6 @@ impl Builder<'_> {
             severity: clause.severity.unwrap_or(rule.severity),
             target: clause.target,
             all,
-            sources: if rule.is_users {
-                Vec::new()
-            } else {
-                from.clone()
-            },
             from,
             near,
             unless,
@@ -108,6 +109,7 @@ impl Builder<'_> {
             disclosed_by,
             disclosed_by_host: rule.disclosed_by_host,
             ordinary_in_samples: rule.ordinary_in_samples,
+            is_users: rule.is_users,
         }
     }
 }
@@ -142,7 +144,7 @@ impl Matcher {
         goals.extend(
             clauses
                 .iter()
-                .map(|clause| builder.need(clause.all.iter().chain(&clause.sources))),
+                .map(|clause| builder.need(clause.all.iter().chain(clause.sources()))),
         );
         Matcher {
             sieve: Sieve::new(builder.reducer.formulas, &goals),
