@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson::NFA;
 use regex_automata::nfa::thompson::pikevm::PikeVM;
-use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};
 use regex_automata::util::iter::Searcher;
 use regex_automata::{Anchored, HalfMatch, Input, Match, MatchError, MatchKind};
 use regex_syntax::hir::Hir;
@@ -29,28 +29,13 @@ struct Direction {
     idle_caches: Mutex<Caches>,
 }
 
-fn compile_plainly(hir: &Hir, is_reverse: bool) -> Result<NFA, String> {
-    let config = thompson::Config::new()
-        .utf8(false)
-        .nfa_size_limit(Some(nfa::MAX_BYTES))
-        .reverse(is_reverse)
-        .which_captures(match is_reverse {
-            true => WhichCaptures::None,
-            false => WhichCaptures::Implicit,
-        });
-    let nfa = (thompson::Compiler::new().configure(config)).build_from_hir(hir);
-    nfa.map_err(|error| error.to_string())
-}
-
 impl Direction {
     fn forward(hir: &Hir, terms: &Terms) -> Result<Direction, String> {
-        // The library is slower on lists of words, but far smaller on large Unicode classes.
-        let nfa = nfa::compile(hir, terms).or_else(|_| compile_plainly(&terms.fill_in(hir), false));
-        Direction::new(nfa?, MatchKind::LeftmostFirst)
+        Direction::new(nfa::forward(hir, terms)?, MatchKind::LeftmostFirst)
     }
 
     fn backward(hir: &Hir) -> Option<Direction> {
-        Direction::new(compile_plainly(hir, true).ok()?, MatchKind::All).ok()
+        Direction::new(nfa::backward(hir).ok()?, MatchKind::All).ok()
     }
 
     fn new(nfa: NFA, kind: MatchKind) -> Result<Direction, String> {

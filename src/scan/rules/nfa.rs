@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use regex_automata::nfa::thompson::{BuildError, Builder, NFA, Transition};
+use regex_automata::nfa::thompson::{self, BuildError, Builder, NFA, Transition, WhichCaptures};
 use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
 use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
@@ -12,7 +12,7 @@ use regex_syntax::utf8::Utf8Sequences;
 
 use super::terms::Terms;
 
-pub const MAX_BYTES: usize = 10 << 20;
+const MAX_BYTES: usize = 10 << 20;
 /// Few words share more bytes than this, and each byte costs a level of recursion.
 const MAX_TRIE_DEPTH: usize = 16;
 
@@ -26,7 +26,30 @@ struct Compiler<'t> {
     terms: &'t Terms,
 }
 
-pub fn compile(hir: &Hir, terms: &Terms) -> Built<NFA> {
+pub fn forward(hir: &Hir, terms: &Terms) -> Result<NFA, String> {
+    // The library is slower on lists of words, but far smaller on large Unicode classes.
+    compile_with_tries(hir, terms).or_else(|_| compile_plainly(&terms.fill_in(hir), false))
+}
+
+/// The terms of `hir` must be filled in.
+pub fn backward(hir: &Hir) -> Result<NFA, String> {
+    compile_plainly(hir, true)
+}
+
+fn compile_plainly(hir: &Hir, is_reverse: bool) -> Result<NFA, String> {
+    let config = thompson::Config::new()
+        .utf8(false)
+        .nfa_size_limit(Some(MAX_BYTES))
+        .reverse(is_reverse)
+        .which_captures(match is_reverse {
+            true => WhichCaptures::None,
+            false => WhichCaptures::Implicit,
+        });
+    let nfa = (thompson::Compiler::new().configure(config)).build_from_hir(hir);
+    nfa.map_err(|error| error.to_string())
+}
+
+fn compile_with_tries(hir: &Hir, terms: &Terms) -> Built<NFA> {
     let mut states = Builder::new();
     states.set_size_limit(Some(MAX_BYTES))?;
     states.start_pattern()?;
