@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::discover::Site;
 use super::likeness::Traits;
+use super::reviewed::Reviewed;
 use crate::scan::{Report, Verdict};
 use crate::skill::Cost;
 use crate::skill::quirks::Quirk;
@@ -101,6 +102,9 @@ pub struct Summary {
     pub same_but_for_state: Option<Digest>,
     /// State files that have a new high finding, and so are reviewed like any other.
     pub alarming_state: Vec<String>,
+    /// Only for a skill on disk that has state.
+    #[serde(skip)]
+    pub reviewed: Option<Arc<Reviewed>>,
 }
 
 impl Summary {
@@ -121,6 +125,7 @@ pub struct Offer {
     /// What approving would install: for a stale proposal, the merged result.
     pub result: Arc<Snapshot>,
     pub on_disk: Option<Digest>,
+    pub reviewed_on_disk: Option<Arc<Reviewed>>,
     /// Whether what is on disk is trusted.
     pub is_disk_trusted: bool,
     pub is_merged: bool,
@@ -217,6 +222,14 @@ impl Entry {
         match &self.offer {
             Some(offer) => offer.on_disk,
             None => self.digest().filter(|_| self.status.is_on_disk()),
+        }
+    }
+
+    /// What must still hold of the disk if only its state has moved on from `on_disk`.
+    pub fn reviewed_on_disk(&self) -> Option<&Arc<Reviewed>> {
+        match &self.offer {
+            Some(offer) => offer.reviewed_on_disk.as_ref(),
+            None => self.summary.reviewed.as_ref(),
         }
     }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::discover::Site;
 use super::likeness::Traits;
 use super::{
-    Entry, Reading, Status, Summary, Workspace, cache, configs, lineage, neighbours, state,
+    Entry, Reading, Reviewed, Status, Summary, Workspace, cache, configs, lineage, neighbours,
+    state,
 };
 use crate::clients::Scope;
 use crate::error::{Code, Result};
@@ -68,7 +69,30 @@ impl Workspace {
         }
     }
 
-    /// The very snapshot that an entry stands for. If the disk has moved on, this is refused.
+    /// `None` for a skill without state, whose digest says it all.
+    pub fn reviewed(
+        &self,
+        live: &Snapshot,
+        site: &Site,
+        state: &[String],
+    ) -> Option<Arc<Reviewed>> {
+        let has_state = !state.is_empty();
+        has_state.then(|| Arc::new(Reviewed::of(live, state, &self.scan(live, site))))
+    }
+
+    /// Whether `live` is what was reviewed, but for state that raises no new alarm.
+    pub fn has_only_new_state(
+        &self,
+        reviewed: Option<&Arc<Reviewed>>,
+        live: &Snapshot,
+        site: &Site,
+    ) -> bool {
+        reviewed.is_some_and(|reviewed| {
+            reviewed.covers(&Reviewed::of(live, &reviewed.state, &self.scan(live, site)))
+        })
+    }
+
+    /// The snapshot that an entry stands for. If more than its state has moved on, this is refused.
     pub fn snapshot_of(&self, entry: &Entry) -> Result<Arc<Snapshot>> {
         let snapshot = match (&entry.offer, entry.status, entry.digest()) {
             (Some(offer), ..) => return Ok(offer.result.clone()),
@@ -79,13 +103,14 @@ impl Workspace {
             (_, Status::Config, _) => configs::read(entry.path()),
             _ => snapshot::read(entry.path(), Links::ReadThrough, Keep::Scannable),
         };
-        match entry.digest() {
-            Some(digest) if digest != snapshot.digest() => Err(Code::Stale.because(format!(
-                "{} changed while it was being read; look at it again",
-                entry.name()
-            ))),
-            _ => Ok(Arc::new(snapshot)),
+        let is_same = entry.digest().is_none_or(|own| own == snapshot.digest());
+        if is_same || self.has_only_new_state(entry.reviewed_on_disk(), &snapshot, &entry.site) {
+            return Ok(Arc::new(snapshot));
         }
+        Err(Code::Stale.because(format!(
+            "{} changed while it was being read; look at it again",
+            entry.name()
+        )))
     }
 }
 
@@ -110,6 +135,14 @@ pub fn entry(
     if has_state {
         state::weigh(workspace, lineage, site, &snapshot, &mut reading);
     }
+    if !lineage.state.is_empty() {
+        let reviewed = Reviewed::of(&snapshot, &lineage.state, &reading.report);
+        Arc::make_mut(&mut reading.summary).reviewed = Some(Arc::new(reviewed));
+    }
     neighbours::carry_over(&found.report, &mut reading.report);
-    found.on_disk_as(reading, identity, ledger)
+    let mut entry = found.on_disk_as(reading, identity, ledger);
+    if entry.status == Status::Changed {
+        entry.compare_with_checkout(workspace, ledger);
+    }
+    entry
 }

@@ -2,6 +2,7 @@
 
 pub mod budget;
 mod cache;
+mod checkout;
 mod configs;
 pub mod discover;
 mod entry;
@@ -12,7 +13,9 @@ pub mod lineage;
 pub mod live;
 mod load;
 pub mod matrix;
+pub mod moved;
 mod neighbours;
+mod reviewed;
 pub mod search;
 mod state;
 mod status;
@@ -32,6 +35,7 @@ use discover::{Discovery, Site};
 pub use entry::{Entry, Offer, Reading, Status, Summary};
 pub use load::{Depth, read_if_present};
 use neighbours::Neighbours;
+pub use reviewed::Reviewed;
 pub use workspace::{Since, Workspace};
 
 pub struct Catalog {
@@ -151,7 +155,16 @@ impl Catalog {
         let read = entries.filter(|entry| entry.status != Status::Reading);
         read.for_each(|entry| {
             let identity = lineage::identify(workspace, &ledger, entry.path());
+            let earlier = self.ledger.lineage(&entry.identity.lineage);
+            let is_trust_the_same = earlier.trusted == ledger.lineage(&identity.lineage).trusted;
+            let compared_with = entry.trusted;
             *entry = entry.on_disk_as(entry.reading(), identity, &ledger);
+            // Asking git again after every decision would hold up a long queue.
+            match entry.status {
+                Status::Changed if is_trust_the_same => entry.trusted = compared_with,
+                Status::Changed => entry.compare_with_checkout(workspace, &ledger),
+                _ => {}
+            }
         });
         std::mem::replace(&mut self.ledger, Arc::new(ledger))
     }

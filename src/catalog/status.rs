@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::discover::Site;
-use super::{Catalog, Depth, Entry, Reading, Status, Summary, Workspace, lineage};
+use super::{Catalog, Depth, Entry, Reading, Status, Summary, Workspace, lineage, moved};
 use crate::clients::Scope;
 use crate::scan::Finding;
 use crate::snapshot::{Digest, Keep};
@@ -130,26 +130,25 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
                 .find(|folder| is_beyond_reach(folder) && *folder != place.route)
             {
                 Some(lost) => *unavailable.entry(lost.into()).or_default() += 1,
-                None => entries.push(from_store(
-                    workspace,
-                    ledger,
-                    id,
-                    place,
-                    digest,
-                    Status::Missing,
-                )),
+                None => entries.push(missing(workspace, ledger, id, place, digest)),
             }
         }
     }
     for action in ledger.shelved.values().map(|shelved| &shelved.action) {
-        let (place, lineage) = (&action.place, &action.identity.lineage);
-        let is_away = workspace.root_holding(place).is_some() && !found.contains(&place.path);
-        let digest = action.before.filter(|_| is_away);
-        entries.extend(
-            digest.map(|digest| {
-                from_store(workspace, ledger, lineage, place, digest, Status::Disabled)
-            }),
-        );
+        let today = moved::follow(workspace, action);
+        let place = &today.as_ref().unwrap_or(action).place;
+        // With its project gone, it would otherwise be in no view at all.
+        let is_stranded = today.is_none() && workspace.roots.starts_with(&workspace.known_roots);
+        let is_listed = is_stranded || workspace.root_holding(place).is_some();
+        if let Some(digest) = action
+            .before
+            .filter(|_| is_listed && !found.contains(&place.path))
+        {
+            let (lineage, status) = (&action.identity.lineage, Status::Disabled);
+            entries.push(from_store(
+                workspace, ledger, lineage, place, digest, status,
+            ));
+        }
     }
     for (root, count) in unavailable {
         let cause = discovery
@@ -157,8 +156,9 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
             .get(&root)
             .map_or("it is not there", String::as_str);
         let description = format!(
-            "This root cannot be read: {cause}. Trust in its {} is kept. If it is gone for good, create the folder again and approve what is then missing.",
-            human::count(count, "skill")
+            "This root cannot be read: {cause}. Trust in its {} is kept. If it is gone for good, `skillvet forget {}` ends that.",
+            human::count(count, "skill"),
+            workspace.env.shorten(&root)
         );
         let summary = Summary {
             name: workspace.env.shorten(&root),
@@ -178,6 +178,21 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
         ));
     }
     entries
+}
+
+fn missing(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    lineage: &str,
+    place: &Place,
+    latest: Digest,
+) -> Entry {
+    let of_version =
+        |digest| from_store(workspace, ledger, lineage, place, digest, Status::Missing);
+    let mut entry = of_version(latest);
+    entry.compare_with_checkout(workspace, ledger);
+    let other = entry.trusted.filter(|digest| *digest != latest);
+    other.map_or(entry, of_version)
 }
 
 /// A skill that is in no root, as the store has it.

@@ -143,7 +143,12 @@ impl Checked<'_> {
             CheckFormat::Markdown => self.markdown()?,
             CheckFormat::Sarif => report::sarif::log(workspace, &all),
             CheckFormat::Github => {
-                report::github::annotations(&workspace.env, &all, self.floor.min(Severity::Low))
+                let floor = self.floor.min(Severity::Low);
+                return output::annotations(&report::github::annotations(
+                    &workspace.env,
+                    &all,
+                    floor,
+                ));
             }
         })
     }

@@ -1,26 +1,29 @@
 //! The commands that decide: each makes a plan, gets consent, and applies it.
 
+use std::path::Path;
+
 use super::args::{Approve, Consent};
 use super::{look, output};
 use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Result};
+use crate::report::diff::Secrets;
 use crate::report::{self, YELLOW, paint, safe};
 use crate::review::change::Change;
 use crate::review::decide::{self, Choices};
 use crate::review::find::{self, Found};
-use crate::review::{self, Plan, admission, annotate, history, undo};
+use crate::review::{self, Plan, admission, annotate, history, shown, undo};
 use crate::snapshot::Digest;
 use crate::store::records::{Kind, Via};
 
-fn check_digest(entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
-    match reviewed {
-        Some(reviewed) if Some(reviewed) != entry.digest() => Err(Code::Stale.because(format!(
-            "{} is no longer the version that you reviewed, so nothing was decided. Run `skillvet diff {}` to see it now",
-            entry.name(),
-            entry.id
-        ))),
-        _ => Ok(()),
+fn check_digest(workspace: &Workspace, entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
+    if reviewed.is_none_or(|digest| shown::still_stands_for(workspace, digest, entry)) {
+        return Ok(());
     }
+    Err(Code::Stale.because(format!(
+        "{} is no longer the version that you reviewed, so nothing was decided. Run `skillvet diff {}` to see it now",
+        entry.name(),
+        entry.id
+    )))
 }
 
 pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
@@ -41,7 +44,7 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
             entry.id
         )));
     }
-    check_digest(entry, approve.digest)?;
+    check_digest(workspace, entry, approve.digest)?;
     let plan = decide::approve(
         workspace,
         &listing.ledger,
@@ -56,7 +59,7 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
         && std::io::IsTerminal::is_terminal(&std::io::stdin())
     {
         let change = Change::of(workspace, entry)?;
-        output::aside(&(look::review_text(entry, &change) + "\n"));
+        output::aside(&(look::review_text(entry, &change, Secrets::Masked) + "\n"));
         if change.is_new_skill() {
             output::aside(
                 &(report::text::facts(&admission::facts(entry, &listing.entries)) + "\n"),
@@ -77,7 +80,7 @@ pub fn reject(
         listing,
         entry,
     } = &find::item(workspace, item)?;
-    check_digest(entry, digest)?;
+    check_digest(workspace, entry, digest)?;
     carry_out(
         workspace,
         &decide::reject(workspace, &listing.ledger, entry)?,
@@ -149,6 +152,11 @@ pub fn state(
     )
 }
 
+pub fn forget(workspace: &Workspace, root: &Path, consent: &Consent) -> Result<()> {
+    let plan = review::forget::forget(workspace, &workspace.store.ledger()?, root)?;
+    carry_out(workspace, &plan, consent)
+}
+
 pub fn undo(workspace: &Workspace, decision: Option<i64>, consent: &Consent) -> Result<()> {
     let ledger = workspace.store.ledger()?;
     let id = decision.map_or_else(
@@ -164,7 +172,7 @@ pub fn restore(workspace: &Workspace, item: &str, version: &str, consent: &Conse
     let (version, action) = history::version(&ledger, &lineage, version)?;
     carry_out(
         workspace,
-        &undo::restore(workspace, &ledger, entry.as_ref(), action, version)?,
+        &review::restore::restore(workspace, &ledger, entry.as_ref(), action, version)?,
         consent,
     )
 }
@@ -214,10 +222,12 @@ pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Resul
             safe(&applied.headline)
         )
     };
-    consent
-        .go_ahead
-        .output
-        .print(as_text, || report::json::plan(plan, Some(&applied)))
+    let as_json = || report::json::plan(plan, Some(&applied));
+    // The decision is made, and a failure would say that it is not.
+    if let Err(error) = consent.go_ahead.output.print(as_text, as_json) {
+        output::note(&format!("{}, but {error}", applied.headline));
+    }
+    Ok(())
 }
 
 fn confirm(plan: &Plan) -> Result<()> {

@@ -4,7 +4,7 @@ use super::args::Gc;
 use super::decide;
 use crate::catalog::Workspace;
 use crate::error::Result;
-use crate::review::garbage::{self, Retain};
+use crate::review::garbage::{self, Request, Retain};
 use crate::{report, sys};
 
 const DAY: i64 = 24 * 3600;
@@ -15,15 +15,17 @@ pub fn gc(workspace: &Workspace, options: &Gc) -> Result<()> {
         true => Retain::After(sys::now() - days * DAY),
         false => Retain::Everything,
     };
-    let go_ahead = &options.go_ahead;
-    if options.drop_history && !go_ahead.yes && !go_ahead.dry_run {
-        let preview = report::garbage::text(&garbage::find(workspace, retain)?, retain, false);
+    let (go_ahead, unknown) = (&options.go_ahead, &options.drop_unknown);
+    let request = Request { retain, unknown };
+    let loses_something = options.drop_history || !unknown.is_empty();
+    if loses_something && !go_ahead.yes && !go_ahead.dry_run {
+        let preview = report::garbage::text(&garbage::find(workspace, request)?, retain, false);
         decide::agree(&(preview + "Go ahead? [y/N] "), None, "--yes")?;
     }
     let is_applied = !go_ahead.dry_run;
     let garbage = match is_applied {
-        true => garbage::collect(workspace, retain)?,
-        false => garbage::find(workspace, retain)?,
+        true => garbage::collect(workspace, request)?,
+        false => garbage::find(workspace, request)?,
     };
     go_ahead.output.print(
         || report::garbage::text(&garbage, retain, is_applied),

@@ -12,9 +12,10 @@ use crate::catalog::discover::Site;
 use crate::catalog::matrix::{self, Namesakes};
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
 use crate::error::{Code, Result};
+use crate::report::diff::Secrets;
 use crate::report::{self, DIM, paint};
 use crate::review::change::Change;
-use crate::review::{Listing, find, history, inbox, queue};
+use crate::review::{Listing, find, history, inbox, queue, shown};
 use crate::text::human;
 
 /// Fewer skills than this are read before a bar could be seen.
@@ -80,6 +81,7 @@ pub fn nothing_found(workspace: &Workspace) -> String {
 pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
     let listing = Listing::of(workspace, &read_all(workspace)?, Depth::Findings);
     let (skills, configs) = sorted(&listing.entries);
+    shown::remember(workspace, &listing.entries);
     find::remember_roots(workspace);
     let as_text = || {
         listing.notes.iter().for_each(|note| output::note(note));
@@ -96,6 +98,7 @@ pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
 pub fn show(workspace: &Workspace, item: &str, output: Output) -> Result<()> {
     let find::Found { listing, entry, .. } = find::item(workspace, item)?;
     let snapshot = workspace.snapshot_of(&entry)?;
+    shown::remember(workspace, [&entry]);
     let mut matrix = matrix::of(&workspace.env, &entry, &Namesakes::of(&listing.entries));
     matrix.retain(|_| entry.status != Status::Config);
     output.print(
@@ -143,6 +146,7 @@ pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<
         listing.queue(),
         queue::waiting_elsewhere(workspace, &listing.ledger),
     );
+    shown::remember(workspace, items.iter().copied());
     let notes = [problems, listing.notes.clone()].concat();
     find::remember_roots(workspace);
     let as_text = || {
@@ -175,17 +179,23 @@ pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<
 }
 
 /// The heading, the digest to approve with, and the diff.
-pub fn review_text(entry: &Entry, change: &Change) -> String {
+pub fn review_text(entry: &Entry, change: &Change, secrets: Secrets) -> String {
     let digest = entry.digest().map(String::from).unwrap_or_default();
     format!(
         "{}{}\n{}",
         report::text::heading(entry),
         paint(DIM, &digest),
-        report::diff::change(change)
+        report::diff::change(change, secrets)
     )
 }
 
-pub fn diff(workspace: &Workspace, item: &str, between: &[String], output: Output) -> Result<()> {
+pub fn diff(
+    workspace: &Workspace,
+    item: &str,
+    between: &[String],
+    secrets: Secrets,
+    output: Output,
+) -> Result<()> {
     if let [old, new] = between {
         let ledger = workspace.store.ledger()?;
         let (lineage, _) = history::find(workspace, &ledger, item)?;
@@ -200,18 +210,19 @@ pub fn diff(workspace: &Workspace, item: &str, between: &[String], output: Outpu
             Some(new),
         )?;
         return output.print(
-            || report::diff::change(&change),
-            || report::json::change(&change),
+            || report::diff::change(&change, secrets),
+            || report::json::change(&change, secrets),
         );
     }
     let entry = find::item(workspace, item)?.entry;
     let change = Change::of(workspace, &entry)?;
+    shown::remember(workspace, [&entry]);
     output.print(
-        || review_text(&entry, &change),
+        || review_text(&entry, &change, secrets),
         || {
             report::json::merged(
                 report::json::queue_item(&entry),
-                report::json::change(&change),
+                report::json::change(&change, secrets),
             )
         },
     )

@@ -23,6 +23,7 @@ use clap::FromArgMatches;
 use crate::catalog::Workspace;
 use crate::config::{Config, OneOrMany};
 use crate::error::{Code, Error, Result};
+use crate::report::diff::Secrets;
 use crate::review::find;
 use crate::sys::Env;
 use crate::team::since;
@@ -180,7 +181,9 @@ fn open(policy: Option<&Path>, adjust: impl FnOnce(&Env, &mut Config)) -> Result
     }
     adjust(&env, &mut config);
     tui::check_keys(&config)?;
-    Workspace::new(env, config)
+    let mut workspace = Workspace::new(env, config)?;
+    workspace.store.on_wait(output::note);
+    Ok(workspace)
 }
 
 fn add_inboxes(env: &Env, config: &mut Config, inboxes: &[PathBuf]) {
@@ -246,18 +249,20 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         Command::Diff {
             item,
             between,
-            since: None,
+            since,
+            unmasked,
             output,
-        } => look::diff(workspace, &item, &between, output),
-        Command::Diff {
-            item,
-            since: Some(revision),
-            output,
-            ..
         } => {
             let folder = Some(sys::names::to_path(&item)).filter(|path| path.is_dir());
-            let branch = since::open(workspace, &revision, folder.as_slice())?;
-            look::diff(&branch.workspace, &item, &[], output)
+            let open = |revision: String| since::open(workspace, &revision, folder.as_slice());
+            let branch = since.map(open).transpose()?;
+            let view = branch.as_ref().map_or(workspace, |one| &one.workspace);
+            let secrets = if unmasked {
+                Secrets::Shown
+            } else {
+                Secrets::Masked
+            };
+            look::diff(view, &item, &between, secrets, output)
         }
         Command::Log { item, all, output } => look::log(workspace, item.as_deref(), all, output),
         Command::Approve(approve) => decide::approve(workspace, &approve),
@@ -290,6 +295,7 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
             remove,
             consent,
         } => decide::state(workspace, &item, &path, remove, &consent),
+        Command::Forget { root, consent } => decide::forget(workspace, &root, &consent),
         Command::Undo { decision, consent } => decide::undo(workspace, decision, &consent),
         Command::Restore {
             item,

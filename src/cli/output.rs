@@ -1,5 +1,6 @@
 //! Standard output for results, standard error for everything else.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
@@ -15,6 +16,22 @@ pub fn text(text: &str) -> Result<()> {
 
 /// Prints, and says whether anyone still reads.
 pub fn is_read(text: &str) -> Result<bool> {
+    print_as_it_is(&fit_for_the_log(text))
+}
+
+/// Our own workflow commands, in which a skill's text is escaped already.
+pub fn annotations(commands: &str) -> Result<()> {
+    print_as_it_is(commands).map(drop)
+}
+
+fn fit_for_the_log(text: &str) -> Cow<'_, str> {
+    match std::env::var_os("GITHUB_ACTIONS") {
+        Some(_) => report::github::without_commands(text).into(),
+        None => text.into(),
+    }
+}
+
+fn print_as_it_is(text: &str) -> Result<bool> {
     match anstream::stdout().write_all(text.as_bytes()) {
         // The reader has all it wants, as with `| head`.
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
@@ -30,7 +47,7 @@ pub fn json(body: Value) -> Result<()> {
 
 pub fn aside(text: &str) {
     // There is nowhere left to report that standard error is closed.
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let _ = anstream::stderr().write_all(fit_for_the_log(text).as_bytes());
 }
 
 pub fn note(remark: &str) {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{DIM, YELLOW, paint};
+use super::{DIM, YELLOW, paint, safe};
 use crate::review::garbage::{Garbage, Retain};
 use crate::sys::names;
 use crate::text::human;
@@ -35,7 +35,20 @@ pub fn text(garbage: &Garbage, retain: Retain, is_applied: bool) -> String {
              and open proposals stay.",
         ),
     };
-    format!("{result}\n{remark}\n")
+    format!("{result}\n{remark}\n{}", unknown(garbage))
+}
+
+fn unknown(garbage: &Garbage) -> String {
+    if garbage.unknown.is_empty() {
+        return String::new();
+    }
+    let mut text = "\nNo decision names these kept folders, so they stay:\n".to_owned();
+    for folder in &garbage.unknown {
+        let holds = folder.skill.as_deref().unwrap_or("loose files");
+        let (path, size) = (folder.path.display(), human::size(folder.bytes));
+        text += &format!("  {}\n", safe(&format!("{path}  {holds}, {size}")));
+    }
+    text + "Move one into a root to have it back, or delete it with --drop-unknown FOLDER.\n"
 }
 
 pub fn to_json(garbage: &Garbage, is_applied: bool) -> Value {
@@ -44,10 +57,14 @@ pub fn to_json(garbage: &Garbage, is_applied: bool) -> Value {
         .iter()
         .map(|folder| names::to_text(folder))
         .collect();
+    let unknown = garbage.unknown.iter().map(|folder| {
+        json!({ "path": names::to_text(&folder.path), "skill": folder.skill, "bytes": folder.bytes })
+    });
     json!({
         "applied": is_applied,
         "bytes": garbage.bytes(),
         "versions": garbage.stored.versions,
         "folders": folders,
+        "unknown": unknown.collect::<Value>(),
     })
 }

@@ -4,6 +4,15 @@ use super::safe;
 use crate::catalog::Entry;
 use crate::scan::Severity;
 use crate::sys::Env;
+use crate::text::pattern;
+
+/// Text for a job's log, in which the runner would obey `::command` at the start of a line, and
+/// `##[command]` anywhere.
+pub fn without_commands(text: &str) -> String {
+    let at_line_start = pattern!(r"(?m)^((?:[^\S\n]|\x1b\[[0-9;]*m)*:)((?:\x1b\[[0-9;]*m)*:)");
+    let text = at_line_start.replace_all(text, "$1 $2");
+    text.replace("##[", "## [")
+}
 
 pub fn annotations(env: &Env, entries: &[&Entry], floor: Severity) -> String {
     // The runner also acts on `##[command]` anywhere in a line.

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::diff::{Printer, Secrets};
+use super::mask::mask_keys;
 use crate::catalog::matrix::Standing;
 use crate::catalog::{Entry, Status};
 use crate::error::Error;
@@ -41,7 +43,8 @@ pub fn escape_invisible(json: &str) -> String {
             escaped += &format!("\\u{unit:04x}");
         }
     }
-    escaped + &json[copied..]
+    // In the log of a CI job, this starts a command to the runner.
+    (escaped + &json[copied..]).replace("##[", "#\\u0023[")
 }
 
 pub fn merged(mut object: Value, more: Value) -> Value {
@@ -170,12 +173,12 @@ pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> Value {
             "unread": entry.unread,
         })
     };
-    let masked = serde_json::from_str::<Value>(&mask_secrets(&fields.to_string()));
+    let masked = serde_json::from_str::<Value>(&mask_keys(&fields.to_string()));
     merged(
         checked(entry),
         json!({
             "frontmatter": masked.unwrap_or_default(),
-            "body": mask_secrets(skill.body()),
+            "body": mask_keys(skill.body()),
             "files": snapshot.entries().iter().map(file).collect::<Value>(),
             "by_products": snapshot.surroundings.by_products,
             "state": entry.state,
@@ -184,17 +187,21 @@ pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> Value {
     )
 }
 
-pub fn change(change: &Change) -> Value {
-    let file = |file: &crate::snapshot::diff::FileChange| {
+pub fn change(change: &Change, secrets: Secrets) -> Value {
+    let mut printer = Printer::new(change, secrets);
+    let file = |file| {
+        let patch = anstream::adapter::strip_str(&printer.hunks(file)).to_string();
         json!({
             "path": file.path,
             "change": file.verb(),
             "renamed_from": file.renamed_from,
             "remarks": file.remarks(),
             "added": file.lines_added(), "removed": file.lines_removed(),
-            "patch": anstream::adapter::strip_str(&super::diff::hunks(file, change)).to_string(),
+            "patch": patch,
         })
     };
+    let files: Value = change.files.iter().map(file).collect();
+    let masked = (printer.masked.iter()).map(|(file, line)| json!({ "file": file, "line": line }));
     let facts = change
         .facts
         .iter()
@@ -207,7 +214,8 @@ pub fn change(change: &Change) -> Value {
     json!({
         "facts": facts.collect::<Value>(),
         "new_findings": fresh.map(finding).collect::<Value>(),
-        "files": change.files.iter().map(file).collect::<Value>(),
+        "files": files,
+        "masked": masked.collect::<Value>(),
     })
 }
 
@@ -232,7 +240,7 @@ pub fn plan(plan: &Plan, applied: Option<&Applied>) -> Value {
         "skills": plan.actions().map(action).collect::<Value>(),
         "skipped": skipped.collect::<Value>(),
         "consequences": plan.consequences,
-        "patch": plan.patch.iter().map(|(_, line)| mask_secrets(line)).collect::<Value>(),
+        "patch": plan.patch.iter().map(|(_, line)| mask_keys(line)).collect::<Value>(),
         "warnings": plan.warnings.iter().chain(remarks).cloned().collect::<Value>(),
     })
 }

@@ -9,6 +9,7 @@ pub mod gate;
 pub mod github;
 pub mod json;
 pub mod markdown;
+mod mask;
 pub mod opinion;
 pub mod rules;
 pub mod sarif;

@@ -9,7 +9,7 @@ use crate::catalog::matrix::Standing;
 use crate::catalog::{Entry, Status};
 use crate::review::change::{Fact, Tone};
 use crate::review::{Plan, history};
-use crate::scan::{Verdict, mask_secrets};
+use crate::scan::Verdict;
 use crate::skill::Skill;
 use crate::snapshot::Snapshot;
 use crate::store::records::{Decision, Proposal};
@@ -241,7 +241,7 @@ pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) 
         ]
     };
     let findings: Vec<_> = entry.report.findings.iter().map(finding).collect();
-    let text = visible::block(&mask_secrets(&skill.text));
+    let text = visible::block(&super::mask::mask_keys(&skill.text));
 
     let mut out = heading(entry) + &table(&details);
     for (title, section) in [

@@ -1,16 +1,17 @@
-//! Carries a plan out: check, stage, swap, record, clear up. Any failure puts everything back.
+//! Carries a plan out: check, stage, move, record, clear up. Any failure puts everything back.
 
-use std::io::Write as _;
-use std::path::Path;
-
+use super::journal::Journalled;
 use super::plan::{Content, Plan, Step, Write};
 use super::proposals::{self, Receipt};
-use super::{history, journal, stage};
+use super::stage::{self, Staging};
+use super::{history, modes, recover};
+use crate::catalog::discover::Site;
 use crate::catalog::{Workspace, read_if_present};
-use crate::error::{Code, Doing, Result};
-use crate::snapshot::{Keep, Snapshot};
-use crate::store::records::{Action, Decision, Effect, Journal, Kind, Move, Via, Written};
+use crate::error::{Code, Result};
+use crate::snapshot::{self, Keep, Snapshot};
+use crate::store::records::{Action, Decision, Effect, Journal, Kind, Via};
 use crate::store::{Ledger, Outcome, Writer};
+use crate::sys::git::Checkout;
 use crate::sys::{self, fs};
 
 #[derive(Debug, Clone, Default)]
@@ -23,14 +24,11 @@ pub struct Applied {
     pub is_undo: bool,
 }
 
+/// An error means that nothing was decided.
 pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Result<Applied> {
     plan.check_is_possible_in(workspace)?;
     let writer = workspace.store.writer()?;
-    let mut remarks = journal::settle(workspace, &writer)?;
-    if writer.journal()?.is_some() {
-        let advice = "Make room for the store, and try again";
-        return Err(Code::Busy.because(format!("{} {advice}", remarks.join(" "))));
-    }
+    let mut remarks = recover::settle(workspace, &writer)?;
     if !plan.offers.is_empty() {
         let headline = match proposals::submit_with(&writer, &plan.offers)?[..] {
             [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] => {
@@ -47,7 +45,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
     }
     let ledger = writer.ledger()?;
     check_nothing_intervened(plan, &ledger)?;
-    let steps = writer.atomically(|| secure(&writer, plan, &mut remarks))?;
+    let steps = writer.atomically(|| check_and_store(workspace, &writer, plan, &mut remarks))?;
 
     let env = &workspace.env;
     let mut decision = Decision {
@@ -59,14 +57,23 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
         cwd: env.cwd.clone(),
         reason: reason.trim().into(),
         undoes: plan.undoes,
-        actions: Vec::new(),
+        actions: steps.iter().map(|step| step.action.clone()).collect(),
         role: plan.role.clone(),
     };
-    let outcome = commit(workspace, &writer, &ledger, plan, &steps, &mut decision);
-    // On success this clears up, and on failure it reverts.
-    remarks.extend(journal::settle_own(workspace, &writer)?);
+    let id = match plan.note.is_some() || steps.iter().any(|step| step.write.is_some()) {
+        true => write(
+            workspace,
+            &writer,
+            &ledger,
+            plan,
+            &steps,
+            &mut decision,
+            &mut remarks,
+        )?,
+        false => writer.atomically(|| record(&writer, &ledger, &mut decision))?,
+    };
     Ok(Applied {
-        decision: Some(outcome?),
+        decision: Some(id),
         headline: history::headline(&decision),
         remarks,
         is_undo: plan.kind == Kind::Undo,
@@ -101,105 +108,207 @@ fn check_nothing_intervened(plan: &Plan, ledger: &Ledger) -> Result<()> {
     Ok(())
 }
 
+/// What is at a step's place, if that is still what was reviewed.
+fn read_as_reviewed(workspace: &Workspace, step: &Step) -> Result<Option<Snapshot>> {
+    let place = &step.action.place;
+    let live = read_if_present(&place.path, Keep::Scannable);
+    let has_only_new_state = |live: &Snapshot| {
+        let site = Site::at(workspace, place.clone());
+        workspace.has_only_new_state(step.reviewed.as_ref(), live, &site)
+    };
+    let is_same = live.as_ref().map(Snapshot::digest) == step.action.before
+        || live.as_ref().is_some_and(has_only_new_state);
+    // A link put in the folder's place would send the write somewhere else.
+    match is_same && fs::real_path(&place.path) == place.path {
+        true => Ok(live),
+        false => Err(stale(&step.action.name, "has changed")),
+    }
+}
+
 /// Checks each skill against what was reviewed, and stores it. Returns the steps that go ahead.
-fn secure<'p>(writer: &Writer, plan: &'p Plan, remarks: &mut Vec<String>) -> Result<Vec<&'p Step>> {
+fn check_and_store(
+    workspace: &Workspace,
+    writer: &Writer,
+    plan: &Plan,
+    remarks: &mut Vec<String>,
+) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     for step in &plan.steps {
-        let action = &step.action;
-        if step.needs_same_disk {
-            let live = read_if_present(&action.place.path, Keep::All);
-            // A link put in the folder's place would send the write somewhere else.
-            let is_same = live.as_ref().map(Snapshot::digest) == action.before
-                && fs::real_path(&action.place.path) == action.place.path;
-            match live {
-                _ if !is_same && plan.kind == Kind::Baseline && plan.steps.len() > 1 => {
-                    remarks.push(format!(
-                        "{} changed meanwhile, and stays queued.",
-                        action.name
-                    ));
-                    continue;
-                }
-                _ if !is_same => return Err(stale(&action.name, "has changed")),
-                Some(live) => writer.save(&live)?,
-                None => {}
+        match check_and_store_one(workspace, writer, step.clone()) {
+            Ok(step) => steps.push(step),
+            Err(error)
+                if error.code == Code::Stale
+                    && plan.kind == Kind::Baseline
+                    && plan.steps.len() > 1 =>
+            {
+                let name = &step.action.name;
+                remarks.push(format!("{name} changed meanwhile, and stays queued."));
             }
+            Err(error) => return Err(error),
         }
-        steps.push(step);
     }
-    steps
-        .iter()
-        .filter_map(|step| step.fresh.as_ref())
-        .try_for_each(|fresh| writer.save(fresh))?;
     Ok(steps)
 }
 
-fn commit(
+fn check_and_store_one(workspace: &Workspace, writer: &Writer, mut step: Step) -> Result<Step> {
+    if step.needs_same_disk
+        && let Some(live) = read_as_reviewed(workspace, &step)?
+    {
+        let state = (step.reviewed.as_ref()).map_or(&[][..], |reviewed| &reviewed.state);
+        let stored = store(writer, &live, state)?.digest();
+        // The history names what is stored, which may have later state than what was reviewed.
+        let action = &mut step.action;
+        let reviewed = action.before;
+        let named = action.effects.iter_mut().filter_map(|effect| match effect {
+            Effect::Trust { digest, .. } | Effect::Reject { digest } => Some(digest),
+            _ => None,
+        });
+        let digests = named.chain(&mut action.before).chain(&mut action.after);
+        for digest in digests.filter(|digest| Some(**digest) == reviewed) {
+            *digest = stored;
+        }
+    }
+    if let Some(fresh) = &step.fresh {
+        writer.save(fresh)?;
+    }
+    Ok(step)
+}
+
+/// A large state file is stored as it is by then, since it may never hold still.
+fn store(writer: &Writer, live: &Snapshot, state: &[String]) -> Result<Snapshot> {
+    let mut entries = live.entries().clone();
+    for (path, entry) in &mut entries {
+        if let Some(file) = &mut entry.file
+            && snapshot::is_within_any(path, state)
+        {
+            *file = writer.add_file(file)?;
+        }
+    }
+    let stored = Snapshot::new(entries);
+    writer.save(&stored)?;
+    Ok(stored)
+}
+
+/// Records a decision that changes the disk, and makes the change, both or neither.
+fn write(
     workspace: &Workspace,
     writer: &Writer,
     ledger: &Ledger,
     plan: &Plan,
-    steps: &[&Step],
+    steps: &[Step],
     decision: &mut Decision,
+    remarks: &mut Vec<String>,
 ) -> Result<i64> {
-    let mut journal = Journal::default();
-    let mut moves = Vec::new();
-    for step in steps {
-        let mut action = step.action.clone();
-        if let Some(write) = &step.write {
-            action.written = Some(prepare(
-                workspace,
-                writer,
-                &mut journal,
-                &mut moves,
-                &action,
-                write,
-            )?);
+    let writes = steps.iter().filter(|step| step.write.is_some()).count();
+    let stages = writes + usize::from(plan.note.is_some());
+    let mut journal = Journal {
+        stages: (0..stages).map(|_| stage::name(workspace)).collect(),
+        store: Some(workspace.env.data_dir.clone()),
+        ..Journal::default()
+    };
+    journal.id = writer.add_journal(&journal)?;
+    let mut journalled = Journalled {
+        workspace,
+        writer,
+        journal,
+    };
+    let outcome = stage_and_move(&mut journalled, plan, steps, decision, remarks)
+        .and_then(|()| commit(&mut journalled, ledger, steps, decision));
+    match outcome {
+        Ok(id) => {
+            sys::fault_point("committed");
+            // The decision stands, and the next command clears up if this cannot.
+            remarks.extend(journalled.clear_up().unwrap_or_default());
+            Ok(id)
         }
-        decision.actions.push(action);
+        Err(mut error) => {
+            let mut left = journalled.revert()?;
+            left.extend(journalled.clear_up().unwrap_or_default());
+            error
+                .message
+                .extend(left.iter().map(|one| format!("\n{one}")));
+            Err(error)
+        }
+    }
+}
+
+fn stage_and_move(
+    journalled: &mut Journalled,
+    plan: &Plan,
+    steps: &[Step],
+    decision: &mut Decision,
+    remarks: &mut Vec<String>,
+) -> Result<()> {
+    let (workspace, journal) = (journalled.workspace, &mut journalled.journal);
+    let mut staging = Staging::new(workspace, journalled.writer);
+    let writes = (steps.iter().zip(&mut decision.actions))
+        .filter_map(|(step, action)| Some((step.write.as_ref()?, action)));
+    for ((write, action), stage) in writes.zip(&journal.stages) {
+        let written = staging.add(stage, action, write)?;
+        journal.landmarks.extend(written.landmark.clone());
+        action.written = Some(Box::new(written));
+    }
+    if let Some(((file, text), stage)) = plan.note.as_ref().zip(journal.stages.last()) {
+        staging.add_note(stage, file, text)?;
     }
     sys::fault_point("staged");
 
-    if !moves.is_empty() {
-        // Staging takes a while, and the skill may have been saved again during it.
-        for step in steps.iter().filter(|step| step.write.is_some()) {
-            if read_if_present(&step.action.place.path, Keep::Scannable).map(|live| live.digest())
-                != step.action.before
-            {
-                return Err(stale(&step.action.name, "has changed"));
-            }
-        }
-        journal.moves = moves;
-        writer.set_journal(Some(&journal))?;
-        journal::perform(&journal.moves)?;
+    // Staging takes a while, and the skill may have been saved again during it.
+    for step in steps.iter().filter(|step| step.write.is_some()) {
+        read_as_reviewed(workspace, step)?;
     }
+    journal.landmarks.dedup();
+    journal.moves = staging.moves();
+    if let Err(error) = journalled.writer.update_journal(journal) {
+        journal.moves.clear();
+        return Err(error);
+    }
+    remarks.extend(staging.clear_bytecode());
+    journalled.perform()
+}
 
-    writer
-        .atomically(|| {
-            for (step, action) in steps.iter().zip(&mut decision.actions) {
-                let Some(write) = &step.write else { continue };
-                let result = read_if_present(&action.place.path, Keep::All);
-                verify(workspace, write, action, result.as_ref())?;
-                action.after = result.as_ref().map(Snapshot::digest);
-                result.iter().try_for_each(|result| writer.save(result))?;
-            }
-            decision
-                .actions
-                .iter_mut()
-                .filter(|_| plan.kind != Kind::Undo)
-                .for_each(|action| note_fulfilled(ledger, action));
-            if let Some((file, text)) = &plan.note {
-                write_note(file, text).doing("write", file)?;
-            }
-            if !journal.moves.is_empty() {
-                writer.set_journal(Some(&Journal {
-                    is_committed: true,
-                    ..journal.clone()
-                }))?;
-            }
-            sys::fault_point("recording");
-            writer.add_decision(decision)
-        })
-        .inspect(|_| sys::fault_point("committed"))
+/// Checks the result, and in one transaction records it and marks the journal as committed.
+fn commit(
+    journalled: &mut Journalled,
+    ledger: &Ledger,
+    steps: &[Step],
+    decision: &mut Decision,
+) -> Result<i64> {
+    let (workspace, writer) = (journalled.workspace, journalled.writer);
+    let committed = Journal {
+        is_committed: true,
+        ..journalled.journal.clone()
+    };
+    let id = writer.atomically(|| {
+        for (step, action) in steps.iter().zip(&mut decision.actions) {
+            let Some(write) = &step.write else { continue };
+            // A mount point stays behind as an empty folder.
+            let result = read_if_present(&action.place.path, Keep::Scannable)
+                .filter(|_| !matches!(write.content, Content::Removed));
+            verify(workspace, write, action, result.as_ref())?;
+            let stored = result.map(|result| store(writer, &result, &write.state));
+            action.after = stored.transpose()?.map(|stored| stored.digest());
+        }
+        writer.update_journal(&committed)?;
+        record(writer, ledger, decision)
+    })?;
+    journalled.journal = committed;
+    Ok(id)
+}
+
+fn record(writer: &Writer, ledger: &Ledger, decision: &mut Decision) -> Result<i64> {
+    for action in &mut decision.actions {
+        if decision.kind != Kind::Undo {
+            note_fulfilled(ledger, action);
+        }
+        if let Some(digest) = action.trusts() {
+            let folder = &action.place.path;
+            writer.save_modes(&action.identity.lineage, digest, &modes::read(folder))?;
+            action.branch = Checkout::containing(folder).and_then(|checkout| checkout.head());
+        }
+    }
+    sys::fault_point("recording");
+    writer.add_decision(decision)
 }
 
 /// Ends any proposal for the very bytes that the action leaves trusted, or it would come back
@@ -228,34 +337,6 @@ fn note_fulfilled(ledger: &Ledger, action: &mut Action) {
     );
 }
 
-/// Stages one write, and adds the moves that will make it live.
-fn prepare(
-    workspace: &Workspace,
-    writer: &Writer,
-    journal: &mut Journal,
-    moves: &mut Vec<Move>,
-    action: &Action,
-    write: &Write,
-) -> Result<Written> {
-    let mut written = Written {
-        changed_folder: false,
-        kept: None,
-        unlinked: write.unlink.clone(),
-        linked: write.link.clone(),
-    };
-    moves.extend(write.unlink.iter().cloned().map(Move::Unlink));
-    if !matches!(write.content, Content::Unchanged) {
-        let stage = stage::choose(workspace, &action.place.path)?;
-        journal.stages.push(stage.clone());
-        writer.set_journal(Some(journal))?;
-        moves.extend(stage::fill(workspace, &stage, &action.place.path, write)?);
-        written.changed_folder = true;
-        written.kept = action.before.map(|_| stage.name);
-    }
-    moves.extend(write.link.iter().cloned().map(Move::Link));
-    Ok(written)
-}
-
 /// What is live now must be the version, byte for byte, including what its links lead to.
 fn verify(
     workspace: &Workspace,
@@ -263,7 +344,7 @@ fn verify(
     action: &Action,
     result: Option<&Snapshot>,
 ) -> Result<()> {
-    let Content::Version(digest, _) = &write.content else {
+    let Content::Version(digest) = &write.content else {
         return Ok(());
     };
     let wanted = workspace
@@ -284,11 +365,4 @@ fn verify(
         true => Ok(()),
         false => Err(Code::Refused.because(format!("{} did not come out as reviewed, perhaps because a link's target changed; nothing was decided", action.name))),
     }
-}
-
-fn write_note(file: &Path, text: &str) -> std::io::Result<()> {
-    fs::create_private_folder(file.parent().unwrap_or(file))?;
-    let mut note = std::fs::File::create_new(file)?;
-    note.write_all(text.as_bytes())?;
-    note.sync_all()
 }

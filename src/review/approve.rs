@@ -82,7 +82,7 @@ pub fn approve(
         });
         return Ok(plan);
     }
-    digest_of(entry)?;
+    let digest = digest_of(entry)?;
     if entry
         .offer
         .as_ref()
@@ -111,14 +111,16 @@ pub fn approve(
     }
     warn_of_danger(&mut plan, &result);
 
+    let is_as_found = entry.status.is_on_disk() && choices.omitted.is_empty();
+    let stays = is_as_found && choices.into.is_none();
     let mut effects = vec![Effect::Trust {
-        digest: version.digest(),
+        // `version` may have later state, and is stored only if it is written.
+        digest: if stays { digest } else { version.digest() },
         level: Level::Approved,
     }];
     effects.extend(entry.offer.iter().map(|offer| Effect::Close {
         proposal: offer.proposal.id,
     }));
-    let is_as_found = entry.status.is_on_disk() && Some(version.digest()) == entry.digest();
     if !choices.omitted.is_empty() {
         effects.push(Effect::InPart);
         plan.say(format!(
@@ -235,7 +237,8 @@ pub(super) fn install(
     // A draft that started from a folder without a SKILL.md has taken its files in.
     let base = entry.offer.as_ref().and_then(|offer| offer.proposal.base);
     if base.is_none() || base != live.as_ref().map(Snapshot::digest) {
-        obstacles::check_is_a_skill(workspace, &place.path, live.as_ref())?;
+        let rest = live.as_ref().map(|live| live.without(&entry.state));
+        obstacles::check_is_a_skill(workspace, &place.path, rest.as_ref())?;
     }
     if let Some(live) = &live {
         if let Some(limit) = &live.surroundings.limit {
@@ -252,7 +255,7 @@ pub(super) fn install(
         Some(&version),
     ));
     let write = Write {
-        content: Content::Version(version.digest(), place.path.clone()),
+        content: Content::Version(version.digest()),
         state: entry.state.clone(),
         ..Write::default()
     };
@@ -281,13 +284,9 @@ fn approve_into(
             workspace.env.shorten(&root)
         )));
     }
-    if fs::real_path(&route).starts_with(entry.path())
-        || !version.surroundings.destinations.is_empty()
-    {
-        return Err(refuse(format!(
-            "{} cannot move to {shown}: it would lie inside itself, or its links would lead elsewhere",
-            entry.name()
-        )));
+    let cannot = |why: String| refuse(format!("{} cannot be moved: {why}", entry.name()));
+    if fs::real_path(&route).starts_with(entry.path()) {
+        return Err(cannot("it would lie inside itself".into()));
     }
     let site = Site::at(
         workspace,
@@ -303,23 +302,37 @@ fn approve_into(
     plan.say(format!(
         "Installs it at {shown} and trusts exactly these bytes."
     ));
-    let mut step = install(workspace, ledger, plan, &moved, version.clone(), effects)?;
-    if entry.status.is_on_disk() {
-        step.write = Some(Write {
-            content: Content::Version(version.digest(), entry.path().into()),
+    let mut arrival = install(workspace, ledger, plan, &moved, version.clone(), effects)?;
+    if !entry.status.is_on_disk() {
+        plan.steps.push(arrival);
+        return Ok(());
+    }
+    if let Some(obstacle) = obstacles::against_relocating(entry.path()) {
+        return Err(cannot(obstacle));
+    }
+    let mut leaving = Plan::new(Kind::Approve, String::new(), ledger);
+    let mut removal = removal(workspace, &mut leaving, entry).map_err(cannot)?;
+    plan.warnings.extend(leaving.warnings);
+    if matches!(removal.content, Content::Removed) {
+        let old = workspace.env.shorten(entry.path());
+        plan.say(format!("Its folder moves there from {old}."));
+        removal.content = Content::Unchanged;
+        let is_in_part = arrival.action.effects.contains(&Effect::InPart);
+        let marks = entry.state.iter().cloned();
+        (arrival.action.effects).extend(marks.map(|path| Effect::MarkState { path }));
+        arrival.write = Some(Write {
+            content: match is_in_part {
+                true => Content::Version(version.digest()),
+                false => Content::Unchanged,
+            },
+            from: Some(entry.path().into()),
+            state: entry.state.clone(),
             ..Write::default()
         });
-        let removal = removal(workspace, plan, entry)
-            .map_err(|obstacle| refuse(format!("{} cannot be moved: {obstacle}", entry.name())))?;
-        plan.steps.extend([
-            step,
-            Step {
-                write: Some(removal),
-                ..Step::on(entry, vec![Effect::Vacate])
-            },
-        ]);
     } else {
-        plan.steps.push(step);
+        plan.consequences.extend(leaving.consequences);
     }
+    let departure = Step::on(entry, vec![Effect::Vacate]).writing(removal);
+    plan.steps.extend([arrival, departure]);
     Ok(())
 }

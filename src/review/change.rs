@@ -53,7 +53,10 @@ impl Change {
             .as_ref()
             .filter(|offer| offer.is_disk_trusted)
             .and_then(|_| crate::catalog::read_if_present(entry.path(), Keep::Scannable));
-        let trusted_disk = trusted_disk.filter(|disk| Some(disk.digest()) == entry.on_disk());
+        let trusted_disk = trusted_disk.filter(|disk| {
+            Some(disk.digest()) == entry.on_disk()
+                || workspace.has_only_new_state(entry.reviewed_on_disk(), disk, &entry.site)
+        });
         let is_fresh_install = entry.offer.is_some() && entry.on_disk().is_none();
         let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {
             (Some(disk), _) => disk,

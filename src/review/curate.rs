@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::approve::refuse;
 use super::plan::{Content, Plan, Step, Write};
-use super::{obstacles, reject, undo};
+use super::undo::Reversal;
+use super::{obstacles, reject};
 use crate::catalog::discover::{self, Site};
-use crate::catalog::{Entry, Status, Workspace, lineage, read_if_present};
+use crate::catalog::{Entry, Status, Workspace, lineage, moved};
 use crate::clients::{Root, Scope};
 use crate::error::Result;
-use crate::snapshot::Keep;
 use crate::store::records::{Action, Effect, Kind, Link, Place};
 use crate::store::{Ledger, Shelved};
 use crate::sys::fs;
@@ -51,42 +51,63 @@ pub(super) fn shelving(
 }
 
 pub fn enable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
-    let shelved = ledger
-        .shelved
-        .get(entry.path())
-        .filter(|_| entry.status == Status::Disabled);
+    let is_it = |shelved: &&Shelved| {
+        entry.status == Status::Disabled && path_today(workspace, shelved) == entry.path()
+    };
+    let shelved = ledger.shelved.values().find(is_it);
     let shelved = shelved.ok_or_else(|| refuse(format!("{} is not disabled", entry.name())))?;
     let mut plan = Plan::new(Kind::Enable, format!("Enable {}", entry.name()), ledger);
-    let step = unshelving(workspace, &mut plan, shelved)?;
-    plan.steps.push(step);
+    let today = moved::follow(workspace, &shelved.action).or_else(|| {
+        let here = moved::into_this_project(workspace, &shelved.action)?;
+        plan.warnings.push(format!(
+            "It was at {}, whose project is not there now, so it goes into this one.",
+            shelved.action.place.path.display()
+        ));
+        Some(here)
+    });
+    let today = today.as_ref().unwrap_or(&shelved.action);
+    let steps = unshelving(workspace, ledger, &mut plan, shelved, today)?;
+    plan.steps.extend(steps);
     Ok(plan)
 }
 
+/// Where a disabled skill is listed.
+pub(super) fn path_today(workspace: &Workspace, shelved: &Shelved) -> PathBuf {
+    let today = moved::follow(workspace, &shelved.action);
+    today.as_ref().unwrap_or(&shelved.action).place.path.clone()
+}
+
+/// `today` is the action that disabled the skill, with the paths that it goes back to.
 pub(super) fn unshelving(
     workspace: &Workspace,
+    ledger: &Ledger,
     plan: &mut Plan,
     shelved: &Shelved,
-) -> Result<Step> {
-    let action = &shelved.action;
-    let written = action.written.clone().unwrap_or_default();
-    if written.changed_folder && fs::is_present(&action.place.path) {
-        let place = workspace.env.shorten(&action.place.path);
+    today: &Action,
+) -> Result<Vec<Step>> {
+    let path = &today.place.path;
+    if today.change_of_folder().is_some() && !fs::holds_no_file(path) {
+        let place = workspace.env.shorten(path);
         return Err(refuse(format!(
             "something else is at {place} now; move it first"
         )));
     }
-    let live = read_if_present(&action.place.path, Keep::Scannable).map(|live| live.digest());
-    Ok(Step {
-        write: Some(undo::reversal(workspace, plan, action, &written)?),
-        action: Action {
-            before: live,
-            effects: vec![Effect::Expect],
-            written: None,
-            ..action.clone()
-        },
-        needs_same_disk: true,
-        fresh: None,
-    })
+    let reversal = Reversal {
+        workspace,
+        ledger,
+        action: today,
+    };
+    let mut step = reversal.step(plan)?;
+    step.action.effects = vec![Effect::Expect];
+    let old = &shelved.action;
+    if old.place.path == *path {
+        return Ok(vec![step]);
+    }
+    // It keeps its lineage, and so its trust.
+    step.action.identity.anchors = lineage::identify(workspace, ledger, path).anchors;
+    let effects = vec![Effect::Vacate];
+    let vacated = Action::new(&old.name, old.identity.clone(), old.place.clone(), effects);
+    Ok(vec![step, Step::recording(vacated)])
 }
 
 /// The root in `scope` that most of the same clients look in.
@@ -136,7 +157,7 @@ pub fn relocate(
     }
     let mut plan = Plan::new(Kind::Move, format!("Move {}", entry.name()), ledger);
     let mut leaving = Plan::new(Kind::Move, String::new(), ledger);
-    let removal = reject::removal(workspace, &mut leaving, entry).map_err(cannot)?;
+    let mut removal = reject::removal(workspace, &mut leaving, entry).map_err(cannot)?;
     let mut place = Place {
         path: fs::real_path(&route),
         route,
@@ -149,10 +170,8 @@ pub fn relocate(
     }
     let mut arrival = Step::on(entry, vec![Effect::Expect]);
     if matches!(removal.content, Content::Removed) {
-        if !entry.summary.destinations.is_empty() {
-            return Err(cannot(
-                "its links out of the folder would lead elsewhere".into(),
-            ));
+        if let Some(obstacle) = obstacles::against_relocating(entry.path()) {
+            return Err(cannot(obstacle));
         }
         plan.say(format!(
             "Moves {} to {shown}, as it is. It stays {}.",
@@ -161,8 +180,11 @@ pub fn relocate(
         ));
         arrival.action.identity.anchors = lineage::identify(workspace, ledger, &place.path).anchors;
         arrival.action.before = None;
+        removal.content = Content::Unchanged;
+        arrival.reviewed = None;
         arrival.write = Some(Write {
-            content: Content::Kept(entry.path().into()),
+            from: Some(entry.path().into()),
+            state: entry.state.clone(),
             ..Write::default()
         });
     } else {
@@ -177,6 +199,7 @@ pub fn relocate(
         place.links.push(link.clone());
         arrival.write = Some(Write {
             link: vec![link],
+            state: entry.state.clone(),
             ..Write::default()
         });
     }

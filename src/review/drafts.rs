@@ -42,7 +42,7 @@ fn read(folder: &Path) -> Result<Snapshot> {
     if !folder.is_dir() {
         return Ok(Snapshot::default());
     }
-    let snapshot = snapshot::read(folder, Links::NeverFollow, Keep::All);
+    let snapshot = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
     match snapshot.gap() {
         Some(gap) => Err(Code::BadSource.because(format!("in {}, {gap}", folder.display()))),
         None => Ok(snapshot),
@@ -78,7 +78,7 @@ pub fn revise(
         // The draft is about to follow a newer proposal, and edits that nobody has seen must stay.
         Some(last) if is_overtaken(&ledger, last) && is_edited(last, &found) => {
             let aside = folder.with_file_name(format!(".overtaken-p{}", last.id));
-            fs::move_tree(&folder, &aside).doing("move", &folder)?;
+            fs::rename_new(&folder, &aside).doing("move", &folder)?;
             found = Snapshot::default();
         }
         Some(last) => propose_if_edited(&writer, &ledger, last, &found)?,
@@ -128,7 +128,7 @@ fn starting_point<'l>(
     ledger: &'l Ledger,
     place: &Place,
 ) -> Result<(Snapshot, Option<&'l Proposal>)> {
-    let live = read_if_present(&place.path, Keep::All).unwrap_or_default();
+    let live = read_if_present(&place.path, Keep::Scannable).unwrap_or_default();
     let latest = ledger.latest_proposal_at(&place.path);
     // After a rejection an agent mends one file, and takes the others for written.
     let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
@@ -138,7 +138,7 @@ fn starting_point<'l>(
     });
     match thread {
         Some(thread) => Ok((
-            workspace.store.snapshot(thread.digest, Keep::All)?,
+            workspace.store.snapshot(thread.digest, Keep::Scannable)?,
             Some(thread),
         )),
         None => Ok((live.own_part(), None)),
@@ -157,7 +157,7 @@ fn mistaken_category(
     let Some(outer) = ledger.open_proposals().find(is_above) else {
         return Ok(None);
     };
-    let whole = workspace.store.snapshot(outer.digest, Keep::All)?;
+    let whole = workspace.store.snapshot(outer.digest, Keep::Scannable)?;
     let prefix = names::to_text(
         place
             .path

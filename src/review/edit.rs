@@ -54,10 +54,10 @@ pub fn edit(
     let folder = scratch.path().join(names::file_name(entry.path()));
     let too_large: Vec<String> = snapshot
         .files()
-        .filter(|(_, file)| file.bytes.is_none())
+        .filter(|(_, file)| file.content().is_none())
         .map(|(path, _)| path.into())
         .collect();
-    snapshot.without(&too_large).write_to(&folder, None)?;
+    snapshot.without(&too_large).write_to(&folder)?;
     // The base is taken now, so that a change on disk during the edit is merged and not lost.
     let editor_credit = format!(", edited by {}", workspace.env.user());
     let by = offer
@@ -72,7 +72,11 @@ pub fn edit(
         source: format!("an edit of p{}", offer.proposal.id),
     };
     let before = Draft::new(offer.proposal.place.clone(), (*snapshot).clone(), &origin);
-    if before.proposal.base.is_some() && before.proposal.base != offer.on_disk {
+    let has_moved_on = |live: &snapshot::Snapshot| {
+        Some(live.digest()) != offer.on_disk
+            && !workspace.has_only_new_state(entry.reviewed_on_disk(), live, &entry.site)
+    };
+    if before.base.as_ref().is_some_and(has_moved_on) {
         return Err(Code::Stale.because(format!(
             "{} changed on disk; look at the proposal again",
             entry.name()
@@ -80,7 +84,7 @@ pub fn edit(
     }
     let ended = editor::edit(&workspace.env, &folder.join(names::to_path(&file)), line);
 
-    let mut entries = snapshot::read(&folder, Links::NeverFollow, Keep::All)
+    let mut entries = snapshot::read(&folder, Links::NeverFollow, Keep::Scannable)
         .entries()
         .clone();
     // Editors leave backups beside the file, and those are no part of the proposal.

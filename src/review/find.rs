@@ -158,7 +158,12 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
 }
 
 /// Among several matches, the only one that waits for a decision is the one that was meant.
-fn pick(workspace: &Workspace, item: &str, matches: Vec<&Entry>) -> Result<Option<String>> {
+fn pick(workspace: &Workspace, item: &str, mut matches: Vec<&Entry>) -> Result<Option<String>> {
+    // A disabled skill whose project is gone is listed everywhere, and yields to a namesake.
+    let is_in_view = |entry: &&Entry| workspace.root_holding(&entry.site.place).is_some();
+    if matches.iter().any(is_in_view) {
+        matches.retain(|entry| entry.status != Status::Disabled || is_in_view(entry));
+    }
     let waiting: Vec<&Entry> = matches
         .iter()
         .copied()

@@ -1,15 +1,19 @@
 //! Frees space in the store: what no history needs, and on request the history's own files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::drafts;
-use crate::catalog::Workspace;
+use crate::catalog::{Workspace, read_if_present};
 use crate::error::{Code, Doing, Result};
-use crate::snapshot::Digest;
+use crate::skill::Skill;
+use crate::snapshot::{Digest, Keep, Snapshot};
 use crate::store::records::{Action, Effect};
-use crate::store::{Ledger, Outcome, Surplus};
-use crate::sys::{fs, platform};
+use crate::store::{Ledger, Outcome, Store, Surplus};
+use crate::sys::{fs, names, transfer};
+
+/// The name under `kept/` of the folder that is being deleted.
+const DOOMED: &str = "dropped.partial";
 
 /// How much of the history keeps its files. The list of decisions always stays.
 #[derive(Debug, Clone, Copy)]
@@ -31,6 +35,27 @@ pub struct Garbage {
     pub folders: Vec<PathBuf>,
     pub folder_bytes: u64,
     pub cache_bytes: u64,
+    /// These stay.
+    pub unknown: Vec<Unknown>,
+}
+
+/// A kept folder that no decision names: work saved from an interrupted one, or a skill that was
+/// set aside after the copy of the database in use was made.
+#[derive(Debug)]
+pub struct Unknown {
+    pub name: String,
+    pub path: PathBuf,
+    /// The skill in it, if it is one.
+    pub skill: Option<String>,
+    pub bytes: u64,
+}
+
+/// What to free besides that which nothing needs.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub retain: Retain,
+    /// The names of unknown folders.
+    pub unknown: &'a [String],
 }
 
 impl Garbage {
@@ -40,47 +65,52 @@ impl Garbage {
 }
 
 /// Says what `collect` would free.
-pub fn find(workspace: &Workspace, retain: Retain) -> Result<Garbage> {
-    let store = &workspace.store;
+pub fn find(workspace: &Workspace, request: Request) -> Result<Garbage> {
+    let (store, retain) = (&workspace.store, request.retain);
     // Only a store that is whole can tell what it needs.
     store.check_integrity()?;
-    if store.has_unfinished_work()? {
-        return Err(Code::Busy.because("a decision is unfinished; try again"));
-    }
     let mut garbage = Garbage {
         cache_bytes: fs::tree_size(&store.findings_cache()) + fs::tree_size(&store.opinions()),
         ..Garbage::default()
     };
+    let ledger = store.ledger()?;
     if store.exists() {
-        let ledger = store.ledger()?;
         garbage.stored = store.surplus(&needed_versions(&ledger, retain))?;
         garbage.folders = spare_kept_folders(workspace, &ledger, retain);
         garbage.folders.extend(drafts::spent(workspace, &ledger));
-        let sizes = garbage.folders.iter().map(|folder| fs::tree_size(folder));
-        garbage.folder_bytes = sizes.sum();
     }
+    garbage.unknown = unknown_folders(&workspace.store, &ledger)?;
+    for name in request.unknown {
+        let is_named = |found: &Unknown| found.name == *name || found.path == Path::new(name);
+        let position = garbage.unknown.iter().position(is_named).ok_or_else(|| {
+            let problem = format!("`{name}` is not a kept folder that the store does not know");
+            Code::NotFound.because(format!("{problem}; `skillvet gc --dry-run` lists them"))
+        })?;
+        garbage.folders.push(garbage.unknown.remove(position).path);
+    }
+    let sizes = garbage.folders.iter().map(|folder| fs::tree_size(folder));
+    garbage.folder_bytes = sizes.sum();
     Ok(garbage)
 }
 
-pub fn collect(workspace: &Workspace, retain: Retain) -> Result<Garbage> {
+pub fn collect(workspace: &Workspace, request: Request) -> Result<Garbage> {
     let store = &workspace.store;
     let writer = store.exists().then(|| store.writer()).transpose()?;
-    let garbage = find(workspace, retain)?;
+    let garbage = find(workspace, request)?;
     store
         .drop_cache()
         .doing("remove", &store.findings_cache())?;
     fs::remove_tree(&store.opinions()).doing("remove", &store.opinions())?;
-    for folder in &garbage.folders {
+    let doomed = store.kept(DOOMED);
+    fs::remove_tree(&doomed).doing("remove", &doomed)?;
+    for folder in garbage.folders.iter().filter(|one| fs::is_present(one)) {
         // Half of a kept folder must not be there for an undo to put back.
-        let doomed = store.kept("dropped.partial");
-        fs::create_private_folder(&store.kept(""))
-            .and_then(|()| fs::remove_tree(&doomed))
-            .and_then(|()| match fs::is_present(folder) {
-                true => fs::move_tree(folder, &doomed),
-                false => Ok(()),
-            })
-            .and_then(|()| fs::remove_tree(&doomed))
-            .doing("remove", folder)?;
+        let remove = || {
+            fs::create_private_folder(&store.kept(""))?;
+            let is_renamed = transfer::try_rename(folder, &doomed)?;
+            fs::remove_tree(if is_renamed { &doomed } else { folder })
+        };
+        remove().doing("remove", folder)?;
     }
     if let Some(writer) = writer {
         writer.discard(&garbage.stored)?;
@@ -88,15 +118,13 @@ pub fn collect(workspace: &Workspace, retain: Retain) -> Result<Garbage> {
     Ok(garbage)
 }
 
-/// Whether undoing a decision would bring back trust, a proposal or a disabled skill whose files
-/// are gone.
+/// Whether undoing a decision would bring back trust or a proposal whose files are gone.
 pub(super) fn undo_needs_dropped_files(workspace: &Workspace, ledger: &Ledger, id: i64) -> bool {
-    let (undone, no_history) = (ledger.if_undone(id), Retain::After(i64::MAX));
+    let (mut undone, no_history) = (ledger.if_undone(id), Retain::After(i64::MAX));
+    // A skill that is disabled again is stored as it is then.
+    undone.shelved.clear();
     let [versions_now, versions] = [ledger, &undone].map(|one| needed_versions(one, no_history));
-    let [folders_now, folders] =
-        [ledger, &undone].map(|one| needed_folders(workspace, one, no_history));
     (versions.difference(&versions_now)).any(|version| workspace.store.has_dropped(*version))
-        || (folders.difference(&folders_now)).any(|folder| !folder.is_dir())
 }
 
 /// The actions that can still be undone, and those that disabled a skill.
@@ -148,30 +176,46 @@ fn needed_versions(ledger: &Ledger, retain: Retain) -> HashSet<Digest> {
     needed
 }
 
-fn needed_folders(workspace: &Workspace, ledger: &Ledger, retain: Retain) -> HashSet<PathBuf> {
-    needed_actions(ledger, retain)
-        .filter_map(|action| action.written.as_ref()?.kept.as_ref())
-        .map(|name| workspace.store.kept(name))
-        .collect()
+fn kept_names<'l>(actions: impl Iterator<Item = &'l Action>) -> impl Iterator<Item = &'l str> {
+    actions.filter_map(|action| action.written.as_ref()?.kept.as_deref())
+}
+
+fn all_kept_names(ledger: &Ledger) -> BTreeSet<&str> {
+    kept_names(needed_actions(ledger, Retain::Everything)).collect()
 }
 
 fn spare_kept_folders(workspace: &Workspace, ledger: &Ledger, retain: Retain) -> Vec<PathBuf> {
-    let needed = needed_folders(workspace, ledger, retain);
-    let is_spare = |folder: &PathBuf| {
-        let is_unfinished_copy = folder.extension().is_some_and(|ending| ending == "partial");
-        // A folder that no decision names may hold work that was saved from an interrupted one.
-        let kept_at = folder
-            .symlink_metadata()
-            .map(|found| platform::changed_at(&found));
-        is_unfinished_copy
-            || (!needed.contains(folder) && kept_at.is_ok_and(|at| !retain.covers(at)))
-    };
-    let listed = workspace.store.kept("").read_dir().into_iter().flatten();
-    let mut folders: Vec<PathBuf> = listed
-        .flatten()
-        .map(|found| found.path())
-        .filter(is_spare)
+    let needed: HashSet<&str> = kept_names(needed_actions(ledger, retain))
+        .flat_map(|name| [name, ledger.kept_as(name)])
         .collect();
-    folders.sort();
-    folders
+    let names = all_kept_names(ledger).into_iter();
+    let spare = names.filter(|name| !needed.contains(name));
+    let folders = spare.map(|name| workspace.store.kept(name));
+    folders.filter(|folder| fs::is_present(folder)).collect()
+}
+
+pub fn unknown_folders(store: &Store, ledger: &Ledger) -> Result<Vec<Unknown>> {
+    let known = all_kept_names(ledger);
+    let journals = store.journals()?;
+    let stages = journals.iter().flat_map(|journal| &journal.stages);
+    let is_unknown = |name: &String| {
+        name != DOOMED
+            && !known.contains(name.as_str())
+            && !stages.clone().any(|stage| name.contains(&stage.name))
+    };
+    let describe = |name: String| {
+        let path = store.kept("").join(names::to_path(&name));
+        let found = read_if_present(&path, Keep::Scannable).filter(Snapshot::has_main_file);
+        Unknown {
+            skill: found.map(|found| Skill::parse(&found).name("a skill")),
+            bytes: fs::tree_size(&path),
+            name,
+            path,
+        }
+    };
+    let listed = fs::names_in(&store.kept(""))
+        .unwrap_or_default()
+        .into_iter();
+    let listed = listed.map(|name| names::to_text(Path::new(&name)));
+    Ok(listed.filter(is_unknown).map(describe).collect())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::change::{Change, Fact, Tone};
 use super::find;
 use crate::catalog::discover::Site;
-use crate::catalog::{Entry, Workspace};
+use crate::catalog::{Entry, Workspace, moved};
 use crate::error::{Code, Result};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
@@ -61,11 +61,18 @@ pub fn headline(decision: &Decision) -> String {
 /// Whether a decision is about the roots in view, or was made from this folder about a named path.
 pub fn is_here(workspace: &Workspace, decision: &Decision) -> bool {
     let is_default_view = workspace.roots == workspace.known_roots;
+    let is_in_view = |action: &Action| workspace.root_holding(&action.place).is_some();
+    let has_moved_into_view = |action: &Action| {
+        action.written.is_some()
+            && moved::follow(workspace, action)
+                .as_ref()
+                .is_some_and(is_in_view)
+    };
     (is_default_view && (decision.cwd == workspace.env.cwd || decision.actions.is_empty()))
         || decision
             .actions
             .iter()
-            .any(|action| workspace.root_holding(&action.place).is_some())
+            .any(|action| is_in_view(action) || has_moved_into_view(action))
 }
 
 /// Newest first: the decisions about one lineage, or else all those about the roots in view.
@@ -136,7 +143,9 @@ pub fn change(
     let (old, new) = match (base, decision.kind) {
         _ if is_about_many => (None, None),
         (Some(base), _) => (Some(base), action.subject()),
-        (None, Kind::Disable | Kind::Enable | Kind::Move | Kind::Role) => (None, None),
+        (None, Kind::Disable | Kind::Enable | Kind::Move | Kind::Role | Kind::Forget) => {
+            (None, None)
+        }
         (
             None,
             Kind::Undo | Kind::Restore | Kind::Accept | Kind::State | Kind::Create | Kind::Fix,

@@ -1,50 +1,205 @@
-//! Performs the moves of a decision, and settles a journal that is left over: a committed
-//! decision is cleared up, and any other is reverted. Every step here can be repeated.
+//! Performs the moves of a decision, or takes them back, and then clears up. Every step of taking
+//! back and of clearing up can be repeated.
 
+use std::collections::HashSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::catalog::Workspace;
 use crate::error::{Code, Doing, Result};
+use crate::snapshot::{self, Keep, Links};
 use crate::store::Writer;
-use crate::store::records::{Ends, Journal, Link, Move};
-use crate::sys::platform::symlink;
+use crate::store::records::{Journal, Link, Move, Stage};
+use crate::sys::platform::{self, symlink};
+use crate::sys::transfer::{self, OnDifference, Transfer};
 use crate::sys::{self, fs};
 
-/// Finishes or reverts a decision that was interrupted, and says which.
-pub fn recover(workspace: &Workspace) -> Result<Vec<String>> {
-    if workspace.store.has_unfinished_work()? {
-        settle(workspace, &workspace.store.writer()?)
-    } else {
-        Ok(Vec::new())
-    }
+/// A journal in the store, with what it takes to act on it.
+pub struct Journalled<'a> {
+    pub workspace: &'a Workspace,
+    pub writer: &'a Writer,
+    pub journal: Journal,
 }
 
-pub(super) fn perform(moves: &[Move]) -> Result<()> {
-    sys::fault_point("journalled");
-    for (index, step) in moves.iter().enumerate() {
-        match step {
-            Move::Out(Ends { live, staged }) => rename(live, staged).doing("move", live)?,
-            Move::In(Ends { live, staged }) => rename(staged, live).doing("put in place", live)?,
-            Move::Unlink(link) => unlink(link).doing("remove the link", &link.path)?,
-            Move::Link(link) => {
-                let root = link.path.parent().unwrap_or(&link.path);
-                std::fs::create_dir_all(root).doing("create", root)?;
-                symlink(&link.target, &link.path).doing("make the link", &link.path)?
+impl Journalled<'_> {
+    pub fn perform(&mut self) -> Result<()> {
+        sys::fault_point("journalled");
+        for (index, step) in self.journal.moves.clone().iter().enumerate() {
+            match step {
+                Move::Rename { from, to } | Move::In { from, to } => {
+                    let verb = format!("move {} to", from.display());
+                    if !transfer::try_rename(from, to).doing(&verb, to)? {
+                        self.note_copying(index, from)?;
+                        (self.copy(from, to, OnDifference::CopyAgain)).doing(&verb, to)?;
+                    }
+                }
+                Move::Unlink(link) => unlink(link).doing("remove the link", &link.path)?,
+                Move::Link(link) => make_link(link).doing("make the link", &link.path)?,
+            }
+            sys::fault_point(&format!("moved-{index}"));
+        }
+        Ok(())
+    }
+
+    fn note_copying(&mut self, index: usize, from: &Path) -> Result<()> {
+        if fs::is_folder(from) && !self.journal.copying.contains(&index) {
+            self.journal.copying.push(index);
+            self.writer.update_journal(&self.journal)?;
+        }
+        Ok(())
+    }
+
+    fn copy(&self, from: &Path, to: &Path, on_difference: OnDifference) -> io::Result<()> {
+        let transfer = Transfer {
+            scratch_name: &self.scratch_name(),
+            on_difference,
+        };
+        transfer.run(from, to)
+    }
+
+    fn scratch_name(&self) -> String {
+        let first = self.journal.stages.first();
+        format!(".skillvet-copy-{}", first.map_or("", |stage| &stage.name))
+    }
+
+    /// Takes back the moves that happened. On a fault of the disk it stops, to be repeated.
+    pub fn revert(&mut self) -> Result<Vec<String>> {
+        let moves = self.journal.moves.clone();
+        // What is at a path that was never vacated is not what a later move put there.
+        let never_vacated: HashSet<&PathBuf> = (moves.iter())
+            .filter_map(|step| match step {
+                Move::Rename { from, to } if !fs::is_present(to) => Some(from),
+                _ => None,
+            })
+            .collect();
+        let mut remarks = Vec::new();
+        for (index, step) in moves.iter().enumerate().rev() {
+            let reverted = match step {
+                Move::Rename { to, .. } if never_vacated.contains(to) => Ok(()),
+                Move::Rename { from, to } | Move::In { from, to } => {
+                    self.move_back(index, from, to)
+                }
+                Move::Unlink(link) if !fs::is_present(&link.path) => make_link(link),
+                Move::Link(link) if is_in_place(link) => unlink(link),
+                Move::Unlink(_) | Move::Link(_) => Ok(()),
+            };
+            match reverted {
+                Err(cause) if is_fault_of_the_disk(&cause) => {
+                    return Err(Code::Io.because(format!(
+                        "a decision failed and cannot be taken back yet: {cause}. Nothing is lost; \
+                         once the disk can be written, `skillvet list` puts the skill back"
+                    )));
+                }
+                Err(cause) => remarks.push(format!("A step could not be taken back: {cause}.")),
+                Ok(()) => {}
             }
         }
-        sys::fault_point(&format!("moved-{index}"));
+        Ok(remarks)
     }
-    Ok(())
+
+    fn move_back(&mut self, index: usize, from: &Path, to: &Path) -> io::Result<()> {
+        for end in [from, to] {
+            transfer::remove_even_if_locked(&end.with_file_name(self.scratch_name()))?;
+        }
+        let is_of_folder = fs::is_folder(from) || fs::is_folder(to);
+        let is_all_or_nothing = is_of_folder && !self.journal.copying.contains(&index);
+        let is_vacant = !fs::is_present(from);
+        if !fs::is_present(to) || (is_all_or_nothing && !is_vacant) {
+            return Ok(());
+        }
+        if is_vacant && transfer::try_rename(to, from)? {
+            return Ok(());
+        }
+        (self.note_copying(index, to))
+            .map_err(|error| io::Error::new(io::ErrorKind::StorageFull, error))?;
+        self.copy(to, from, OnDifference::KeepBoth)
+    }
+
+    /// Removes the stages and then the journal, once the decision is committed or reverted.
+    pub fn clear_up(&mut self) -> Result<Vec<String>> {
+        if !self.journal.is_committed && !self.journal.moves.is_empty() {
+            // Once a stage is being cleared, its files no longer show what was moved.
+            self.journal.moves.clear();
+            self.journal.must_salvage = true;
+            self.writer.update_journal(&self.journal)?;
+            sys::fault_point("reverted");
+        }
+        let mut remarks = Vec::new();
+        for stage in &self.journal.stages {
+            if self.journal.is_committed {
+                self.keep(&stage.folder.join("old"), &stage.name)?;
+            } else {
+                let left = self.salvage(stage)?.into_iter();
+                remarks.extend(left.map(|folder| {
+                    format!(
+                        "Files that may be your work are kept in {}.",
+                        folder.display()
+                    )
+                }));
+            }
+            fs::remove_tree(&stage.folder).doing("remove", &stage.folder)?;
+            sys::fault_point("cleared");
+        }
+        self.writer.remove_journal(&self.journal)?;
+        Ok(remarks)
+    }
+
+    /// Someone may have edited the new version while it was live, or put something in the way of
+    /// the old one. Gives the folders in which that is kept.
+    fn salvage(&self, stage: &Stage) -> Result<Vec<PathBuf>> {
+        let name = format!("{}-interrupted", stage.name);
+        let [taken_out, staged] = [&stage.name, &name].map(|name| self.workspace.store.kept(name));
+        if fs::holds_no_file(&taken_out) {
+            fs::remove_tree(&taken_out).doing("remove", &taken_out)?;
+        }
+        let has_work = || -> Result<bool> {
+            Ok(!fs::holds_no_file(&stage.folder.join("old"))
+                || !self.is_all_stored(&stage.folder.join("new"))?)
+        };
+        if fs::is_present(&unfinished(&staged)) || (self.journal.must_salvage && has_work()?) {
+            self.keep(&stage.folder, &name)?;
+        }
+        let folders = [taken_out, staged].into_iter();
+        Ok(folders.filter(|folder| folder.exists()).collect())
+    }
+
+    fn is_all_stored(&self, folder: &Path) -> Result<bool> {
+        if !folder.is_dir() {
+            return Ok(true);
+        }
+        let found = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
+        let mut is_stored = found.gap().is_none() && found.surroundings.by_products.is_empty();
+        for (_, file) in found.files() {
+            is_stored &= self.writer.has_file(file)?;
+        }
+        Ok(is_stored)
+    }
+
+    /// Moves a stage, or a part of one, to `kept/`, where it has its name only once it is whole.
+    fn keep(&self, folder: &Path, name: &str) -> Result<()> {
+        let kept = self.workspace.store.kept(name);
+        let unfinished = unfinished(&kept);
+        let keep = || {
+            if fs::is_present(&kept) {
+                return Ok(());
+            }
+            if fs::is_present(folder) {
+                fs::create_private_folder(&self.workspace.store.kept(""))?;
+                if fs::is_present(&unfinished) || !transfer::try_rename(folder, &unfinished)? {
+                    self.copy(folder, &unfinished, OnDifference::CopyAgain)?;
+                }
+            }
+            match fs::is_present(&unfinished) {
+                true => fs::rename_new(&unfinished, &kept),
+                false => Ok(()),
+            }
+        };
+        keep().doing("move into the store", folder)
+    }
 }
 
-fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    fs::rename_new(from, to)?;
-    [from, to]
-        .iter()
-        .filter_map(|end| end.parent())
-        .for_each(fs::sync_folder);
-    Ok(())
+fn unfinished(kept: &Path) -> PathBuf {
+    kept.with_extension("partial")
 }
 
 fn is_in_place(link: &Link) -> bool {
@@ -59,90 +214,11 @@ fn unlink(link: &Link) -> io::Result<()> {
     }
 }
 
-/// Settles a journal that another process left behind.
-pub(super) fn settle(workspace: &Workspace, writer: &Writer) -> Result<Vec<String>> {
-    let Some(journal) = writer.journal()? else {
-        return Ok(Vec::new());
-    };
-    // A stage on a drive that is not mounted can only wait.
-    if let Some(stage) = journal
-        .stages
-        .iter()
-        .find(|stage| !journal.moves.is_empty() && !stage.folder.parent().is_some_and(Path::is_dir))
-    {
-        let folder = stage.folder.parent().unwrap_or(&stage.folder).display();
-        return Err(Code::Refused.because(format!("an interrupted decision has files in {folder}, which is not there; mount it, or create it if it is gone for good")));
-    }
-    let outcome = if journal.is_committed {
-        "finished"
-    } else {
-        "reverted"
-    };
-    let mut remarks = wind_up(workspace, writer, journal, true)?;
-    if writer.journal()?.is_none() {
-        let remark = format!("A decision was interrupted, and has now been {outcome}.");
-        remarks.insert(0, remark);
-    }
-    Ok(remarks)
-}
-
-pub(super) fn settle_own(workspace: &Workspace, writer: &Writer) -> Result<Vec<String>> {
-    writer.journal()?.map_or(Ok(Vec::new()), |journal| {
-        wind_up(workspace, writer, journal, false)
-    })
-}
-
-fn wind_up(
-    workspace: &Workspace,
-    writer: &Writer,
-    mut journal: Journal,
-    was_abandoned: bool,
-) -> Result<Vec<String>> {
-    if !journal.is_committed && !journal.moves.is_empty() {
-        let is_reverted = revert_all(&journal.moves)?;
-        // After a kill, someone may have worked on the new version while it was live.
-        journal.must_salvage = !is_reverted || was_abandoned;
-        // Once a stage is being cleared, its files no longer show what was moved.
-        journal.moves.clear();
-        writer.set_journal(Some(&journal))?;
-        sys::fault_point("reverted");
-    }
-    let (mut remarks, mut must_retry) = (Vec::new(), false);
-    for stage in &journal.stages {
-        let salvaged = workspace.store.kept(&format!("{}-interrupted", stage.name));
-        let keeping = match journal {
-            Journal {
-                is_committed: true, ..
-            } => Some((stage.folder.join("old"), workspace.store.kept(&stage.name))),
-            Journal {
-                must_salvage: true, ..
-            } => Some((stage.folder.clone(), salvaged)),
-            _ => None,
-        };
-        if let Some((from, to)) = keeping.filter(|(from, _)| fs::is_present(from)) {
-            if let Err(cause) = fs::create_private_folder(&workspace.store.kept(""))
-                .and_then(|()| fs::move_tree(&from, &to))
-            {
-                remarks.push(format!(
-                    "{} could not be moved to the store ({cause}), and stays there whole.",
-                    from.display()
-                ));
-                must_retry |= is_fault_of_the_disk(&cause);
-                continue;
-            }
-            remarks.extend(
-                journal
-                    .must_salvage
-                    .then(|| format!("What it had prepared is kept in {}.", to.display())),
-            );
-            sys::fault_point("kept");
-        }
-        fs::remove_tree(&stage.folder).doing("remove", &stage.folder)?;
-    }
-    if !must_retry {
-        writer.set_journal(None)?;
-    }
-    Ok(remarks)
+fn make_link(link: &Link) -> io::Result<()> {
+    fs::create_folder(link.path.parent().unwrap_or(&link.path))?;
+    symlink(&link.target, &link.path)?;
+    platform::inherit_owner(&link.path);
+    Ok(())
 }
 
 /// Any other cause may lie in the skill, which must not be able to hold up every later decision.
@@ -152,37 +228,4 @@ fn is_fault_of_the_disk(cause: &io::Error) -> bool {
         cause.kind(),
         StorageFull | QuotaExceeded | ReadOnlyFilesystem
     )
-}
-
-/// Returns whether every move could be taken back. On a fault of the disk it stops, to be repeated.
-fn revert_all(moves: &[Move]) -> Result<bool> {
-    let mut is_reverted = true;
-    for step in moves.iter().rev() {
-        match revert(step) {
-            Err(cause) if is_fault_of_the_disk(&cause) => {
-                return Err(Code::Io.because(format!(
-                    "a decision failed and cannot be taken back yet: {cause}. Nothing is lost; \
-                     once the disk can be written, `skillvet list` puts the skill back"
-                )));
-            }
-            result => is_reverted &= result.is_ok(),
-        }
-    }
-    Ok(is_reverted)
-}
-
-/// Takes back a move if it happened.
-fn revert(step: &Move) -> io::Result<()> {
-    let stage_exists = |staged: &Path| staged.parent().is_some_and(Path::is_dir);
-    match step {
-        Move::In(Ends { live, staged })
-            if stage_exists(staged) && !fs::is_present(staged) && fs::is_present(live) =>
-        {
-            rename(live, staged)
-        }
-        Move::Out(Ends { live, staged }) if fs::is_present(staged) => rename(staged, live),
-        Move::Unlink(link) if !fs::is_present(&link.path) => symlink(&link.target, &link.path),
-        Move::Link(link) if is_in_place(link) => unlink(link),
-        _ => Ok(()),
-    }
 }

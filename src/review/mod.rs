@@ -15,18 +15,24 @@ pub mod curate;
 pub mod drafts;
 pub mod edit;
 pub mod find;
+pub mod forget;
 pub mod garbage;
 pub mod history;
 pub mod inbox;
 mod journal;
+mod modes;
 mod note;
 mod obstacles;
 mod plan;
 pub mod proposals;
 pub mod queue;
+mod recover;
 mod reject;
+pub mod restore;
 pub mod roles;
+pub mod shown;
 mod stage;
+mod swap;
 pub mod undo;
 
 /// The plans for the queue's decisions.
@@ -38,9 +44,9 @@ pub mod decide {
 }
 
 pub use apply::{Applied, apply};
-pub use journal::recover;
 pub use plan::Plan;
 pub use queue::Listing;
+pub use recover::recover;
 
 #[cfg(test)]
 mod model_test;

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use crate::catalog::Workspace;
 use crate::catalog::discover::Site;
+use crate::catalog::{Workspace, read_if_present};
 use crate::clients::{self, Scope};
 use crate::error::{Code, Result};
-use crate::snapshot::{self, Snapshot};
+use crate::snapshot::{self, Keep, Snapshot};
 use crate::sources;
 use crate::store::records::Place;
-use crate::sys::fs;
-use crate::sys::git::Checkout;
+use crate::sys::git::{self, Checkout};
+use crate::sys::{fs, names};
 
 /// Why the folder is not ours to change, with the remedy.
 pub fn against_writing(workspace: &Workspace, site: &Site) -> Option<String> {
@@ -21,21 +21,18 @@ pub fn against_writing(workspace: &Workspace, site: &Site) -> Option<String> {
     let holder = folder.ancestors().skip(1).find(|above| above.exists());
     let needed = [
         Some(folder.as_path()).filter(|folder| folder.exists()),
-        holder.filter(|_| !stays_in_place(workspace, folder)),
+        holder.filter(|_| !folder.exists()),
     ];
     let locked = needed
         .into_iter()
         .flatten()
         .find(|path| !fs::is_writable(path))?;
-    Some(format!(
-        "{} is read-only; make it writable, or ask its owner",
-        workspace.env.shorten(locked)
-    ))
+    Some(read_only(workspace, locked))
 }
 
-/// A repository's top, or a folder that the user's shell is in, is changed file by file.
-pub fn stays_in_place(workspace: &Workspace, folder: &Path) -> bool {
-    fs::is_present(&folder.join(".git")) || workspace.env.cwd.starts_with(folder)
+fn read_only(workspace: &Workspace, folder: &Path) -> String {
+    let shown = workspace.env.shorten(folder);
+    format!("{shown} is read-only; make it writable, or ask its owner")
 }
 
 /// Why moving the real folder away would take more than this skill.
@@ -50,8 +47,28 @@ pub fn against_moving(workspace: &Workspace, folder: &Path) -> Option<String> {
     } else if workspace.env.cwd.starts_with(folder) || workspace.env.data_dir.starts_with(folder) {
         Some("you are working inside that folder; run skillvet from outside it".into())
     } else {
-        None
+        let holder = folder.parent().filter(|holder| !fs::is_writable(holder))?;
+        Some(read_only(workspace, holder))
     }
+}
+
+/// Why the folder would not work at another path as it does here.
+pub fn against_relocating(folder: &Path) -> Option<String> {
+    let live = read_if_present(folder, Keep::Scannable)?;
+    if !live.surroundings.destinations.is_empty() {
+        return Some("its links out of the folder would lead elsewhere".into());
+    }
+    let mut by_products = live.surroundings.by_products.iter();
+    let is_tied = |path: &&String| {
+        snapshot::base_name(path) == ".git"
+            && git::is_tied_to_outside(&folder.join(names::to_path(path)), folder)
+    };
+    by_products.find(is_tied).map(|marker| {
+        format!(
+            "its {marker} is that of a submodule or has to do with a worktree, and would break. \
+             Move it with git, and then run `skillvet baseline --adopt`"
+        )
+    })
 }
 
 /// Whether the real folder lies in a root, rather than only being linked into one.
@@ -137,7 +154,7 @@ pub fn checkout_warning(
         folder.parent()?
     })?;
     let in_head = Snapshot::new(
-        sources::entries_of(checkout.files_in_head(folder))
+        sources::entries_of(checkout.files_at("HEAD", folder))
             .into_iter()
             .collect(),
     );

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::proposals::Draft;
-use crate::catalog::{Entry, Workspace};
+use crate::catalog::discover::Site;
+use crate::catalog::{Entry, Reviewed, Workspace, read_if_present};
 use crate::error::{Code, Result};
-use crate::snapshot::{Digest, Snapshot};
+use crate::snapshot::{Digest, Keep, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::{Action, Effect, Identity, Kind, Link, RoleChange};
 
@@ -38,6 +39,8 @@ pub(super) struct Step {
     pub action: Action,
     /// Whether the disk must still be at `action.before`.
     pub needs_same_disk: bool,
+    /// What is enough in place of that, for a skill that writes state.
+    pub reviewed: Option<Arc<Reviewed>>,
     /// A version that is neither on disk nor in the store yet.
     pub fresh: Option<Arc<Snapshot>>,
     pub write: Option<Write>,
@@ -46,6 +49,8 @@ pub(super) struct Step {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Write {
     pub content: Content,
+    /// Where the folder is now, if it moves here. Its content changes before it does.
+    pub from: Option<PathBuf>,
     pub unlink: Vec<Link>,
     pub link: Vec<Link>,
     /// Paths that keep what is on disk, and files among them that do not.
@@ -57,10 +62,22 @@ pub(super) struct Write {
 pub(super) enum Content {
     #[default]
     Unchanged,
+    /// The whole folder leaves, and is kept.
     Removed,
-    /// With the folder whose `.git`, state and permissions it takes over.
-    Version(Digest, PathBuf),
-    Kept(PathBuf),
+    /// A whole folder comes back.
+    Returned(Kept),
+    /// What differs from a stored version gives way to that version's files.
+    Version(Digest),
+    /// The same, with the very files that an earlier decision took out.
+    Reverted(Digest, Kept),
+}
+
+/// What an earlier decision took out.
+#[derive(Debug, Clone)]
+pub(super) struct Kept {
+    pub name: String,
+    pub folder: PathBuf,
+    pub is_partial: bool,
 }
 
 impl Plan {
@@ -120,20 +137,44 @@ impl Plan {
 impl Step {
     /// A step about `entry` that leaves the disk as it is.
     pub fn on(entry: &Entry, effects: Vec<Effect>) -> Step {
+        let identity = Identity::clone(&entry.identity);
         let action = Action {
-            name: entry.name().into(),
-            identity: Identity::clone(&entry.identity),
-            place: entry.site.place.clone(),
             before: entry.on_disk(),
             after: entry.on_disk(),
-            effects,
-            written: None,
+            ..Action::new(entry.name(), identity, entry.site.place.clone(), effects)
         };
         Step {
-            action,
             needs_same_disk: true,
+            reviewed: entry.reviewed_on_disk().cloned(),
+            ..Step::recording(action)
+        }
+    }
+
+    /// A step that only records, whatever is on disk.
+    pub fn recording(action: Action) -> Step {
+        Step {
+            action,
+            needs_same_disk: false,
+            reviewed: None,
             fresh: None,
             write: None,
+        }
+    }
+
+    /// Ties the step to what is at its place now, which no entry may stand for.
+    pub fn on_disk_now(mut self, workspace: &Workspace, state: &[String]) -> Step {
+        let site = Site::at(workspace, self.action.place.clone());
+        let live = read_if_present(&site.place.path, Keep::Scannable);
+        self.action.before = live.as_ref().map(Snapshot::digest);
+        self.reviewed = live.and_then(|live| workspace.reviewed(&live, &site, state));
+        self.needs_same_disk = true;
+        self
+    }
+
+    pub fn writing(self, write: Write) -> Step {
+        Step {
+            write: Some(write),
+            ..self
         }
     }
 

@@ -46,7 +46,7 @@ pub enum Receipt {
 impl Draft {
     pub fn new(place: Place, snapshot: Snapshot, origin: &Origin) -> Draft {
         let base =
-            read_if_present(&place.path, Keep::All).filter(|live| !live.entries().is_empty());
+            read_if_present(&place.path, Keep::Scannable).filter(|live| !live.entries().is_empty());
         let proposal = Proposal {
             id: 0,
             name: Skill::parse(&snapshot).name(&names::file_name(&place.route)),
@@ -109,11 +109,15 @@ pub fn drafts(
             root.path.display()
         )));
     }
+    let ledger = workspace.store.ledger()?;
     let mut drafts: BTreeMap<PathBuf, Draft> = BTreeMap::new();
     for candidate in source.read()? {
         let place = place_for(&root.path, &sites, &candidate)?;
-        let live = read_if_present(&place.path, Keep::All);
-        obstacles::check_is_a_skill(workspace, &place.path, live.as_ref())?;
+        let live = read_if_present(&place.path, Keep::Scannable);
+        let identity = lineage::identify(workspace, &ledger, &place.path);
+        let state = &ledger.lineage(&identity.lineage).state;
+        let rest = live.as_ref().map(|live| live.without(state));
+        obstacles::check_is_a_skill(workspace, &place.path, rest.as_ref())?;
         let snapshot = match live.filter(|_| candidate.is_lone_file) {
             Some(live) => with_main_file(&live, &candidate.snapshot),
             None => candidate.snapshot,
@@ -245,6 +249,9 @@ pub fn entry(
     };
     let live = read_if_present(&proposal.place.path, Keep::Scannable);
     let on_disk = live.as_ref().map(Snapshot::digest);
+    let site = Site::at(workspace, proposal.place.clone());
+    let reviewed_on_disk =
+        (live.as_ref()).and_then(|live| workspace.reviewed(live, &site, &lineage.state));
     let live = live
         .map(|live| live.without(&lineage.state))
         .filter(|live| !live.entries().is_empty());
@@ -281,11 +288,13 @@ pub fn entry(
     {
         return Ok(None);
     }
-    let site = Site::at(workspace, proposal.place.clone());
     let depth = if is_removal { Depth::Digest } else { depth };
     let reading = workspace.summarise(&merged.snapshot, &site, depth);
     let mut entry = Entry::new(site, Status::Proposed, reading).against(workspace, ledger);
     entry.id = format!("p{}", proposal.id);
+    if on_disk.is_some() && !is_disk_trusted {
+        entry.compare_with_checkout(workspace, ledger);
+    }
     entry.rejection = entry
         .rejection
         .or(ledger.rejection(proposal.digest).cloned())
@@ -296,6 +305,7 @@ pub fn entry(
         conflicts: merge::conflicts(&merged.snapshot),
         result: Arc::new(merged.snapshot),
         on_disk,
+        reviewed_on_disk,
         is_disk_trusted,
         is_merged: moved_on.is_some(),
         choices: merged.choices,

@@ -44,6 +44,10 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
         .filter(|_| !entry.status.awaits_decision())
         .unwrap_or(digest);
     let mut effects = vec![Effect::Reject { digest: revoked }];
+    if !entry.status.awaits_decision() {
+        let twins = same_but_for_state(workspace, ledger, entry, revoked).into_iter();
+        effects.extend(twins.map(|digest| Effect::Reject { digest }));
+    }
     let write = match entry.trusted.filter(|_| entry.status == Status::Changed) {
         Some(trusted) => match obstacles::against_writing(workspace, &entry.site) {
             Some(obstacle) => Err(obstacle),
@@ -64,6 +68,26 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
     Ok(plan)
 }
 
+/// The other trusted versions that would keep `version` trusted once it is revoked.
+fn same_but_for_state(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entry: &Entry,
+    version: Digest,
+) -> Vec<Digest> {
+    if entry.state.is_empty() {
+        return Vec::new();
+    }
+    let rest = |digest: Digest| {
+        let stored = workspace.store.snapshot(digest, Keep::Scannable).ok()?;
+        Some(stored.without(&entry.state).digest())
+    };
+    let wanted = rest(version);
+    let trusted = ledger.lineage(&entry.identity.lineage).trusted.iter();
+    let others = trusted.map(|one| one.0).filter(|one| *one != version);
+    others.filter(|other| rest(*other) == wanted).collect()
+}
+
 /// The write that brings a trusted version back.
 pub(super) fn restoration(
     workspace: &Workspace,
@@ -79,7 +103,7 @@ pub(super) fn restoration(
         obstacles::check_links(&live, &version, true)?;
     }
     let kept = if entry.path().exists() {
-        " What is there now is kept, and undo brings it back."
+        " The files that differ are kept, and undo brings them back."
     } else {
         ""
     };
@@ -100,7 +124,7 @@ pub(super) fn restoration(
         ));
     }
     Ok(Write {
-        content: Content::Version(trusted, entry.path().into()),
+        content: Content::Version(trusted),
         state: entry.state.clone(),
         discard: entry.summary.alarming_state.clone(),
         ..Write::default()
@@ -181,6 +205,7 @@ pub(super) fn removal_among(
             Content::Unchanged
         },
         unlink: links,
+        state: entry.state.clone(),
         ..Write::default()
     })
 }
@@ -234,11 +259,7 @@ fn put_back(workspace: &Workspace, plan: &mut Plan, entry: &Entry, trusted: Dige
             workspace.env.shorten(&place.path)
         )));
     }
-    let mut step = Step {
-        write: Some(write),
-        ..Step::on(entry, Vec::new())
-    };
-    step.action.before = leftover.map(|folder| folder.digest());
-    plan.steps.push(step);
+    let step = Step::on(entry, Vec::new()).on_disk_now(workspace, &entry.state);
+    plan.steps.push(step.writing(write));
     Ok(())
 }

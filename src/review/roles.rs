@@ -1,11 +1,12 @@
 //! Roles: named sets of skills. Applying one disables the rest, in one decision.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use super::approve::refuse;
 use super::curate;
 use super::plan::Plan;
-use crate::catalog::{Entry, Status, Workspace, budget, discover};
+use crate::catalog::{Entry, Status, Workspace, budget, discover, moved};
 use crate::clients::Scope;
 use crate::error::{Code, Result};
 use crate::store::Ledger;
@@ -87,8 +88,12 @@ pub fn save(
         ));
     }
     plan.say("Applying it would give:");
+    let off_by_role: BTreeSet<PathBuf> = (ledger.shelved.values())
+        .filter(|shelved| shelved.by_role)
+        .map(|shelved| curate::path_today(workspace, shelved))
+        .collect();
     let is_kept = |entry: &Entry| match entry.status {
-        Status::Disabled => is_member(entry) && is_off_by_role(ledger, entry),
+        Status::Disabled => is_member(entry) && off_by_role.contains(entry.path()),
         _ => is_member(entry) || !is_switched(entry),
     };
     preview(workspace, &mut plan, entries, is_kept);
@@ -113,13 +118,6 @@ pub fn delete(ledger: &Ledger, name: &str) -> Result<Plan> {
 fn is_switched(entry: &Entry) -> bool {
     let is_clients_own = entry.site.place.route.iter().any(|part| part == ".system");
     entry.site.scope <= Scope::Folder && !entry.site.clients.is_empty() && !is_clients_own
-}
-
-fn is_off_by_role(ledger: &Ledger, entry: &Entry) -> bool {
-    ledger
-        .shelved
-        .get(entry.path())
-        .is_some_and(|shelved| shelved.by_role)
 }
 
 /// With no name, switches the role off: whatever a role disabled, in any project, is enabled.
@@ -163,40 +161,44 @@ pub fn switch(
                 .push(format!("{} stays on: {obstacle}.", entry.name())),
         }
     }
-    let disabled = plan.steps.len();
+    let disabled: Vec<String> = plan.actions().map(|one| one.name.clone()).collect();
     let wanted_back: BTreeSet<_> = entries
         .iter()
         .filter(|entry| entry.status == Status::Disabled && is_wanted(entry))
         .map(Entry::path)
         .collect();
-    for (path, shelved) in &ledger.shelved {
+    let mut enabled = Vec::new();
+    for shelved in ledger.shelved.values() {
         let skill = &shelved.action.name;
-        match (shelved.by_role, wanted_back.contains(path.as_path())) {
+        let Some(today) = moved::follow(workspace, &shelved.action) else {
+            if shelved.by_role && name.is_none() {
+                plan.warnings.push(format!(
+                    "{skill} stays off, since its project is not there; `skillvet enable` it."
+                ));
+            }
+            continue;
+        };
+        match (shelved.by_role, wanted_back.contains(&*today.place.path)) {
             (false, true) if name.is_some() => plan.warnings.push(format!(
                 "{skill} stays off, since you disabled it yourself."
             )),
             (true, is_wanted) if is_wanted || name.is_none() => {
-                match curate::unshelving(workspace, &mut details, shelved) {
-                    Ok(step) => plan.steps.push(step),
+                match curate::unshelving(workspace, ledger, &mut details, shelved, &today) {
+                    Ok(steps) => {
+                        plan.steps.extend(steps);
+                        enabled.push(skill.clone());
+                    }
                     Err(error) => plan.warnings.push(format!("{skill} stays off: {error}.")),
                 }
             }
             _ => {}
         }
     }
-    for (verb, steps) in [
-        ("Disables", 0..disabled),
-        ("Enables", disabled..plan.steps.len()),
-    ] {
-        let names = human::some_of(
-            plan.steps[steps.clone()]
-                .iter()
-                .map(|step| &step.action.name),
-            12,
-        );
-        let sentence = format!("{verb} {}: {names}.", human::count(steps.len(), "skill"));
-        plan.consequences
-            .extend((!steps.is_empty()).then_some(sentence));
+    for (verb, names) in [("Disables", disabled), ("Enables", enabled)] {
+        if !names.is_empty() {
+            let count = human::count(names.len(), "skill");
+            plan.say(format!("{verb} {count}: {}.", human::some_of(names, 12)));
+        }
     }
     plan.warnings
         .extend(details.warnings.into_iter().collect::<BTreeSet<_>>());

@@ -1,199 +1,215 @@
-//! Builds a skill's next folder out of every client's sight, and works out the renames that
-//! will make it live.
+//! Prepares a write in the store, out of every client's sight, and works out the moves that will
+//! carry it out.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::obstacles;
+use super::modes;
 use super::plan::{Content, Write};
-use crate::catalog::Workspace;
-use crate::catalog::discover::STAGE_PREFIX;
-use crate::clients;
-use crate::error::{Code, Doing, Result};
-use crate::snapshot::{self, Keep, Links};
-use crate::store::records::{Ends, Move, Stage};
-use crate::sys::{fs, names, platform};
+use super::swap::Swap;
+use crate::catalog::{Workspace, moved};
+use crate::error::{Doing, Result};
+use crate::snapshot::{self, Digest, File, Keep, Links, Snapshot};
+use crate::store::records::{Action, Move, Stage, Written};
+use crate::store::{STAGE_PREFIX, Writer};
+use crate::sys::transfer::Unlocked;
+use crate::sys::{fs, names};
 
-/// A place beside the outermost root around `folder`, on the same filesystem so that a rename is atomic.
-pub fn choose(workspace: &Workspace, folder: &Path) -> Result<Stage> {
-    let existing = folder
-        .ancestors()
-        .find(|path| path.exists())
-        .unwrap_or(folder);
-    let roots = || workspace.roots.iter().chain(&workspace.known_roots);
-    let is_root =
-        |path: &&Path| clients::is_root_by_name(path) || roots().any(|root| root.real == *path);
-    let is_loaded = |path: &Path| {
-        roots().any(|root| !root.clients.is_empty() && root.holds(path))
-            || !clients::loading_by_name(path).is_empty()
-    };
-    let mut beside: Vec<&Path> = [folder]
-        .into_iter()
-        .chain(folder.ancestors().filter(is_root))
-        .filter_map(|root| root.ancestors().skip(1).find(|above| above.exists()))
-        .collect();
-    beside.reverse();
-    let is_usable = |path: &&Path| {
-        fs::is_writable(path) && fs::same_filesystem(path, existing) && !is_loaded(path)
-    };
-    let parent = beside.into_iter().chain([workspace.env.data_dir.as_path()]).find(is_usable).ok_or_else(|| {
-        Code::Refused.because(format!("there is no writable folder beside the root of {}, on its filesystem, to prepare the change in; make the root's parent writable", folder.display()))
-    })?;
+/// A stage with a name that no other has. Its folder is made when it is needed.
+pub fn name(workspace: &Workspace) -> Stage {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
     let name = format!(
-        "{}-{}",
+        "{}-{}-{}",
         jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%9f"),
-        std::process::id()
+        std::process::id(),
+        COUNT.fetch_add(1, Ordering::Relaxed)
     );
-    Ok(Stage {
-        folder: parent.join(format!("{STAGE_PREFIX}{name}")),
+    Stage {
+        folder: workspace.store.kept(&format!("{STAGE_PREFIX}{name}")),
         name,
-    })
-}
-
-pub fn fill(
-    workspace: &Workspace,
-    stage: &Stage,
-    folder: &Path,
-    write: &Write,
-) -> Result<Vec<Move>> {
-    fs::create_private_folder(&stage.folder).doing("create", &stage.folder)?;
-    let (new, old) = (stage.folder.join("new"), stage.folder.join("old"));
-    let swap = |staged: &Path| Ends {
-        live: folder.into(),
-        staged: staged.into(),
-    };
-    let model = match &write.content {
-        Content::Unchanged => return Ok(Vec::new()),
-        Content::Removed => return Ok(vec![Move::Out(swap(&old))]),
-        Content::Version(digest, model) => {
-            workspace
-                .store
-                .snapshot(*digest, Keep::All)?
-                .without(&write.state)
-                .write_to(&new, Some(model))?;
-            model
-        }
-        Content::Kept(kept) => {
-            fs::copy_tree(kept, &new).doing("copy", kept)?;
-            folder
-        }
-    };
-    let stays = folder.exists() && obstacles::stays_in_place(workspace, folder);
-    carry_over(model, &new, write, stays).doing("carry over files from", model)?;
-    clear_bytecode(&new).doing("clear bytecode in", &new)?;
-    if stays {
-        return moves_in_place(folder, &new, &old).doing("compare", folder);
     }
-    let parent = folder.parent().unwrap_or(folder);
-    std::fs::create_dir_all(parent).doing("create", parent)?;
-    Ok(folder
-        .exists()
-        .then(|| Move::Out(swap(&old)))
-        .into_iter()
-        .chain([Move::In(swap(&new))])
-        .collect())
 }
 
-/// Copies what a snapshot leaves out and a decision must not cost: repositories, state and
-/// empty folders.
-fn carry_over(model: &Path, new: &Path, write: &Write, stays: bool) -> std::io::Result<()> {
-    let Some(live) = model
-        .is_dir()
-        .then(|| snapshot::read(model, Links::NeverFollow, Keep::Scannable))
-    else {
-        return Ok(());
-    };
-    // The new folder's links are the proposer's, and must not redirect a copy.
-    let inside = |top: &Path, path: &str| {
-        Some(top.join(names::to_path(path))).filter(|full| fs::real_location(full) == *full)
-    };
-    let has_parent = |path: &&String| {
-        inside(new, path).is_some_and(|target| target.parent().is_some_and(Path::is_dir))
-    };
-    let by_products = live
-        .surroundings
-        .by_products
-        .iter()
-        .filter(|path| !(stays && *path == ".git"))
-        .filter(has_parent);
-    for path in by_products.chain(&write.state) {
-        let Some((source, target)) = inside(model, path)
-            .filter(|source| fs::is_present(source))
-            .zip(inside(new, path))
-        else {
-            continue;
+/// Gathers the moves of one decision.
+pub struct Staging<'a> {
+    workspace: &'a Workspace,
+    writer: &'a Writer,
+    moves: Vec<Move>,
+    /// In the folders that are changed or come back.
+    bytecode: Vec<PathBuf>,
+}
+
+impl<'a> Staging<'a> {
+    pub fn new(workspace: &'a Workspace, writer: &'a Writer) -> Staging<'a> {
+        Staging {
+            workspace,
+            writer,
+            moves: Vec::new(),
+            bytecode: Vec::new(),
+        }
+    }
+
+    /// Gives the record of what the moves will do.
+    pub fn add(&mut self, stage: &Stage, action: &Action, write: &Write) -> Result<Written> {
+        let folder = write.from.as_ref().unwrap_or(&action.place.path);
+        let mut written = Written {
+            changed_folder: write.from.is_some() || !matches!(write.content, Content::Unchanged),
+            moved_from: write.from.clone(),
+            unlinked: write.unlink.clone(),
+            linked: write.link.clone(),
+            ..Written::default()
         };
-        fs::remove_tree(&target)?;
-        std::fs::create_dir_all(target.parent().unwrap_or(new))?;
-        fs::copy_tree(&source, &target)?;
-    }
-    write
-        .discard
-        .iter()
-        .filter_map(|path| inside(new, path))
-        .try_for_each(|target| fs::remove_tree(&target))?;
-    if let Content::Version(..) = write.content {
-        let empty = live
-            .surroundings
-            .empty_folders
-            .iter()
-            .filter(has_parent)
-            .filter_map(|path| inside(new, path));
-        empty
-            .filter(|target| !fs::is_present(target))
-            .try_for_each(std::fs::create_dir)?;
-        std::fs::set_permissions(new, platform::folder_permissions_like(&model.metadata()?))?;
-    }
-    Ok(())
-}
-
-/// Bytecode can run in place of its source, and is not in the digest.
-fn clear_bytecode(folder: &Path) -> std::io::Result<()> {
-    let staged = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
-    for path in staged
-        .surroundings
-        .by_products
-        .iter()
-        .filter(|path| path.ends_with(".pyc"))
-    {
-        std::fs::remove_file(folder.join(names::to_path(path)))?;
-        // This succeeds only for the last file in the folder.
-        let _ = std::fs::remove_dir(folder.join(names::to_path(snapshot::parent(path))));
-    }
-    Ok(())
-}
-
-/// Swaps only the top-level entries that differ. The staged copies of the others go straight to
-/// `old`, which so ends up whole.
-fn moves_in_place(folder: &Path, new: &Path, old: &Path) -> std::io::Result<Vec<Move>> {
-    std::fs::create_dir(old)?;
-    let listed = folder
-        .read_dir()?
-        .chain(new.read_dir()?)
-        .map(|entry| Ok(entry?.file_name()));
-    let mut moves = Vec::new();
-    for name in listed
-        .collect::<std::io::Result<BTreeSet<OsString>>>()?
-        .into_iter()
-        .filter(|name| name != ".git")
-    {
-        let [live, incoming, outgoing]: [PathBuf; 3] =
-            [folder, new, old].map(|top| top.join(&name));
-        if fs::same_tree(&live, &incoming) {
-            fs::rename_new(&incoming, &outgoing)?;
-            continue;
+        match &write.content {
+            Content::Unchanged => {}
+            Content::Removed => {
+                let kept = self.workspace.store.kept(&stage.name);
+                self.rename(folder, &kept, fs::create_private_folder)?;
+                written.kept = Some(stage.name.clone());
+            }
+            Content::Returned(kept) => {
+                self.read_noting_bytecode(&kept.folder);
+                self.rename(&kept.folder, folder, fs::create_folder)?;
+                written.returned = Some(kept.name.clone());
+            }
+            Content::Version(version) | Content::Reverted(version, _) => {
+                written.is_partial = folder.is_dir();
+                written.kept = written.is_partial.then(|| stage.name.clone());
+                if let Content::Reverted(_, kept) = &write.content {
+                    written.returned = Some(kept.name.clone());
+                }
+                self.change_to(*version, stage, action, write)?;
+            }
         }
-        moves.extend(fs::is_present(&live).then(|| {
-            Move::Out(Ends {
-                live: live.clone(),
-                staged: outgoing,
-            })
-        }));
-        moves.extend(fs::is_present(&incoming).then_some(Move::In(Ends {
-            live,
-            staged: incoming,
-        })));
+        if let Some(from) = &write.from {
+            self.read_noting_bytecode(from);
+            self.rename(from, &action.place.path, fs::create_folder)?;
+        }
+        (self.moves).extend(write.unlink.iter().cloned().map(Move::Unlink));
+        (self.moves).extend(write.link.iter().cloned().map(Move::Link));
+        written.landmark = Some(moved::landmark(self.workspace, &action.place.path));
+        Ok(written)
     }
-    Ok(moves)
+
+    pub fn add_note(&mut self, stage: &Stage, file: &Path, text: &str) -> Result<()> {
+        // Stored, it is known not to be someone's work if the decision is reverted.
+        let note = self.writer.add_file(&File::new(text.as_bytes(), false))?;
+        let staged = stage.folder.join("new/note.md");
+        let write = || {
+            fs::create_private_folder(&stage.folder.join("new"))?;
+            let mut handle = fs::open_private(&staged)?;
+            note.copy_to(&mut handle)?;
+            handle.sync_all()
+        };
+        write().doing("write", &staged)?;
+        self.rename(&staged, file, fs::create_private_folder)
+    }
+
+    /// Links go first and come last, so that none ever leads to half a folder.
+    pub fn moves(&self) -> Vec<Move> {
+        let mut moves = self.moves.clone();
+        moves.sort_by_key(|step| match step {
+            Move::Unlink(_) => 0,
+            Move::Rename { .. } | Move::In { .. } => 1,
+            Move::Link(_) => 2,
+        });
+        moves
+    }
+
+    /// Bytecode can run in place of its source, and is not in the digest. Says what had to stay.
+    pub fn clear_bytecode(&self) -> Vec<String> {
+        let clear = |file: &PathBuf| {
+            let folder = file.parent()?;
+            let _unlocked = Unlocked::folder(folder);
+            let failure = fs::remove_tree(file).err();
+            // This succeeds only for the last file in the folder.
+            let _ = std::fs::remove_dir(folder);
+            let name = names::file_name(file);
+            failure.map(|cause| format!("The bytecode {name} stays ({cause}); delete it."))
+        };
+        self.bytecode.iter().filter_map(clear).collect()
+    }
+
+    fn change_to(
+        &mut self,
+        version: Digest,
+        stage: &Stage,
+        action: &Action,
+        write: &Write,
+    ) -> Result<()> {
+        let folder = write.from.as_ref().unwrap_or(&action.place.path);
+        let stored = self.workspace.store.snapshot(version, Keep::Scannable)?;
+        let wanted = stored.without(&write.state).own_part();
+        let live = self.read_noting_bytecode(folder);
+        let source = match &write.content {
+            Content::Reverted(_, kept) => {
+                self.read_noting_bytecode(&kept.folder);
+                kept.folder.clone()
+            }
+            _ => {
+                let new = stage.folder.join("new");
+                fs::create_private_folder(&stage.folder).doing("create", &stage.folder)?;
+                wanted.write_difference(&live, &new)?;
+                let trusted = self.writer.modes(&action.identity.lineage, version)?;
+                modes::give(&new, folder, &trusted).doing("set permissions in", &new)?;
+                new
+            }
+        };
+        if !folder.is_dir() {
+            return self.rename(&source, folder, fs::create_folder);
+        }
+
+        let swap = Swap {
+            folder,
+            live: &live,
+            wanted: &wanted,
+            state: &write.state,
+            discard: &write.discard,
+        };
+        let leaving = swap.leaving().doing("compare", folder)?;
+        let mut arriving = swap.arriving(&source, &leaving).doing("compare", folder)?;
+        if matches!(&write.content, Content::Reverted(_, kept) if !kept.is_partial) {
+            // A whole folder from format 1 has old copies of what was never taken out.
+            arriving.retain(|path| {
+                !snapshot::is_within_any(path, &write.state)
+                    && (wanted.entries().contains_key(path) || wanted.has_entries_below(path))
+            });
+        }
+        let kept = self.workspace.store.kept(&stage.name);
+        fs::create_private_folder(&kept).doing("create", &kept)?;
+        for path in leaving.iter().map(|path| names::to_path(path)) {
+            self.rename(
+                &folder.join(&path),
+                &kept.join(path),
+                fs::create_private_folder,
+            )?;
+        }
+        for path in arriving.iter().map(|path| names::to_path(path)) {
+            self.rename(&source.join(&path), &folder.join(path), fs::create_folder)?;
+        }
+        Ok(())
+    }
+
+    fn read_noting_bytecode(&mut self, folder: &Path) -> Snapshot {
+        if !folder.is_dir() {
+            return Snapshot::default();
+        }
+        let found = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
+        let by_products = found.surroundings.by_products.iter();
+        let bytecode = by_products.filter(|path| path.ends_with(".pyc"));
+        (self.bytecode).extend(bytecode.map(|path| folder.join(names::to_path(path))));
+        found
+    }
+
+    fn rename(
+        &mut self,
+        from: &Path,
+        to: &Path,
+        create: fn(&Path) -> std::io::Result<()>,
+    ) -> Result<()> {
+        let parent = to.parent().unwrap_or(to);
+        create(parent).doing("create", parent)?;
+        let (from, to) = (from.into(), to.into());
+        self.moves.push(Move::Rename { from, to });
+        Ok(())
+    }
 }

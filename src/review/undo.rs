@@ -1,14 +1,17 @@
-//! Plans for going back: undoing a decision, and restoring an earlier version.
+//! Plans for undoing a decision. Each step is reversed on the skill as it is now, so commits and
+//! state written since stay.
 
-use super::plan::{Content, Plan, Step, Write};
-use super::proposals::{Draft, Origin};
-use super::{garbage, obstacles, reject};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::plan::{Content, Kept, Plan, Step, Write};
+use super::{garbage, obstacles, restore};
 use crate::catalog::discover::Site;
-use crate::catalog::{Entry, Status, Workspace, read_if_present};
-use crate::error::{Code, Result};
-use crate::snapshot::{Digest, Keep, Snapshot};
-use crate::store::Ledger;
+use crate::catalog::{Workspace, moved, read_if_present};
+use crate::error::{Code, Error, Result};
+use crate::snapshot::{self, Keep, Snapshot};
 use crate::store::records::{Action, Decision, Effect, Kind, Written};
+use crate::store::{Ledger, STAGE_PREFIX};
 use crate::sys::fs;
 use crate::text::human;
 
@@ -39,31 +42,26 @@ pub fn undo(workspace: &Workspace, ledger: &Ledger, id: i64) -> Result<Plan> {
         ledger,
     );
     plan.undoes = Some(id);
-    for action in decision.actions.iter().rev() {
-        let reversed = Action {
-            before: action.after,
-            effects: Vec::new(),
-            written: None,
-            ..action.clone()
+    let today = |action: &Action| moved::follow(workspace, action).unwrap_or(action.clone());
+    let actions: Vec<Action> = decision.actions.iter().rev().map(today).collect();
+    if let Some(action) = (actions.iter()).find(|one| would_cost_later_work(workspace, ledger, one))
+    {
+        return offer_instead(workspace, ledger, decision, action);
+    }
+    let has_moved = |action: &&Action| {
+        (action.change_of_folder()).is_some_and(|written| written.moved_from.is_some())
+    };
+    let arrival = actions.iter().find(has_moved);
+    for action in &actions {
+        let reversal = Reversal {
+            workspace,
+            ledger,
+            action,
         };
-        let mut step = Step {
-            action: reversed,
-            needs_same_disk: false,
-            fresh: None,
-            write: None,
+        let step = match arrival {
+            Some(arrival) => reversal.of_move(&mut plan, arrival)?,
+            None => reversal.step(&mut plan)?,
         };
-        if let Some(written) = &action.written {
-            let live = read_if_present(&action.place.path, Keep::Scannable);
-            let state = &ledger.lineage(&action.identity.lineage).state;
-            if written.changed_folder && !is_as_left(workspace, action, live.as_ref(), state) {
-                return offer_instead(workspace, ledger, decision, action);
-            }
-            (step.action.before, step.needs_same_disk) = (live.map(|live| live.digest()), true);
-            step.write = Some(Write {
-                state: state.clone(),
-                ..reversal(workspace, &mut plan, action, written)?
-            });
-        }
         plan.steps.push(step);
     }
     if plan.consequences.is_empty() {
@@ -81,113 +79,205 @@ pub fn undo(workspace: &Workspace, ledger: &Ledger, id: i64) -> Result<Plan> {
     Ok(plan)
 }
 
-fn is_as_left(
-    workspace: &Workspace,
-    action: &Action,
-    live: Option<&Snapshot>,
-    state: &[String],
-) -> bool {
-    match (live, action.after) {
-        (None, None) => !fs::is_present(&action.place.path),
-        (Some(live), Some(after)) => {
-            let left = || workspace.store.snapshot(after, Keep::Scannable).ok();
-            live.digest() == after
-                || (!state.is_empty()
-                    && left().is_some_and(|left| {
-                        left.without(state).digest() == live.without(state).digest()
-                    }))
-        }
-        _ => false,
+/// A folder that was only moved or enabled goes back with whatever it holds by now.
+fn would_cost_later_work(workspace: &Workspace, ledger: &Ledger, action: &Action) -> bool {
+    let Some(written) = action.change_of_folder() else {
+        return false;
+    };
+    let Some(after) = action.after else {
+        return !fs::holds_no_file(&action.place.path);
+    };
+    let Some(live) = read_if_present(&action.place.path, Keep::Scannable) else {
+        return true;
+    };
+    let only_moved = written.moved_from.is_some() || action.effects.contains(&Effect::Expect);
+    if live.digest() == after || (only_moved && !written.is_partial) {
+        return false;
     }
+    let state = &ledger.lineage(&action.identity.lineage).state;
+    let left = workspace.store.snapshot(after, Keep::Scannable);
+    !left.is_ok_and(|left| left.without(state).digest() == live.without(state).digest())
 }
 
-pub(super) fn reversal(
-    workspace: &Workspace,
-    plan: &mut Plan,
-    action: &Action,
-    written: &Written,
-) -> Result<Write> {
-    let place = &action.place;
-    let shown = workspace.env.shorten(&place.path);
-    let refuse = |why: String| {
-        Err(Code::Refused.because(format!(
-            "{} cannot be put back as it was: {why}",
-            action.name
-        )))
-    };
-    let content = match written.kept.as_ref().map(|name| workspace.store.kept(name)) {
-        _ if !written.changed_folder => Content::Unchanged,
-        Some(kept) if !kept.is_dir() => {
-            let stored = (action.before).filter(|before| !workspace.store.has_dropped(*before));
-            return refuse(stored.map_or(DROPPED.into(), |version| {
-                format!(
-                    "the kept folder {} is gone, but `skillvet restore {} {}` still has its files",
-                    workspace.env.shorten(&kept),
-                    action.name,
-                    version.short()
-                )
-            }));
+/// Works out the step that reverses one action.
+pub(super) struct Reversal<'a> {
+    pub workspace: &'a Workspace,
+    pub ledger: &'a Ledger,
+    pub action: &'a Action,
+}
+
+impl Reversal<'_> {
+    pub fn step(&self, plan: &mut Plan) -> Result<Step> {
+        let mut step = self.of_links(plan)?;
+        let (Some(written), Some(write)) = (self.action.change_of_folder(), &mut step.write) else {
+            return Ok(step);
+        };
+        write.content = match &written.kept {
+            Some(name) => self.bring_back(plan, name, written)?,
+            None => self.take_out(plan, written)?,
+        };
+        if matches!(write.content, Content::Version(_)) {
+            step.fresh = Some(Arc::default());
         }
-        Some(_) if !place.path.parent().is_some_and(std::path::Path::is_dir) => {
-            return refuse(format!(
-                "the folder above {shown} is not there; mount or create it first"
-            ));
-        }
-        Some(kept) => {
-            plan.say(format!(
-                "Puts {shown} back as it was before, so agents load that version again."
-            ));
-            let version = read_if_present(&kept, Keep::Scannable);
-            plan.warnings.extend(obstacles::checkout_warning(
-                workspace,
-                &place.path,
-                version.as_ref(),
-            ));
-            Content::Kept(kept)
-        }
-        None => {
-            if let Some(obstacle) = obstacles::against_moving(workspace, &place.path) {
-                return refuse(obstacle);
-            }
-            plan.say(format!("Takes {shown} out again. It is kept."));
-            plan.warnings
-                .extend(obstacles::checkout_warning(workspace, &place.path, None));
-            Content::Removed
-        }
-    };
-    if let Some(obstacle) =
-        obstacles::against_writing(workspace, &Site::at(workspace, place.clone()))
-            .filter(|_| written.changed_folder)
-    {
-        return refuse(obstacle);
+        self.check_is_writable()?;
+        Ok(step)
     }
-    let link: Vec<_> = written
-        .unlinked
-        .iter()
-        .filter(|link| std::fs::read_link(&link.path).ok().as_ref() != Some(&link.target))
-        .cloned()
-        .collect();
-    if let Some(taken) = link.iter().find(|link| fs::is_present(&link.path)) {
-        return refuse(format!(
-            "something else is at {} now; move it first",
-            workspace.env.shorten(&taken.path)
+
+    /// One of the two ends of a move; `arrival` is the action that brought the folder.
+    fn of_move(&self, plan: &mut Plan, arrival: &Action) -> Result<Step> {
+        let mut step = self.of_links(plan)?;
+        let (folder, home) = (&arrival.place.path, &self.action.place.path);
+        self.check_is_writable()?;
+        let (Some(written), Some(write)) = (&arrival.written, &mut step.write) else {
+            return Ok(step);
+        };
+        if home == folder {
+            return Ok(step);
+        }
+        let [from, to] = [folder, home].map(|path| self.workspace.env.shorten(path));
+        let obstacle = (!fs::holds_no_file(home))
+            .then(|| format!("something else is at {to} now; move it first"))
+            .or_else(|| obstacles::against_moving(self.workspace, folder))
+            .or_else(|| obstacles::against_relocating(folder));
+        if let Some(obstacle) = obstacle {
+            return Err(self.cannot(obstacle));
+        }
+        self.check_has_parent()?;
+        plan.say(format!(
+            "Moves {from} back to {to}, with all that it holds now."
         ));
+        (plan.warnings).extend(obstacles::checkout_warning(self.workspace, folder, None));
+        write.from = Some(folder.clone());
+        if let Some((name, before)) = written.kept.as_ref().zip(self.action.before) {
+            write.content = Content::Reverted(before, self.kept(name, written)?);
+        }
+        Ok(step)
     }
-    if !link.is_empty() {
-        plan.say(format!("Makes {} again.", human::count(link.len(), "link")));
+
+    /// The step with its links reversed, and the folder left alone.
+    fn of_links(&self, plan: &mut Plan) -> Result<Step> {
+        let (action, workspace) = (self.action, self.workspace);
+        let (identity, place) = (action.identity.clone(), action.place.clone());
+        let step = Step::recording(Action {
+            before: action.after,
+            after: action.after,
+            ..Action::new(&action.name, identity, place, Vec::new())
+        });
+        let Some(written) = &action.written else {
+            return Ok(step);
+        };
+        let mut link = written.unlinked.clone();
+        link.retain(|link| std::fs::read_link(&link.path).ok().as_ref() != Some(&link.target));
+        if let Some(taken) = link.iter().find(|link| fs::is_present(&link.path)) {
+            let shown = workspace.env.shorten(&taken.path);
+            return Err(self.cannot(format!("something else is at {shown} now; move it first")));
+        }
+        if !link.is_empty() {
+            plan.say(format!("Makes {} again.", human::count(link.len(), "link")));
+        }
+        let mut unlink = written.linked.clone();
+        unlink.retain(|link| fs::is_present(&link.path));
+        let state = self.state().to_vec();
+        Ok(step.on_disk_now(workspace, &state).writing(Write {
+            link,
+            unlink,
+            state,
+            ..Write::default()
+        }))
     }
-    let unlink = written
-        .linked
-        .iter()
-        .filter(|link| fs::is_present(&link.path))
-        .cloned()
-        .collect();
-    Ok(Write {
-        content,
-        link,
-        unlink,
-        ..Write::default()
-    })
+
+    fn bring_back(&self, plan: &mut Plan, name: &str, written: &Written) -> Result<Content> {
+        let (action, workspace) = (self.action, self.workspace);
+        let kept = self.kept(name, written)?;
+        self.check_has_parent()?;
+        let shown = workspace.env.shorten(&action.place.path);
+        plan.say(format!(
+            "Puts {shown} back as it was before, so agents load that version again."
+        ));
+        let stored = |digest| workspace.store.snapshot(digest, Keep::Scannable).ok();
+        let version = action.before.and_then(stored);
+        let warning = obstacles::checkout_warning(workspace, &action.place.path, version.as_ref());
+        plan.warnings.extend(warning);
+        Ok(match action.before.filter(|_| action.after.is_some()) {
+            Some(before) => Content::Reverted(before, kept),
+            None => Content::Returned(kept),
+        })
+    }
+
+    fn take_out(&self, plan: &mut Plan, written: &Written) -> Result<Content> {
+        let (workspace, folder) = (self.workspace, &self.action.place.path);
+        let shown = workspace.env.shorten(folder);
+        (plan.warnings).extend(obstacles::checkout_warning(workspace, folder, None));
+        let live = read_if_present(folder, Keep::Scannable).unwrap_or_default();
+        let mut by_products = live.surroundings.by_products.iter();
+        let has_later_work = self.state().iter().any(|path| live.has(path))
+            || by_products.any(|path| snapshot::base_name(path) == ".git");
+        if written.returned.is_none() && has_later_work {
+            plan.say(format!(
+                "Takes the skill's files out of {shown}, and keeps them. Its state and .git stay."
+            ));
+            return Ok(Content::Version(Snapshot::default().digest()));
+        }
+        if let Some(obstacle) = obstacles::against_moving(workspace, folder) {
+            return Err(self.cannot(obstacle));
+        }
+        plan.say(format!(
+            "Takes {shown} out again, as it is now. It is kept."
+        ));
+        Ok(Content::Removed)
+    }
+
+    fn kept(&self, name: &str, written: &Written) -> Result<Kept> {
+        let (action, store) = (self.action, &self.workspace.store);
+        let name = self.ledger.kept_as(name);
+        let in_store = store.kept(name);
+        // Format 1 left a folder in its stage if it could not be moved on.
+        let in_stage = (action.place.path.ancestors())
+            .map(|above| above.join(format!("{STAGE_PREFIX}{name}/old")));
+        let mut folders = [in_store.clone()].into_iter().chain(in_stage);
+        if let Some(folder) = folders.find(|folder| fs::is_folder(folder)) {
+            return Ok(Kept {
+                name: name.into(),
+                folder,
+                is_partial: written.is_partial,
+            });
+        }
+        let stored = action.before.filter(|before| !store.has_dropped(*before));
+        Err(self.cannot(stored.map_or(DROPPED.into(), |version| {
+            format!(
+                "the kept folder {} is gone, but `skillvet restore {} {}` still has its files",
+                self.workspace.env.shorten(&in_store),
+                action.name,
+                version.short()
+            )
+        })))
+    }
+
+    fn state(&self) -> &[String] {
+        &self.ledger.lineage(&self.action.identity.lineage).state
+    }
+
+    fn check_has_parent(&self) -> Result<()> {
+        let folder = &self.action.place.path;
+        match folder.parent().is_some_and(Path::is_dir) {
+            true => Ok(()),
+            false => Err(self.cannot(format!(
+                "the folder above {} is not there; mount or create it first",
+                self.workspace.env.shorten(folder)
+            ))),
+        }
+    }
+
+    fn check_is_writable(&self) -> Result<()> {
+        let site = Site::at(self.workspace, self.action.place.clone());
+        let obstacle = obstacles::against_writing(self.workspace, &site);
+        obstacle.map_or(Ok(()), |obstacle| Err(self.cannot(obstacle)))
+    }
+
+    fn cannot(&self, why: String) -> Error {
+        let name = &self.action.name;
+        Code::Refused.because(format!("{name} cannot be put back as it was: {why}"))
+    }
 }
 
 /// Undo never overwrites later work, so the old version goes through the queue.
@@ -200,7 +290,7 @@ fn offer_instead(
     let Some(before) = action.before else {
         return Err(Code::Refused.because(format!("{} has changed since that decision, and undoing it would remove later work. Reject the skill to take it out", action.name)));
     };
-    let mut plan = offer(
+    let mut plan = restore::offer(
         workspace,
         ledger,
         action,
@@ -211,109 +301,5 @@ fn offer_instead(
         "{} has changed since, so the decision cannot simply be undone.",
         action.name
     ));
-    Ok(plan)
-}
-
-fn offer(
-    workspace: &Workspace,
-    ledger: &Ledger,
-    action: &Action,
-    version: Digest,
-    reason: String,
-) -> Result<Plan> {
-    let origin = Origin {
-        by: workspace.env.user().into(),
-        reason,
-        source: "the history".into(),
-    };
-    let snapshot = workspace.store.snapshot(version, Keep::All)?.own_part();
-    if let Some(gap) = snapshot.gap() {
-        return Err(Code::Refused.because(format!(
-            "that version was not stored whole, because {gap}; its folder is under {}",
-            workspace.store.kept("").display()
-        )));
-    }
-    let mut plan = Plan::new(
-        Kind::Restore,
-        format!("Propose an earlier {}", action.name),
-        ledger,
-    );
-    plan.say(format!("Queues version {} as a proposal, where you can see what it would replace. Nothing on disk changes.", version.short()));
-    let kept = action
-        .written
-        .as_ref()
-        .and_then(|written| written.kept.as_ref())
-        .map(|name| workspace.store.kept(name).join(".git"));
-    if let Some(repository) = kept.filter(|repository| repository.exists()) {
-        plan.warnings.push(format!(
-            "A version has no .git. The skill's own is kept at {}.",
-            repository.display()
-        ));
-    }
-    plan.offers
-        .push(Draft::new(action.place.clone(), snapshot, &origin));
-    Ok(plan)
-}
-
-/// A trusted version is written at once; any other goes through the queue. `entry` is the skill
-/// as it is now, if it is in the catalog, and `action` is a decision that knew the version.
-pub fn restore(
-    workspace: &Workspace,
-    ledger: &Ledger,
-    entry: Option<&Entry>,
-    action: &Action,
-    version: Digest,
-) -> Result<Plan> {
-    if entry.and_then(Entry::on_disk) == Some(version) {
-        return Err(Code::Refused.because(format!(
-            "version {} is what is on disk already",
-            version.short()
-        )));
-    }
-    let level = ledger.lineage(&action.identity.lineage).level_of(version);
-    let Some((entry, level)) = entry
-        .filter(|entry| entry.status.is_on_disk() || entry.status == Status::Missing)
-        .zip(level)
-    else {
-        let action = Action {
-            place: entry
-                .map_or(&action.place, |entry| &entry.site.place)
-                .clone(),
-            ..action.clone()
-        };
-        return offer(
-            workspace,
-            ledger,
-            &action,
-            version,
-            "restored from the history".into(),
-        );
-    };
-    let is_homeless = !entry.path().parent().is_some_and(std::path::Path::is_dir);
-    if let Some(obstacle) = is_homeless
-        .then(|| "the folder above it is not there".into())
-        .or_else(|| obstacles::against_writing(workspace, &entry.site))
-    {
-        return Err(
-            Code::Refused.because(format!("{} cannot be restored: {obstacle}", entry.name()))
-        );
-    }
-    let mut plan = Plan::new(Kind::Restore, format!("Restore {}", entry.name()), ledger);
-    let write = reject::restoration(workspace, &mut plan, entry, version)?;
-    let mut step = Step {
-        write: Some(write),
-        ..Step::on(
-            entry,
-            vec![Effect::Trust {
-                digest: version,
-                level,
-            }],
-        )
-    };
-    if entry.status == Status::Missing {
-        step.action.before =
-            read_if_present(entry.path(), Keep::Scannable).map(|leftover| leftover.digest());
-    }
-    plan.steps.push(step);
     Ok(plan)
 }

@@ -4,6 +4,7 @@ pub mod archive;
 pub mod credentials;
 pub mod diff;
 mod digest;
+mod file;
 #[cfg(test)]
 mod fuzz;
 pub mod links;
@@ -12,101 +13,14 @@ mod read;
 mod write;
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 pub use digest::{Digest, Hash};
+pub use file::{File, Keep, MAX_SCANNED_BYTES};
 pub use read::{Links, read};
 
 pub const MAX_FILES: usize = 50_000;
 pub const MAX_BYTES: u64 = 1 << 30;
-/// Larger files are hashed as a stream and not scanned.
-pub const MAX_SCANNED_BYTES: u64 = 16 << 20;
-
-/// How much content to hold in memory.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Keep {
-    /// Every file small enough to scan and show.
-    Scannable,
-    /// Everything, as storing and writing out need.
-    All,
-}
-
-impl Keep {
-    pub fn holds(self, size: u64) -> bool {
-        self == Keep::All || size <= MAX_SCANNED_BYTES
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct File {
-    pub hash: Hash,
-    pub size: u64,
-    pub executable: bool,
-    /// Boxed, since an `Arc<[u8]>` can only be made by copying.
-    pub bytes: Option<Arc<Box<[u8]>>>,
-}
-
-impl File {
-    pub fn new(bytes: impl Into<Box<[u8]>>, executable: bool) -> File {
-        let bytes = bytes.into();
-        File {
-            hash: Hash::of(&bytes),
-            size: bytes.len() as u64,
-            executable,
-            bytes: Some(Arc::new(bytes)),
-        }
-    }
-
-    /// Streams what `keep` does not hold. `likely_size` only saves growing the buffer.
-    fn read(
-        mut content: impl Read,
-        likely_size: u64,
-        executable: bool,
-        keep: Keep,
-    ) -> io::Result<File> {
-        let most = match keep {
-            Keep::All => u64::MAX,
-            Keep::Scannable => MAX_SCANNED_BYTES + 1,
-        };
-        let mut start = Vec::with_capacity(likely_size.min(MAX_SCANNED_BYTES + 1) as usize);
-        if (content.by_ref().take(most).read_to_end(&mut start)? as u64) < most {
-            return Ok(File::new(start, executable));
-        }
-        let (hash, size) = crate::sys::fs::hash_stream(start.chain(content))?;
-        Ok(File {
-            hash: Hash(hash),
-            size,
-            executable,
-            bytes: None,
-        })
-    }
-
-    /// `None` when the file is larger than the `Keep` it was read with.
-    pub fn content(&self) -> Option<&[u8]> {
-        Some(self.bytes.as_ref()?)
-    }
-
-    /// The content, if the file is within the limit for scanning and showing.
-    pub fn scannable(&self) -> Option<&[u8]> {
-        self.content().filter(|_| self.size <= MAX_SCANNED_BYTES)
-    }
-
-    /// The decoded content, if it is text.
-    pub fn text(&self) -> Option<String> {
-        let bytes = self
-            .scannable()
-            .filter(|bytes| crate::text::looks_like_text(bytes))?;
-        Some(crate::text::decode(bytes).text.into())
-    }
-}
-
-impl PartialEq for File {
-    fn eq(&self, other: &File) -> bool {
-        (self.hash, self.executable) == (other.hash, other.executable)
-    }
-}
 
 /// What is at one path. A link that leaves the folder has a `file` too: what it leads to.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -203,11 +117,9 @@ impl Snapshot {
     /// Whether a file or folder is at `path`.
     pub fn has(&self, path: &str) -> bool {
         let holds = |path: &str| {
-            let folder = format!("{path}/");
-            let first_below = self.entries.range(folder.clone()..).next();
             path.is_empty()
                 || self.entries.contains_key(path)
-                || first_below.is_some_and(|(below, _)| below.starts_with(&folder))
+                || self.has_entries_below(path)
                 || self
                     .surroundings
                     .empty_folders
@@ -215,6 +127,12 @@ impl Snapshot {
                     .any(|empty| is_within(empty, path))
         };
         holds(path) || self.resolve(path).is_some_and(|real| holds(&real))
+    }
+
+    pub fn has_entries_below(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        let first_below = self.entries.range(prefix.clone()..).next();
+        first_below.is_some_and(|(path, _)| path.starts_with(&prefix))
     }
 
     /// Follows `path` through this snapshot's links; `None` if it leaves the folder.

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    Entries, Entry, File, Keep, MAX_BYTES, MAX_FILES, Snapshot, Surroundings, credentials, links,
+    Entries, Entry, File, Hash, Keep, MAX_BYTES, MAX_FILES, MAX_SCANNED_BYTES, Snapshot,
+    Surroundings, credentials, links,
 };
 use crate::sys::{fs, names, platform};
 
@@ -202,6 +203,10 @@ impl Reader {
 
     fn read_file(&mut self, on_disk: &Path, path: String) {
         let content = self.content_of(on_disk);
+        // A script's temporary file can be gone again by now.
+        if content.is_err() && on_disk.try_exists().is_ok_and(|exists| !exists) {
+            return;
+        }
         let entry = self.entries.entry(path).or_default();
         match content {
             Ok(file) => entry.file = Some(file),
@@ -223,7 +228,11 @@ impl Reader {
         };
         self.bytes_left = left;
         let content = handle.take(metadata.len());
-        File::read(content, metadata.len(), executable, self.keep)
+        if metadata.len() <= MAX_SCANNED_BYTES {
+            return File::read(content, metadata.len(), executable, self.keep);
+        }
+        let (hash, size) = fs::copy_and_hash(content, io::sink())?;
+        Ok(File::at(on_disk, Hash(hash), size, executable))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Writes a snapshot out as a folder.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use super::{Entry, File, Snapshot};
@@ -9,11 +9,10 @@ use crate::error::{Code, Doing, Result};
 use crate::sys::{names, platform};
 
 impl Snapshot {
-    /// Creates `folder` with this snapshot's own files and links. A file that is also in `like`
-    /// takes its permissions from there, since a snapshot records only the executable bit.
-    pub fn write_to(&self, folder: &Path, like: Option<&Path>) -> Result<()> {
+    /// Creates `folder` with this snapshot's own files and links.
+    pub fn write_to(&self, folder: &Path) -> Result<()> {
         fs::create_dir(folder).doing("create", folder)?;
-        write_entries(self.own_part().entries().iter(), folder, like)
+        write_entries(self.own_part().entries().iter(), folder)
     }
 
     /// Makes `folder`, which holds `found`, hold this snapshot. What is the same stays untouched.
@@ -23,7 +22,13 @@ impl Snapshot {
             let on_disk = folder.join(names::to_path(path));
             fs::remove_file(&on_disk).doing("remove", &on_disk)?;
         }
-        write_entries(not_in(self, found), folder, None)
+        write_entries(not_in(self, found), folder)
+    }
+
+    /// Creates `folder` with only the entries that `other` lacks, or has in another form.
+    pub fn write_difference(&self, other: &Snapshot, folder: &Path) -> Result<()> {
+        fs::create_dir(folder).doing("create", folder)?;
+        write_entries(not_in(self, other), folder)
     }
 }
 
@@ -37,7 +42,6 @@ fn not_in<'s>(
 fn write_entries<'s>(
     entries: impl Iterator<Item = (&'s String, &'s Entry)>,
     folder: &Path,
-    like: Option<&Path>,
 ) -> Result<()> {
     let mut links = Vec::new();
     for (path, entry) in entries {
@@ -51,8 +55,7 @@ fn write_entries<'s>(
         if let Some(target) = &entry.link {
             links.push((names::to_path(target), on_disk));
         } else if let Some(file) = &entry.file {
-            let model = like.and_then(|like| like.join(&relative).symlink_metadata().ok());
-            write_file(file, &on_disk, model).doing("write", &on_disk)?;
+            write_file(file, &on_disk).doing("write", &on_disk)?;
         }
     }
     // Links come last, so nothing is written through one even where names differ only by case.
@@ -62,15 +65,8 @@ fn write_entries<'s>(
     Ok(())
 }
 
-fn write_file(file: &File, path: &Path, model: Option<fs::Metadata>) -> io::Result<()> {
-    let bytes = file
-        .bytes
-        .as_ref()
-        .ok_or_else(|| io::Error::other("its content is not loaded"))?;
+fn write_file(file: &File, path: &Path) -> io::Result<()> {
     let mut handle = platform::create_new(path, file.executable)?;
-    handle.write_all(bytes)?;
-    if let Some(model) = model.filter(fs::Metadata::is_file) {
-        handle.set_permissions(platform::file_permissions_like(&model, file.executable))?;
-    }
+    file.copy_to(&mut handle)?;
     handle.sync_all()
 }

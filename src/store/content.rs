@@ -1,13 +1,17 @@
-//! Snapshots in the store: a list of entries, and each file's bytes once under its hash.
+//! Snapshots in the store: a list of entries, and each file's bytes once under its hash. Those of
+//! a large file are beside the database, so that they can be streamed.
 
 use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Read};
+use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Store, Writer};
-use crate::error::{Code, Error, Result};
-use crate::snapshot::{Digest, Entries, Entry, File, Hash, Keep, Snapshot};
+use crate::error::{Code, Doing, Error, Result};
+use crate::snapshot::{Digest, Entries, Entry, File, Hash, Keep, MAX_SCANNED_BYTES, Snapshot};
+use crate::sys::fs;
 
 #[derive(Serialize, Deserialize)]
 struct StoredEntry {
@@ -38,8 +42,8 @@ fn damaged(digest: Digest) -> Error {
 
 impl Store {
     /// A stored snapshot, checked against its digest.
-    pub fn snapshot(&self, digest: Digest, keep: Keep) -> Result<Snapshot> {
-        self.read(|connection| load(connection, digest, keep))?
+    pub fn snapshot(&self, digest: Digest, _: Keep) -> Result<Snapshot> {
+        self.read(|connection| load(self, connection, digest))?
             .ok_or_else(|| damaged(digest))
     }
 
@@ -50,12 +54,34 @@ impl Store {
 
     /// Every version but the `needed` ones, and the files that only those others have.
     pub fn surplus(&self, needed: &HashSet<Digest>) -> Result<Surplus> {
-        self.read(|connection| surplus(connection, needed))
+        self.read(|connection| surplus(self, connection, needed))
             .map(Option::unwrap_or_default)
+    }
+
+    fn large_file(&self, hash: Hash) -> PathBuf {
+        self.large_files().join(hash.to_string())
+    }
+
+    /// Gives the hash and the size of what was stored. Only the writer may call this.
+    pub(super) fn add_large_file(&self, content: impl Read) -> Result<(Hash, u64)> {
+        let folder = self.large_files();
+        let partial = folder.join("partial");
+        let write = || -> io::Result<(Hash, u64)> {
+            fs::create_private_folder(&folder)?;
+            fs::remove_tree(&partial)?;
+            let mut copy = fs::open_private(&partial)?;
+            let (hash, size) = fs::copy_and_hash(content, &mut copy)?;
+            copy.sync_all()?;
+            std::fs::rename(&partial, self.large_file(Hash(hash)))?;
+            fs::sync_folder(&folder);
+            Ok((Hash(hash), size))
+        };
+        let written = write().inspect_err(|_| drop(fs::remove_tree(&partial)));
+        written.doing("store a large file in", &folder)
     }
 }
 
-fn load(connection: &Connection, digest: Digest, keep: Keep) -> Result<Snapshot> {
+fn load(store: &Store, connection: &Connection, digest: Digest) -> Result<Snapshot> {
     let listed = connection.query_row(
         "SELECT entries FROM snapshots WHERE digest = ?",
         [digest.to_string()],
@@ -72,26 +98,17 @@ fn load(connection: &Connection, digest: Digest, keep: Keep) -> Result<Snapshot>
     let mut entries = Entries::new();
     for (path, StoredEntry { link, file, unread }) in stored {
         let file = match file {
-            Some(StoredFile {
-                hash,
-                size,
-                executable,
-            }) if keep.holds(size) => {
-                let bytes = blob
-                    .query_row([hash.0], |row| row.get::<_, Vec<u8>>(0))
-                    .optional()?;
-                Some(File::new(bytes.ok_or_else(|| damaged(digest))?, executable))
+            Some(file) if file.size > MAX_SCANNED_BYTES => {
+                let path = store.large_file(file.hash);
+                Some(File::at(&path, file.hash, file.size, file.executable))
             }
-            Some(StoredFile {
-                hash,
-                size,
-                executable,
-            }) => Some(File {
-                hash,
-                size,
-                executable,
-                bytes: None,
-            }),
+            Some(file) => {
+                let bytes = blob
+                    .query_row([file.hash.0], |row| row.get::<_, Vec<u8>>(0))
+                    .optional()?;
+                let bytes = bytes.ok_or_else(|| damaged(digest))?;
+                Some(File::new(bytes, file.executable))
+            }
             None => None,
         };
         entries.insert(path, Entry { link, file, unread });
@@ -107,9 +124,10 @@ pub struct Surplus {
     pub versions: Vec<Digest>,
     pub bytes: u64,
     blobs: Vec<Hash>,
+    large_files: Vec<PathBuf>,
 }
 
-fn surplus(connection: &Connection, needed: &HashSet<Digest>) -> Result<Surplus> {
+fn surplus(store: &Store, connection: &Connection, needed: &HashSet<Digest>) -> Result<Surplus> {
     let mut surplus = Surplus::default();
     let mut needed_blobs = HashSet::new();
     let mut query = connection.prepare("SELECT digest, entries FROM snapshots")?;
@@ -137,6 +155,14 @@ fn surplus(connection: &Connection, needed: &HashSet<Digest>) -> Result<Surplus>
             surplus.bytes += u64::from(row.get::<_, u32>(1)?);
         }
     }
+    let folder = store.large_files();
+    for name in fs::names_in(&folder).unwrap_or_default() {
+        let hash = Hash::try_from(name.to_string_lossy().into_owned());
+        if !hash.is_ok_and(|hash| needed_blobs.contains(&hash)) {
+            surplus.bytes += fs::tree_size(&folder.join(&name));
+            surplus.large_files.push(folder.join(name));
+        }
+    }
     Ok(surplus)
 }
 
@@ -148,6 +174,8 @@ impl Writer {
                 .prepare("UPDATE snapshots SET entries = 'null' WHERE digest = ?")?;
             for digest in &surplus.versions {
                 forget.execute([digest.to_string()])?;
+                let modes = "DELETE FROM modes WHERE digest = ?";
+                self.connection.execute(modes, [digest.to_string()])?;
             }
             let mut delete = self
                 .connection
@@ -157,25 +185,55 @@ impl Writer {
             }
             Ok(())
         })?;
+        for file in &surplus.large_files {
+            fs::remove_tree(file).doing("remove", file)?;
+        }
         Ok(self
             .connection
             .execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")?)
     }
 
-    /// A file whose bytes are not loaded must be in the store already.
+    pub fn has_file(&self, file: &File) -> Result<bool> {
+        if file.size > MAX_SCANNED_BYTES {
+            return Ok(self.store.large_file(file.hash).is_file());
+        }
+        let query = "SELECT 1 FROM blobs WHERE hash = ?";
+        let mut query = self.connection.prepare_cached(query)?;
+        Ok(query.exists([file.hash.0])?)
+    }
+
+    /// Stores a file, and gives it back as it was stored: a large one may have changed since it
+    /// was hashed.
+    pub fn add_file(&self, file: &File) -> Result<File> {
+        if self.has_file(file)? {
+            return Ok(file.clone());
+        }
+        if let Some(bytes) = file.scannable() {
+            return self.add_small_file(file.hash, bytes).map(|()| file.clone());
+        }
+        let content = (file.open()).doing("store a large file in", &self.store.large_files())?;
+        let (hash, size) = self.store.add_large_file(content)?;
+        let path = self.store.large_file(hash);
+        if size > MAX_SCANNED_BYTES {
+            return Ok(File::at(&path, hash, size, file.executable));
+        }
+        // It has shrunk, as a log does when it is rotated.
+        let bytes = std::fs::read(&path).doing("read", &path)?;
+        self.add_file(&File::new(bytes, file.executable))
+    }
+
+    fn add_small_file(&self, hash: Hash, bytes: &[u8]) -> Result<()> {
+        let insert = "INSERT INTO blobs VALUES (?, ?)";
+        let mut insert = self.connection.prepare_cached(insert)?;
+        insert.execute(params![hash.0, bytes])?;
+        Ok(())
+    }
+
     pub fn save(&self, snapshot: &Snapshot) -> Result<()> {
-        let mut is_stored = self
-            .connection
-            .prepare_cached("SELECT 1 FROM blobs WHERE hash = ?")?;
-        for (_, file) in snapshot.files() {
-            if !is_stored.exists([file.hash.0])? {
-                let bytes = file
-                    .bytes
-                    .as_deref()
-                    .ok_or_else(|| damaged(snapshot.digest()))?;
-                self.connection
-                    .prepare_cached("INSERT INTO blobs VALUES (?, ?)")?
-                    .execute(params![file.hash.0, bytes])?;
+        for (path, file) in snapshot.files() {
+            if self.add_file(file)? != *file {
+                let problem = format!("{path} changed while it was being stored; try again");
+                return Err(Code::Stale.because(problem));
             }
         }
         let stored = |entry: &Entry| StoredEntry {

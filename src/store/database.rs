@@ -3,25 +3,58 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, ffi};
 
+use super::Store;
 use crate::error::{Code, Doing, Error, Result};
+use crate::snapshot::MAX_SCANNED_BYTES;
 use crate::sys::{fs, names};
 
 /// Step `n` takes a store from format `n` to `n + 1`. Released steps never change.
-const MIGRATIONS: &[&str] = &["
+const MIGRATIONS: &[fn(&Connection, &Store) -> Result<()>] = &[to_format_1, to_format_2];
+
+const FIRST_TABLES: &str = "
     CREATE TABLE blobs     (hash BLOB PRIMARY KEY, bytes BLOB NOT NULL);
     CREATE TABLE snapshots (digest TEXT PRIMARY KEY, entries TEXT NOT NULL);
     CREATE TABLE proposals (id INTEGER PRIMARY KEY, body TEXT NOT NULL, superseded_by INTEGER);
     CREATE TABLE decisions (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE journal   (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
-"];
+";
 
+fn to_format_1(connection: &Connection, _: &Store) -> Result<()> {
+    Ok(connection.execute_batch(FIRST_TABLES)?)
+}
+
+/// Modes get a table, and large files leave the database, which cannot stream them.
+fn to_format_2(connection: &Connection, store: &Store) -> Result<()> {
+    connection.execute_batch(
+        "CREATE TABLE modes (lineage TEXT, digest TEXT, body TEXT NOT NULL, UNIQUE (lineage, digest))",
+    )?;
+    let large = format!("FROM blobs WHERE length(bytes) > {MAX_SCANNED_BYTES}");
+    let mut query = connection.prepare(&format!("SELECT bytes {large}"))?;
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        store.add_large_file(row.get_ref(0)?.as_blob().map_err(rusqlite::Error::from)?)?;
+    }
+    Ok(connection.execute_batch(&format!("DELETE {large}"))?)
+}
+
+/// Only `Code::Store` says that the file itself is at fault.
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Error {
+        let cannot_grow = error.sqlite_extended_error_code() == Some(ffi::SQLITE_IOERR_SHMSIZE);
+        let full = "the disk that holds the store is full; free some space and try again";
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
                 Code::Busy.because("another skillvet is using the store; try again")
+            }
+            Some(ErrorCode::DiskFull) => Code::Io.because(full),
+            Some(_) if cannot_grow => Code::Io.because(full),
+            Some(ErrorCode::SystemIoFailure | ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
+                Code::Io.because(format!(
+                    "the store cannot be used: {error}. Check that its disk is not full or \
+                     read-only, and that its files are yours"
+                ))
             }
             _ => Code::Store.because(format!("the store cannot be used: {error}")),
         }
@@ -45,7 +78,8 @@ pub fn files(database: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The file appears whole or not at all, so an empty one can only be a damaged one.
-pub fn create(file: &Path) -> Result<()> {
+pub fn create(store: &Store) -> Result<()> {
+    let file = &store.database();
     let draft = file.with_file_name("store-new.db");
     // A log that outlived its database would be replayed into the new one.
     for leftover in files(&draft).chain(files(file).skip(1)) {
@@ -53,19 +87,19 @@ pub fn create(file: &Path) -> Result<()> {
     }
     fs::make_private_file(&draft).doing("create", &draft)?;
     let mut connection = Connection::open(&draft)?;
-    migrate(&mut connection)?;
+    migrate(&mut connection, store)?;
     connection.pragma_update(None, "journal_mode", "wal")?;
     connection.close().map_err(|(_, error)| error)?;
     fs::rename_new(&draft, file).doing("create", file)
 }
 
+/// Any format up to ours can be read as it is. Only a writer migrates.
 pub fn open(file: &Path) -> Result<Connection> {
-    let mut connection = connect(file)?;
+    let connection = connect(file)?;
     connection.busy_timeout(Duration::from_secs(20))?;
     match format_of(&connection)? {
         0 => Err(Code::Store.because("the store is empty, or is another program's database")),
-        format if format == MIGRATIONS.len() => Ok(connection),
-        format if format < MIGRATIONS.len() => migrate(&mut connection).map(|()| connection),
+        format if format <= MIGRATIONS.len() => Ok(connection),
         format => Err(Code::Store.because(format!(
             "the store has format {format}, from a newer skillvet; upgrade to open it"
         ))),
@@ -89,10 +123,14 @@ fn format_of(connection: &Connection) -> rusqlite::Result<usize> {
     format.map(|format| format as usize)
 }
 
-fn migrate(connection: &mut Connection) -> Result<()> {
+pub fn migrate(connection: &mut Connection, store: &Store) -> Result<()> {
+    let format = format_of(connection)?;
+    if format == MIGRATIONS.len() {
+        return Ok(());
+    }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for step in MIGRATIONS.iter().skip(format_of(&transaction)?) {
-        transaction.execute_batch(step)?;
+    for step in &MIGRATIONS[format..] {
+        step(&transaction, store)?;
     }
     transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
     Ok(transaction.commit()?)

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::kept::Successors;
 use super::records::{Action, Decision, Effect, Kind, Level, Place, Proposal, RoleChange};
 use crate::snapshot::Digest;
 
@@ -98,6 +99,7 @@ pub struct Ledger {
     pub active_role: Option<String>,
     /// The undo that stands against each undone decision.
     undone_by: HashMap<i64, i64>,
+    successors: Successors,
     anchors: HashMap<String, String>,
     rejections: HashMap<Digest, Rejection>,
     superseded: HashMap<i64, i64>,
@@ -117,6 +119,7 @@ impl Ledger {
         let mut ledger = Ledger {
             replaced: superseded.keys().copied().collect(),
             superseded,
+            successors: Successors::of(&mut decisions),
             ..Ledger::default()
         };
         // Newest first, because an undo that was itself undone takes nothing back.
@@ -243,10 +246,13 @@ impl Ledger {
                     );
                 }
                 Effect::Disable { by_role } => {
-                    let shelved = Shelved {
+                    let mut shelved = Shelved {
                         action: action.clone(),
                         by_role: *by_role,
                     };
+                    if let Some(kept) = action.written.as_ref().and_then(|one| one.kept.as_ref()) {
+                        shelved.action.before = self.successors.latest(kept).1.or(action.before);
+                    }
                     self.shelved.insert(action.place.path.clone(), shelved);
                 }
                 Effect::Expect if !lineage.trusted.is_empty() => {
@@ -270,6 +276,11 @@ impl Ledger {
                 | Effect::Note { .. } => {}
             }
         }
+    }
+
+    /// The name under `kept/` of what a decision kept as `name`.
+    pub fn kept_as<'a>(&'a self, name: &'a str) -> &'a str {
+        self.successors.latest(name).0
     }
 
     pub fn lineage_at(&self, anchor: &str) -> Option<&String> {

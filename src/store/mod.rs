@@ -4,11 +4,15 @@
 mod cache;
 mod content;
 mod database;
+mod kept;
 mod ledger;
+mod lock;
+mod modes;
 pub mod records;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rusqlite::{Connection, params};
 use serde::Serialize;
@@ -19,19 +23,33 @@ use crate::sys::fs;
 pub use cache::Cache;
 pub use content::Surplus;
 pub use ledger::{Ledger, Lineage, Outcome, Rejection, Shelved};
+pub use modes::Modes;
 use records::{Decision, Journal, Proposal};
 
+/// The start of the name of a folder in which a decision is prepared.
+pub const STAGE_PREFIX: &str = ".skillvet-stage-";
+
 /// Where the store is. The database is created by the first write, never by a read.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Store {
     folder: PathBuf,
+    on_wait: Option<Arc<Tell>>,
 }
+
+/// Shows a line to the user.
+type Tell = dyn Fn(&str) + Send + Sync;
 
 impl Store {
     pub fn at(folder: &Path) -> Store {
         Store {
             folder: folder.into(),
+            on_wait: None,
         }
+    }
+
+    /// `tell` is called when a write has to wait for another process.
+    pub fn on_wait(&mut self, tell: impl Fn(&str) + Send + Sync + 'static) {
+        self.on_wait = Some(Arc::new(tell));
     }
 
     pub fn exists(&self) -> bool {
@@ -40,6 +58,10 @@ impl Store {
 
     pub fn kept(&self, name: &str) -> PathBuf {
         self.folder.join("kept").join(name)
+    }
+
+    fn large_files(&self) -> PathBuf {
+        self.folder.join("blobs")
     }
 
     /// Where agents finish the skills that the hook held back.
@@ -53,6 +75,7 @@ impl Store {
         is_part_of(self.database())
             || is_part_of(self.findings_cache())
             || path.starts_with(self.kept(""))
+            || path.starts_with(self.large_files())
             || path == self.folder.join("lock")
     }
 
@@ -106,6 +129,9 @@ impl Store {
                 error.message,
                 self.database().display()
             )),
+            Code::Io => {
+                Code::Io.because(format!("{} ({})", error.message, self.database().display()))
+            }
             _ => error,
         })
     }
@@ -122,25 +148,24 @@ impl Store {
         self.read(read_ledger).map(Option::unwrap_or_default)
     }
 
-    pub fn has_unfinished_work(&self) -> Result<bool> {
-        let query =
-            |connection: &Connection| Ok(connection.prepare("SELECT 1 FROM journal")?.exists([])?);
-        self.read(query).map(Option::unwrap_or_default)
+    /// The decisions that were begun and not cleared up, oldest first.
+    pub fn journals(&self) -> Result<Vec<Journal>> {
+        self.read(read_journals).map(Option::unwrap_or_default)
     }
 
-    /// Waits until no other process is writing. The lock ends with the process, however it ends.
+    /// Waits until no other process is writing.
     pub fn writer(&self) -> Result<Writer> {
         fs::create_private_folder(&self.folder).doing("create", &self.folder)?;
-        let path = self.folder.join("lock");
-        let lock = fs::open_private(&path).doing("write to", &path)?;
-        lock.lock().doing("lock", &path)?;
+        let lock = self.lock()?;
         let file = self.database();
         if !self.exists() {
-            self.explain(database::create(&file))?;
+            database::create(self)?;
         }
         fs::make_private_file(&file).doing("write to", &file)?;
+        let mut connection = self.explain(database::open(&file))?;
+        self.explain(database::migrate(&mut connection, self))?;
         Ok(Writer {
-            connection: self.explain(database::open(&file))?,
+            connection,
             store: self.clone(),
             _lock: lock,
         })
@@ -155,6 +180,13 @@ fn bodies<T: DeserializeOwned>(connection: &Connection, table: &str) -> Result<V
         Ok((row.get(0)?, serde_json::from_str(body)?))
     })?;
     rows.collect()
+}
+
+fn read_journals(connection: &Connection) -> Result<Vec<Journal>> {
+    let rows = bodies(connection, "journal")?.into_iter();
+    Ok(rows
+        .map(|(id, journal)| Journal { id, ..journal })
+        .collect())
 }
 
 fn read_ledger(connection: &Connection) -> Result<Ledger> {
@@ -218,21 +250,25 @@ impl Writer {
         Ok(id)
     }
 
-    /// There is one journal at most, since there is one writer.
-    pub fn journal(&self) -> Result<Option<Journal>> {
-        Ok(bodies(&self.connection, "journal")?
-            .pop()
-            .map(|(_, journal)| journal))
+    pub fn journals(&self) -> Result<Vec<Journal>> {
+        read_journals(&self.connection)
     }
 
-    pub fn set_journal(&self, journal: Option<&Journal>) -> Result<()> {
-        match journal {
-            Some(journal) => self.connection.execute(
-                "REPLACE INTO journal VALUES (1, ?)",
-                params![serde_json::to_string(journal)?],
-            )?,
-            None => self.connection.execute("DELETE FROM journal", [])?,
-        };
+    /// Gives its id.
+    pub fn add_journal(&self, journal: &Journal) -> Result<i64> {
+        self.insert("journal", journal)
+    }
+
+    pub fn update_journal(&self, journal: &Journal) -> Result<()> {
+        let row = params![serde_json::to_string(journal)?, journal.id];
+        let update = "UPDATE journal SET body = ? WHERE id = ?";
+        self.connection.execute(update, row)?;
+        Ok(())
+    }
+
+    pub fn remove_journal(&self, journal: &Journal) -> Result<()> {
+        let delete = "DELETE FROM journal WHERE id = ?";
+        self.connection.execute(delete, [journal.id])?;
         Ok(())
     }
 }

@@ -26,6 +26,7 @@ pub enum Kind {
     Enable,
     Move,
     Role,
+    Forget,
 }
 
 impl Kind {
@@ -46,6 +47,7 @@ impl Kind {
             Kind::Enable => "enabled",
             Kind::Move => "moved",
             Kind::Role => "switched",
+            Kind::Forget => "forgot",
         }
     }
 }
@@ -129,10 +131,34 @@ pub struct Action {
     pub before: Option<Digest>,
     pub after: Option<Digest>,
     pub effects: Vec<Effect>,
-    pub written: Option<Written>,
+    pub written: Option<Box<Written>>,
+    /// What `HEAD` named when a skill in a checkout was trusted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
 }
 
 impl Action {
+    /// One that leaves the disk as it is.
+    pub fn new(name: &str, identity: Identity, place: Place, effects: Vec<Effect>) -> Action {
+        Action {
+            name: name.into(),
+            identity,
+            place,
+            before: None,
+            after: None,
+            effects,
+            written: None,
+            branch: None,
+        }
+    }
+
+    pub fn trusts(&self) -> Option<Digest> {
+        self.effects.iter().find_map(|effect| match effect {
+            Effect::Trust { digest, .. } => Some(*digest),
+            _ => None,
+        })
+    }
+
     /// The version that the decision was about.
     pub fn subject(&self) -> Option<Digest> {
         let named = self.effects.iter().find_map(|effect| match effect {
@@ -240,12 +266,33 @@ pub enum Effect {
 
 /// What a decision changed on disk, which is what undoing it needs.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Written {
     pub changed_folder: bool,
-    /// The displaced folder's name under `kept/`.
+    /// The name under `kept/` of what left the root.
     pub kept: Option<String>,
+    /// The folder stayed, and `kept` has only the files that differed.
+    pub is_partial: bool,
+    /// The name under `kept/` of what came back.
+    pub returned: Option<String>,
+    /// Where the folder was, if it was moved here.
+    #[serde(with = "lossless::optional")]
+    pub moved_from: Option<PathBuf>,
     pub unlinked: Vec<Link>,
     pub linked: Vec<Link>,
+    pub landmark: Option<Landmark>,
+}
+
+/// The project or home folder around a skill, by which it is found again after a rename.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Landmark {
+    #[serde(with = "lossless")]
+    pub path: PathBuf,
+    /// From `platform::folder_id`.
+    pub id: Option<String>,
+    /// The home folder at the time. It may come back on another disk, with other ids.
+    #[serde(with = "lossless")]
+    pub home: PathBuf,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -274,38 +321,53 @@ impl Proposal {
 
 /// A decision that is being applied.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Journal {
+    #[serde(skip)]
+    pub id: i64,
     pub stages: Vec<Stage>,
     pub moves: Vec<Move>,
+    /// The indexes of the moves that copy a folder, and so may be half done.
+    pub copying: Vec<usize>,
     /// The decision is recorded, and only the clearing up is left.
     pub is_committed: bool,
     /// The decision was reverted, and its stages may hold someone's work.
     pub must_salvage: bool,
+    /// Where the store was.
+    #[serde(with = "lossless::optional")]
+    pub store: Option<PathBuf>,
+    pub landmarks: Vec<Landmark>,
 }
 
-/// A private folder beside a root, holding `new` (what goes in) and `old` (what came out).
+/// A private folder whose `new` holds what goes into a root. In format 1 it lay beside the root,
+/// and had what came out in `old`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stage {
     #[serde(with = "lossless")]
     pub folder: PathBuf,
-    /// The name under `kept/` that `old` will get.
+    /// The name under `kept/` for what comes out.
     pub name: String,
 }
 
-/// One atomic step. A rename has one end in a stage, and that end shows whether it happened.
+/// One step of a decision. What is at its two ends shows whether it happened.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "move", rename_all = "kebab-case")]
 pub enum Move {
-    Out(Ends),
-    In(Ends),
+    /// The aliases are format 1's.
+    #[serde(alias = "out")]
+    Rename {
+        #[serde(with = "lossless", alias = "live")]
+        from: PathBuf,
+        #[serde(with = "lossless", alias = "staged")]
+        to: PathBuf,
+    },
+    /// Format 1's rename into a root.
+    In {
+        #[serde(with = "lossless", rename = "staged")]
+        from: PathBuf,
+        #[serde(with = "lossless", rename = "live")]
+        to: PathBuf,
+    },
     Unlink(Link),
     Link(Link),
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Ends {
-    #[serde(with = "lossless")]
-    pub live: PathBuf,
-    #[serde(with = "lossless")]
-    pub staged: PathBuf,
 }

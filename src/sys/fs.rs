@@ -1,8 +1,10 @@
 //! File operations that never block on a pipe, never overwrite and never follow a link unasked.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::{Access, CWD, OFlags, RenameFlags};
@@ -87,10 +89,6 @@ pub fn is_writable(path: &Path) -> bool {
     marked_writable && rustix::fs::access(path, Access::WRITE_OK).is_ok()
 }
 
-pub fn same_filesystem(one: &Path, other: &Path) -> bool {
-    matches!((one.metadata(), other.metadata()), (Ok(a), Ok(b)) if a.dev() == b.dev())
-}
-
 /// Opens a regular file. Something swapped for a pipe or a device is an error, not a hang.
 pub fn open_regular(path: &Path) -> io::Result<File> {
     let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
@@ -142,22 +140,34 @@ pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|handle| handle.sync_all());
 }
 
+/// Creates a folder and its parents.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    create_folder_with(folder, 0o777)
+}
+
 /// Creates a folder, and its parents, that only the user can enter.
 pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    create_folder_with(folder, 0o700)
+}
+
+fn create_folder_with(folder: &Path, mode: u32) -> io::Result<()> {
     use std::os::unix::fs::DirBuilderExt;
+    let above = folder.ancestors();
+    let missing: Vec<&Path> = above.take_while(|path| !is_present(path)).collect();
     fs::DirBuilder::new()
         .recursive(true)
-        .mode(0o700)
-        .create(folder)
+        .mode(mode)
+        .create(folder)?;
+    missing.into_iter().rev().for_each(platform::inherit_owner);
+    Ok(())
 }
 
 /// Opens a file for appending. If it is new, only the user can read it.
 pub fn open_private(path: &Path) -> io::Result<File> {
-    File::options()
-        .append(true)
-        .create(true)
-        .mode(0o600)
-        .open(path)
+    let mut options = File::options();
+    let file = options.append(true).create(true).mode(0o600).open(path)?;
+    platform::inherit_owner(path);
+    Ok(file)
 }
 
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -187,7 +197,8 @@ pub fn tree_size(path: &Path) -> u64 {
         .sum()
 }
 
-fn walk(top: &Path) -> walkdir::IntoIter {
+/// Everything at and below `top`, by name, following no link.
+pub fn walk(top: &Path) -> walkdir::IntoIter {
     WalkDir::new(top)
         .follow_root_links(false)
         .sort_by_file_name()
@@ -201,69 +212,25 @@ pub fn walk_error(error: walkdir::Error) -> io::Error {
     io::Error::new(kind, format!("{}: {kind}", path.display()))
 }
 
-/// `base` joined with the part of `path` below `top`.
-fn rebased(path: &Path, top: &Path, base: &Path) -> PathBuf {
-    let below = path.strip_prefix(top).unwrap_or(path);
-    base.components().chain(below.components()).collect()
+/// Whether there is nothing but folders at and below `path`.
+pub fn holds_no_file(path: &Path) -> bool {
+    let is_folder = |entry: walkdir::DirEntry| entry.file_type().is_dir();
+    !is_present(path) || walk(path).all(|entry| entry.is_ok_and(is_folder))
 }
 
-/// Copies a file, link or folder with its modes and times. Pipes and sockets hold no data and
-/// are left out.
-pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
-    let mut folder_modes = Vec::new();
-    for entry in walk(from) {
-        let entry = entry.map_err(walk_error)?;
-        let copy = rebased(entry.path(), from, to);
-        let metadata = entry.path().symlink_metadata()?;
-        if metadata.is_dir() {
-            fs::create_dir_all(&copy)?;
-            folder_modes.push((copy, platform::folder_permissions_like(&metadata)));
-        } else if metadata.is_symlink() {
-            symlink(fs::read_link(entry.path())?, &copy)?;
-        } else if metadata.is_file() {
-            let mut file = File::create_new(&copy)?;
-            io::copy(&mut open_regular(entry.path())?, &mut file)?;
-            file.set_permissions(metadata.permissions())?;
-            file.set_modified(metadata.modified()?)?;
-            file.sync_all()?;
-        }
-    }
-    for (folder, permissions) in folder_modes {
-        fs::set_permissions(folder, permissions)?;
-    }
-    Ok(())
+/// Whether `path` is a folder itself, and not a link to one.
+pub fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir())
 }
 
-/// One thing in a tree: its path, its type and executable bit, and what it holds.
-type Described = (PathBuf, u32, Option<Vec<u8>>);
-
-fn describe(top: &Path) -> io::Result<Vec<Described>> {
-    let describe_one = |entry: Result<walkdir::DirEntry, walkdir::Error>| {
-        let path = entry.map_err(walk_error)?.into_path();
-        let metadata = path.symlink_metadata()?;
-        let content = if metadata.is_symlink() {
-            Some(fs::read_link(&path)?.into_os_string().into_encoded_bytes())
-        } else if metadata.is_file() {
-            Some(hash_stream(open_regular(&path)?)?.0.to_vec())
-        } else {
-            metadata.is_dir().then(Vec::new)
-        };
-        Ok((
-            rebased(&path, top, Path::new("")),
-            metadata.mode() & 0o170_100,
-            content,
-        ))
-    };
-    walk(top).map(describe_one).collect()
+/// The names in a folder, sorted.
+pub fn names_in(folder: &Path) -> io::Result<BTreeSet<OsString>> {
+    let listing = folder.read_dir()?;
+    listing.map(|entry| Ok(entry?.file_name())).collect()
 }
 
-/// Whether two trees hold the same names, bytes, executable bits and links.
-pub fn same_tree(one: &Path, other: &Path) -> bool {
-    matches!((describe(one), describe(other)), (Ok(a), Ok(b)) if a == b)
-}
-
-/// The SHA-256 and the length of everything `reader` yields.
-pub fn hash_stream(mut reader: impl Read) -> io::Result<([u8; 32], u64)> {
+/// Copies all that `reader` yields, and gives its SHA-256 and its length.
+pub fn copy_and_hash(mut reader: impl Read, mut copy: impl Write) -> io::Result<([u8; 32], u64)> {
     use sha2::Digest;
     let mut hasher = sha2::Sha256::new();
     let mut buffer = vec![0; 1 << 16];
@@ -274,6 +241,7 @@ pub fn hash_stream(mut reader: impl Read) -> io::Result<([u8; 32], u64)> {
             return Ok((hasher.finalize().into(), length));
         }
         hasher.update(&buffer[..count]);
+        copy.write_all(&buffer[..count])?;
         length += count as u64;
     }
 }
@@ -295,49 +263,9 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
     fs::remove_dir_all(path)
 }
 
-/// Moves a tree. Across filesystems the original goes only once the copy is verified, and
-/// calling this again after an interruption finishes the job.
-pub fn move_tree(from: &Path, to: &Path) -> io::Result<()> {
-    if !is_present(to) {
-        if rename_new(from, to).is_ok() {
-            return Ok(());
-        }
-        let partial = to.with_extension("partial");
-        remove_tree(&partial)?;
-        copy_tree(from, &partial)?;
-        if !describe(from)?
-            .into_iter()
-            .filter(|found| found.2.is_some())
-            .eq(describe(&partial)?)
-        {
-            return Err(io::Error::other("the copy differs from the original"));
-        }
-        rename_new(&partial, to)?;
-        sync_folder(to.parent().unwrap_or(to));
-    }
-    remove_tree(from)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_copy_keeps_modes_and_links_and_a_difference_is_noticed() {
-        let top = tempfile::tempdir().unwrap();
-        let (from, to) = (top.path().join("from"), top.path().join("to"));
-        fs::create_dir_all(from.join("empty")).unwrap();
-        fs::write(from.join("run"), "x").unwrap();
-        fs::set_permissions(from.join("run"), fs::Permissions::from_mode(0o750)).unwrap();
-        symlink("nowhere", from.join("link")).unwrap();
-
-        copy_tree(&from, &to).unwrap();
-        assert!(same_tree(&from, &to));
-        assert_eq!(to.join("run").metadata().unwrap().mode() & 0o777, 0o750);
-
-        fs::write(to.join("run"), "y").unwrap();
-        assert!(!same_tree(&from, &to));
-    }
 
     #[test]
     fn a_rename_does_not_overwrite() {

@@ -13,6 +13,9 @@ pub const FOLDER: &str = "040000";
 pub const LINK: &str = "120000";
 pub const SUBMODULE: &str = "160000";
 
+/// Comparing with a commit holds its files in memory, so a larger folder is not compared.
+const MAX_COMPARED_BYTES: u64 = 128 << 20;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Checkout {
     pub top: PathBuf,
@@ -98,10 +101,26 @@ impl Checkout {
         self.top.join(names::to_path(listed))
     }
 
-    /// The files that `HEAD` has in `folder`.
-    pub fn files_in_head(&self, folder: &Path) -> Vec<TreeFile> {
+    /// The files that a revision has in `folder`.
+    pub fn files_at(&self, revision: &str, folder: &Path) -> Vec<TreeFile> {
         let relative = names::to_text(folder.strip_prefix(&self.top).unwrap_or(folder));
-        read_tree(&self.top, "HEAD", &relative, u64::MAX).unwrap_or_default()
+        read_tree(&self.top, revision, &relative, MAX_COMPARED_BYTES).unwrap_or_default()
+    }
+
+    /// The branch that is checked out, or else the commit.
+    pub fn head(&self) -> Option<String> {
+        let head = fs::read_start(&self.git_dir.join("HEAD"), 1024).ok()?;
+        let head = names::bytes_to_text(&head);
+        Some(head.trim().trim_start_matches("ref: refs/heads/").into())
+    }
+
+    /// The newest commits in `revisions` that change something in `folder`.
+    pub fn commits_touching(&self, folder: &Path, revisions: &[&str], most: usize) -> Vec<String> {
+        let relative = Path::new(".").join(folder.strip_prefix(&self.top).unwrap_or(folder));
+        let mut git = offline(&self.top);
+        git.args(["--literal-pathspecs", "rev-list", &format!("-{most}")]);
+        let listing = one_line(git.args(revisions).arg("--").arg(relative)).unwrap_or_default();
+        listing.lines().map(String::from).collect()
     }
 
     fn mentions(&self, arguments: &[&str], path: &Path) -> bool {
@@ -257,11 +276,29 @@ fn offline(folder: &Path) -> Command {
     git
 }
 
+/// Whether a `.git` would stop working, or break another checkout, if `folder` around it moved.
+/// So it is for a submodule, a worktree, and a repository that has worktrees.
+pub fn is_tied_to_outside(marker: &Path, folder: &Path) -> bool {
+    if fs::is_folder(marker) {
+        return !fs::holds_no_file(&marker.join("worktrees"));
+    }
+    let written = std::fs::read_link(marker).ok();
+    let written = written.or_else(|| written_pointer(marker, "gitdir:"));
+    written.is_some_and(|target| {
+        let reached = fs::real_path(&marker.with_file_name(&target));
+        target.is_absolute() || !reached.starts_with(folder)
+    })
+}
+
 /// The path that one of git's one-line files points at.
 fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let text = names::bytes_to_text(&fs::read_start(file, 4096).ok()?);
-    let target = names::to_path(text.strip_prefix(prefix)?.trim());
+    let target = written_pointer(file, prefix)?;
     Some(fs::real_path(&file.parent()?.join(target)))
+}
+
+fn written_pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = names::bytes_to_text(&fs::read_start(file, 4096).ok()?);
+    Some(names::to_path(text.strip_prefix(prefix)?.trim()))
 }
 
 /// The user's git, with hooks, monitors, pagers and submodules off.

@@ -11,6 +11,7 @@ pub mod panic;
 pub mod platform;
 pub mod scratch;
 pub mod signals;
+pub mod transfer;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 

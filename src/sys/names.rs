@@ -70,6 +70,24 @@ pub mod lossless {
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<PathBuf, D::Error> {
         String::deserialize(from).map(|text| super::to_path(&text))
     }
+
+    pub mod optional {
+        use std::path::PathBuf;
+
+        use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+        use crate::sys::names::{to_path, to_text};
+
+        pub fn serialize<S: Serializer>(path: &Option<PathBuf>, to: S) -> Result<S::Ok, S::Error> {
+            path.as_deref().map(to_text).serialize(to)
+        }
+
+        pub fn deserialize<'de, D: Deserializer<'de>>(
+            from: D,
+        ) -> Result<Option<PathBuf>, D::Error> {
+            Option::<String>::deserialize(from).map(|text| text.as_deref().map(to_path))
+        }
+    }
 }
 
 #[cfg(test)]

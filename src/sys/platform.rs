@@ -38,20 +38,38 @@ pub fn create_new(path: &Path, is_executable: bool) -> io::Result<File> {
         .open(path)
 }
 
-/// Who may read and write `model`; its readers may also run it, if it `is_executable`.
-pub fn file_permissions_like(model: &Metadata, is_executable: bool) -> Permissions {
-    let readable = (model.mode() & 0o664) | 0o400;
-    let runnable = if is_executable {
-        (readable & 0o444) >> 2
-    } else {
-        0
-    };
-    Permissions::from_mode(readable | runnable)
+/// The permission bits.
+pub fn mode_of(found: &Metadata) -> u32 {
+    found.mode() & 0o7777
 }
 
-/// Those of `model`, with full rights for the owner.
-pub fn folder_permissions_like(model: &Metadata) -> Permissions {
-    Permissions::from_mode(model.mode() | 0o700)
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    std::fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+/// Gives `path` the owner and the group of `model`, as far as this user may.
+pub fn own_like(path: &Path, model: &Metadata) {
+    let owner = rustix::process::geteuid().is_root().then(|| model.uid());
+    // Only root may give a file away, and a user only to a group of their own.
+    let _ = std::os::unix::fs::lchown(path, owner, Some(model.gid()));
+}
+
+/// What root makes in a user's folder, as under `sudo`, must be that user's to use afterwards.
+pub fn inherit_owner(path: &Path) {
+    if rustix::process::geteuid().is_root()
+        && let Some(parent) = path.parent().and_then(|parent| parent.metadata().ok())
+        && parent.uid() != 0
+    {
+        own_like(path, &parent);
+    }
+}
+
+/// Stays the same when a folder is renamed. `None` where the filesystem keeps no time of creation,
+/// since an inode's number alone is soon used again.
+pub fn folder_id(folder: &Path) -> Option<String> {
+    let found = folder.metadata().ok()?;
+    let created = found.created().ok()?.duration_since(std::time::UNIX_EPOCH);
+    Some(format!("{}-{}", found.ino(), created.ok()?.as_nanos()))
 }
 
 /// How many folders a user may watch. Only Linux has such a limit.

@@ -115,7 +115,8 @@ impl Outline<'_> {
                 self.entries.entry(path.clone()).or_default().file = Some(file);
             }
         }
-        let installed = LazyCell::new(|| snapshot::read(self.top, Links::ReadThrough, Keep::All));
+        let installed =
+            LazyCell::new(|| snapshot::read(self.top, Links::ReadThrough, Keep::Scannable));
         for path in &self.outside {
             let file = (installed.entries().get(path)).and_then(|entry| entry.file.clone());
             self.entries.entry(path.clone()).or_default().file = file;

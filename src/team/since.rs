@@ -121,17 +121,16 @@ fn read_all(tree: &Tree, skills: Reach) -> Result<Vec<(Place, Snapshot)>> {
 
 fn trust_all(view: &Workspace, since: &Since, skills: &[(Place, Snapshot)]) -> Result<()> {
     let ledger = Ledger::default();
-    let trust = |(place, snapshot): &(Place, Snapshot)| Action {
-        name: skill::Skill::parse(snapshot).name(&names::file_name(&place.path)),
-        identity: lineage::identify(view, &ledger, &place.path),
-        place: place.clone(),
-        before: Some(snapshot.digest()),
-        after: Some(snapshot.digest()),
-        effects: vec![Effect::Trust {
-            digest: snapshot.digest(),
-            level: Level::Baseline,
-        }],
-        written: None,
+    let trust = |(place, snapshot): &(Place, Snapshot)| {
+        let name = skill::Skill::parse(snapshot).name(&names::file_name(&place.path));
+        let identity = lineage::identify(view, &ledger, &place.path);
+        let (digest, level) = (snapshot.digest(), Level::Baseline);
+        let effects = vec![Effect::Trust { digest, level }];
+        Action {
+            before: Some(digest),
+            after: Some(digest),
+            ..Action::new(&name, identity, place.clone(), effects)
+        }
     };
     let decision = Decision {
         id: 0,

@@ -193,8 +193,8 @@ fn the_manual_and_the_completions_know_the_commands_and_their_flags() {
         assert!(manual.contains(words), "{words}");
     }
     write(sandbox.top.join("bash"), sandbox.run("completions bash"));
-    let script = "source ../bash; COMP_WORDS=(skillvet gc --dro); COMP_CWORD=2; \
-                  _skillvet skillvet --dro gc; echo ${COMPREPLY[@]}";
+    let script = "source ../bash; COMP_WORDS=(skillvet gc --drop-h); COMP_CWORD=2; \
+                  _skillvet skillvet --drop-h gc; echo ${COMPREPLY[@]}";
     let completed = sandbox.command("bash", "-c").arg(script).output().unwrap();
     assert_eq!(completed.stdout, b"--drop-history\n");
 }

@@ -12,6 +12,7 @@ mod inputs;
 mod opinion;
 mod proposals;
 mod quiet_queue;
+mod reports;
 mod review_screen;
 mod sandbox;
 mod screen;

@@ -1,7 +1,7 @@
 //! A throwaway home and project, and the binary run inside them.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -37,6 +37,17 @@ pub fn link(path: impl AsRef<Path>, target: impl AsRef<Path>) {
 
 pub fn set_mode(path: impl AsRef<Path>, mode: u32) {
     std::fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
+}
+
+pub fn mode(path: impl AsRef<Path>) -> u32 {
+    path.as_ref().metadata().unwrap().mode() & 0o777
+}
+
+pub fn append(path: impl AsRef<Path>, text: &str) {
+    write(
+        &path,
+        std::fs::read_to_string(&path).unwrap_or_default() + text,
+    );
 }
 
 /// A skill with one executable script.
@@ -99,6 +110,39 @@ impl Sandbox {
             root,
             variables,
         }
+    }
+
+    /// The folder must outlive the sandbox. `None` where no second filesystem is at hand.
+    pub fn with_store_elsewhere() -> Option<(Sandbox, tempfile::TempDir)> {
+        let (mut sandbox, elsewhere) = (Sandbox::new(), tempfile::tempdir_in("/dev/shm").ok()?);
+        let device = |path: &Path| path.metadata().unwrap().dev();
+        let store = elsewhere.path().join("store").display().to_string();
+        sandbox.variables.push(("SKILLVET_HOME", store));
+        (device(&sandbox.top) != device(elsewhere.path())).then_some((sandbox, elsewhere))
+    }
+
+    /// Goes on in the project, which is now at `to`.
+    pub fn rename_project(&mut self, to: &str) {
+        let renamed = self.top.join(to);
+        std::fs::create_dir_all(renamed.parent().unwrap()).unwrap();
+        std::fs::rename(&self.project, &renamed).unwrap();
+        self.work_in(renamed);
+    }
+
+    pub fn work_in(&mut self, project: PathBuf) {
+        (self.root, self.project) = (project.join(".claude/skills"), project);
+        std::fs::create_dir_all(&self.project).unwrap();
+    }
+
+    /// Kills a debug build at one of its fault points.
+    pub fn kill_at(&self, point: &str, arguments: &str) {
+        let mut command = self.command(BINARY, arguments);
+        let ended = command.env("SKILLVET_TEST_KILL_AT", point).output();
+        assert_eq!(
+            ended.unwrap().status.code(),
+            None,
+            "{point} was not reached"
+        );
     }
 
     pub fn store(&self) -> PathBuf {

@@ -12,6 +12,7 @@ use super::Workspace;
 use crate::clients::{self, Root, Scope, plugins};
 use crate::error::{Code, Result};
 use crate::skill;
+use crate::store::STAGE_PREFIX;
 use crate::store::records::{Link, Place};
 use crate::sys::{fs, names};
 use crate::text::human;
@@ -19,8 +20,6 @@ pub use site::Site;
 
 /// A glimpse looks at this many folders in each root, and at this many names in each folder.
 const GLIMPSED: usize = 200;
-/// The start of the name of a folder in which a decision is staged.
-pub const STAGE_PREFIX: &str = ".skillvet-stage-";
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
@@ -169,6 +168,8 @@ impl Search<'_> {
             let is_absent = matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory);
             if !is_absent {
                 self.note(&root.path, &format!("cannot be read: {}", cause.kind()));
+            } else if self.workspace.config.roots.contains(&root.path) {
+                self.note(&root.path, "does not exist; check `roots` in the config");
             }
             let cause = if is_absent {
                 "it is not there".into()

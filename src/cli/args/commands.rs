@@ -85,6 +85,9 @@ pub enum Command {
         /// Compare with this git revision instead
         #[arg(long, value_name = "REV", conflicts_with = "between")]
         since: Option<String>,
+        /// Also show values that look like secrets
+        #[arg(long)]
+        unmasked: bool,
         #[command(flatten)]
         output: Output,
     },
@@ -150,6 +153,12 @@ pub enum Command {
         /// Take the mark off
         #[arg(long)]
         remove: bool,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Stop expecting the skills of a root that is gone for good
+    Forget {
+        root: PathBuf,
         #[command(flatten)]
         consent: Consent,
     },

@@ -15,7 +15,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     (
         "Decide",
         &[
-            "queue", "diff", "approve", "reject", "baseline", "accept", "state",
+            "queue", "diff", "approve", "reject", "baseline", "accept", "state", "forget",
         ],
     ),
     ("Go back", &["log", "undo", "restore", "gc"]),

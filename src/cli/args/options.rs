@@ -208,6 +208,9 @@ pub struct Gc {
     /// Only those of decisions older than this
     #[arg(long, value_name = "DAYS", requires = "drop_history")]
     pub older_than: Option<u32>,
+    /// Also delete this kept folder, which no decision names; `gc` lists them
+    #[arg(long, value_name = "FOLDER")]
+    pub drop_unknown: Vec<String>,
     #[command(flatten)]
     pub go_ahead: GoAhead,
 }

@@ -5,6 +5,7 @@ use crate::catalog::Workspace;
 use crate::catalog::discover::{self, Discovery};
 use crate::error::Result;
 use crate::gate::faults;
+use crate::review::garbage;
 use crate::store::Store;
 use crate::sys::{self, Env, fs, platform};
 use crate::text::human;
@@ -25,6 +26,7 @@ pub fn examine(env: &Env, workspace: Result<Workspace>) -> Vec<Check> {
         }
     };
     checks.push(store(env));
+    checks.extend(unknown_folders(env));
     checks.extend(recent_faults(env));
     checks
 }
@@ -83,6 +85,14 @@ fn store(env: &Env) -> Check {
         }
         Ok(()) => Health::Ok.of("store", format!("{shown} is sound")),
     }
+}
+
+fn unknown_folders(env: &Env) -> Option<Check> {
+    let store = Store::at(&env.data_dir);
+    let unknown = garbage::unknown_folders(&store, &store.ledger().ok()?).ok()?;
+    let count = human::count(unknown.len(), "kept folder");
+    let check = Health::Warn.of("store", format!("it has {count} that no decision names"));
+    (!unknown.is_empty()).then(|| check.mended_by("`skillvet gc --dry-run` lists them"))
 }
 
 fn recent_faults(env: &Env) -> Option<Check> {

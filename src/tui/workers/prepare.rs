@@ -100,7 +100,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
                 entry.identity.lineage == action.identity.lineage
                     && entry.status != Status::Proposed
             };
-            undo::restore(
+            crate::review::restore::restore(
                 workspace,
                 ledger,
                 listing.entries.iter().find(is_the_skill),

@@ -89,8 +89,7 @@ fn no_undo_brings_back_what_has_lost_its_files() {
     let scenes: [fn(&Sandbox); 3] = [
         |sandbox| {
             sandbox.approved_skill("tally");
-            sandbox.run("disable tally --yes");
-            sandbox.run("enable tally --yes");
+            sandbox.run("note tally --yes");
         },
         |sandbox| {
             std::fs::remove_dir_all(sandbox.approved_skill("tally")).unwrap();
@@ -104,7 +103,7 @@ fn no_undo_brings_back_what_has_lost_its_files() {
             sandbox.run("undo 1 --dry-run");
         },
     ];
-    for (scene, decision) in scenes.into_iter().zip([3, 2, 1]) {
+    for (scene, decision) in scenes.into_iter().zip([2, 2, 1]) {
         let sandbox = Sandbox::new();
         scene(&sandbox);
         sandbox.run("gc --drop-history --yes");
@@ -142,4 +141,32 @@ fn a_draft_goes_only_once_all_of_it_is_installed() {
     sandbox.run("gc --drop-history --yes");
     let left = ["done", "edited", "open", "versioned"].map(|name| in_drafts(name).is_some());
     assert_eq!(left, [false, true, true, true]);
+}
+
+#[test]
+fn a_folder_that_an_older_database_does_not_know_goes_only_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.approved_skill("tally");
+    let database = sandbox.store().join("store.db");
+    let older = std::fs::read(&database).unwrap();
+    write(
+        add_skill(&sandbox.root, "spare").join("extra.md"),
+        "Only copy.",
+    );
+    sandbox.run("disable spare --yes");
+    write(&database, older);
+
+    let unknown = &sandbox.json("gc --drop-history --yes")["unknown"][0];
+    assert!(unknown["skill"] == "spare" && is_stored(&sandbox, "Only copy."));
+    assert!(sandbox.run("doctor").contains("no decision names"));
+    let drop = format!("gc --drop-unknown {}", unknown["path"].as_str().unwrap());
+    assert!(sandbox.run("gc").contains("--drop-unknown"));
+    assert!(sandbox.refusal(&drop).starts_with("unconfirmed"));
+    assert!(
+        sandbox
+            .refusal("gc --drop-unknown .. --yes")
+            .starts_with("not-found")
+    );
+    sandbox.run(&format!("{drop} --yes"));
+    assert!(!is_stored(&sandbox, "Only copy."));
 }

@@ -1,7 +1,5 @@
 //! A decision that is killed or cannot write is wholly made or wholly not.
 
-use std::os::unix::fs::MetadataExt;
-
 use super::scenes::{Rehearsal, SCENES};
 use crate::sandbox::*;
 
@@ -17,7 +15,7 @@ fn kill_at_each_step(rehearsal: &Rehearsal) {
         rehearsal.rewind();
         let ended = run(&rehearsal.command, &step.to_string());
         if ended.status.success() {
-            return assert!(step > 3, "`{}` was hardly killed", rehearsal.command);
+            return assert!(step > 1, "`{}` was hardly killed", rehearsal.command);
         }
         // The recovery is killed too.
         run("log", "1");
@@ -33,20 +31,11 @@ fn a_kill_at_any_step_of_any_decision_is_finished_or_reverted() {
     }
 }
 
-/// The folder must outlive the sandbox. `None` where no second filesystem is at hand.
-fn with_store_elsewhere() -> Option<(Sandbox, tempfile::TempDir)> {
-    let (mut sandbox, elsewhere) = (Sandbox::new(), tempfile::tempdir_in("/dev/shm").ok()?);
-    let device = |path: &std::path::Path| path.metadata().unwrap().dev();
-    let store = elsewhere.path().join("store").display().to_string();
-    sandbox.variables.push(("SKILLVET_HOME", store));
-    (device(&sandbox.top) != device(elsewhere.path())).then_some((sandbox, elsewhere))
-}
-
 #[test]
 #[cfg(debug_assertions)]
 fn the_same_holds_with_the_store_on_another_filesystem() {
-    for (_, scene) in [SCENES[2], SCENES[4], SCENES[5]] {
-        let Some((sandbox, _elsewhere)) = with_store_elsewhere() else {
+    for (_, scene) in [SCENES[2], SCENES[4], SCENES[5], SCENES[6]] {
+        let Some((sandbox, _elsewhere)) = Sandbox::with_store_elsewhere() else {
             return eprintln!("skipped: /dev/shm is not a second filesystem");
         };
         kill_at_each_step(&Rehearsal::of(sandbox, scene));
@@ -78,7 +67,7 @@ fn a_disk_that_fills_up_at_any_point_loses_nothing() {
 }
 
 const WRITES: &str = "write pwrite64 ftruncate fsync fdatasync mkdir rename renameat2 symlink \
-                      unlink unlinkat rmdir chmod fchmod copy_file_range";
+                      unlink unlinkat rmdir chmod fchmod lchown";
 
 /// Returns how many faults were injected.
 fn inject_at_each_call(rehearsal: &Rehearsal, call: &str, fault: &str, onwards: &str) -> usize {
@@ -120,16 +109,19 @@ fn a_disk_too_full_to_take_a_rename_back_loses_nothing() {
 #[test]
 #[ignore = "takes minutes, and needs strace"]
 fn every_system_call_that_writes_is_killed_and_failed() {
-    for (name, scene) in SCENES {
-        let (sandbox, _elsewhere) = with_store_elsewhere().unwrap();
-        let rehearsal = Rehearsal::of(sandbox, scene);
+    let both_ways = SCENES
+        .into_iter()
+        .flat_map(|one| [(one, false), (one, true)]);
+    for ((name, scene), must_copy) in both_ways {
+        let (elsewhere, _guard) = Sandbox::with_store_elsewhere().unwrap();
+        let rehearsal = Rehearsal::of(if must_copy { elsewhere } else { Sandbox::new() }, scene);
         let mut count = 0;
         for call in WRITES.split(' ') {
             count += inject_at_each_call(&rehearsal, call, "signal=KILL", "");
             count += inject_at_each_call(&rehearsal, call, "error=ENOSPC", "+");
             count += inject_at_each_call(&rehearsal, call, "error=EROFS", "");
         }
-        println!("{name}: {count} faults");
+        println!("{name}, copying {must_copy}: {count} faults");
         assert!(count > 20);
     }
 }

@@ -62,7 +62,8 @@ pub const SCENES: [(&str, Scene); 10] = [
 
 fn tamper(skill: &Path) {
     write(skill.join("scripts/run.sh"), "echo tampered\n");
-    write(skill.join("extra.md"), "More.\n");
+    write(skill.join("SKILL.md"), skill_md("tally", "Tampered."));
+    write(skill.join("more/extra.md"), "More.\n");
 }
 
 fn linked_skill(sandbox: &Sandbox) {
@@ -167,7 +168,7 @@ impl Rehearsal {
             assert_eq!(files(&self.sandbox), self.after.files, "{context}");
         } else {
             assert_eq!(now, self.after, "{context}");
-            assert!(!complaint.contains("Nothing was changed"), "{context}");
+            assert_ne!(ended.status.code(), Some(2), "{context}");
             let undone = self
                 .sandbox
                 .output(&format!("undo {} --yes", now.decisions));

@@ -1,6 +1,5 @@
 //! A store that is damaged, too new, read-only or in a shared folder, and its cache.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::sandbox::*;
@@ -107,9 +106,8 @@ fn a_read_only_store_is_read_and_refuses_decisions() {
 #[test]
 fn the_store_is_private_even_in_a_folder_that_others_can_enter() {
     let sandbox = Sandbox::new();
-    let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
     sandbox.approved_skill("tally");
-    assert_eq!(mode(&sandbox.store()), 0o700);
+    assert_eq!(mode(sandbox.store()), 0o700);
     set_mode(sandbox.store(), 0o755);
     set_mode(sandbox.store().join("store.db"), 0o644);
     sandbox.run("list .");
@@ -117,7 +115,7 @@ fn the_store_is_private_even_in_a_folder_that_others_can_enter() {
     sandbox.claude_writes(sandbox.root.join("new/SKILL.md"), "x");
     let inside: Vec<_> = sandbox.store().read_dir().unwrap().flatten().collect();
     for found in &inside {
-        assert_eq!(mode(&found.path()) & 0o077, 0, "{found:?}");
+        assert_eq!(mode(found.path()) & 0o077, 0, "{found:?}");
     }
     assert!(inside.len() >= 8, "{inside:?}");
 }

@@ -53,6 +53,7 @@ const COMMANDS: &[&str] = &[
     "lock --dry-run",
     "setup claude --project --dry-run",
     "doctor",
+    "forget gone@ --yes",
     "gc --drop-history --dry-run",
 ];
 const FAILURES: &[&str] = &[

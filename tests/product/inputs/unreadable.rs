@@ -69,12 +69,8 @@ fn a_rejection_keeps_what_it_cannot_read() {
     add_skill(&sandbox.root, "tally");
     let user = Unprivileged::new(sandbox, &[".claude/skills/tally/scripts"]);
     user.attempt("reject tally --yes").says(0, "Done");
-    user.attempt("undo --yes")
-        .says(2, "/scripts: permission denied");
-
-    let mut kept = std::fs::read_dir(user.sandbox.top.join("state/kept")).unwrap();
-    set_mode(kept.next().unwrap().unwrap().path().join("scripts"), 0o700);
     user.attempt("undo --yes").says(0, "Done");
+    set_mode(user.sandbox.root.join("tally/scripts"), 0o700);
     assert!(user.sandbox.root.join("tally/scripts/run.sh").is_file());
 }
 

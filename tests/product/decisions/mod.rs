@@ -1,5 +1,12 @@
 //! What decisions do to the disk, and what they refuse to do.
 
+mod branches;
+mod failures;
+mod in_place;
+mod mounts;
+mod renames;
+mod undo;
+
 use crate::sandbox::*;
 
 #[test]

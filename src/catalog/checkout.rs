@@ -1,0 +1,116 @@
+//! Which trusted version belongs to a checkout. Branches and worktrees share trust, so the one
+//! that was trusted last may be another branch's.
+
+use super::{Entry, Workspace};
+use crate::snapshot::{self, Digest, File, Hash, Keep, Snapshot};
+use crate::store::Ledger;
+use crate::store::records::Action;
+use crate::sys::git::{self, Checkout, TreeFile};
+
+/// How many of the commits that touch a skill are looked at.
+const COMMITS: usize = 20;
+const HEAD: &[&str] = &["HEAD"];
+const EVERYWHERE: &[&str] = &["--all", "--reflog"];
+
+impl Entry {
+    /// Makes `trusted` the version that an edit is compared with, and that a rejection restores.
+    pub fn compare_with_checkout(&mut self, workspace: &Workspace, ledger: &Ledger) {
+        let trusted = &ledger.lineage(&self.identity.lineage).trusted;
+        if trusted.len() < 2 {
+            return;
+        }
+        let Some(checkout) = Checkout::containing(self.path()) else {
+            return;
+        };
+        let stored = |(digest, _): &(Digest, _)| {
+            let snapshot = workspace.store.snapshot(*digest, Keep::Scannable).ok()?;
+            Some((*digest, snapshot.without(&self.state).own_part()))
+        };
+        let history = History {
+            entry: self,
+            checkout,
+            versions: trusted.iter().rev().filter_map(stored).collect(),
+        };
+        self.trusted = history.own_version(ledger).or(self.trusted);
+    }
+}
+
+struct History<'a> {
+    entry: &'a Entry,
+    checkout: Checkout,
+    /// The trusted ones, the latest first.
+    versions: Vec<(Digest, Snapshot)>,
+}
+
+impl History<'_> {
+    /// The trusted version nearest in the history of `HEAD`, unless an edit was approved here
+    /// since and has not been committed.
+    fn own_version(&self, ledger: &Ledger) -> Option<Digest> {
+        let approved = self.last_trusted_here(ledger);
+        let Some(committed) = self.committed(HEAD).next() else {
+            return approved;
+        };
+        let mut later = self.versions.iter().map(|version| version.0);
+        let first = later.find(|digest| *digest == committed || Some(*digest) == approved);
+        let is_uncommitted = |digest: &Digest| {
+            *digest != committed && !self.committed(EVERYWHERE).any(|other| other == *digest)
+        };
+        first.filter(is_uncommitted).or(Some(committed))
+    }
+
+    /// In this worktree, and on this branch if anything was. A new branch has the files of the old.
+    fn last_trusted_here(&self, ledger: &Ledger) -> Option<Digest> {
+        let is_trusted = |digest| self.versions.iter().any(|version| version.0 == digest);
+        let is_here = |action: &&Action| {
+            action.place.path == self.entry.path() && action.trusts().is_some_and(is_trusted)
+        };
+        let actions = ledger.standing().flat_map(|decision| &decision.actions);
+        let here: Vec<&Action> = actions.filter(is_here).collect();
+        let branch = self.checkout.head();
+        // Files that no commit has are the same on every branch.
+        let is_tracked = !self.commits(HEAD).is_empty();
+        let on_branch = here
+            .iter()
+            .find(|action| is_tracked && action.branch == branch);
+        on_branch.or(here.first())?.trusts()
+    }
+
+    fn commits(&self, revisions: &[&str]) -> Vec<String> {
+        (self.checkout).commits_touching(self.entry.path(), revisions, COMMITS)
+    }
+
+    /// The trusted versions that commits have, the newest commit first.
+    fn committed(&self, revisions: &[&str]) -> impl Iterator<Item = Digest> {
+        let commits = self.commits(revisions).into_iter();
+        commits.filter_map(|commit| self.version_in(&commit))
+    }
+
+    /// A version may have files that git ignores, so the one with the fewest others is taken.
+    fn version_in(&self, commit: &str) -> Option<Digest> {
+        let mut files = self.checkout.files_at(commit, self.entry.path());
+        files.retain(|file| {
+            !snapshot::is_within_any(&file.path, &self.entry.state)
+                && !snapshot::is_by_product(&file.path, true, || file.bytes.clone(), |_| true)
+        });
+        let has_all = |(_, version): &&(Digest, Snapshot)| {
+            !files.is_empty() && files.iter().all(|file| has_file(version, file))
+        };
+        let matching = self.versions.iter().filter(has_all);
+        let closest = matching.min_by_key(|(_, version)| version.entries().len());
+        closest.map(|(digest, _)| *digest)
+    }
+}
+
+fn has_file(version: &Snapshot, committed: &TreeFile) -> bool {
+    let Some(entry) = version.entries().get(&committed.path) else {
+        return false;
+    };
+    let is_same = |file: &File| {
+        file.hash == Hash::of(&committed.bytes)
+            && file.executable == (committed.mode == git::EXECUTABLE)
+    };
+    match &entry.link {
+        Some(target) => target.as_bytes() == committed.bytes,
+        None => entry.file.as_ref().is_some_and(is_same),
+    }
+}

@@ -1,0 +1,127 @@
+//! Finds a project or a home folder again after it was renamed.
+
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use crate::clients;
+use crate::store::records::{Action, Landmark, Link};
+use crate::sys::{fs, platform};
+
+/// A folder's earlier path and its present one, which may be the same.
+#[derive(Debug, Clone)]
+pub struct Rename {
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
+
+impl Rename {
+    /// If the folder above is gone too, and the name is the same, that is what was renamed.
+    pub fn outermost(from: &Path, to: &Path) -> Rename {
+        match (from.parent(), to.parent()) {
+            (Some(old), Some(new)) if from.file_name() == to.file_name() && !old.exists() => {
+                Rename::outermost(old, new)
+            }
+            _ => Rename {
+                from: from.into(),
+                to: to.into(),
+            },
+        }
+    }
+
+    pub fn apply(&self, path: &mut PathBuf) {
+        if let Ok(below) = path.strip_prefix(&self.from) {
+            *path = self.to.components().chain(below.components()).collect();
+        }
+    }
+
+    /// The action as if it had been made after the rename.
+    pub fn of_action(&self, action: &Action) -> Action {
+        let mut action = action.clone();
+        let place = &mut action.place;
+        let mut paths = vec![&mut place.path, &mut place.route, &mut place.root];
+        let mut links: Vec<&mut Link> = place.links.iter_mut().collect();
+        if let Some(written) = &mut action.written {
+            paths.extend(&mut written.moved_from);
+            paths.extend(written.linked.iter_mut().map(|link| &mut link.path));
+            links.extend(&mut written.unlinked);
+        }
+        for link in links {
+            paths.extend([&mut link.path, &mut link.target]);
+        }
+        paths.into_iter().for_each(|path| self.apply(path));
+        action
+    }
+}
+
+/// The project or home folder that has `skill` in a root such as `.claude/skills`.
+fn project_of(skill: &Path) -> Option<&Path> {
+    let mut above = skill.ancestors().skip(1);
+    above.find(|folder| clients::is_root_by_name(folder))?;
+    let is_hidden = |folder: &Path| crate::sys::names::file_name(folder).starts_with('.');
+    above.find(|folder| !is_hidden(folder))
+}
+
+fn folder_around(skill: &Path) -> &Path {
+    project_of(skill).or(skill.parent()).unwrap_or(skill)
+}
+
+pub fn landmark(workspace: &Workspace, skill: &Path) -> Landmark {
+    let path = folder_around(skill);
+    Landmark {
+        id: platform::folder_id(path),
+        path: path.into(),
+        home: workspace.env.home.clone(),
+    }
+}
+
+/// Looks for the folder that was at `old`: around the roots in view, and beside where it was.
+pub fn search(workspace: &Workspace, old: &Path, is_it: impl Fn(&Path) -> bool) -> Option<Rename> {
+    if is_it(old) {
+        return Some(Rename::outermost(old, old));
+    }
+    let roots = workspace.roots.iter().map(|root| root.real.as_path());
+    let in_view = (roots.chain([workspace.env.cwd.as_path()])).flat_map(Path::ancestors);
+    let missing = old.ancestors().take_while(|folder| !folder.exists());
+    let renamed = missing.last().unwrap_or(old);
+    let (above, below) = (renamed.parent()?, old.strip_prefix(renamed).ok()?);
+    let beside = (fs::names_in(above).unwrap_or_default().into_iter())
+        .map(|name| above.join(name).join(below).components().collect());
+    let mut candidates = in_view.map(PathBuf::from).chain(beside);
+    let found = candidates.find(|folder| is_it(folder))?;
+    Some(Rename::outermost(old, &fs::real_path(&found)))
+}
+
+/// `None` if the folder is nowhere to be found.
+pub fn find(workspace: &Workspace, landmark: &Landmark) -> Option<Rename> {
+    let (old, home) = (&landmark.path, &workspace.env.home);
+    let has_id = |folder: &Path| platform::folder_id(folder) == landmark.id;
+    let by_id = (landmark.id.as_ref()).and_then(|_| search(workspace, old, has_id));
+    let in_place = old.is_dir().then(|| Rename::outermost(old, old));
+    let in_new_home = old
+        .strip_prefix(&landmark.home)
+        .ok()
+        .filter(|below| !landmark.home.exists() && home.join(below).is_dir());
+    let in_new_home = in_new_home.map(|_| Rename::outermost(&landmark.home, home));
+    by_id.or(in_place).or(in_new_home)
+}
+
+/// The action with the paths that it would have today; `None` if its project cannot be found.
+pub fn follow(workspace: &Workspace, action: &Action) -> Option<Action> {
+    match action
+        .written
+        .as_ref()
+        .and_then(|one| one.landmark.as_ref())
+    {
+        Some(landmark) => Some(find(workspace, landmark)?.of_action(action)),
+        None => (folder_around(&action.place.path).is_dir()).then(|| action.clone()),
+    }
+}
+
+/// The action as if it had been made in the project that the user is in now.
+pub fn into_this_project(workspace: &Workspace, action: &Action) -> Option<Action> {
+    let rename = Rename {
+        from: project_of(&action.place.path)?.into(),
+        to: workspace.env.project(),
+    };
+    Some(rename.of_action(action))
+}

@@ -1,0 +1,40 @@
+//! What a review of a skill with state rests on. The skill may go on writing its state meanwhile.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scan::{Report, Severity};
+use crate::skill;
+use crate::snapshot::{self, Digest, Snapshot};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reviewed {
+    pub state: Vec<String>,
+    /// Of everything but the state.
+    digest: Digest,
+    /// The ids of the high findings.
+    alarms: BTreeSet<String>,
+}
+
+impl Reviewed {
+    pub fn of(snapshot: &Snapshot, state: &[String], report: &Report) -> Reviewed {
+        let mut entries = snapshot.entries().clone();
+        // Some clients load a SKILL.md at any depth, so that is never mere state.
+        entries.retain(|path, _| {
+            !snapshot::is_within_any(path, state) || skill::is_main_file(snapshot::base_name(path))
+        });
+        let findings = report.findings.iter();
+        let alarms = findings.filter(|finding| finding.is_open_threat(Severity::High));
+        Reviewed {
+            state: state.into(),
+            digest: Snapshot::new(entries).digest(),
+            alarms: alarms.map(|finding| finding.id.clone()).collect(),
+        }
+    }
+
+    /// Whether `now` differs only in its state, and has no new high finding.
+    pub fn covers(&self, now: &Reviewed) -> bool {
+        (&self.state, self.digest) == (&now.state, now.digest) && now.alarms.is_subset(&self.alarms)
+    }
+}

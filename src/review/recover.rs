@@ -1,0 +1,126 @@
+//! Settles the decisions that were interrupted: a committed one is cleared up, and any other is
+//! reverted, wherever its project is by now.
+
+use std::path::{Path, PathBuf};
+
+use super::journal::Journalled;
+use crate::catalog::Workspace;
+use crate::catalog::moved::{self, Rename};
+use crate::error::{Code, Result};
+use crate::store::Writer;
+use crate::store::records::{Journal, Move};
+
+/// Says what was settled, and what has to wait. Looking at skills works either way.
+pub fn recover(workspace: &Workspace) -> Result<Vec<String>> {
+    let journals = workspace.store.journals()?.into_iter();
+    let located: Vec<_> = journals.map(|one| locate(workspace, one)).collect();
+    if located.iter().all(Result::is_err) {
+        return Ok(located.into_iter().filter_map(Result::err).collect());
+    }
+    let writer = workspace.store.writer();
+    match writer.and_then(|writer| settle(workspace, &writer)) {
+        Err(error) if error.code != Code::Store => {
+            Ok(vec![format!("A decision is unfinished: {error}.")])
+        }
+        result => result,
+    }
+}
+
+pub(super) fn settle(workspace: &Workspace, writer: &Writer) -> Result<Vec<String>> {
+    let mut remarks = Vec::new();
+    for journal in writer.journals()? {
+        match locate(workspace, journal) {
+            Ok(journal) => remarks.extend(settle_one(workspace, writer, journal)?),
+            Err(remark) => remarks.push(remark),
+        }
+    }
+    Ok(remarks)
+}
+
+fn settle_one(workspace: &Workspace, writer: &Writer, journal: Journal) -> Result<Vec<String>> {
+    let mut journalled = Journalled {
+        workspace,
+        writer,
+        journal,
+    };
+    let (outcome, mut remarks) = match journalled.journal.is_committed {
+        true => ("finished", Vec::new()),
+        false => ("reverted", journalled.revert()?),
+    };
+    remarks.insert(
+        0,
+        format!("A decision was interrupted, and has now been {outcome}."),
+    );
+    remarks.extend(
+        journalled
+            .clear_up()
+            .unwrap_or_else(|error| vec![format!("Clearing up after it has to wait: {error}.")]),
+    );
+    Ok(remarks)
+}
+
+/// The journal with the paths that it would have today, or why it has to wait.
+fn locate(workspace: &Workspace, mut journal: Journal) -> Result<Journal, String> {
+    let mut renames = renames_since(workspace, &journal).map_err(|lost| {
+        let stages = journal.stages.iter();
+        let folders =
+            stages.flat_map(|stage| [stage.folder.clone(), workspace.store.kept(&stage.name)]);
+        let kept: Vec<String> = (folders.filter(|folder| folder.exists()))
+            .map(|folder| format!(" Some of its files are in {}.", folder.display()))
+            .collect();
+        format!(
+            "A decision was interrupted in {}, which is not there now. Mount it, run skillvet in \
+             its new place, or link the old path to that; if it is gone for good, create it.{}",
+            lost.display(),
+            kept.concat()
+        )
+    })?;
+    // A project in a home folder may have moved apart from it.
+    renames.sort_by_key(|rename| std::cmp::Reverse(rename.from.components().count()));
+    let mut paths: Vec<&mut PathBuf> = Vec::from_iter(&mut journal.store);
+    paths.extend(journal.stages.iter_mut().map(|stage| &mut stage.folder));
+    paths.extend(journal.landmarks.iter_mut().map(|mark| &mut mark.path));
+    for step in &mut journal.moves {
+        match step {
+            Move::Rename { from, to } | Move::In { from, to } => paths.extend([from, to]),
+            Move::Unlink(link) | Move::Link(link) => paths.push(&mut link.path),
+        }
+    }
+    for path in paths {
+        if let Some(rename) = renames.iter().find(|rename| path.starts_with(&rename.from)) {
+            rename.apply(path);
+        }
+    }
+    Ok(journal)
+}
+
+/// Where each folder that the journal needs is now, or the first that is lost.
+fn renames_since(workspace: &Workspace, journal: &Journal) -> Result<Vec<Rename>, PathBuf> {
+    let mut renames = Vec::new();
+    if let Some(store) = &journal.store {
+        renames.push(Rename {
+            from: store.clone(),
+            to: workspace.env.data_dir.clone(),
+        });
+        if !journal.is_committed && !journal.moves.is_empty() {
+            for landmark in &journal.landmarks {
+                renames.push(moved::find(workspace, landmark).ok_or(&landmark.path)?);
+            }
+        }
+        return Ok(renames);
+    }
+    // Format 1 has no landmarks, but its stages lie beside the roots, under names of their own.
+    for stage in &journal.stages {
+        let (Some(parent), Some(name)) = (stage.folder.parent(), stage.folder.file_name()) else {
+            continue;
+        };
+        match moved::search(workspace, parent, |folder: &Path| {
+            folder.join(name).is_dir()
+        }) {
+            Some(rename) => renames.push(rename),
+            None if parent.is_dir() || journal.moves.is_empty() => {}
+            None => return Err(parent.into()),
+        }
+    }
+    Ok(renames)
+}

@@ -1,0 +1,35 @@
+//! Lets `--digest` outlast writes to a skill's state. The digest covers state too, so what it
+//! stood for is put in the cache when it is printed.
+
+use crate::catalog::{Entry, Reviewed, Workspace};
+use crate::snapshot::{Digest, Hash};
+use crate::sys::names;
+
+pub fn remember<'e>(workspace: &Workspace, entries: impl IntoIterator<Item = &'e Entry>) {
+    let cache = std::cell::LazyCell::new(|| workspace.store.cache());
+    for entry in entries {
+        if let Some((reviewed, digest)) = entry.summary.reviewed.as_ref().zip(entry.digest()) {
+            let key = key(entry, digest);
+            cache.put(key, key, reviewed);
+        }
+    }
+}
+
+/// Whether `entry` is the version that `digest` named, state aside.
+pub fn still_stands_for(workspace: &Workspace, digest: Digest, entry: &Entry) -> bool {
+    let has_only_new_state = |now: &Reviewed| {
+        let key = key(entry, digest);
+        let shown = workspace.store.cache().get::<Reviewed>(key, key);
+        shown.is_some_and(|shown| shown.covers(now))
+    };
+    entry.digest() == Some(digest)
+        || entry
+            .summary
+            .reviewed
+            .as_deref()
+            .is_some_and(has_only_new_state)
+}
+
+fn key(entry: &Entry, digest: Digest) -> Hash {
+    Hash::of_parts(&[&digest.to_string(), &names::to_text(entry.path())])
+}
