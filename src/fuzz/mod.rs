@@ -1,21 +1,24 @@
-//! A seeded mutation fuzzer, for tests only. Each parser's target is an ignored test beside it:
+//! A seeded mutation fuzzer, for tests only. Each parser's target is a test beside it, which
+//! `cargo test` runs briefly. For a long run:
 //!
 //! ```sh
-//! FUZZ_INPUTS=100000 FUZZ_SEED=2 cargo test --bin skillvet fuzz -- --ignored --nocapture
+//! FUZZ_INPUTS=100000 FUZZ_SEED=2 cargo test --bin skillvet fuzz -- --nocapture
 //! ```
 
 mod mutate;
 pub mod seeds;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io::{Seek, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use mutate::Random;
 
 thread_local! {
+    static IS_IN_TARGET: Cell<bool> = const { Cell::new(false) };
     /// Where the target first panicked, and why, even if the product contained the panic.
     static PANIC: RefCell<Option<(String, String)>> = const { RefCell::new(None) };
 }
@@ -26,20 +29,22 @@ fn setting(name: &str, default: u64) -> u64 {
 
 /// `target` also gets a random number, to choose a file name or a width by.
 pub fn bytes(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&[u8], usize)) {
-    let (inputs, seed) = (setting("FUZZ_INPUTS", 2000), setting("FUZZ_SEED", 1));
+    let (inputs, seed) = (setting("FUZZ_INPUTS", 200), setting("FUZZ_SEED", 1));
     let mut random = Random(seed);
     let mut faults = BTreeMap::new();
     let mut slowest = (Duration::ZERO, 0);
     let latest = tempfile::NamedTempFile::with_prefix("fuzz-").unwrap();
     println!("{name}: after a hang or a signal, see {:?}", latest.path());
-    panic::set_hook(Box::new(record));
+    record_panics();
     for _ in 0..inputs {
         let (input, choice) = (mutate::input(&mut random, seeds), random.below(1 << 20));
         let mut file = latest.as_file();
         file.rewind().and_then(|()| file.write_all(&input)).unwrap();
         file.set_len(input.len() as u64).unwrap();
         let attempt = |input: &[u8]| {
+            IS_IN_TARGET.set(true);
             let _ = panic::catch_unwind(AssertUnwindSafe(|| target(input, choice)));
+            IS_IN_TARGET.set(false);
             PANIC.take()
         };
         let started = Instant::now();
@@ -71,6 +76,18 @@ pub fn bytes(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&[u8], usiz
 pub fn text(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&str, usize)) {
     bytes(name, seeds, |input, choice| {
         target(&String::from_utf8_lossy(input), choice)
+    });
+}
+
+/// The hook is the whole process's, and other tests must still report their failures.
+fn record_panics() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| match IS_IN_TARGET.get() {
+            true => record(info),
+            false => report(info),
+        }));
     });
 }
 

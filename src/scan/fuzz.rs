@@ -24,7 +24,6 @@ fn scan(book: &Rulebook, path: &str, bytes: &[u8]) {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_any_file() {
     let book = Rulebook::new(&Config::default()).unwrap();
     fuzz::bytes("scan", &seeds::skills(), |bytes, choice| {
@@ -38,7 +37,6 @@ fn fuzz_any_file() {
 
 /// The first line is the path, so that a manifest or a script keeps the name that it needs.
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_named_files() {
     let book = Rulebook::new(&Config::default()).unwrap();
     let named = seeds::examples()
@@ -55,7 +53,6 @@ fn fuzz_named_files() {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_normalising_and_masking() {
     fuzz::text("normalise", &seeds::skills(), |text, choice| {
         let style = [Style::Prose, Style::Code][choice % 2];

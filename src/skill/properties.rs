@@ -113,7 +113,6 @@ fn tags_and_anchors_are_not_lost() {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_frontmatter_and_repair() {
     let heads = seeds::skills().into_iter().map(|text| {
         let end = Frontmatter::parse(&text).extent.end;
@@ -128,7 +127,6 @@ fn fuzz_frontmatter_and_repair() {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_regions() {
     fuzz::text("regions", &seeds::skills(), |text, _| {
         regions_cover_every_word(&seeds::marked(text, 'o'));

@@ -54,7 +54,6 @@ fn with_checksums(tar: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_archives() {
     use zip::CompressionMethod::{Deflated, Stored};
     let seeds = [zip(Stored), zip(Deflated), tar(), gzip(&tar()), gzip(TEXT)];

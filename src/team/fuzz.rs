@@ -4,7 +4,6 @@ use super::lock::{FILE, Lock};
 use crate::fuzz;
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_lock() {
     let hash = "0123456789abcdef".repeat(4);
     let seed = format!(

@@ -22,7 +22,6 @@ const COMMANDS: &[&str] = &[
 ];
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_patches() {
     fuzz::text("patches", PATCHES, |text, _| {
         let acts = patch::acts(text, |path| path.into());
@@ -36,7 +35,6 @@ fn fuzz_patches() {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_shell_commands() {
     let top = tempfile::tempdir().unwrap();
     let env = Env::confined_to(top.path());

@@ -40,7 +40,6 @@ fn add_and_remove(name: &str, text: &str) {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_settings() {
     for (name, seeds) in [("a.yaml", YAML), ("a.json", JSON), ("a.toml", TOML)] {
         fuzz::text(name, seeds, |text, _| add_and_remove(name, text));

@@ -104,7 +104,6 @@ proptest! {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_renderer() {
     fuzz::text("renderer", &seeds::skills(), |text, choice| {
         file_is_shown_whole(
@@ -116,7 +115,6 @@ fn fuzz_renderer() {
 }
 
 #[test]
-#[ignore = "fuzzes"]
 fn fuzz_diff() {
     fuzz::text("diff", &seeds::skills(), |text, choice| {
         let old = text.replacen("e", "語\n", choice % 3);
