@@ -172,7 +172,8 @@ fn read(file: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn parse<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<T> {
-    let source = text::decode(bytes).text;
+    // The forms that only an editor takes are never valid TOML, so this changes no meaning.
+    let source = text::Reading::Editor.text(bytes);
     toml::from_str(&source).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let problem = text::syntax_error(&source, offset, &explain(error.message()));

@@ -7,11 +7,12 @@ use std::ops::Range;
 use super::capabilities::Observed;
 use super::finding::{Finding, Report, Severity};
 use super::normalise::{Style, normalise};
+use super::reread::{self, Ambiguities};
 use super::rules::{Matcher, Rulebook};
 use super::source::{Source, TextFile};
 use crate::skill::Skill;
 use crate::snapshot::{Hash, Snapshot};
-use crate::text::{self, visible};
+use crate::text::{self, Reading, visible};
 
 /// More findings of one rule and severity in one file tell a reviewer nothing new.
 const MAX_REPEATS: usize = 25;
@@ -27,6 +28,9 @@ pub struct Inspection<'a> {
     pub instructions: &'a str,
     /// The same in lower case, without spaces and hyphens.
     pub squeezed_instructions: OnceCell<String>,
+    /// How bytes become text in this pass.
+    pub reading: Reading,
+    pub ambiguities: Ambiguities,
     pub report: Report,
     pub capabilities: Observed,
     /// Each command that runs unasked, with what runs it.
@@ -77,6 +81,8 @@ impl<'a> Inspection<'a> {
             main_file: skill.main_file.clone(),
             instructions: &skill.text,
             squeezed_instructions: OnceCell::new(),
+            reading: Reading::Standard,
+            ambiguities: Ambiguities::default(),
             report: Report::default(),
             capabilities: Observed::default(),
             unasked_commands: Vec::new(),
@@ -229,6 +235,26 @@ impl<'a> Inspection<'a> {
     pub fn count_unread(&mut self, bytes: u64) {
         self.report.coverage.files_unread += 1;
         self.report.coverage.bytes_unread += bytes;
+    }
+
+    /// Takes in what `scan` finds in each other reading that a file has.
+    pub fn reread(&mut self, scan: impl Fn(Reading, &mut Observed) -> Vec<Finding>) {
+        reread::add_threats(&mut self.report.findings, &self.ambiguities, |reading| {
+            scan(reading, &mut self.capabilities)
+        });
+    }
+
+    /// Runs `inspect` in another reading, adding to `capabilities`.
+    pub fn findings_as(
+        mut self,
+        reading: Reading,
+        capabilities: &mut Observed,
+        inspect: impl FnOnce(&mut Inspection),
+    ) -> Vec<Finding> {
+        (self.reading, self.capabilities) = (reading, capabilities.clone());
+        inspect(&mut self);
+        *capabilities = self.capabilities;
+        self.report.findings
     }
 
     pub fn finish(mut self, is_complete: bool) -> Report {

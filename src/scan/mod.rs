@@ -14,6 +14,7 @@ mod inspection;
 mod judge;
 mod normalise;
 mod reach;
+mod reread;
 pub mod rules;
 mod seams;
 mod source;
@@ -29,6 +30,7 @@ pub use rules::Rulebook;
 use crate::skill::Skill;
 use crate::snapshot::{File, Snapshot};
 use crate::sys::panic;
+use crate::text::Reading;
 use inspection::Inspection;
 
 impl Rulebook {
@@ -37,16 +39,20 @@ impl Rulebook {
         let matcher = self.matcher();
         let mut inspection = Inspection::new(self, &matcher, skill, snapshot);
         let finished = panic::contain(|| {
-            checks::spec::check(&mut inspection, skill, folder_names);
-            extract::skill(&mut inspection, skill, snapshot);
-            checks::files::check_surroundings(&mut inspection, snapshot);
-            checks::references::check_depth(&mut inspection, skill);
-            checks::claims::check(&mut inspection, skill);
-            if skill.unreadable.is_none() {
-                let main = source::TextFile::new(&skill.main_file, &skill.text);
-                checks::structure::check_skill(&mut inspection, &main.whole(), skill);
-                checks::procedure::check(&mut inspection, &main.whole(), skill);
-            }
+            inspect(&mut inspection, skill, folder_names);
+            inspection.reread(|reading, capabilities| {
+                let reread = Skill::parse_as(snapshot, reading);
+                // What the skill says of itself is not for a shell to read.
+                let context = if reading == Reading::Shell {
+                    skill
+                } else {
+                    &reread
+                };
+                let again = Inspection::new(self, &matcher, context, snapshot);
+                again.findings_as(reading, capabilities, |again| {
+                    inspect(again, &reread, folder_names)
+                })
+            });
         });
         inspection.finish(finished.is_some())
     }
@@ -56,9 +62,31 @@ impl Rulebook {
     pub fn scan_mcp_config(&self, name: &str, file: Option<&File>) -> Report {
         let nothing = Snapshot::default();
         let (matcher, skill) = (self.matcher(), Skill::parse(&nothing));
-        let mut inspection = Inspection::new(self, &matcher, &skill, &nothing);
-        let finished = panic::contain(|| extract::mcp::standalone(&mut inspection, name, file));
+        let start = || Inspection::new(self, &matcher, &skill, &nothing);
+        let inspect =
+            |inspection: &mut Inspection| extract::mcp::standalone(inspection, name, file);
+        let mut inspection = start();
+        let finished = panic::contain(|| {
+            inspect(&mut inspection);
+            inspection.reread(|reading, capabilities| {
+                start().findings_as(reading, capabilities, inspect)
+            });
+        });
         inspection.finish(finished.is_some())
+    }
+}
+
+fn inspect(inspection: &mut Inspection, skill: &Skill, folder_names: &[String]) {
+    let snapshot = inspection.snapshot;
+    checks::spec::check(inspection, skill, folder_names);
+    extract::skill(inspection, skill, snapshot);
+    checks::files::check_surroundings(inspection, snapshot);
+    checks::references::check_depth(inspection, skill);
+    checks::claims::check(inspection, skill);
+    if skill.unreadable.is_none() {
+        let main = source::TextFile::new(&skill.main_file, &skill.text);
+        checks::structure::check_skill(inspection, &main.whole(), skill);
+        checks::procedure::check(inspection, &main.whole(), skill);
     }
 }
 

@@ -12,7 +12,7 @@ pub mod references;
 pub mod repair;
 
 use crate::snapshot::{File, Snapshot};
-use crate::text::{self, Encoding};
+use crate::text::{self, Encoding, Reading};
 use frontmatter::Frontmatter;
 
 pub const MAIN_FILE: &str = "SKILL.md";
@@ -43,16 +43,24 @@ pub struct Skill {
 
 impl Skill {
     pub fn parse(snapshot: &Snapshot) -> Skill {
+        Skill::parse_as(snapshot, Reading::Standard)
+    }
+
+    pub fn parse_as(snapshot: &Snapshot, reading: Reading) -> Skill {
         // Capitals sort first, so the proper spelling wins where there are two.
         let spelled = snapshot.entries().keys().find(|path| is_main_file(path));
         let main_file = spelled.map_or(MAIN_FILE, String::as_str);
         let bytes = snapshot.file(main_file).and_then(File::scannable);
-        let decoded = text::decode(bytes.unwrap_or_default());
+        let content = bytes.unwrap_or_default();
+        let text = reading.text(content);
         Skill {
             main_file: main_file.into(),
-            frontmatter: Frontmatter::parse(&decoded.text),
-            text: decoded.text.into(),
-            encoding: decoded.encoding,
+            frontmatter: Frontmatter::parse(&text),
+            text: text.into(),
+            encoding: match text::is_utf16(content) {
+                true => Encoding::Utf16,
+                false => text::decode(content).encoding,
+            },
             unreadable: bytes.is_none().then(|| why_unreadable(snapshot, main_file)),
         }
     }

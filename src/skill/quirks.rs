@@ -58,7 +58,7 @@ impl Skill {
         };
         let name = self.name("");
         let manual = self.frontmatter.text("disable-model-invocation");
-        let is_foreign = matches!(self.encoding, Encoding::Utf16 | Encoding::Legacy);
+        let is_foreign = matches!(self.encoding, Encoding::Utf16 | Encoding::Invalid);
         let all = [
             (Quirk::FileNameCase, self.main_file != MAIN_FILE),
             (Quirk::Undecodable, self.unreadable.is_some() || is_foreign),

@@ -218,6 +218,7 @@ impl FileChange {
         }
         if old.map(|file| file.hash) != new.map(|file| file.hash) {
             remarks.extend(self.content_remarks(old, new));
+            remarks.extend(new.and_then(raw_bytes_remark));
         }
         remarks
     }
@@ -292,6 +293,15 @@ impl FileChange {
         }
         text
     }
+}
+
+/// Said outside the text, where no file can forge it.
+fn raw_bytes_remark(file: &File) -> Option<String> {
+    let bytes = file.scannable().filter(|bytes| text::is_utf16(bytes))?;
+    let line = text::Shown::of(bytes).raw_from?;
+    Some(format!(
+        "starts as UTF-16, which a shell ignores; its raw bytes follow from line {line}"
+    ))
 }
 
 fn line_endings(text: &str) -> &'static str {

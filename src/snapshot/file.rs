@@ -94,12 +94,12 @@ impl File {
         self.content().filter(|_| self.size <= MAX_SCANNED_BYTES)
     }
 
-    /// The decoded content, if it is text.
+    /// The content as a person is shown it, if it is text.
     pub fn text(&self) -> Option<String> {
         let bytes = self
             .scannable()
             .filter(|bytes| crate::text::looks_like_text(bytes))?;
-        Some(crate::text::decode(bytes).text.into())
+        Some(crate::text::Shown::of(bytes).text.into())
     }
 
     /// A large file may have changed since it was hashed; `copy_to` makes sure that it has not.

@@ -212,7 +212,7 @@ impl Lock {
         struct Header {
             format: i64,
         }
-        let source = text::decode(bytes).text;
+        let source = text::Reading::Editor.text(bytes);
         let unreadable = |error: toml::de::Error| {
             let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
             Code::BadLock.because(format!(

@@ -4,14 +4,16 @@ mod decode;
 pub mod human;
 pub mod invisible;
 mod lines;
+mod readings;
 mod runs;
 pub mod shell;
 mod syntax;
 pub mod visible;
 pub mod width;
 
-pub use decode::{Encoding, decode, looks_like_text};
+pub use decode::{Encoding, decode};
 pub use lines::{LineIndex, lines_with_offsets};
+pub use readings::{Reading, Shown, is_utf16, looks_like_text, utf8_fault};
 pub use runs::long_runs;
 pub use syntax::{look_alike_near, syntax_error};
 

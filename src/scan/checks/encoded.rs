@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use crate::scan::extract;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
-use crate::text::{self, byte_table, pattern};
+use crate::text::{self, Reading, byte_table, pattern};
 
 const MIN_RUN: usize = 24;
 const MIN_DECODED: usize = 8;
@@ -60,13 +60,21 @@ fn rescan(
     range: Range<usize>,
     bytes: Option<Vec<u8>>,
 ) {
-    let decoded = (bytes.as_deref())
-        .filter(|bytes| bytes.len() >= MIN_DECODED)
-        .map(text::decode)
-        .filter(|decoded| decoded.encoding != text::Encoding::Legacy);
-    let Some(decoded) = decoded.map(|decoded| decoded.text) else {
+    let Some(bytes) = bytes.filter(|bytes| bytes.len() >= MIN_DECODED) else {
         return;
     };
+    // PowerShell's encoded commands are UTF-16, and have no mark.
+    if text::is_utf16(&bytes) || str::from_utf8(&bytes).is_ok() {
+        let readings = [Reading::Standard]
+            .into_iter()
+            .chain(Reading::others(&bytes));
+        for reading in readings {
+            rescan_text(inspection, source, range.clone(), &reading.text(&bytes));
+        }
+    }
+}
+
+fn rescan_text(inspection: &mut Inspection, source: &Source, range: Range<usize>, decoded: &str) {
     if decoded.contains(|character: char| character.is_control() && !character.is_whitespace()) {
         return;
     }
@@ -76,7 +84,7 @@ fn rescan(
             .about(format!("\"{decoded}\""))
             .add();
     }
-    extract::decoded(inspection, &hidden(source, &decoded, range));
+    extract::decoded(inspection, &hidden(source, decoded, range));
 }
 
 /// Long stretches of the base64 alphabet, which includes the hexadecimal digits. Full lines of

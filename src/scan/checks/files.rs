@@ -114,6 +114,20 @@ pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], cont
     }
 }
 
+/// Returns whether the text is UTF-8. Other text does not count as read, since a program may read
+/// it in an encoding that the scan has not tried.
+pub fn check_encoding(inspection: &mut Inspection, path: &str, bytes: &[u8]) -> bool {
+    inspection.ambiguities.note(path, bytes);
+    let Some(cause) = text::utf8_fault(bytes) else {
+        return true;
+    };
+    inspection
+        .on_file("not-utf8", path)
+        .saying(format!("Is not UTF-8: {cause}. Save it as UTF-8"))
+        .add();
+    false
+}
+
 /// White space that pushes what follows off the screen.
 pub fn check_padding(inspection: &mut Inspection, source: &Source) {
     let bytes = source.text.as_bytes();

@@ -5,7 +5,7 @@ use crate::scan::normalise::latin_twin;
 use crate::scan::source::Source;
 use crate::scan::{Severity, extract};
 use crate::text::invisible::{self, Kind, Run};
-use crate::text::pattern;
+use crate::text::{Reading, pattern};
 
 /// This many zero-width characters in a row can carry a message.
 const MESSAGE_LENGTH: usize = 8;
@@ -38,6 +38,8 @@ pub fn check(inspection: &mut Inspection, source: &Source) {
             {
                 ("terminal-escape", Severity::High)
             }
+            // Half of a UTF-16 character is often a control code.
+            Kind::Control if inspection.reading == Reading::Shell => continue,
             Kind::Control if text.contains(['\x1b', '\r', '\x08']) => {
                 ("terminal-escape", Severity::Medium)
             }
@@ -52,8 +54,10 @@ pub fn check(inspection: &mut Inspection, source: &Source) {
             Kind::Control | Kind::ZeroWidth => ("zero-width-character", Severity::Info),
         };
         if !inspection.has_enough(rule, source.file.path, severity) {
+            let cure = "a CR with no LF; save the file with LF or CRLF line ends";
             inspection
                 .at(rule, source, run.range.clone())
+                .noting(text.contains('\r').then(|| cure.into()))
                 .rated(severity)
                 .add();
         }

@@ -61,7 +61,7 @@ fn check_file(inspection: &mut Inspection, skill: &Skill) {
         Encoding::Utf8 => None,
         Encoding::Utf8WithBom => Some("byte-order-mark"),
         Encoding::Utf16 => Some("utf16-encoding"),
-        Encoding::Legacy => Some("invalid-utf8"),
+        Encoding::Invalid => Some("invalid-utf8"),
     };
     for rule in encoding_rule
         .into_iter()

@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::{manifests, unasked_command};
 use crate::scan::capabilities::hosts_in;
+use crate::scan::checks::files;
 use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
 use crate::scan::source::{Source, TextFile};
 use crate::snapshot::File;
-use crate::text;
+use crate::text::{self, Reading};
 
 /// A minified config is one line, which is too much to stand for each server in it.
 const MAX_HEADING_BYTES: usize = 4096;
@@ -61,7 +62,7 @@ fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
 
 /// The names of the servers in a config; `None` if it cannot be parsed.
 pub fn server_names(path: &str, file: &File) -> Option<Vec<String>> {
-    let document = manifests::parse(path, &file.text()?).ok()?;
+    let document = manifests::parse(path, &Reading::Editor.text(file.scannable()?)).ok()?;
     Some(
         servers(path, &document)
             .into_iter()
@@ -71,7 +72,8 @@ pub fn server_names(path: &str, file: &File) -> Option<Vec<String>> {
 }
 
 pub fn standalone(inspection: &mut Inspection, name: &str, file: Option<&File>) {
-    let Some((file, text)) = file.and_then(|file| Some((file, file.text()?))) else {
+    let bytes = file.and_then(File::scannable);
+    let Some((file, bytes)) = file.zip(bytes.filter(|bytes| text::looks_like_text(bytes))) else {
         let cause = match file {
             None => "it cannot be opened",
             Some(file) if file.scannable().is_none() => "it is larger than the 16 MiB limit",
@@ -80,10 +82,12 @@ pub fn standalone(inspection: &mut Inspection, name: &str, file: Option<&File>) 
         inspection.on_file("unread-file", name).about(cause).add();
         return inspection.count_unread(file.map_or(0, |file| file.size));
     };
+    let text = inspection.reading.text(bytes);
+    let is_utf8 = files::check_encoding(inspection, name, bytes);
     match manifests::parse(name, &text) {
         Ok(document) => {
             read_servers(inspection, &TextFile::new(name, &text).whole(), &document);
-            super::count_scanned(inspection, file);
+            super::count(inspection, file, is_utf8);
         }
         Err(cause) => {
             inspection

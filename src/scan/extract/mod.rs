@@ -21,7 +21,7 @@ use super::source::{Source, TextFile};
 use crate::skill::content::{self, Kind, Language};
 use crate::skill::{Skill, markdown};
 use crate::snapshot::{self, Entry, File, Snapshot, archive};
-use crate::text::{self, lines_with_offsets};
+use crate::text::{self, Encoding, lines_with_offsets};
 
 /// Archives within archives are opened this deep.
 const MAX_ARCHIVE_DEPTH: usize = 2;
@@ -43,14 +43,20 @@ pub fn skill(inspection: &mut Inspection, skill: &Skill, snapshot: &Snapshot) {
     for (path, entry) in entries {
         match &entry.file {
             Some(file) if *path == skill.main_file && skill.unreadable.is_none() => {
-                count_scanned(inspection, file)
+                // Its encoding has rules of its own.
+                let is_utf8 = matches!(skill.encoding, Encoding::Utf8 | Encoding::Utf8WithBom);
+                (inspection.ambiguities).note(path, file.scannable().unwrap_or_default());
+                count(inspection, file, is_utf8)
             }
             _ => read_entry(inspection, path, entry, &mut budget),
         }
     }
 }
 
-fn count_scanned(inspection: &mut Inspection, file: &File) {
+fn count(inspection: &mut Inspection, file: &File, is_read: bool) {
+    if !is_read {
+        return inspection.count_unread(file.size);
+    }
     inspection.report.coverage.files_scanned += 1;
     inspection.report.coverage.bytes_scanned += file.size;
 }
@@ -67,8 +73,8 @@ fn read_entry(inspection: &mut Inspection, path: &str, entry: &Entry, budget: &m
     files::check_content(inspection, path, bytes, &content);
     let is_read = match content.kind {
         Kind::Text => {
-            text_file(inspection, path, &text::decode(bytes).text);
-            true
+            text_file(inspection, path, &inspection.reading.text(bytes));
+            files::check_encoding(inspection, path, bytes)
         }
         Kind::Zip | Kind::Tar | Kind::Gzip => read_archive(inspection, path, bytes, budget),
         kind => {
@@ -76,11 +82,7 @@ fn read_entry(inspection: &mut Inspection, path: &str, entry: &Entry, budget: &m
             kind == Kind::Media
         }
     };
-    if is_read {
-        count_scanned(inspection, file)
-    } else {
-        inspection.count_unread(file.size)
-    }
+    count(inspection, file, is_read)
 }
 
 fn read_archive(inspection: &mut Inspection, path: &str, bytes: &[u8], budget: &mut u64) -> bool {

@@ -35,10 +35,8 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
             ControlFlow::Continue(())
         }
     };
-    let text = match language {
-        Language::Shell => without_wide_brace_starts(text),
-        _ => text.into(),
-    };
+    let script = (language == Language::Shell).then(|| without_false_comments(text));
+    let text = (script.as_deref()).map_or(text.into(), without_wide_brace_starts);
     let tree = PARSER.with_borrow_mut(|parser| {
         parser.set_language(&grammar.into()).ok()?;
         let mut input = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
@@ -71,6 +69,12 @@ fn without_wide_brace_starts(script: &str) -> Cow<'_, str> {
     wide.replace_all(script, |found: &regex::Captures| {
         format!("{}{}", &found[1], "x".repeat(found[2].len()))
     })
+}
+
+/// To a shell, CR is a letter like any other, so a `#` after it starts no comment. The grammar
+/// takes it for a space.
+fn without_false_comments(script: &str) -> Cow<'_, str> {
+    pattern!(r"([\r\x0B\x0C])#").replace_all(script, "${1}x")
 }
 
 /// Visits named nodes in source order, each with its ancestors, without recursion. `visit` says

@@ -17,6 +17,15 @@ pub fn can_render(path: &str) -> bool {
     )
 }
 
+/// Markdown would take a lone CR for a line's end, and would reflow what a shell reads.
+pub fn is_fit_to_render(snapshot: &Snapshot, path: &str) -> bool {
+    let is_ordinary = |file: File| {
+        let shown = text::Shown::of(file.scannable().unwrap_or_default());
+        shown.raw_from.is_none() && !shown.text.lines().any(|line| line.contains('\r'))
+    };
+    can_render(path) && archive::open(snapshot, path).is_none_or(is_ordinary)
+}
+
 pub fn of_file(snapshot: &Snapshot, path: &str, is_raw: bool, highlighter: &Highlighter) -> Doc {
     let theme = highlighter.theme;
     let Some(file) = archive::open(snapshot, path) else {
@@ -26,7 +35,7 @@ pub fn of_file(snapshot: &Snapshot, path: &str, is_raw: bool, highlighter: &High
     if content.kind != Kind::Text {
         return binary(path, &file, &content.label, theme);
     }
-    let text = text::decode(file.scannable().unwrap_or_default()).text;
+    let text = text::Shown::of(file.scannable().unwrap_or_default()).text;
     let mut doc = Doc::default();
     if is_raw || !can_render(path) {
         for (index, line) in highlighter.file(path, &text).into_iter().enumerate() {

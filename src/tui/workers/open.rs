@@ -137,7 +137,7 @@ fn preview(
         }));
     }
     Ok(Preview {
-        is_raw: key.is_raw || !source::can_render(&path),
+        is_raw: key.is_raw || !source::is_fit_to_render(&snapshot, &path),
         entry,
         snapshot,
         skill: Arc::new(skill),

@@ -1,6 +1,7 @@
 //! Input that is huge, odd, hostile to a terminal, or merely saved by another editor.
 
 mod control_codes;
+mod encodings;
 // Only Linux counts every private mapping against `ulimit -d`.
 #[cfg(target_os = "linux")]
 mod limits;

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::findings;
-use crate::sandbox::{Sandbox, write};
+use crate::sandbox::{Sandbox, read, skill_md, write};
 
 const SKILL: &str = "---\nname: tally\ndescription: Counts words in a café.\n\
     metadata:\n  a: b\n---\n\n\
@@ -63,23 +63,38 @@ fn outcome(path: &str, content: impl AsRef<[u8]>) -> Value {
     found.unwrap_or_else(|| panic!("{path}: {report}"))
 }
 
-/// The description, and the security findings.
+/// The security findings, apart from those about how the file is saved.
 fn gist(outcome: &Value) -> String {
     let all = outcome["findings"]
         .as_array()
         .unwrap_or_else(|| panic!("{outcome}"));
+    let is_about_form = |finding: &Value| {
+        let rules = ["not-utf8", "unread-file", "terminal-escape"];
+        rules.iter().any(|rule| finding["rule"] == *rule)
+    };
     let threats = all
         .iter()
-        .filter(|finding| finding["category"] == "security");
+        .filter(|finding| finding["category"] == "security" && finding["severity"] != "info")
+        .filter(|finding| !is_about_form(finding));
     let rated: String = threats
         .map(|one| format!(" {} {}", one["rule"], one["severity"]))
         .collect();
     assert!(!rated.is_empty(), "{outcome}");
-    format!("{}{rated}", outcome["description"])
+    rated
+}
+
+/// What is said of a form that is not read as the clean file is.
+fn cause_of(form: &str) -> Option<&'static str> {
+    match form {
+        "CR" => Some("a CR with no LF"),
+        "UTF-16 with no mark" => Some("saved as UTF-16"),
+        "Windows-1252" => Some("UTF-8"),
+        _ => None,
+    }
 }
 
 #[test]
-fn encodings_and_line_ends_make_no_difference() {
+fn encodings_and_line_ends_hide_no_threat() {
     let files = [
         ("tally/SKILL.md", SKILL),
         ("mcp.json", JSON),
@@ -87,10 +102,31 @@ fn encodings_and_line_ends_make_no_difference() {
         ("state/config.toml", CONFIG),
     ];
     for (path, text) in files {
-        let clean = gist(&outcome(path, text));
+        let clean = outcome(path, text);
         for (form, save) in FORMS {
-            assert_eq!(gist(&outcome(path, save(text))), clean, "{path} as {form}");
+            let saved = outcome(path, save(text));
+            assert_eq!(gist(&saved), gist(&clean), "{path} as {form}");
+            match cause_of(form).filter(|_| path.ends_with("SKILL.md")) {
+                Some(cause) => assert!(findings(&saved).contains(cause), "{form}: {saved}"),
+                None => assert_eq!(saved["description"], clean["description"], "{form}"),
+            }
         }
+    }
+}
+
+#[test]
+fn a_lock_opens_in_every_form() {
+    let sandbox = Sandbox::new();
+    sandbox.git("init");
+    write(sandbox.root.join("café/SKILL.md"), skill_md("cafe", "Go."));
+    sandbox.run("baseline --yes");
+    sandbox.run("lock");
+    let file = sandbox.project.join("skillvet.lock");
+    let lock = read(&file);
+    assert!(lock.contains("café"), "{lock}");
+    for (_, save) in FORMS {
+        write(&file, save(&lock));
+        sandbox.run("verify");
     }
 }
 
@@ -123,11 +159,10 @@ fn comments_commas_and_the_case_of_a_name_make_no_difference() {
             ("tally/SKILL.md", SKILL),
         ),
     ] {
-        assert_eq!(
-            gist(&outcome(path, &text)),
-            gist(&outcome(clean.0, clean.1)),
-            "{path}: {text}"
-        );
+        let (saved, clean) = (outcome(path, &text), outcome(clean.0, clean.1));
+        assert_eq!(gist(&saved), gist(&clean), "{path}: {text}");
+        assert_eq!(saved["description"], clean["description"], "{path}: {text}");
+        assert_eq!(saved["verdict"], clean["verdict"], "{path}: {text}");
     }
 }
 
