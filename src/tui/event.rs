@@ -20,6 +20,10 @@ use crate::review::{Applied, Listing, Plan};
 
 pub enum Event {
     Input(crossterm::event::Event),
+    /// The terminal has said what its background is.
+    Background {
+        is_light: bool,
+    },
     Surveyed(Result<Survey>),
     /// Skills that were just saved, ahead of the survey that weighs them against all the others.
     Reread(Vec<Entry>),

@@ -3,12 +3,29 @@
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
 use ratatui::layout::{Layout, Margin, Position, Rect};
 
+use super::state::modal::Modal;
 use super::state::{App, Pane, Tab};
 
 /// Under this width the panes become tabs.
 pub const NARROW: u16 = 100;
 /// From this width the body gets a column to itself.
 const WIDE: u16 = 170;
+
+const MIN_WIDTH: u16 = 30;
+const MIN_HEIGHT: u16 = 8;
+/// A longer dialog scrolls, but not through a smaller slit than this.
+const MIN_DIALOG_ROWS: usize = 6;
+
+/// Whether the screen says only that, since it has no room for the panes or for the open dialog.
+pub fn is_too_small(app: &App) -> bool {
+    let is_dialog_cramped = match &app.modal {
+        Some(Modal::Dialog(dialog)) => {
+            dialog.pager.scroll.height < dialog.pager.length().min(MIN_DIALOG_ROWS)
+        }
+        _ => false,
+    };
+    app.screen.width < MIN_WIDTH || app.screen.height < MIN_HEIGHT || is_dialog_cramped
+}
 
 pub struct Areas {
     pub header: Rect,

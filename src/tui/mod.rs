@@ -5,6 +5,9 @@ mod actions;
 mod doc;
 mod event;
 mod layout;
+#[cfg(test)]
+mod properties;
+mod replies;
 mod state;
 mod terminal;
 mod theme;
@@ -53,6 +56,9 @@ pub enum Job {
 
 enum Message {
     Input(crossterm::event::Event),
+    Background {
+        is_light: bool,
+    },
     Signal(i32),
     /// From the workers of one run, which may outlive it.
     Work(usize, Box<Event>),
@@ -67,6 +73,8 @@ pub struct Screen {
     /// Never dropped: its destructor panics if the terminal has hung up.
     terminal: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     is_light: bool,
+    /// Whether the theme is to match the terminal's background.
+    follows_background: bool,
     sender: Sender<Message>,
     messages: Receiver<Message>,
     input_turn: Sender<()>,
@@ -86,10 +94,9 @@ fn on_terminal<T>(result: io::Result<T>) -> Result<T> {
 impl Screen {
     pub fn open(choice: ThemeChoice) -> Result<Screen> {
         crate::sys::memory::keep_small();
-        let is_light = choice == ThemeChoice::Light
-            || (choice == ThemeChoice::Auto
-                && Depth::of_terminal() != Depth::None
-                && terminal::has_light_background());
+        let follows_background = choice == ThemeChoice::Auto && Depth::of_terminal() != Depth::None;
+        let is_light =
+            choice == ThemeChoice::Light || (follows_background && terminal::seems_light());
         let ((sender, messages), (input_turn, turns)) = (mpsc::channel(), mpsc::channel());
         let for_signals = sender.clone();
         on_terminal(signals::forward(move |signal| {
@@ -105,6 +112,7 @@ impl Screen {
         let screen = Screen {
             terminal: ManuallyDrop::new(terminal),
             is_light,
+            follows_background,
             sender,
             messages,
             input_turn,
@@ -140,6 +148,9 @@ impl Screen {
         if !remarks.is_empty() {
             app.say(remarks.join(" "), Tone::Notice);
         }
+        if self.follows_background && self.runs == 1 {
+            on_terminal(terminal::ask_for_background())?;
+        }
         let ending = self.event_loop(&mut app, &workers);
         workers.finish();
         // A terminal that cannot be drawn on has hung up.
@@ -165,6 +176,10 @@ impl Screen {
             let mut effects = match pending.pop_front() {
                 Some(Message::Input(input)) => update::update(app, Event::Input(input)),
                 Some(Message::Work(run, event)) if run == self.runs => update::update(app, *event),
+                Some(Message::Background { is_light }) if self.follows_background => {
+                    self.is_light = is_light;
+                    update::update(app, Event::Background { is_light })
+                }
                 Some(Message::Signal(SIGTSTP)) => vec![Effect::Suspend],
                 Some(Message::Signal(SIGCONT)) => self.resume(app)?,
                 Some(Message::Signal(signal)) => vec![Effect::End(Ending::Signal(signal))],

@@ -5,18 +5,24 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::Duration;
 
-use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, Event,
+};
 use crossterm::style::Print;
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 
 use super::Message;
+use super::replies::{Heard, Replies};
 use crate::sys::signals::{self, SIGHUP};
 
 /// Clicks and the wheel, but not every movement, which would wake an idle program.
 const ENABLE_MOUSE: &str = "\x1b[?1000h\x1b[?1006h";
 const SAVE_TITLE: &str = "\x1b[22;0t";
 const RESTORE_TITLE: &str = "\x1b[23;0t";
+const ASK_FOR_BACKGROUND: &str = "\x1b]11;?\x07";
+/// How long keys that could be the start of a reply wait for the rest of it.
+const REPLY_PAUSE: Duration = Duration::from_millis(150);
 
 static IS_OWNED: AtomicBool = AtomicBool::new(false);
 
@@ -69,30 +75,56 @@ pub fn suspend() -> io::Result<()> {
     signals::suspend()
 }
 
-pub fn has_light_background() -> bool {
-    // A reply that comes after we stop waiting would be read as keys.
-    let patience = if std::env::var_os("SSH_CONNECTION").is_some() {
-        1000
-    } else {
-        100
-    };
-    let mut options = terminal_colorsaurus::QueryOptions::default();
-    options.timeout = Duration::from_millis(patience);
-    match terminal_colorsaurus::theme_mode(options) {
-        Ok(mode) => mode == terminal_colorsaurus::ThemeMode::Light,
-        Err(_) => std::env::var("COLORFGBG")
-            .is_ok_and(|colours| colours.ends_with(";15") || colours.ends_with(";7")),
+/// The answer comes among the keys, if at all, and nothing waits for it.
+pub fn ask_for_background() -> io::Result<()> {
+    // These print the question, or pass it on to every terminal that is attached.
+    let name = std::env::var("TERM").unwrap_or_default();
+    match name.split('.').next() {
+        Some("" | "dumb" | "screen" | "Eterm") => Ok(()),
+        _ => execute!(io::stdout(), Print(ASK_FOR_BACKGROUND)),
     }
 }
 
-/// Reads one event, then waits for its turn, so that it takes no keys from an editor.
+/// What the environment says, for a terminal that does not answer.
+pub fn seems_light() -> bool {
+    std::env::var("COLORFGBG")
+        .is_ok_and(|colours| colours.ends_with(";15") || colours.ends_with(";7"))
+}
+
+/// After each event it waits for its turn, so that it takes no keys from an editor.
 pub fn read_input(messages: Sender<Message>, turns: Receiver<()>) {
     std::thread::spawn(move || {
-        loop {
-            let message = crossterm::event::read().map_or(Message::Signal(SIGHUP), Message::Input);
-            if messages.send(message).is_err() || turns.recv().is_err() {
-                return;
+        let mut replies = Replies::default();
+        while let Ok(batch) = next_messages(&mut replies) {
+            for message in batch {
+                let is_input = matches!(message, Message::Input(_));
+                if messages.send(message).is_err() || (is_input && turns.recv().is_err()) {
+                    return;
+                }
             }
         }
+        let _ = messages.send(Message::Signal(SIGHUP));
     });
+}
+
+fn next_messages(replies: &mut Replies) -> io::Result<Vec<Message>> {
+    let heard = if replies.is_in_doubt() && !event::poll(REPLY_PAUSE)? {
+        replies.release()
+    } else {
+        match event::read()? {
+            Event::Key(key) => replies.hear(key),
+            other => {
+                let held = replies.release().into_iter().map(as_message);
+                return Ok(held.chain([Message::Input(other)]).collect());
+            }
+        }
+    };
+    Ok(heard.into_iter().map(as_message).collect())
+}
+
+fn as_message(heard: Heard) -> Message {
+    match heard {
+        Heard::Key(key) => Message::Input(Event::Key(key)),
+        Heard::Background { is_light } => Message::Background { is_light },
+    }
 }

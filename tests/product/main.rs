@@ -16,6 +16,7 @@ mod reports;
 mod review_screen;
 mod sandbox;
 mod screen;
+mod shown;
 mod team;
 mod terminal;
 mod watching;

@@ -153,7 +153,7 @@ fn a_stale_proposal_is_merged_and_a_conflict_is_edited() {
 }
 
 #[test]
-fn a_change_that_lands_while_the_dialog_is_open_withdraws_it() {
+fn a_change_that_lands_while_the_dialog_is_open_voids_it() {
     let sandbox = Sandbox::new();
     let skill = add_skill(&sandbox.root, "tally");
     let mut terminal = open_queue(&sandbox);
@@ -161,7 +161,10 @@ fn a_change_that_lands_while_the_dialog_is_open_withdraws_it() {
     write(skill.join("scripts/run.sh"), "echo swapped\n");
     terminal
         .sees("changed while this dialog was open")
-        .press("y\r")
+        .sees("y approve")
+        .press("y")
+        .sees("nothing was decided")
+        .press("\r")
         .sees("+ echo swapped")
         .loses("dialog was open");
     assert_eq!(sandbox.statuses(), "tally new");

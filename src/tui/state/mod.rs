@@ -7,10 +7,10 @@ pub mod checks;
 pub mod list;
 pub mod modal;
 pub mod pager;
+pub mod picks;
 pub mod review;
 pub mod scroll;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -21,7 +21,8 @@ use super::actions::Keymap;
 use super::theme::Theme;
 use crate::catalog::filter::Rank;
 use crate::catalog::live::Mode;
-use crate::catalog::{Entry, Workspace};
+use crate::catalog::{Entry, Status, Workspace};
+use crate::error::Error;
 use crate::review::Listing;
 use crate::review::change::Tone;
 use crate::snapshot::Digest;
@@ -29,7 +30,8 @@ use crate::store::records::Decision;
 use browser::Browser;
 use list::List;
 use modal::Modal;
-use review::{Review, Seen};
+use picks::Picks;
+use review::{Review, Seen, Version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -110,7 +112,7 @@ pub struct App {
     pub browser: Browser,
     /// Indexes into the listing.
     pub queue: List<usize>,
-    pub marked: BTreeSet<String>,
+    pub picks: Picks,
     /// Decision ids.
     pub history: List<i64>,
     /// The lineage and name of the skill that the history is narrowed to.
@@ -126,6 +128,8 @@ pub struct App {
     /// The last search across all skills, to go back to.
     pub last_hits: Option<(String, List<crate::catalog::search::Hit>)>,
     pub modal: Option<Modal>,
+    /// Kept while something else is in front.
+    pub watch_error: Option<Error>,
     /// Shown in place of the hints until the next key.
     pub message: Option<(String, Tone)>,
     /// Items that came in since the queue was last looked at.
@@ -152,7 +156,7 @@ impl App {
             elsewhere: 0,
             browser: Browser::default(),
             queue: List::default(),
-            marked: BTreeSet::new(),
+            picks: Picks::default(),
             history: List::default(),
             history_of: None,
             history_base: None,
@@ -163,6 +167,7 @@ impl App {
             search: None,
             last_hits: None,
             modal: None,
+            watch_error: None,
             message: None,
             arrivals: Vec::new(),
             awaited: None,
@@ -204,6 +209,19 @@ impl App {
             Tab::Budget => self.listing.entry(self.spending.skills.key()?),
             Tab::History => None,
         }
+    }
+
+    /// The entry's version on screen, which lags behind the listing while the newer one loads.
+    pub fn version_shown(&self, entry: &Entry) -> Version {
+        let shown = match self.tab {
+            Tab::Catalog => (self.browser.preview.as_ref())
+                .filter(|_| entry.status != Status::Reading)
+                .map(|preview| Version::of(&preview.entry)),
+            _ => self.review.version().cloned(),
+        };
+        shown
+            .filter(|shown| shown.id == entry.id)
+            .unwrap_or_else(|| Version::of(entry))
     }
 
     pub fn decision(&self) -> Option<&Decision> {

@@ -8,11 +8,12 @@ use tui_input::Input;
 
 use super::list::List;
 use super::pager::Pager;
+use super::review::Version;
 use crate::catalog::Entry;
 use crate::catalog::search::Hit;
-use crate::review::Plan;
 use crate::review::change::{Change, Fact};
 use crate::review::decide::Choices;
+use crate::review::{Listing, Plan};
 use crate::scan::Finding;
 use crate::snapshot::Digest;
 use crate::store::records::Action;
@@ -56,12 +57,12 @@ pub enum Purpose {
 pub enum Request {
     Approve(Box<Entry>, Choices),
     Reject(Box<Entry>),
-    ApproveAll(Vec<Entry>),
+    ApproveAll(Vec<(Choices, Entry)>),
     RejectAll(Vec<Entry>),
     Note(Box<Entry>),
-    Baseline(Vec<Entry>),
-    Adopt(Vec<Entry>),
-    AdoptLock(Vec<Entry>),
+    Baseline(Batch),
+    Adopt(Batch),
+    AdoptLock(Batch),
     Accept(Box<Entry>, Box<Finding>),
     State(Box<Entry>, String),
     Fix(Box<Entry>),
@@ -73,6 +74,14 @@ pub enum Request {
     SwitchRole(Option<String>),
     Undo(Option<i64>),
     Restore(Box<Action>, Digest),
+}
+
+/// The items for a decision that can trust only whole ones.
+#[derive(Clone)]
+pub struct Batch {
+    pub whole: Vec<Entry>,
+    /// These have parts left out.
+    pub in_part: Vec<Entry>,
 }
 
 impl Request {
@@ -102,6 +111,8 @@ impl Request {
 pub struct Prepared {
     pub request: Request,
     pub plans: Vec<Plan>,
+    /// The queue item that each plan decides on, if the plans are about such.
+    pub items: Vec<Entry>,
     /// Names that are left out, with the reason.
     pub skipped: Vec<(String, String)>,
     /// What each approval would trust.
@@ -127,4 +138,15 @@ pub struct Dialog {
     pub consent: Consent,
     pub input: Input,
     pub pager: Pager,
+    /// Keys that come before the dialog has been on screen cannot agree to it.
+    pub was_drawn: bool,
+}
+
+impl Dialog {
+    /// The one item that it is about, if that has changed since.
+    pub fn outdated_item(&self, listing: &Listing) -> Option<&Entry> {
+        let entry = self.prepared.request.entry()?;
+        let now = listing.entry(&entry.id).map(Version::of);
+        (now != Some(Version::of(entry))).then_some(entry)
+    }
 }

@@ -16,15 +16,37 @@ use crate::tui::doc::diff::{self, Arrangement, Spot};
 use crate::tui::doc::{Doc, Text};
 use crate::tui::theme::Theme;
 
+/// A queue item, with everything that makes its diff what it is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Version {
+    pub id: String,
+    pub name: String,
+    digest: Option<Digest>,
+    trusted: Option<Digest>,
+    is_on_disk: bool,
+    /// What a proposal would replace, where that is not simply what it started from.
+    replaces: Option<Digest>,
+}
+
+impl Version {
+    pub fn of(entry: &Entry) -> Version {
+        let offer = entry.offer.as_ref();
+        Version {
+            id: entry.id.clone(),
+            name: entry.name().into(),
+            digest: entry.digest(),
+            trusted: entry.trusted,
+            is_on_disk: entry.on_disk().is_some(),
+            replaces: offer
+                .filter(|offer| offer.is_merged || offer.proposal.is_removal())
+                .and_then(|offer| offer.on_disk),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Subject {
-    /// A queue item, with everything that makes its diff what it is.
-    Item {
-        id: String,
-        digest: Option<Digest>,
-        on_disk: Option<Digest>,
-        trusted: Option<Digest>,
-    },
+    Item(Version),
     /// A decision, compared with a marked version or else with what came before it.
     Decision {
         id: i64,
@@ -34,18 +56,11 @@ pub enum Subject {
 }
 
 impl Subject {
-    pub fn of(entry: &Entry) -> Subject {
-        Subject::Item {
-            id: entry.id.clone(),
-            digest: entry.digest(),
-            on_disk: entry.on_disk(),
-            trusted: entry.trusted,
-        }
-    }
-
     fn is_same_thing(&self, other: &Subject) -> bool {
-        matches!((self, other), (Subject::Item { id, .. }, Subject::Item { id: other, .. }) if id == other)
-            || self == other
+        match (self, other) {
+            (Subject::Item(one), Subject::Item(other)) => one.id == other.id,
+            _ => self == other,
+        }
     }
 }
 
@@ -53,6 +68,8 @@ impl Subject {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ReviewKey {
     pub subject: Subject,
+    /// With its state, since a write there can fail a comparison that is under way.
+    pub on_disk: Option<Digest>,
     pub last_decision: i64,
     /// Some findings depend on other skills.
     pub finding_ids: Vec<String>,
@@ -144,12 +161,19 @@ pub struct Review {
 }
 
 impl Review {
+    /// Of the queue item whose diff this is.
+    pub fn version(&self) -> Option<&Version> {
+        match &self.compared.as_ref()?.subject {
+            Subject::Item(version) => Some(version),
+            Subject::Decision { .. } => None,
+        }
+    }
+
     pub fn show(&mut self, compared: Compared, theme: &Theme) {
         let before = self.compared.as_ref().map(|shown| &shown.subject);
         if !before.is_some_and(|before| before.is_same_thing(&compared.subject)) {
             self.pager = Pager::default();
         }
-        // Hunks are picked by number, which means nothing in another diff.
         if before != Some(&compared.subject) {
             self.arrangement = Arrangement {
                 is_side_by_side: self.arrangement.is_side_by_side,

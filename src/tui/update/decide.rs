@@ -11,8 +11,8 @@ use crate::snapshot;
 use crate::tui::actions::Action;
 use crate::tui::doc::diff::Spot;
 use crate::tui::event::Effect;
-use crate::tui::state::modal::{Modal, Purpose, Request};
-use crate::tui::state::review::Subject;
+use crate::tui::state::modal::{Batch, Modal, Purpose, Request};
+use crate::tui::state::review::Version;
 use crate::tui::state::{App, Pane, Tab};
 
 pub fn act(app: &mut App, action: Action) -> Option<Effect> {
@@ -20,17 +20,26 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
         .listing
         .queue()
         .into_iter()
-        .filter(|entry| app.tab == Tab::Queue && app.marked.contains(&entry.id))
+        .filter(|entry| app.tab == Tab::Queue && app.picks.is_marked(entry))
         .cloned()
         .collect();
     let request = match action {
-        Action::Approve if !marked.is_empty() => Request::ApproveAll(marked),
+        Action::Approve if !marked.is_empty() => {
+            let with_choices = |entry| (choices(app, &entry), entry);
+            Request::ApproveAll(marked.into_iter().map(with_choices).collect())
+        }
         Action::Reject if !marked.is_empty() => Request::RejectAll(marked),
-        Action::Approve => Request::Approve(Box::new(app.entry()?.clone()), choices(app)),
-        Action::Reject => Request::Reject(Box::new(app.entry()?.clone())),
-        Action::SaveNote => Request::Note(Box::new(app.entry()?.clone())),
+        Action::Approve => {
+            let entry = as_shown(app)?;
+            let choices = choices(app, &entry);
+            Request::Approve(Box::new(entry), choices)
+        }
+        Action::Reject => Request::Reject(Box::new(as_shown(app)?)),
+        Action::SaveNote => Request::Note(Box::new(as_shown(app)?)),
         Action::ApproveInto => {
-            ask_for_root(app, app.entry()?.clone(), choices(app));
+            let entry = as_shown(app)?;
+            let choices = choices(app, &entry);
+            ask_for_root(app, entry, choices);
             return None;
         }
         Action::Baseline | Action::Adopt | Action::AdoptLock if !app.is_complete() => {
@@ -71,27 +80,34 @@ pub fn ask(app: &mut App, request: Request) -> Effect {
     Effect::Prepare(request, app.listing.clone())
 }
 
-/// What was left out of the diff on screen, if that is the selected item's diff.
-fn choices(app: &App) -> Choices {
-    let is_current = app.tab == Tab::Queue
-        && app.review.compared.as_ref().map(|shown| &shown.subject)
-            == app.entry().map(Subject::of).as_ref();
+/// The selected item, unless the screen still shows an older version of it.
+fn as_shown(app: &mut App) -> Option<Entry> {
+    let entry = app.entry()?.clone();
+    if app.version_shown(&entry) == Version::of(&entry) {
+        return Some(entry);
+    }
+    let notice = format!("{} has just changed; look at it again.", entry.name());
+    app.say(notice, Tone::Alarm);
+    None
+}
+
+fn choices(app: &App, entry: &Entry) -> Choices {
     Choices {
-        omitted: if is_current {
-            app.review.arrangement.omitted.clone()
-        } else {
-            Default::default()
-        },
+        omitted: app.picks.left_out_of(&Version::of(entry)),
         into: None,
     }
 }
 
-fn in_view(app: &App, marked: Vec<Entry>) -> Vec<Entry> {
-    match app.tab {
+fn in_view(app: &App, marked: Vec<Entry>) -> Batch {
+    let entries = match app.tab {
         _ if !marked.is_empty() => marked,
         Tab::Catalog => app.browser.shown(&app.listing).cloned().collect(),
         _ => app.listing.entries.clone(),
-    }
+    };
+    let (whole, in_part) = entries
+        .into_iter()
+        .partition(|entry| choices(app, entry).omitted.is_empty());
+    Batch { whole, in_part }
 }
 
 /// The finding under the cursor, with a hint if there is none.

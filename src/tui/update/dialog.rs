@@ -7,9 +7,9 @@ use tui_input::backend::crossterm::EventHandler;
 
 use super::dispatch;
 use super::{decide, modal};
-use crate::review::admission;
 use crate::review::change::Tone;
-use crate::store::records::Kind;
+use crate::review::{Plan, admission};
+use crate::store::records::{self, Kind};
 use crate::text::human;
 use crate::tui::actions::Action;
 use crate::tui::doc::{Doc, Paragraph, Text};
@@ -17,7 +17,6 @@ use crate::tui::event::Effect;
 use crate::tui::state::App;
 use crate::tui::state::modal::{Consent, Dialog, Modal, Prepared, Request};
 use crate::tui::state::pager::Pager;
-use crate::tui::state::review::Subject;
 
 pub fn open(app: &mut App, prepared: Prepared) -> Vec<Effect> {
     let Some(Modal::Waiting(typed_ahead)) = app.modal.take() else {
@@ -47,14 +46,16 @@ pub fn open(app: &mut App, prepared: Prepared) -> Vec<Effect> {
         _ => Consent::Yes,
     };
     let pager = Pager::of(describe(app, &prepared));
-    app.modal = Some(Modal::Dialog(Box::new(Dialog {
+    let mut dialog = Dialog {
         title,
         prepared,
         consent,
         input: Input::default(),
         pager,
-    })));
-    withdraw_if_stale(app);
+        was_drawn: false,
+    };
+    withdraw_if_outdated(app, &mut dialog);
+    app.modal = Some(Modal::Dialog(Box::new(dialog)));
     // A reason may be typed ahead. Consent may not, to a dialog that nobody has seen.
     let is_text = |key: &KeyEvent| {
         matches!(
@@ -67,6 +68,16 @@ pub fn open(app: &mut App, prepared: Prepared) -> Vec<Effect> {
         .into_iter()
         .filter(|key| is_text(key) && takes_reason)
         .flat_map(|key| modal::on_key(app, key))
+        .collect()
+}
+
+/// One sentence, and for an approval in part another that says what is written.
+fn gist_of(plan: &Plan) -> String {
+    let mut effects = plan.actions().flat_map(|action| &action.effects);
+    let is_in_part = effects.any(|effect| matches!(effect, records::Effect::InPart));
+    let consequences = plan.consequences.iter().take(1 + usize::from(is_in_part));
+    consequences
+        .filter_map(|consequence| consequence.split_inclusive(". ").next())
         .collect()
 }
 
@@ -88,9 +99,7 @@ fn describe(app: &App, prepared: &Prepared) -> Doc {
             }
         };
         if is_bulk {
-            let consequence = plan.consequences.first().map_or("", |first| {
-                first.split_inclusive(". ").next().unwrap_or_default()
-            });
+            let consequence = gist_of(plan);
             doc.paragraph(Paragraph::hanging(
                 Text::of("• ", theme.muted),
                 Text::of(name, Style::new().bold()).and(&format!("  {consequence}"), theme.muted),
@@ -119,6 +128,11 @@ fn describe(app: &App, prepared: &Prepared) -> Doc {
                 .map(|warning| Text::of(&about(warning), style)),
         );
         if let Some(change) = prepared.changes.get(index) {
+            let item = prepared.items.get(index);
+            if item.is_some_and(|entry| app.picks.is_outdated(entry)) {
+                let notice = "It changed after you left parts out, so this approves all of it.";
+                warn.push(Text::of(&about(notice), theme.danger));
+            }
             let unread = app.seen.unread(change);
             let notice = format!(
                 "{} of {} not read: {}.",
@@ -173,25 +187,17 @@ fn describe(app: &App, prepared: &Prepared) -> Doc {
 }
 
 /// The dialog stays up, or the rest of a half-typed reason would run as commands.
-pub fn withdraw_if_stale(app: &mut App) {
-    let Some(Modal::Dialog(dialog)) = &mut app.modal else {
+fn withdraw_if_outdated(app: &App, dialog: &mut Dialog) {
+    let Some(entry) = dialog.outdated_item(&app.listing) else {
         return;
     };
-    let Some(entry) = dialog.prepared.request.entry() else {
-        return;
-    };
-    if app.listing.entry(&entry.id).map(Subject::of) != Some(Subject::of(entry)) {
-        let mut doc = Doc::default();
-        doc.line(Text::of(
-            &format!(
-                "{} changed while this dialog was open, so nothing was decided.",
-                entry.name()
-            ),
-            app.theme.warning,
-        ));
-        doc.line(Text::plain("Close this to see it as it is now."));
-        (dialog.consent, dialog.pager) = (Consent::Withdrawn, Pager::of(doc));
-    }
+    let mut doc = Doc::default();
+    doc.line(Text::of(
+        &format!("{} has changed, so nothing was decided.", entry.name()),
+        app.theme.warning,
+    ));
+    doc.line(Text::plain("Close this to see it as it is now."));
+    (dialog.consent, dialog.pager) = (Consent::Withdrawn, Pager::of(doc));
 }
 
 pub fn on_key(app: &mut App, mut dialog: Box<Dialog>, key: KeyEvent) -> Option<Effect> {
@@ -205,7 +211,15 @@ pub fn on_key(app: &mut App, mut dialog: Box<Dialog>, key: KeyEvent) -> Option<E
         (Consent::Password(word), KeyCode::Enter) => *word == typed,
         _ => false,
     };
-    if is_agreed {
+    if is_agreed && dialog.was_drawn {
+        withdraw_if_outdated(app, &mut dialog);
+        if dialog.consent == Consent::Withdrawn {
+            app.modal = Some(Modal::Dialog(dialog));
+            return None;
+        }
+        let items = dialog.prepared.items.iter();
+        app.picks
+            .start_deciding(items.map(|entry| entry.id.clone()).collect());
         app.modal = Some(Modal::Waiting(Vec::new()));
         let reason = if matches!(dialog.consent, Consent::Reason { .. }) {
             typed

@@ -17,16 +17,20 @@ mod seek;
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::layout::Rect;
 
+use super::actions::Action;
 use super::event::{Effect, Event};
 use super::layout::{self, Areas};
 use super::state::browser::FileKey;
 use super::state::modal::Modal;
-use super::state::review::{ReviewKey, Subject};
+use super::state::review::{ReviewKey, Subject, Version};
 use super::state::{App, Pane, Tab};
 use super::{Ending, view};
+use crate::catalog::Entry;
 
 pub fn update(app: &mut App, event: Event) -> Vec<Effect> {
+    let is_blind = layout::is_too_small(app);
     let mut effects = match event {
+        Event::Input(Input::Mouse(_) | Input::Paste(_)) if is_blind => Vec::new(),
         Event::Input(Input::Key(key)) if key.kind != KeyEventKind::Release => on_key(app, key),
         Event::Input(Input::Mouse(click)) => mouse::on_mouse(app, click),
         // Pasted text goes into a text field or nowhere; it never acts as keys.
@@ -38,6 +42,8 @@ pub fn update(app: &mut App, event: Event) -> Vec<Effect> {
         Event::Input(_) => Vec::new(),
         result => results::take_in(app, result),
     };
+    results::show_watch_error(app);
+    pick::show_left_out(app);
     effects.extend(request_content(app));
     fit(app);
     effects
@@ -47,16 +53,30 @@ fn on_key(app: &mut App, key: KeyEvent) -> Vec<Effect> {
     match (key.code, key.modifiers) {
         (KeyCode::Char('c'), KeyModifiers::CONTROL) => return vec![Effect::End(Ending::Quit)],
         (KeyCode::Char('z'), KeyModifiers::CONTROL) => return vec![Effect::Suspend],
-        _ => app.message = None,
+        _ if layout::is_too_small(app) => return on_key_while_too_small(app, key),
+        _ => {}
     }
+    // News that came meanwhile stays, to be read once the way is clear.
     if app.modal.is_some() {
         return modal::on_key(app, key);
     }
+    app.message = None;
     app.keymap
         .action(key)
         .and_then(|action| dispatch::act(app, action))
         .into_iter()
         .collect()
+}
+
+/// Nothing is on screen, so a key can only leave.
+fn on_key_while_too_small(app: &mut App, key: KeyEvent) -> Vec<Effect> {
+    if app.keymap.action(key) == Some(Action::Quit) {
+        return vec![Effect::End(Ending::Quit)];
+    }
+    if key.code == KeyCode::Esc && matches!(app.modal, Some(Modal::Dialog(_))) {
+        app.modal = None;
+    }
+    Vec::new()
 }
 
 /// Asks for whatever the selection needs and has not been asked for yet.
@@ -101,8 +121,10 @@ fn request_content(app: &mut App) -> Option<Effect> {
         .entry()
         .into_iter()
         .flat_map(|entry| &entry.report.findings);
+    let version = app.entry().map(Version::of);
     let key = ReviewKey {
-        subject: app.entry().map(Subject::of).or_else(of_decision)?,
+        subject: version.map(Subject::Item).or_else(of_decision)?,
+        on_disk: app.entry().and_then(Entry::on_disk),
         last_decision: app.listing.ledger.last_id(),
         finding_ids: findings.map(|finding| finding.id.clone()).collect(),
         is_light,
@@ -182,10 +204,14 @@ fn fit(app: &mut App) {
 
 /// Called only for a state that is drawn, so that what was skipped past does not count as seen.
 pub fn note_seen(app: &mut App) {
-    let areas = Areas::of(app);
-    if app.modal.is_some() {
+    let is_drawn = !layout::is_too_small(app);
+    if let Some(Modal::Dialog(dialog)) = &mut app.modal {
+        dialog.was_drawn = is_drawn;
+    }
+    if app.modal.is_some() || !is_drawn {
         return;
     }
+    let areas = Areas::of(app);
     if app.tab == Tab::Queue && areas.inside(Pane::Diff).is_some() {
         app.review.note_seen(&mut app.seen);
     }

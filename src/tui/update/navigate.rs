@@ -186,7 +186,7 @@ pub fn back(app: &mut App) {
             app.browser.filter.clear();
             app.browser.arrange(&app.listing);
         }
-        Tab::Queue if !app.marked.is_empty() => app.marked.clear(),
+        Tab::Queue if app.picks.marks() > 0 => app.picks.clear_marks(),
         Tab::Budget if !app.spending.marked.is_empty() => app.spending.marked.clear(),
         Tab::History if app.history_base.is_some() => app.history_base = None,
         Tab::History if app.history_of.is_some() => show_history(app, None),

@@ -1,36 +1,33 @@
 //! Marking items, and leaving hunks out of an approval.
 
+use std::collections::BTreeSet;
+
 use super::navigate::toggle;
+use crate::catalog::Entry;
 use crate::review::change::Tone;
 use crate::review::history;
+use crate::text::human;
 use crate::tui::doc::diff::Spot;
+use crate::tui::state::picks::Dropped;
 use crate::tui::state::scroll::Motion;
 use crate::tui::state::{App, Pane, Tab};
 
 pub fn pick(app: &mut App, wants_all: bool) {
     match (app.tab, app.focus) {
+        (Tab::Queue, _) if wants_all && app.picks.marks() > 0 => app.picks.clear_marks(),
         (Tab::Queue, _) if wants_all => {
-            let waiting = app
-                .listing
-                .entries
-                .iter()
-                .filter(|entry| entry.status.awaits_decision());
-            app.marked = if app.marked.is_empty() {
-                waiting.map(|entry| entry.id.clone()).collect()
-            } else {
-                Default::default()
-            };
+            for entry in &app.listing.clone().entries {
+                toggle_mark(app, entry);
+            }
         }
         (Tab::Queue, Pane::List) => {
-            app.queue
-                .key()
-                .map(String::from)
-                .into_iter()
-                .for_each(|id| toggle(&mut app.marked, id));
+            if let Some(entry) = app.entry().cloned() {
+                toggle_mark(app, &entry);
+            }
             app.queue.apply(Motion::By(1));
         }
         (Tab::Queue, _) => {
-            let Some(file) = app.review.file() else {
+            let Some((file, version)) = app.review.file().zip(app.review.version()) else {
                 return app.say(
                     "Move to a hunk, or to a file's heading, to leave it out.",
                     Tone::Notice,
@@ -49,8 +46,7 @@ pub fn pick(app: &mut App, wants_all: bool) {
                 _ => None,
             };
             let omission = (file.path.clone(), hunk);
-            toggle(&mut app.review.arrangement.omitted, omission);
-            app.review.rebuild(&app.theme);
+            app.picks.toggle_left_out(version.clone(), omission);
         }
         (Tab::History, _) => {
             let version = app
@@ -74,5 +70,36 @@ pub fn pick(app: &mut App, wants_all: bool) {
             app.spending.skills.apply(Motion::By(1));
         }
         (Tab::Catalog, _) => app.browser.body.slide(Motion::Pages(1)),
+    }
+    drop_outdated(app);
+}
+
+fn toggle_mark(app: &mut App, entry: &Entry) {
+    if entry.status.awaits_decision() {
+        app.picks.toggle_mark(app.version_shown(entry));
+    }
+}
+
+/// Must follow every change to the listing.
+pub fn drop_outdated(app: &mut App) {
+    let Dropped { marks, left_out } = app.picks.keep_current(&app.listing);
+    let loss = match (marks.is_empty(), left_out.is_empty()) {
+        (true, true) => return,
+        (false, true) => "no longer marked",
+        (true, false) => "nothing is left out now",
+        (false, false) => "marks and picks are dropped",
+    };
+    let names: BTreeSet<&String> = marks.iter().chain(&left_out).collect();
+    let names = human::some_of(names, 2);
+    app.say(format!("{names} changed: {loss}."), Tone::Alarm);
+}
+
+/// The diff draws what the picks say, and keeps none of its own.
+pub fn show_left_out(app: &mut App) {
+    let version = app.review.version();
+    let left_out = version.map_or_else(BTreeSet::new, |shown| app.picks.left_out_of(shown));
+    if app.review.arrangement.omitted != left_out {
+        app.review.arrangement.omitted = left_out;
+        app.review.rebuild(&app.theme);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{dialog, pages};
+use super::{dialog, pages, pick};
 use crate::catalog::Entry;
 use crate::error::{Code, Error, Result};
 use crate::review::change::Tone;
@@ -17,6 +17,7 @@ use crate::tui::state::modal::Modal;
 use crate::tui::state::pager::Pager;
 use crate::tui::state::scroll::Motion;
 use crate::tui::state::{App, Pane, Progress, Survey, Tab, checks};
+use crate::tui::theme::Theme;
 
 pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
     match event {
@@ -72,9 +73,9 @@ pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
             app.awaited = Some(id);
             select_awaited(app);
         }
-        Event::Surveyed(Err(error)) | Event::Prepared(Err(error)) | Event::Edited(Err(error)) => {
-            fail(app, &error)
-        }
+        Event::Prepared(Err(error)) | Event::Edited(Err(error)) => fail(app, &error),
+        Event::Surveyed(Err(error)) => app.watch_error = Some(error),
+        Event::Background { is_light } => app.theme = Theme::new(is_light, app.theme.depth),
         Event::Input(_) => {}
     }
     Vec::new()
@@ -84,12 +85,20 @@ fn fail(app: &mut App, error: &Error) {
     app.modal = Some(pages::failure(error, &app.theme));
 }
 
+/// Nobody asked for this page, so it waits until nothing else is in front.
+pub fn show_watch_error(app: &mut App) {
+    if let Some(error) = app.watch_error.take_if(|_| app.modal.is_none()) {
+        fail(app, &error);
+    }
+}
+
 fn take_reread(app: &mut App, entries: Vec<Entry>) {
     for entry in entries {
         if let Some(index) = app.listing.index_of(&entry.id) {
             Arc::make_mut(&mut app.listing).entries[index] = entry;
         }
     }
+    pick::drop_outdated(app);
 }
 
 fn take_survey(app: &mut App, mut survey: Survey) -> Vec<Effect> {
@@ -129,7 +138,7 @@ fn take_survey(app: &mut App, mut survey: Survey) -> Vec<Effect> {
             .entry(id)
             .is_some_and(|entry| entry.status.awaits_decision())
     };
-    app.marked.retain(is_waiting);
+    pick::drop_outdated(app);
     app.arrivals.retain(is_waiting);
     app.browser.arrange(&listing);
     let row = |index: usize| Row {
@@ -150,7 +159,6 @@ fn take_survey(app: &mut App, mut survey: Survey) -> Vec<Effect> {
         preview.entry = entry.clone();
         describe_preview(app);
     }
-    dialog::withdraw_if_stale(app);
     effects
 }
 
@@ -258,7 +266,10 @@ fn report_applied(
     results: &[(String, Result<Applied>)],
     skipped: &[(String, String)],
 ) {
-    app.modal = None;
+    let was_bulk = app.picks.marks() > 0;
+    let succeeded = results.iter().map(|(_, result)| result.is_ok());
+    app.picks.finish_deciding(succeeded);
+    (app.modal, app.message) = (None, None);
     if app.tab != Tab::Catalog {
         (app.focus, app.is_zoomed) = (Pane::List, false);
     }
@@ -266,7 +277,7 @@ fn report_applied(
     let undo = app.keymap.key(Action::Undo).to_owned();
     match results {
         [(_, Err(error))] if skipped.is_empty() => fail(app, error),
-        [(_, Ok(applied))] if applied.remarks.is_empty() && app.marked.is_empty() => {
+        [(_, Ok(applied))] if applied.remarks.is_empty() && !was_bulk => {
             let rest = if skipped.is_empty() {
                 String::new()
             } else {
@@ -284,6 +295,5 @@ fn report_applied(
         }
         _ => app.modal = Some(pages::outcomes(results, skipped, &app.theme)),
     }
-    app.marked.clear();
     app.spending.marked.clear();
 }

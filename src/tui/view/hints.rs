@@ -10,7 +10,7 @@ pub fn of(app: &App) -> Vec<(Action, &'static str)> {
     use Action::*;
     let status = app.entry().map(|entry| entry.status);
     let decisions = match status {
-        _ if app.tab == Tab::Queue && !app.marked.is_empty() => {
+        _ if app.tab == Tab::Queue && app.picks.marks() > 0 => {
             vec![(Approve, "approve marked"), (Reject, "reject marked")]
         }
         _ if app.authoring.is_some() && app.tab == Tab::Catalog => Vec::new(),

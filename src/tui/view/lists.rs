@@ -17,6 +17,7 @@ use crate::tui::doc::Text;
 use crate::tui::layout::Areas;
 use crate::tui::state::browser::CatalogRow;
 use crate::tui::state::list::List;
+use crate::tui::state::review::Version;
 use crate::tui::state::{App, Pane, Tab};
 
 /// From this width a row has room for the description.
@@ -213,7 +214,7 @@ pub fn queue(app: &App, areas: &Areas, area: Rect, buffer: &mut Buffer) {
         app.queue.scroll.cursor + 1,
         app.queue.rows.len()
     );
-    let remark = match (app.marked.len(), app.elsewhere) {
+    let remark = match (app.picks.marks(), app.elsewhere) {
         (0, 0) => Text::default(),
         (0, elsewhere) => Text::of(&format!("{elsewhere} elsewhere"), theme.muted),
         (marked, _) => Text::of(&format!("{marked} marked"), theme.accent),
@@ -234,7 +235,9 @@ pub fn queue(app: &App, areas: &Areas, area: Rect, buffer: &mut Buffer) {
         &app.queue,
         |index| {
             let entry = &app.listing.entries[*index];
+            let left_out = app.picks.left_out_of(&Version::of(entry)).len();
             let what = match &entry.offer {
+                _ if left_out > 0 => format!("{} left out", human::count(left_out, "part")),
                 _ if entry.is_rejected_but_live() => "rejected, still live".into(),
                 Some(offer) if !offer.conflicts.is_empty() => "in conflict".into(),
                 Some(offer) => format!("from {}", width::truncate(&offer.proposal.by, 12)),
@@ -246,7 +249,7 @@ pub fn queue(app: &App, areas: &Areas, area: Rect, buffer: &mut Buffer) {
                 .map(|at| format!(" · {}", human::ago(at, sys::now())))
                 .unwrap_or_default();
             let mark = Text::of(
-                if app.marked.contains(&entry.id) {
+                if app.picks.is_marked(entry) {
                     "■ "
                 } else {
                     ""

@@ -16,13 +16,13 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Widget};
 
+use super::actions::Action;
 use super::doc::Text;
 use super::doc::wrap::Row;
 use super::layout::{self, Areas};
+use super::state::modal::Modal;
 use super::state::scroll::Scroll;
 use super::state::{App, Pane, Tab};
-
-const MIN_SIZE: (u16, u16) = (30, 8);
 
 pub fn draw(app: &App, frame: &mut Frame) {
     let screen = frame.area();
@@ -31,8 +31,13 @@ pub fn draw(app: &App, frame: &mut Frame) {
         return;
     }
     let buffer = frame.buffer_mut();
-    if screen.width < MIN_SIZE.0 || screen.height < MIN_SIZE.1 {
-        return put(buffer, screen, 0, &Text::plain("Too small; q quits"));
+    if layout::is_too_small(app) {
+        let notice = format!("Too small; {} quits", app.keymap.key(Action::Quit));
+        put(buffer, screen, 0, &Text::plain(&notice));
+        if matches!(app.modal, Some(Modal::Dialog(_))) {
+            put(buffer, screen, 1, &Text::plain("esc closes the dialog"));
+        }
+        return;
     }
     let areas = Areas::of(app);
     bars::draw(app, &areas, buffer);

@@ -40,12 +40,7 @@ pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) -> Option<Position> {
     let modal = app.modal.as_ref()?;
     let controls = control_rows(modal);
     match modal {
-        Modal::Waiting(_) => put(
-            buffer,
-            areas.footer,
-            0,
-            &Text::of(" Working…", app.theme.muted),
-        ),
+        Modal::Waiting(_) => footer(areas, buffer, &Text::of(" Working…", app.theme.muted)),
         Modal::Page { title, pager } => drop(page(
             app,
             buffer,
@@ -56,9 +51,21 @@ pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) -> Option<Position> {
         )),
         Modal::Hits { query, list } => hits(app, buffer, query, list),
         Modal::Prompt(prompt) => return Some(self::prompt(app, areas, buffer, prompt)),
-        Modal::Dialog(dialog) => return self::dialog(app, buffer, dialog, controls),
+        Modal::Dialog(dialog) => {
+            let cursor = self::dialog(app, buffer, dialog, controls);
+            if dialog.outdated_item(&app.listing).is_some() {
+                let notice = " It changed while this dialog was open, so nothing can be decided.";
+                footer(areas, buffer, &Text::of(notice, app.theme.danger));
+            }
+            return cursor;
+        }
     }
     None
+}
+
+fn footer(areas: &Areas, buffer: &mut Buffer, text: &Text) {
+    Clear.render(areas.footer, buffer);
+    put(buffer, areas.footer, 0, text);
 }
 
 /// An empty box with its hints. Returns the room for text.

@@ -59,8 +59,8 @@ fn change_of(
 ) -> Result<(String, Change)> {
     let gone = || Code::Stale.because("it is no longer listed");
     match subject {
-        Subject::Item { id, .. } => {
-            let entry = listing.entry(id).ok_or_else(gone)?;
+        Subject::Item(version) => {
+            let entry = listing.entry(&version.id).ok_or_else(gone)?;
             let standing = match entry.status {
                 Status::Changed if workspace.since.is_none() => "changed since it was trusted",
                 Status::Proposed if entry.on_disk().is_some() => "proposed update",

@@ -1,6 +1,6 @@
 //! Runs effects off the UI thread.
 
-mod compare;
+pub mod compare;
 mod open;
 mod prepare;
 mod survey;
@@ -157,7 +157,7 @@ impl Workers {
     }
 }
 
-fn decide(workspace: &Workspace, job: Effect) -> Option<Event> {
+pub fn decide(workspace: &Workspace, job: Effect) -> Option<Event> {
     Some(match job {
         Effect::Search(query, pattern, listing) => Event::Searched(
             query,

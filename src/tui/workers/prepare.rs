@@ -7,20 +7,22 @@ use crate::error::{Code, Result};
 use crate::review::change::Change;
 use crate::review::decide::{self, Choices};
 use crate::review::{Listing, Plan, admission, annotate, author, curate, roles, undo};
-use crate::tui::state::modal::{Prepared, Request};
+use crate::tui::state::modal::{Batch, Prepared, Request};
 
 pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Result<Prepared> {
     let ledger = &listing.ledger;
     let mut prepared = Prepared {
         request: request.clone(),
         plans: Vec::new(),
+        items: Vec::new(),
         skipped: Vec::new(),
         changes: Vec::new(),
         admission: Vec::new(),
     };
     let plan = match &request {
         Request::Approve(entry, choices) => {
-            let plan = approve(workspace, listing, entry, choices, &mut prepared.changes)?;
+            let (plan, change) = approve(workspace, listing, entry, choices)?;
+            prepared.changes.push(change);
             let is_newcomer =
                 matches!(entry.status, Status::New | Status::Proposed) && entry.trusted.is_none();
             if is_newcomer && choices.into.is_none() {
@@ -28,26 +30,21 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
             }
             plan
         }
-        Request::ApproveAll(entries) | Request::RejectAll(entries) => {
+        Request::ApproveAll(items) => {
+            for (choices, entry) in items {
+                let planned = approve_in_bulk(workspace, listing, entry, choices);
+                let planned = planned.map(|(plan, change)| {
+                    prepared.changes.push(change);
+                    plan
+                });
+                add_or_skip(&mut prepared, entry, planned);
+            }
+            return Ok(prepared);
+        }
+        Request::RejectAll(entries) => {
             for entry in entries {
-                let planned = match (&request, decide::why_not_in_bulk(entry)) {
-                    (Request::RejectAll(_), _) => {
-                        decide::reject(workspace, ledger, entry).map_err(|error| error.message)
-                    }
-                    (_, Some(reason)) => Err(reason),
-                    (_, None) => approve(
-                        workspace,
-                        listing,
-                        entry,
-                        &Choices::default(),
-                        &mut prepared.changes,
-                    )
-                    .map_err(|error| error.message),
-                };
-                match planned {
-                    Ok(plan) => prepared.plans.push(plan),
-                    Err(reason) => prepared.skipped.push((entry.name().into(), reason)),
-                }
+                let planned = decide::reject(workspace, ledger, entry);
+                add_or_skip(&mut prepared, entry, planned.map_err(|error| error.message));
             }
             return Ok(prepared);
         }
@@ -69,9 +66,11 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         Request::SwitchRole(name) => {
             roles::switch(workspace, ledger, &listing.entries, name.as_deref())?
         }
-        Request::Baseline(entries) => decide::baseline(ledger, entries),
-        Request::Adopt(entries) => decide::adopt(ledger, entries),
-        Request::AdoptLock(entries) => decide::adopt_lock(workspace, ledger, entries),
+        Request::Baseline(batch) => trust_whole(batch, |entries| decide::baseline(ledger, entries)),
+        Request::Adopt(batch) => trust_whole(batch, |entries| decide::adopt(ledger, entries)),
+        Request::AdoptLock(batch) => trust_whole(batch, |entries| {
+            decide::adopt_lock(workspace, ledger, entries)
+        }),
         Request::Accept(entry, finding) => annotate::accept(ledger, entry, &[finding])?,
         Request::State(entry, path) => annotate::set_state(
             workspace,
@@ -110,6 +109,10 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         }
     };
     plan.check_is_possible_in(workspace)?;
+    // A repair leaves its item waiting.
+    if !matches!(request, Request::Fix(_)) {
+        prepared.items.extend(request.entry().cloned());
+    }
     prepared.skipped.clone_from(&plan.skipped);
     prepared
         .plans
@@ -117,14 +120,54 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
     Ok(prepared)
 }
 
+fn add_or_skip(prepared: &mut Prepared, entry: &Entry, planned: Result<Plan, String>) {
+    match planned {
+        Ok(plan) => {
+            prepared.plans.push(plan);
+            prepared.items.push(entry.clone());
+        }
+        Err(reason) => prepared.skipped.push((entry.name().into(), reason)),
+    }
+}
+
 fn approve(
     workspace: &Workspace,
     listing: &Listing,
     entry: &Entry,
     choices: &Choices,
-    changes: &mut Vec<Arc<Change>>,
-) -> Result<Plan> {
+) -> Result<(Plan, Arc<Change>)> {
     let plan = decide::approve(workspace, &listing.ledger, entry, choices)?;
-    changes.push(Arc::new(Change::of(workspace, entry)?));
-    Ok(plan)
+    Ok((plan, Arc::new(Change::of(workspace, entry)?)))
+}
+
+/// The error is why the item is skipped.
+fn approve_in_bulk(
+    workspace: &Workspace,
+    listing: &Listing,
+    entry: &Entry,
+    choices: &Choices,
+) -> Result<(Plan, Arc<Change>), String> {
+    if let Some(reason) = decide::why_not_in_bulk(entry) {
+        return Err(reason);
+    }
+    let (plan, change) =
+        approve(workspace, listing, entry, choices).map_err(|error| error.message)?;
+    plan.check_is_possible_in(workspace)
+        .map_err(|error| error.message)?;
+    match plan.password {
+        Some(_) => Err("it is dangerous without what you left out".into()),
+        None => Ok((plan, change)),
+    }
+}
+
+/// Skips each item with parts left out that `trust` would have taken whole.
+fn trust_whole(batch: &Batch, trust: impl Fn(&[Entry]) -> Plan) -> Plan {
+    let mut plan = trust(&batch.whole);
+    for entry in &batch.in_part {
+        if !trust(std::slice::from_ref(entry)).is_empty() {
+            let reason = "you left parts of it out, and this trusts only whole skills";
+            plan.skipped.push((entry.name().into(), reason.into()));
+        }
+    }
+    plan
 }
