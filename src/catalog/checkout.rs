@@ -2,7 +2,7 @@
 //! that was trusted last may be another branch's.
 
 use super::{Entry, Workspace};
-use crate::snapshot::{self, Digest, File, Hash, Keep, Snapshot};
+use crate::snapshot::{self, Digest, File, Hash, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::Action;
 use crate::sys::git::{self, Checkout, TreeFile};
@@ -23,7 +23,7 @@ impl Entry {
             return;
         };
         let stored = |(digest, _): &(Digest, _)| {
-            let snapshot = workspace.store.snapshot(*digest, Keep::Scannable).ok()?;
+            let snapshot = workspace.store.snapshot(*digest).ok()?;
             Some((*digest, snapshot.without(&self.state).own_part()))
         };
         let history = History {

@@ -217,6 +217,14 @@ impl Entry {
         self.summary.digest
     }
 
+    /// Like `digest`, but unchanged by writes to state that raise no alarm.
+    pub fn digest_without_state(&self) -> Option<Digest> {
+        match &self.summary.reviewed {
+            Some(reviewed) if self.summary.alarming_state.is_empty() => Some(reviewed.digest),
+            _ => self.digest(),
+        }
+    }
+
     /// The digest of what is on disk at its place.
     pub fn on_disk(&self) -> Option<Digest> {
         match &self.offer {

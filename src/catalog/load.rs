@@ -13,7 +13,7 @@ use crate::clients::Scope;
 use crate::error::{Code, Result};
 use crate::scan::Report;
 use crate::skill::Skill;
-use crate::snapshot::{self, Keep, Links, Snapshot};
+use crate::snapshot::{self, Links, Snapshot};
 use crate::store::{Cache, Ledger};
 use crate::sys::names;
 
@@ -25,9 +25,9 @@ pub enum Depth {
 }
 
 /// The installed folder at `path`, if there is one.
-pub fn read_if_present(path: &Path, keep: Keep) -> Option<Snapshot> {
+pub fn read_if_present(path: &Path) -> Option<Snapshot> {
     path.is_dir()
-        .then(|| snapshot::read(path, Links::ReadThrough, keep))
+        .then(|| snapshot::read(path, Links::ReadThrough))
 }
 
 impl Workspace {
@@ -97,11 +97,9 @@ impl Workspace {
         let snapshot = match (&entry.offer, entry.status, entry.digest()) {
             (Some(offer), ..) => return Ok(offer.result.clone()),
             (_, _, None) => Snapshot::default(),
-            (_, Status::Missing | Status::Disabled, Some(digest)) => {
-                self.store.snapshot(digest, Keep::Scannable)?
-            }
+            (_, Status::Missing | Status::Disabled, Some(digest)) => self.store.snapshot(digest)?,
             (_, Status::Config, _) => configs::read(entry.path()),
-            _ => snapshot::read(entry.path(), Links::ReadThrough, Keep::Scannable),
+            _ => snapshot::read(entry.path(), Links::ReadThrough),
         };
         let is_same = entry.digest().is_none_or(|own| own == snapshot.digest());
         if is_same || self.has_only_new_state(entry.reviewed_on_disk(), &snapshot, &entry.site) {
@@ -123,7 +121,7 @@ pub fn entry(
     depth: Depth,
 ) -> Entry {
     let site = &found.site;
-    let snapshot = snapshot::read(&site.place.path, Links::ReadThrough, Keep::Scannable);
+    let snapshot = snapshot::read(&site.place.path, Links::ReadThrough);
     let identity = lineage::identify(workspace, ledger, &site.place.path);
     let lineage = ledger.lineage(&identity.lineage);
     let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();

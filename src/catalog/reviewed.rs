@@ -12,7 +12,7 @@ use crate::snapshot::{self, Digest, Snapshot};
 pub struct Reviewed {
     pub state: Vec<String>,
     /// Of everything but the state.
-    digest: Digest,
+    pub(super) digest: Digest,
     /// The ids of the high findings.
     alarms: BTreeSet<String>,
 }

@@ -7,7 +7,7 @@ use super::discover::Site;
 use super::{Reading, Workspace};
 use crate::scan::Severity;
 use crate::skill;
-use crate::snapshot::{self, Keep, Snapshot, archive};
+use crate::snapshot::{self, Snapshot, archive};
 use crate::store::Lineage;
 
 /// Notes in `reading` which trusted version the rest equals, and which state is alarming.
@@ -20,7 +20,7 @@ pub fn weigh(
 ) {
     let summary = Arc::make_mut(&mut reading.summary);
     let rest = snapshot.without(&lineage.state).digest();
-    let stored = |digest| workspace.store.snapshot(digest, Keep::Scannable).ok();
+    let stored = |digest| workspace.store.snapshot(digest).ok();
     let same = lineage
         .trusted
         .iter()

@@ -8,7 +8,7 @@ use super::discover::Site;
 use super::{Catalog, Depth, Entry, Reading, Status, Summary, Workspace, lineage, moved};
 use crate::clients::Scope;
 use crate::scan::Finding;
-use crate::snapshot::{Digest, Keep};
+use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Identity, Level, Place};
 use crate::sys::git::Checkout;
@@ -205,7 +205,7 @@ fn from_store(
     status: Status,
 ) -> Entry {
     let site = Site::at(workspace, place.clone());
-    let reading = match workspace.store.snapshot(digest, Keep::Scannable) {
+    let reading = match workspace.store.snapshot(digest) {
         Ok(snapshot) => workspace.summarise(&snapshot, &site, Depth::Digest),
         Err(error) => Reading::from(Summary {
             name: ledger.lineage(lineage).name.clone(),

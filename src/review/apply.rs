@@ -8,7 +8,7 @@ use super::{history, modes, recover};
 use crate::catalog::discover::Site;
 use crate::catalog::{Workspace, read_if_present};
 use crate::error::{Code, Result};
-use crate::snapshot::{self, Keep, Snapshot};
+use crate::snapshot::{self, Snapshot};
 use crate::store::records::{Action, Decision, Effect, Journal, Kind, Via};
 use crate::store::{Ledger, Outcome, Writer};
 use crate::sys::git::Checkout;
@@ -111,7 +111,7 @@ fn check_nothing_intervened(plan: &Plan, ledger: &Ledger) -> Result<()> {
 /// What is at a step's place, if that is still what was reviewed.
 fn read_as_reviewed(workspace: &Workspace, step: &Step) -> Result<Option<Snapshot>> {
     let place = &step.action.place;
-    let live = read_if_present(&place.path, Keep::Scannable);
+    let live = read_if_present(&place.path);
     let has_only_new_state = |live: &Snapshot| {
         let site = Site::at(workspace, place.clone());
         workspace.has_only_new_state(step.reviewed.as_ref(), live, &site)
@@ -283,7 +283,7 @@ fn commit(
         for (step, action) in steps.iter().zip(&mut decision.actions) {
             let Some(write) = &step.write else { continue };
             // A mount point stays behind as an empty folder.
-            let result = read_if_present(&action.place.path, Keep::Scannable)
+            let result = read_if_present(&action.place.path)
                 .filter(|_| !matches!(write.content, Content::Removed));
             verify(workspace, write, action, result.as_ref())?;
             let stored = result.map(|result| store(writer, &result, &write.state));
@@ -347,10 +347,7 @@ fn verify(
     let Content::Version(digest) = &write.content else {
         return Ok(());
     };
-    let wanted = workspace
-        .store
-        .snapshot(*digest, Keep::Scannable)?
-        .without(&write.state);
+    let wanted = workspace.store.snapshot(*digest)?.without(&write.state);
     let found = result
         .map(|result| result.without(&write.state))
         .unwrap_or_default();

@@ -14,7 +14,7 @@ use crate::error::{Code, Error, Result};
 use crate::scan::Severity;
 use crate::skill::Skill;
 use crate::snapshot::diff::{self, Omission};
-use crate::snapshot::{Digest, Keep, Snapshot, merge};
+use crate::snapshot::{Digest, Snapshot, merge};
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Level, Place};
 use crate::sys::{fs, names};
@@ -233,7 +233,7 @@ pub(super) fn install(
             workspace.env.shorten(&place.root)
         )));
     }
-    let live = read_if_present(&place.path, Keep::Scannable);
+    let live = read_if_present(&place.path);
     // A draft that started from a folder without a SKILL.md has taken its files in.
     let base = entry.offer.as_ref().and_then(|offer| offer.proposal.base);
     if base.is_none() || base != live.as_ref().map(Snapshot::digest) {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::scan::{Category, Finding, Report, Severity};
 use crate::skill::Skill;
 use crate::snapshot::diff::{self, FileChange};
-use crate::snapshot::{self, Digest, Keep, Snapshot};
+use crate::snapshot::{self, Digest, Snapshot};
 use crate::text::human;
 
 /// Smaller skills are read whole anyway.
@@ -52,7 +52,7 @@ impl Change {
             .offer
             .as_ref()
             .filter(|offer| offer.is_disk_trusted)
-            .and_then(|_| crate::catalog::read_if_present(entry.path(), Keep::Scannable));
+            .and_then(|_| crate::catalog::read_if_present(entry.path()));
         let trusted_disk = trusted_disk.filter(|disk| {
             Some(disk.digest()) == entry.on_disk()
                 || workspace.has_only_new_state(entry.reviewed_on_disk(), disk, &entry.site)
@@ -60,7 +60,7 @@ impl Change {
         let is_fresh_install = entry.offer.is_some() && entry.on_disk().is_none();
         let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {
             (Some(disk), _) => disk,
-            (None, Some(digest)) => workspace.store.snapshot(digest, Keep::Scannable)?,
+            (None, Some(digest)) => workspace.store.snapshot(digest)?,
             (None, None) => Snapshot::default(),
         };
         let new = if entry.status == Status::Missing {
@@ -110,7 +110,7 @@ impl Change {
     ) -> Result<Change> {
         let stored = |digest: Option<Digest>| {
             digest.map_or(Ok(Snapshot::default()), |digest| {
-                workspace.store.snapshot(digest, Keep::Scannable)
+                workspace.store.snapshot(digest)
             })
         };
         let (old, new) = (stored(old)?, stored(new)?);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::proposals::{self, Draft, Origin, Receipt};
 use crate::catalog::{Entry, Workspace, read_if_present};
 use crate::error::{Code, Doing, Result};
-use crate::snapshot::{self, Hash, Keep, Links, Snapshot};
+use crate::snapshot::{self, Hash, Links, Snapshot};
 use crate::store::records::{Place, Proposal};
 use crate::store::{Ledger, Outcome, Writer};
 use crate::sys::{fs, names};
@@ -42,7 +42,7 @@ fn read(folder: &Path) -> Result<Snapshot> {
     if !folder.is_dir() {
         return Ok(Snapshot::default());
     }
-    let snapshot = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
+    let snapshot = snapshot::read(folder, Links::NeverFollow);
     match snapshot.gap() {
         Some(gap) => Err(Code::BadSource.because(format!("in {}, {gap}", folder.display()))),
         None => Ok(snapshot),
@@ -128,7 +128,7 @@ fn starting_point<'l>(
     ledger: &'l Ledger,
     place: &Place,
 ) -> Result<(Snapshot, Option<&'l Proposal>)> {
-    let live = read_if_present(&place.path, Keep::Scannable).unwrap_or_default();
+    let live = read_if_present(&place.path).unwrap_or_default();
     let latest = ledger.latest_proposal_at(&place.path);
     // After a rejection an agent mends one file, and takes the others for written.
     let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
@@ -137,10 +137,7 @@ fn starting_point<'l>(
         outcome => live.entries().is_empty() && !outcome.is_approval(),
     });
     match thread {
-        Some(thread) => Ok((
-            workspace.store.snapshot(thread.digest, Keep::Scannable)?,
-            Some(thread),
-        )),
+        Some(thread) => Ok((workspace.store.snapshot(thread.digest)?, Some(thread))),
         None => Ok((live.own_part(), None)),
     }
 }
@@ -157,7 +154,7 @@ fn mistaken_category(
     let Some(outer) = ledger.open_proposals().find(is_above) else {
         return Ok(None);
     };
-    let whole = workspace.store.snapshot(outer.digest, Keep::Scannable)?;
+    let whole = workspace.store.snapshot(outer.digest)?;
     let prefix = names::to_text(
         place
             .path

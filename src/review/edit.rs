@@ -4,7 +4,7 @@ use super::proposals::{self, Draft, Origin, Receipt};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Doing, Result};
 use crate::skill::Skill;
-use crate::snapshot::{self, Keep, Links};
+use crate::snapshot::{self, Links};
 use crate::store::Outcome;
 use crate::sys::{editor, names};
 
@@ -84,7 +84,7 @@ pub fn edit(
     }
     let ended = editor::edit(&workspace.env, &folder.join(names::to_path(&file)), line);
 
-    let mut entries = snapshot::read(&folder, Links::NeverFollow, Keep::Scannable)
+    let mut entries = snapshot::read(&folder, Links::NeverFollow)
         .entries()
         .clone();
     // Editors leave backups beside the file, and those are no part of the proposal.

@@ -7,7 +7,7 @@ use super::drafts;
 use crate::catalog::{Workspace, read_if_present};
 use crate::error::{Code, Doing, Result};
 use crate::skill::Skill;
-use crate::snapshot::{Digest, Keep, Snapshot};
+use crate::snapshot::{Digest, Snapshot};
 use crate::store::records::{Action, Effect};
 use crate::store::{Ledger, Outcome, Store, Surplus};
 use crate::sys::{fs, names, transfer};
@@ -205,7 +205,7 @@ pub fn unknown_folders(store: &Store, ledger: &Ledger) -> Result<Vec<Unknown>> {
     };
     let describe = |name: String| {
         let path = store.kept("").join(names::to_path(&name));
-        let found = read_if_present(&path, Keep::Scannable).filter(Snapshot::has_main_file);
+        let found = read_if_present(&path).filter(Snapshot::has_main_file);
         Unknown {
             skill: found.map(|found| Skill::parse(&found).name("a skill")),
             bytes: fs::tree_size(&path),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::catalog::Workspace;
 use crate::error::{Code, Doing, Result};
-use crate::snapshot::{self, Keep, Links};
+use crate::snapshot::{self, Links};
 use crate::store::Writer;
 use crate::store::records::{Journal, Link, Move, Stage};
 use crate::sys::platform::{self, symlink};
@@ -167,7 +167,7 @@ impl Journalled<'_> {
         if !folder.is_dir() {
             return Ok(true);
         }
-        let found = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
+        let found = snapshot::read(folder, Links::NeverFollow);
         let mut is_stored = found.gap().is_none() && found.surroundings.by_products.is_empty();
         for (_, file) in found.files() {
             is_stored &= self.writer.has_file(file)?;

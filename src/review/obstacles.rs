@@ -6,7 +6,7 @@ use crate::catalog::discover::Site;
 use crate::catalog::{Workspace, read_if_present};
 use crate::clients::{self, Scope};
 use crate::error::{Code, Result};
-use crate::snapshot::{self, Keep, Snapshot};
+use crate::snapshot::{self, Snapshot};
 use crate::sources;
 use crate::store::records::Place;
 use crate::sys::git::{self, Checkout};
@@ -54,7 +54,7 @@ pub fn against_moving(workspace: &Workspace, folder: &Path) -> Option<String> {
 
 /// Why the folder would not work at another path as it does here.
 pub fn against_relocating(folder: &Path) -> Option<String> {
-    let live = read_if_present(folder, Keep::Scannable)?;
+    let live = read_if_present(folder)?;
     if !live.surroundings.destinations.is_empty() {
         return Some("its links out of the folder would lead elsewhere".into());
     }

@@ -7,7 +7,7 @@ use super::proposals::Draft;
 use crate::catalog::discover::Site;
 use crate::catalog::{Entry, Reviewed, Workspace, read_if_present};
 use crate::error::{Code, Result};
-use crate::snapshot::{Digest, Keep, Snapshot};
+use crate::snapshot::{Digest, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::{Action, Effect, Identity, Kind, Link, RoleChange};
 
@@ -164,7 +164,7 @@ impl Step {
     /// Ties the step to what is at its place now, which no entry may stand for.
     pub fn on_disk_now(mut self, workspace: &Workspace, state: &[String]) -> Step {
         let site = Site::at(workspace, self.action.place.clone());
-        let live = read_if_present(&site.place.path, Keep::Scannable);
+        let live = read_if_present(&site.place.path);
         self.action.before = live.as_ref().map(Snapshot::digest);
         self.reviewed = live.and_then(|live| workspace.reviewed(&live, &site, state));
         self.needs_same_disk = true;

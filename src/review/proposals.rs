@@ -9,7 +9,7 @@ use crate::catalog::discover::{self, Site};
 use crate::catalog::{Depth, Entry, Offer, Status, Workspace, lineage, read_if_present};
 use crate::error::{Code, Result};
 use crate::skill::{self, Skill};
-use crate::snapshot::{Digest, Keep, Snapshot, merge};
+use crate::snapshot::{Digest, Snapshot, merge};
 use crate::sources::{Candidate, Source};
 use crate::store::records::{Place, Proposal};
 use crate::store::{Ledger, Writer};
@@ -45,8 +45,7 @@ pub enum Receipt {
 
 impl Draft {
     pub fn new(place: Place, snapshot: Snapshot, origin: &Origin) -> Draft {
-        let base =
-            read_if_present(&place.path, Keep::Scannable).filter(|live| !live.entries().is_empty());
+        let base = read_if_present(&place.path).filter(|live| !live.entries().is_empty());
         let proposal = Proposal {
             id: 0,
             name: Skill::parse(&snapshot).name(&names::file_name(&place.route)),
@@ -113,7 +112,7 @@ pub fn drafts(
     let mut drafts: BTreeMap<PathBuf, Draft> = BTreeMap::new();
     for candidate in source.read()? {
         let place = place_for(&root.path, &sites, &candidate)?;
-        let live = read_if_present(&place.path, Keep::Scannable);
+        let live = read_if_present(&place.path);
         let identity = lineage::identify(workspace, &ledger, &place.path);
         let state = &ledger.lineage(&identity.lineage).state;
         let rest = live.as_ref().map(|live| live.without(state));
@@ -186,8 +185,7 @@ fn place_for(root: &Path, sites: &[Arc<Site>], candidate: &Candidate) -> Result<
             .find(|site| site.folder_names().contains(folder))
     };
     let declares_the_same = |site: &&Arc<Site>| {
-        read_if_present(&site.place.path, Keep::Scannable).map(|live| Skill::parse(&live).name(""))
-            == declared
+        read_if_present(&site.place.path).map(|live| Skill::parse(&live).name("")) == declared
     };
     let route = root.join(names::to_path(&name));
     let existing = sites
@@ -244,10 +242,10 @@ pub fn entry(
     let stored = |digest: Digest| {
         workspace
             .store
-            .snapshot(digest, Keep::Scannable)
+            .snapshot(digest)
             .map(|snapshot| snapshot.without(&lineage.state))
     };
-    let live = read_if_present(&proposal.place.path, Keep::Scannable);
+    let live = read_if_present(&proposal.place.path);
     let on_disk = live.as_ref().map(Snapshot::digest);
     let site = Site::at(workspace, proposal.place.clone());
     let reviewed_on_disk =

@@ -9,7 +9,7 @@ use super::plan::{Content, Plan, Step, Write};
 use crate::catalog::{Entry, Status, Workspace, discover, read_if_present};
 use crate::error::Result;
 use crate::skill::Skill;
-use crate::snapshot::{Digest, Keep};
+use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Link};
 use crate::sys::fs;
@@ -79,7 +79,7 @@ fn same_but_for_state(
         return Vec::new();
     }
     let rest = |digest: Digest| {
-        let stored = workspace.store.snapshot(digest, Keep::Scannable).ok()?;
+        let stored = workspace.store.snapshot(digest).ok()?;
         Some(stored.without(&entry.state).digest())
     };
     let wanted = rest(version);
@@ -95,11 +95,8 @@ pub(super) fn restoration(
     entry: &Entry,
     trusted: Digest,
 ) -> Result<Write> {
-    let version = workspace
-        .store
-        .snapshot(trusted, Keep::Scannable)?
-        .without(&entry.state);
-    if let Some(live) = read_if_present(entry.path(), Keep::Scannable) {
+    let version = workspace.store.snapshot(trusted)?.without(&entry.state);
+    if let Some(live) = read_if_present(entry.path()) {
         obstacles::check_links(&live, &version, true)?;
     }
     let kept = if entry.path().exists() {
@@ -212,7 +209,7 @@ pub(super) fn removal_among(
 
 fn put_back(workspace: &Workspace, plan: &mut Plan, entry: &Entry, trusted: Digest) -> Result<()> {
     let place = &entry.site.place;
-    let leftover = read_if_present(&place.path, Keep::Scannable);
+    let leftover = read_if_present(&place.path);
     let is_intact = leftover
         .as_ref()
         .is_some_and(|folder| Skill::parse(folder).unreadable.is_none());

@@ -5,7 +5,7 @@ use super::proposals::{Draft, Origin};
 use super::{obstacles, reject};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
-use crate::snapshot::{Digest, Keep};
+use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Action, Effect, Kind};
 
@@ -76,10 +76,7 @@ pub(super) fn offer(
         reason,
         source: "the history".into(),
     };
-    let snapshot = workspace
-        .store
-        .snapshot(version, Keep::Scannable)?
-        .own_part();
+    let snapshot = workspace.store.snapshot(version)?.own_part();
     if let Some(gap) = snapshot.gap() {
         return Err(Code::Refused.because(format!(
             "that version was not stored whole, because {gap}; its folder is under {}",

@@ -9,7 +9,7 @@ use super::plan::{Content, Write};
 use super::swap::Swap;
 use crate::catalog::{Workspace, moved};
 use crate::error::{Doing, Result};
-use crate::snapshot::{self, Digest, File, Keep, Links, Snapshot};
+use crate::snapshot::{self, Digest, File, Links, Snapshot};
 use crate::store::records::{Action, Move, Stage, Written};
 use crate::store::{STAGE_PREFIX, Writer};
 use crate::sys::transfer::Unlocked;
@@ -137,7 +137,7 @@ impl<'a> Staging<'a> {
         write: &Write,
     ) -> Result<()> {
         let folder = write.from.as_ref().unwrap_or(&action.place.path);
-        let stored = self.workspace.store.snapshot(version, Keep::Scannable)?;
+        let stored = self.workspace.store.snapshot(version)?;
         let wanted = stored.without(&write.state).own_part();
         let live = self.read_noting_bytecode(folder);
         let source = match &write.content {
@@ -193,7 +193,7 @@ impl<'a> Staging<'a> {
         if !folder.is_dir() {
             return Snapshot::default();
         }
-        let found = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
+        let found = snapshot::read(folder, Links::NeverFollow);
         let by_products = found.surroundings.by_products.iter();
         let bytecode = by_products.filter(|path| path.ends_with(".pyc"));
         (self.bytecode).extend(bytecode.map(|path| folder.join(names::to_path(path))));

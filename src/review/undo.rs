@@ -9,7 +9,7 @@ use super::{garbage, obstacles, restore};
 use crate::catalog::discover::Site;
 use crate::catalog::{Workspace, moved, read_if_present};
 use crate::error::{Code, Error, Result};
-use crate::snapshot::{self, Keep, Snapshot};
+use crate::snapshot::{self, Snapshot};
 use crate::store::records::{Action, Decision, Effect, Kind, Written};
 use crate::store::{Ledger, STAGE_PREFIX};
 use crate::sys::fs;
@@ -87,7 +87,7 @@ fn would_cost_later_work(workspace: &Workspace, ledger: &Ledger, action: &Action
     let Some(after) = action.after else {
         return !fs::holds_no_file(&action.place.path);
     };
-    let Some(live) = read_if_present(&action.place.path, Keep::Scannable) else {
+    let Some(live) = read_if_present(&action.place.path) else {
         return true;
     };
     let only_moved = written.moved_from.is_some() || action.effects.contains(&Effect::Expect);
@@ -95,7 +95,7 @@ fn would_cost_later_work(workspace: &Workspace, ledger: &Ledger, action: &Action
         return false;
     }
     let state = &ledger.lineage(&action.identity.lineage).state;
-    let left = workspace.store.snapshot(after, Keep::Scannable);
+    let left = workspace.store.snapshot(after);
     !left.is_ok_and(|left| left.without(state).digest() == live.without(state).digest())
 }
 
@@ -194,7 +194,7 @@ impl Reversal<'_> {
         plan.say(format!(
             "Puts {shown} back as it was before, so agents load that version again."
         ));
-        let stored = |digest| workspace.store.snapshot(digest, Keep::Scannable).ok();
+        let stored = |digest| workspace.store.snapshot(digest).ok();
         let version = action.before.and_then(stored);
         let warning = obstacles::checkout_warning(workspace, &action.place.path, version.as_ref());
         plan.warnings.extend(warning);
@@ -208,7 +208,7 @@ impl Reversal<'_> {
         let (workspace, folder) = (self.workspace, &self.action.place.path);
         let shown = workspace.env.shorten(folder);
         (plan.warnings).extend(obstacles::checkout_warning(workspace, folder, None));
-        let live = read_if_present(folder, Keep::Scannable).unwrap_or_default();
+        let live = read_if_present(folder).unwrap_or_default();
         let mut by_products = live.surroundings.by_products.iter();
         let has_later_work = self.state().iter().any(|path| live.has(path))
             || by_products.any(|path| snapshot::base_name(path) == ".git");

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{
-    Entries, Entry, File, Hash, Keep, MAX_BYTES, MAX_FILES, MAX_SCANNED_BYTES, Snapshot,
-    Surroundings, credentials, links,
+    Entries, Entry, File, Hash, MAX_BYTES, MAX_FILES, MAX_SCANNED_BYTES, Snapshot, Surroundings,
+    credentials, links,
 };
 use crate::sys::{fs, names, platform};
 
@@ -21,17 +21,16 @@ pub enum Links {
     NeverFollow,
 }
 
-pub fn read(folder: &Path, links: Links, keep: Keep) -> Snapshot {
-    read_within(folder, links, keep, (MAX_FILES, MAX_BYTES))
+pub fn read(folder: &Path, links: Links) -> Snapshot {
+    read_within(folder, links, (MAX_FILES, MAX_BYTES))
 }
 
-fn read_within(folder: &Path, links: Links, keep: Keep, limits: (usize, u64)) -> Snapshot {
+fn read_within(folder: &Path, links: Links, limits: (usize, u64)) -> Snapshot {
     let top = fs::real_path(folder);
     let mut reader = Reader {
         visited: HashSet::from([top.clone()]),
         top,
         links,
-        keep,
         max_files: limits.0,
         bytes_left: limits.1,
         entries: Entries::new(),
@@ -47,7 +46,6 @@ fn read_within(folder: &Path, links: Links, keep: Keep, limits: (usize, u64)) ->
 struct Reader {
     top: PathBuf,
     links: Links,
-    keep: Keep,
     max_files: usize,
     bytes_left: u64,
     visited: HashSet<PathBuf>,
@@ -227,9 +225,11 @@ impl Reader {
             return Err(io::Error::other("past the size limit"));
         };
         self.bytes_left = left;
-        let content = handle.take(metadata.len());
+        let mut content = handle.take(metadata.len());
         if metadata.len() <= MAX_SCANNED_BYTES {
-            return File::read(content, metadata.len(), executable, self.keep);
+            let mut bytes = Vec::with_capacity(metadata.len() as usize);
+            content.read_to_end(&mut bytes)?;
+            return Ok(File::new(bytes, executable));
         }
         let (hash, size) = fs::copy_and_hash(content, io::sink())?;
         Ok(File::at(on_disk, Hash(hash), size, executable))
@@ -269,7 +269,7 @@ mod tests {
         }
 
         fn read(&self, links: Links) -> Snapshot {
-            read(&self.0.path().join("skill"), links, Keep::Scannable)
+            read(&self.0.path().join("skill"), links)
         }
 
         fn paths(&self) -> Vec<String> {
@@ -338,7 +338,7 @@ mod tests {
         let fixture = Fixture::new();
         let folder = fixture.0.path().join("skill");
         fixture.write("skill/a", b"12345");
-        let within = |limits| read_within(&folder, Links::ReadThrough, Keep::All, limits).gap();
+        let within = |limits| read_within(&folder, Links::ReadThrough, limits).gap();
         assert_eq!(within((2, 9)), None);
         assert!(within((1, 9)).unwrap().contains("more than 1 files"));
         assert!(within((2, 8)).unwrap().contains("larger than"));

@@ -117,7 +117,7 @@ fn from_folder(top: &Path) -> Result<Vec<Candidate>, String> {
             .flatten()
             .any(is_main);
         if is_skill {
-            let snapshot = snapshot::read(folder, Links::NeverFollow, Keep::Scannable);
+            let snapshot = snapshot::read(folder, Links::NeverFollow);
             let left_out = snapshot.surroundings.by_products.clone();
             let folder_name = Some(names::file_name(&fs::real_path(folder)));
             candidates.push(checked(Candidate {

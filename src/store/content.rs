@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Store, Writer};
 use crate::error::{Code, Doing, Error, Result};
-use crate::snapshot::{Digest, Entries, Entry, File, Hash, Keep, MAX_SCANNED_BYTES, Snapshot};
+use crate::snapshot::{Digest, Entries, Entry, File, Hash, MAX_SCANNED_BYTES, Snapshot};
 use crate::sys::fs;
 
 #[derive(Serialize, Deserialize)]
@@ -42,13 +42,13 @@ fn damaged(digest: Digest) -> Error {
 
 impl Store {
     /// A stored snapshot, checked against its digest.
-    pub fn snapshot(&self, digest: Digest, _: Keep) -> Result<Snapshot> {
+    pub fn snapshot(&self, digest: Digest) -> Result<Snapshot> {
         self.read(|connection| load(self, connection, digest))?
             .ok_or_else(|| damaged(digest))
     }
 
     pub fn has_dropped(&self, digest: Digest) -> bool {
-        let stored = self.snapshot(digest, Keep::Scannable);
+        let stored = self.snapshot(digest);
         stored.is_err_and(|error| error.code == Code::NotFound)
     }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::tree::{Blob, Node, Tree};
-use crate::snapshot::{self, Entries, Entry, File, Keep, Links, Snapshot, credentials, links};
+use crate::snapshot::{self, Entries, Entry, File, Links, Snapshot, credentials, links};
 use crate::sys::{fs, git, names};
 
 pub fn snapshot(tree: &Tree, folder: &Path) -> io::Result<Snapshot> {
@@ -115,8 +115,7 @@ impl Outline<'_> {
                 self.entries.entry(path.clone()).or_default().file = Some(file);
             }
         }
-        let installed =
-            LazyCell::new(|| snapshot::read(self.top, Links::ReadThrough, Keep::Scannable));
+        let installed = LazyCell::new(|| snapshot::read(self.top, Links::ReadThrough));
         for path in &self.outside {
             let file = (installed.entries().get(path)).and_then(|entry| entry.file.clone());
             self.entries.entry(path.clone()).or_default().file = file;

@@ -13,7 +13,7 @@ use crate::catalog::{Entry, Since, Status, Workspace, lineage};
 use crate::error::{Code, Doing, Result};
 use crate::scan::{Category, Finding, Report};
 use crate::skill;
-use crate::snapshot::{File, Keep, Snapshot};
+use crate::snapshot::{File, Snapshot};
 use crate::store::records::{Action, Decision, Effect, Kind, Level, Place, Via};
 use crate::store::{Ledger, Store};
 use crate::sys::git::{self, Checkout};
@@ -160,9 +160,7 @@ pub fn only_news(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Result
         let earlier = match (entry.status, entry.trusted) {
             (Status::Baseline, _) => continue,
             (Status::Config, _) => config_report_at(view, since, entry.path()),
-            (_, Some(digest)) => {
-                Some(view.scan(&view.store.snapshot(digest, Keep::Scannable)?, &entry.site))
-            }
+            (_, Some(digest)) => Some(view.scan(&view.store.snapshot(digest)?, &entry.site)),
             (_, None) => None,
         };
         if let Some(earlier) = earlier {

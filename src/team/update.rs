@@ -7,7 +7,7 @@ use super::lock::{self, Acceptance, Approval, Fingerprint, Links, Lock, Locked, 
 use super::unshared::Unshared;
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Doing, Result};
-use crate::snapshot::{Digest, Hash, Keep};
+use crate::snapshot::{Digest, Hash};
 use crate::store::Ledger;
 use crate::store::records::{Effect, Level};
 use crate::sys::git::{self, Checkout};
@@ -278,7 +278,7 @@ fn locked(
     key: &str,
     trusted: Digest,
 ) -> Result<Locked> {
-    let snapshot = lock::covered(key, &workspace.store.snapshot(trusted, Keep::Scannable)?);
+    let snapshot = lock::covered(key, &workspace.store.snapshot(trusted)?);
     let report = workspace.scan(&snapshot, &entry.site);
     let reasons = &ledger.lineage(&entry.identity.lineage).accepted;
     let accepted = report.findings.iter().filter_map(|finding| {

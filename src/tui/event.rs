@@ -28,6 +28,8 @@ pub enum Event {
     /// Skills that were just saved, ahead of the survey that weighs them against all the others.
     Reread(Vec<Entry>),
     Elsewhere(usize),
+    /// A decision is waiting for another process to leave the store.
+    StoreLocked(String),
     Advised(Answer),
     /// The latest of some saves, and whether it is only what was there at the start.
     Saved(Box<Save>, bool),

@@ -124,15 +124,20 @@ impl Screen {
     }
 
     /// `remarks` are shown until the first key.
-    pub fn run(&mut self, workspace: Workspace, job: Job, remarks: &[String]) -> Result<Ending> {
+    pub fn run(
+        &mut self,
+        mut workspace: Workspace,
+        job: Job,
+        remarks: &[String],
+    ) -> Result<Ending> {
         self.runs += 1;
-        let workspace = Arc::new(workspace);
         let (sender, run) = (self.sender.clone(), self.runs);
-        let workers = Workers::start(
-            workspace.clone(),
-            job,
-            Arc::new(move |event| drop(sender.send(Message::Work(run, Box::new(event))))),
-        );
+        let report: workers::Report =
+            Arc::new(move |event| drop(sender.send(Message::Work(run, Box::new(event)))));
+        let report_wait = report.clone();
+        (workspace.store).on_wait(move |notice| report_wait(Event::StoreLocked(notice.into())));
+        let workspace = Arc::new(workspace);
+        let workers = Workers::start(workspace.clone(), job, report);
         let size = on_terminal(self.terminal.size())?;
         let mut app = App::new(
             workspace.clone(),

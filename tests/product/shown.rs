@@ -112,3 +112,57 @@ fn a_watcher_error_waits_until_the_dialog_is_closed() {
     terminal.press("cause").sees("(optional): because");
     terminal.press(ESCAPE).sees("That failed");
 }
+
+#[test]
+fn a_write_to_state_keeps_picks_and_marks() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.root.join("tally/SKILL.md");
+    let log = sandbox.root.join("tally/run.log");
+    write(&file, steps("One", "Five"));
+    write(&log, "one\n");
+    sandbox.approve("tally");
+    sandbox.run("state tally run.log --yes");
+    write(&file, steps("Wanted", "Refused"));
+    let mut terminal = Terminal::open(&sandbox, "");
+    terminal.sees("watching").press("2").sees("+ Refused.");
+    terminal.press("}} ").sees("✗ + Refused.");
+    terminal.press("*").sees("1 marked");
+    write(&log, "one\ntwo\n");
+    add_skill(&sandbox.root, "zebra");
+    terminal.sees("+ zebra").sees("1 marked");
+    terminal.press("a").sees("Leaves out 1 change");
+    terminal.press("y").loses("Leaves out").loses("+ Refused.");
+    assert_eq!(read(file), steps("Wanted", "Five"));
+    assert_eq!(read(log), "one\ntwo\n");
+}
+
+#[test]
+fn a_decision_that_waits_for_the_store_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.approved_skill("alpha");
+    let mut terminal = with_a_new_skill(&sandbox);
+    terminal.press("a").sees("y approve");
+    let lock = std::fs::File::open(sandbox.store().join("lock")).unwrap();
+    lock.lock().unwrap();
+    terminal.press("y").sees("Waiting for another skillvet");
+    lock.unlock().unwrap();
+    terminal.sees("Done: ").loses("Waiting for");
+}
+
+#[test]
+fn a_root_that_is_gone_is_mentioned_and_can_be_forgotten() {
+    let sandbox = Sandbox::new();
+    let team = sandbox.top.join("home/team");
+    let config = sandbox.store().join("config.toml");
+    write(config, "roots = ['~/team', '~/typo']");
+    add_skill(&team, "tally");
+    sandbox.approve("tally");
+    std::fs::remove_dir_all(team).unwrap();
+    let mut terminal = Terminal::open(&sandbox, "");
+    terminal.sees("watching").press("!").sees("~/typo");
+    terminal.press(ESCAPE).loses("~/typo");
+    terminal.press("2").sees("? ~/team").press("a");
+    terminal.sees("No longer expects 1 skill").press("y");
+    terminal.sees("Done: ").loses("? ~/team");
+    assert_eq!(sandbox.statuses(), "");
+}

@@ -12,7 +12,7 @@ use crate::error::{Code, Result};
 use crate::gate::{Client, is_agents_own};
 use crate::review::drafts::{self, Standing};
 use crate::review::find;
-use crate::snapshot::{self, Entry, File, Hash, Keep, Snapshot};
+use crate::snapshot::{self, Entry, File, Hash, Snapshot};
 use crate::store::records::Place;
 use crate::sys::{Env, fs, names};
 
@@ -148,7 +148,7 @@ pub fn propose(
 /// For `gate.create = "ask"`. Nothing is staged: what lands is queued as `new`.
 pub fn ask_first(workspace: &Workspace, held: &[Held]) -> Verdict {
     let prompt = |one: &Held| {
-        let live = read_if_present(&one.place.path, Keep::Scannable).unwrap_or_default();
+        let live = read_if_present(&one.place.path).unwrap_or_default();
         let result = one.applied_to(&workspace.env, &live)?;
         let report = workspace.scan(&result, &Site::at(workspace, one.place.clone()));
         Ok(super::question::for_a_prompt(

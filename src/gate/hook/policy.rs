@@ -13,7 +13,6 @@ use crate::clients::{self, Root, Scope};
 use crate::config::{Config, OnCreate};
 use crate::error::{Error, Result};
 use crate::gate::Client;
-use crate::snapshot::Keep;
 use crate::store::Ledger;
 use crate::store::records::Place;
 use crate::sys::Env;
@@ -192,10 +191,7 @@ impl Gate {
             .open_proposals()
             .filter(|open| found.root.holds(&open.place.route))
         {
-            let has_main = workspace
-                .store
-                .snapshot(open.digest, Keep::Scannable)?
-                .has_main_file();
+            let has_main = workspace.store.snapshot(open.digest)?.has_main_file();
             under_way.push((open.place.clone(), has_main));
         }
         let Some(mut skill) = found.new_skill(&under_way) else {

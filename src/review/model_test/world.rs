@@ -13,7 +13,7 @@ use crate::review::decide::{self, Choices};
 use crate::review::garbage::{self, Request, Retain};
 use crate::review::proposals::{self, Origin};
 use crate::review::{self, Listing, Plan, annotate, curate, roles, undo};
-use crate::snapshot::{Keep, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::sources::Source;
 use crate::store::records::Via;
 use crate::sys::{Env, fs};
@@ -272,7 +272,7 @@ impl World {
         let skill = World::skill(&listing);
         assert_eq!(skill.map(|skill| skill.status), model.status());
 
-        let on_disk = read_if_present(&self.folder(), Keep::Scannable);
+        let on_disk = read_if_present(&self.folder());
         let kept_work = work_in(&store.kept(""));
         assert!(self.removed_work.is_subset(&kept_work));
         if model.disabled.is_some() {
@@ -282,7 +282,7 @@ impl World {
             assert_eq!(work_in(&self.folder()), model.work);
         }
 
-        let stored = |digest| version_in(&store.snapshot(digest, Keep::Scannable).ok()?);
+        let stored = |digest| version_in(&store.snapshot(digest).ok()?);
         if let Some(skill) = skill {
             let trusted = &listing.ledger.lineage(&skill.identity.lineage).trusted;
             let trusted: Option<BTreeSet<_>> = trusted.iter().map(|one| stored(one.0)).collect();

@@ -34,7 +34,7 @@ impl Version {
         Version {
             id: entry.id.clone(),
             name: entry.name().into(),
-            digest: entry.digest(),
+            digest: entry.digest_without_state(),
             trusted: entry.trusted,
             is_on_disk: entry.on_disk().is_some(),
             replaces: offer

@@ -40,6 +40,7 @@ pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
         }
         Event::Measured(listing, budgets) => app.spending.take_in(listing, budgets),
         Event::Advised(answer) => super::opinion::take_in(app, answer),
+        Event::StoreLocked(notice) => app.say(notice, Tone::Notice),
         Event::Elsewhere(count) => app.elsewhere = count,
         Event::Opened(key, _) if app.browser.requested.as_ref() != Some(&key) => {}
         Event::Opened(_, Ok((preview, doc))) => show_preview(app, *preview, doc),

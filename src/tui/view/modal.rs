@@ -40,7 +40,11 @@ pub fn draw(app: &App, areas: &Areas, buffer: &mut Buffer) -> Option<Position> {
     let modal = app.modal.as_ref()?;
     let controls = control_rows(modal);
     match modal {
-        Modal::Waiting(_) => footer(areas, buffer, &Text::of(" Working…", app.theme.muted)),
+        Modal::Waiting(_) => {
+            let notice = app.message.as_ref().map_or("Working…", |(text, _)| text);
+            let notice = Text::of(&format!(" {notice}"), app.theme.muted);
+            footer(areas, buffer, &notice);
+        }
         Modal::Page { title, pager } => drop(page(
             app,
             buffer,

@@ -7,7 +7,7 @@ use super::Report;
 use crate::catalog::{Depth, Entry, Status, Workspace, read_if_present};
 use crate::error::Result;
 use crate::skill::Skill;
-use crate::snapshot::{Keep, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::tui::doc::highlight::Highlighter;
 use crate::tui::doc::source;
 use crate::tui::event::Event;
@@ -94,7 +94,7 @@ fn preview(
     let mut entry = entry.clone();
     // The selection need not wait its turn among a thousand skills.
     let unread = (entry.status == Status::Reading)
-        .then(|| read_if_present(entry.path(), Keep::Scannable))
+        .then(|| read_if_present(entry.path()))
         .flatten();
     let snapshot = match unread {
         Some(snapshot) => {
@@ -118,9 +118,7 @@ fn preview(
         .trusted
         .filter(|_| matches!(entry.status, Status::Changed | Status::Proposed));
     let mut changes = BTreeMap::new();
-    if let Some(trusted) =
-        trusted.and_then(|digest| workspace.store.snapshot(digest, Keep::Scannable).ok())
-    {
+    if let Some(trusted) = trusted.and_then(|digest| workspace.store.snapshot(digest).ok()) {
         let differing = snapshot
             .entries()
             .iter()

@@ -6,7 +6,9 @@ use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
 use crate::review::decide::{self, Choices};
-use crate::review::{Listing, Plan, admission, annotate, author, curate, roles, undo};
+use crate::review::{
+    Listing, Plan, admission, annotate, author, curate, forget, restore, roles, undo,
+};
 use crate::tui::state::modal::{Batch, Prepared, Request};
 
 pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Result<Prepared> {
@@ -20,6 +22,9 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         admission: Vec::new(),
     };
     let plan = match &request {
+        Request::Approve(entry, _) if entry.status == Status::Unavailable => {
+            forget::forget(workspace, ledger, &entry.site.place.root)?
+        }
         Request::Approve(entry, choices) => {
             let (plan, change) = approve(workspace, listing, entry, choices)?;
             prepared.changes.push(change);
@@ -99,7 +104,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
                 entry.identity.lineage == action.identity.lineage
                     && entry.status != Status::Proposed
             };
-            crate::review::restore::restore(
+            restore::restore(
                 workspace,
                 ledger,
                 listing.entries.iter().find(is_the_skill),
