@@ -10,7 +10,8 @@ use crate::sys::git::{self, Checkout, TreeFile};
 /// How many of the commits that touch a skill are looked at.
 const COMMITS: usize = 20;
 const HEAD: &[&str] = &["HEAD"];
-const EVERYWHERE: &[&str] = &["--all", "--reflog"];
+/// Not the stash, which holds edits that are still to be committed.
+const EVERYWHERE: [&[&str]; 2] = [&["--branches", "--remotes"], &["--walk-reflogs", "HEAD"]];
 
 impl Entry {
     /// Makes `trusted` the version that an edit is compared with, and that a rejection restores.
@@ -53,7 +54,8 @@ impl History<'_> {
         let mut later = self.versions.iter().map(|version| version.0);
         let first = later.find(|digest| *digest == committed || Some(*digest) == approved);
         let is_uncommitted = |digest: &Digest| {
-            *digest != committed && !self.committed(EVERYWHERE).any(|other| other == *digest)
+            let mut elsewhere = EVERYWHERE.iter().flat_map(|start| self.committed(start));
+            *digest != committed && !elsewhere.any(|other| other == *digest)
         };
         first.filter(is_uncommitted).or(Some(committed))
     }
@@ -72,7 +74,15 @@ impl History<'_> {
         let on_branch = here
             .iter()
             .find(|action| is_tracked && action.branch == branch);
-        on_branch.or(here.first())?.trusts()
+        // An edit that was approved on another branch may have come along, unless it went into that.
+        let came_along = |action: &&&Action| match action.branch.as_deref() {
+            Some(other) if is_tracked => {
+                let ahead = format!("HEAD..refs/heads/{other}");
+                self.commits(&[&ahead]).is_empty()
+            }
+            _ => true,
+        };
+        on_branch.or(here.first().filter(came_along))?.trusts()
     }
 
     fn commits(&self, revisions: &[&str]) -> Vec<String> {

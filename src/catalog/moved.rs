@@ -1,10 +1,12 @@
 //! Finds a project or a home folder again after it was renamed.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::clients;
 use crate::store::records::{Action, Landmark, Link};
+use crate::store::{Ledger, Shelved};
 use crate::sys::{fs, platform};
 
 /// A folder's earlier path and its present one, which may be the same.
@@ -124,4 +126,15 @@ pub fn into_this_project(workspace: &Workspace, action: &Action) -> Option<Actio
         to: workspace.env.project(),
     };
     Some(rename.of_action(action))
+}
+
+/// The disabled skills, by the path that each would go back to. Where several share one, the last
+/// to be disabled stands in front of the others.
+pub fn disabled<'l>(workspace: &Workspace, ledger: &'l Ledger) -> BTreeMap<PathBuf, &'l Shelved> {
+    let by_path = |shelved: &'l Shelved| {
+        let today = follow(workspace, &shelved.action);
+        let action = today.as_ref().unwrap_or(&shelved.action);
+        (action.place.path.clone(), shelved)
+    };
+    ledger.shelved.iter().map(by_path).collect()
 }

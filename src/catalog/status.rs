@@ -92,7 +92,7 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
     let updated: HashSet<String> = plugin_sites
         .map(|site| lineage::identify(workspace, ledger, &site.place.path).lineage)
         .collect();
-    let mut entries = Vec::new();
+    let mut entries: Vec<Entry> = Vec::new();
     let mut unavailable: BTreeMap<PathBuf, usize> = BTreeMap::new();
     for (id, lineage) in ledger
         .lineages
@@ -134,16 +134,16 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
             }
         }
     }
-    for action in ledger.shelved.values().map(|shelved| &shelved.action) {
+    let mut taken: HashSet<PathBuf> = entries.iter().map(|one| one.path().into()).collect();
+    for shelved in moved::disabled(workspace, ledger).into_values() {
+        let action = &shelved.action;
         let today = moved::follow(workspace, action);
         let place = &today.as_ref().unwrap_or(action).place;
         // With its project gone, it would otherwise be in no view at all.
         let is_stranded = today.is_none() && workspace.roots.starts_with(&workspace.known_roots);
         let is_listed = is_stranded || workspace.root_holding(place).is_some();
-        if let Some(digest) = action
-            .before
-            .filter(|_| is_listed && !found.contains(&place.path))
-        {
+        let is_vacant = !found.contains(&place.path) && taken.insert(place.path.clone());
+        if let Some(digest) = action.before.filter(|_| is_listed && is_vacant) {
             let (lineage, status) = (&action.identity.lineage, Status::Disabled);
             entries.push(from_store(
                 workspace, ledger, lineage, place, digest, status,

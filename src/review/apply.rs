@@ -344,13 +344,26 @@ fn verify(
     action: &Action,
     result: Option<&Snapshot>,
 ) -> Result<()> {
-    let Content::Version(digest) = &write.content else {
-        return Ok(());
+    let digest = match &write.content {
+        Content::Version(digest) => digest,
+        Content::Reverted(digest, _) if write.from.is_none() => digest,
+        _ => return Ok(()),
     };
     let wanted = workspace.store.snapshot(*digest)?.without(&write.state);
     let found = result
         .map(|result| result.without(&write.state))
         .unwrap_or_default();
+    if matches!(write.content, Content::Reverted(..)) {
+        return match found.own_part().digest() == wanted.own_part().digest() {
+            true => Ok(()),
+            false => Err(Code::Refused.because(format!(
+                "the files kept for {name} have changed, so nothing was undone; \
+                 `skillvet restore {name} {version}` still has that version",
+                name = action.name,
+                version = digest.short()
+            ))),
+        };
+    }
     // A proposal's links were never followed, so what they lead to is reviewed next, as a change.
     let has_followed_links = wanted.own_part().digest() != wanted.digest();
     let found = if has_followed_links {
@@ -360,6 +373,10 @@ fn verify(
     };
     match found.digest() == wanted.digest() {
         true => Ok(()),
-        false => Err(Code::Refused.because(format!("{} did not come out as reviewed, perhaps because a link's target changed; nothing was decided", action.name))),
+        false => Err(Code::Refused.because(format!(
+            "{} did not come out as reviewed, perhaps because a link's target changed; \
+             nothing was decided",
+            action.name
+        ))),
     }
 }

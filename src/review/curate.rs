@@ -51,10 +51,8 @@ pub(super) fn shelving(
 }
 
 pub fn enable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
-    let is_it = |shelved: &&Shelved| {
-        entry.status == Status::Disabled && path_today(workspace, shelved) == entry.path()
-    };
-    let shelved = ledger.shelved.values().find(is_it);
+    let shelved = moved::disabled(workspace, ledger).remove(entry.path());
+    let shelved = shelved.filter(|_| entry.status == Status::Disabled);
     let shelved = shelved.ok_or_else(|| refuse(format!("{} is not disabled", entry.name())))?;
     let mut plan = Plan::new(Kind::Enable, format!("Enable {}", entry.name()), ledger);
     let today = moved::follow(workspace, &shelved.action).or_else(|| {
@@ -69,12 +67,6 @@ pub fn enable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
     let steps = unshelving(workspace, ledger, &mut plan, shelved, today)?;
     plan.steps.extend(steps);
     Ok(plan)
-}
-
-/// Where a disabled skill is listed.
-pub(super) fn path_today(workspace: &Workspace, shelved: &Shelved) -> PathBuf {
-    let today = moved::follow(workspace, &shelved.action);
-    today.as_ref().unwrap_or(&shelved.action).place.path.clone()
 }
 
 /// `today` is the action that disabled the skill, with the paths that it goes back to.

@@ -38,7 +38,7 @@ pub fn forget(workspace: &Workspace, ledger: &Ledger, folder: &Path) -> Result<P
         }
     }
     let mut disabled = Vec::new();
-    for action in ledger.shelved.values().map(|shelved| &shelved.action) {
+    for action in ledger.shelved.iter().map(|shelved| &shelved.action) {
         let today = moved::follow(workspace, action);
         if is_gone(&today.as_ref().unwrap_or(action).place) {
             forget(&action.name, &action.identity.lineage, &action.place);

@@ -131,7 +131,7 @@ pub(super) fn undo_needs_dropped_files(workspace: &Workspace, ledger: &Ledger, i
 fn needed_actions(ledger: &Ledger, retain: Retain) -> impl Iterator<Item = &Action> {
     let decisions = ledger.decisions.iter();
     let retained = decisions.filter(move |decision| retain.covers(decision.at));
-    let disabling = ledger.shelved.values().map(|shelved| &shelved.action);
+    let disabling = ledger.shelved.iter().map(|shelved| &shelved.action);
     retained
         .flat_map(|decision| &decision.actions)
         .chain(disabling)

@@ -107,12 +107,43 @@ impl Journalled<'_> {
         if !fs::is_present(to) || (is_all_or_nothing && !is_vacant) {
             return Ok(());
         }
+        if self.is_in_earlier_kept_folder(from) && self.has_new_file(to) {
+            return self.set_aside(index, to);
+        }
         if is_vacant && transfer::try_rename(to, from)? {
             return Ok(());
         }
         (self.note_copying(index, to))
             .map_err(|error| io::Error::new(io::ErrorKind::StorageFull, error))?;
-        self.copy(to, from, OnDifference::KeepBoth)
+        self.copy(to, from, OnDifference::KeepBoth)?;
+        // What differs between the ends is still at `to`, where a client could load it.
+        match fs::holds_no_file(to) || to.starts_with(self.workspace.store.kept("")) {
+            true => Ok(()),
+            false => self.set_aside(index, to),
+        }
+    }
+
+    /// Work that went back there would be taken for history, and dropped with it.
+    fn is_in_earlier_kept_folder(&self, path: &Path) -> bool {
+        let below = path.strip_prefix(self.workspace.store.kept(""));
+        let is_staged = |stage: &Stage| path.starts_with(&stage.folder);
+        below.is_ok_and(|below| below.components().count() > 1)
+            && !self.journal.stages.iter().any(is_staged)
+    }
+
+    fn has_new_file(&self, path: &Path) -> bool {
+        let is_new = |(_, file)| !self.writer.has_file(file).unwrap_or(true);
+        !path.is_symlink() && snapshot::read(path, Links::NeverFollow).files().any(is_new)
+    }
+
+    /// Moves what may be someone's work into a stage, where `salvage` finds it.
+    fn set_aside(&self, index: usize, path: &Path) -> io::Result<()> {
+        let Some((stage, name)) = self.journal.stages.first().zip(path.file_name()) else {
+            return Ok(());
+        };
+        let folder = stage.folder.join("old").join(index.to_string());
+        fs::create_private_folder(&folder)?;
+        self.copy(path, &folder.join(name), OnDifference::CopyAgain)
     }
 
     /// Removes the stages and then the journal, once the decision is committed or reverted.

@@ -9,6 +9,7 @@ use crate::catalog::moved::{self, Rename};
 use crate::error::{Code, Result};
 use crate::store::Writer;
 use crate::store::records::{Journal, Move};
+use crate::sys::fs;
 
 /// Says what was settled, and what has to wait. Looking at skills works either way.
 pub fn recover(workspace: &Workspace) -> Result<Vec<String>> {
@@ -61,20 +62,8 @@ fn settle_one(workspace: &Workspace, writer: &Writer, journal: Journal) -> Resul
 
 /// The journal with the paths that it would have today, or why it has to wait.
 fn locate(workspace: &Workspace, mut journal: Journal) -> Result<Journal, String> {
-    let mut renames = renames_since(workspace, &journal).map_err(|lost| {
-        let stages = journal.stages.iter();
-        let folders =
-            stages.flat_map(|stage| [stage.folder.clone(), workspace.store.kept(&stage.name)]);
-        let kept: Vec<String> = (folders.filter(|folder| folder.exists()))
-            .map(|folder| format!(" Some of its files are in {}.", folder.display()))
-            .collect();
-        format!(
-            "A decision was interrupted in {}, which is not there now. Mount it, run skillvet in \
-             its new place, or link the old path to that; if it is gone for good, create it.{}",
-            lost.display(),
-            kept.concat()
-        )
-    })?;
+    let mut renames = renames_since(workspace, &journal)
+        .map_err(|lost| waiting_for(workspace, &journal, &lost))?;
     // A project in a home folder may have moved apart from it.
     renames.sort_by_key(|rename| std::cmp::Reverse(rename.from.components().count()));
     let mut paths: Vec<&mut PathBuf> = Vec::from_iter(&mut journal.store);
@@ -91,7 +80,38 @@ fn locate(workspace: &Workspace, mut journal: Journal) -> Result<Journal, String
             rename.apply(path);
         }
     }
-    Ok(journal)
+    match lost_parent(&journal) {
+        Some(lost) => Err(waiting_for(workspace, &journal, lost)),
+        None => Ok(journal),
+    }
+}
+
+fn waiting_for(workspace: &Workspace, journal: &Journal, lost: &Path) -> String {
+    let stages = journal.stages.iter();
+    let folders =
+        stages.flat_map(|stage| [stage.folder.clone(), workspace.store.kept(&stage.name)]);
+    let kept: Vec<String> = (folders.filter(|folder| folder.exists()))
+        .map(|folder| format!(" Some of its files are in {}.", folder.display()))
+        .collect();
+    format!(
+        "A decision was interrupted in {}, which is not there now. Mount it, run skillvet in \
+         its new place, or link the old path to that; if it is gone for good, create it.{}",
+        lost.display(),
+        kept.concat()
+    )
+}
+
+/// A folder that something has to go back into, and that no move took away: an unmounted volume.
+fn lost_parent(journal: &Journal) -> Option<&Path> {
+    let store = journal.store.as_ref().filter(|_| !journal.is_committed)?;
+    let renames = journal.moves.iter().filter_map(|step| match step {
+        Move::Rename { from, to } => Some((from, to)),
+        _ => None,
+    });
+    let was_moved = |folder: &Path| renames.clone().any(|(from, _)| folder.starts_with(from));
+    let done = renames.clone().filter(|(_, to)| fs::is_present(to));
+    let mut parents = done.filter_map(|(from, _)| from.parent());
+    parents.find(|parent| !parent.starts_with(store) && !parent.is_dir() && !was_moved(parent))
 }
 
 /// Where each folder that the journal needs is now, or the first that is lost.

@@ -1,7 +1,6 @@
 //! Roles: named sets of skills. Applying one disables the rest, in one decision.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use super::approve::refuse;
 use super::curate;
@@ -88,12 +87,10 @@ pub fn save(
         ));
     }
     plan.say("Applying it would give:");
-    let off_by_role: BTreeSet<PathBuf> = (ledger.shelved.values())
-        .filter(|shelved| shelved.by_role)
-        .map(|shelved| curate::path_today(workspace, shelved))
-        .collect();
+    let mut off_by_role = moved::disabled(workspace, ledger);
+    off_by_role.retain(|_, shelved| shelved.by_role);
     let is_kept = |entry: &Entry| match entry.status {
-        Status::Disabled => is_member(entry) && off_by_role.contains(entry.path()),
+        Status::Disabled => is_member(entry) && off_by_role.contains_key(entry.path()),
         _ => is_member(entry) || !is_switched(entry),
     };
     preview(workspace, &mut plan, entries, is_kept);
@@ -134,7 +131,7 @@ pub fn switch(
     let title = match (name, &ledger.active_role) {
         (Some(name), _) => format!("Apply the role {name}"),
         (None, Some(active)) => format!("Switch the role {active} off"),
-        (None, None) if ledger.shelved.values().any(|one| one.by_role) => {
+        (None, None) if ledger.shelved.iter().any(|one| one.by_role) => {
             "Switch the role off".into()
         }
         (None, None) => return Err(refuse("no role is applied".into())),
@@ -168,7 +165,7 @@ pub fn switch(
         .map(Entry::path)
         .collect();
     let mut enabled = Vec::new();
-    for shelved in ledger.shelved.values() {
+    for shelved in moved::disabled(workspace, ledger).into_values() {
         let skill = &shelved.action.name;
         let Some(today) = moved::follow(workspace, &shelved.action) else {
             if shelved.by_role && name.is_none() {

@@ -48,6 +48,12 @@ pub fn undo(workspace: &Workspace, ledger: &Ledger, id: i64) -> Result<Plan> {
     {
         return offer_instead(workspace, ledger, decision, action);
     }
+    if let Some(action) = was_trusted_since_enabled(ledger, decision) {
+        return Err(Code::Refused.because(format!(
+            "{} was approved after it was enabled; use `skillvet disable` to set it aside again",
+            action.name
+        )));
+    }
     let has_moved = |action: &&Action| {
         (action.change_of_folder()).is_some_and(|written| written.moved_from.is_some())
     };
@@ -77,6 +83,19 @@ pub fn undo(workspace: &Workspace, ledger: &Ledger, id: i64) -> Result<Plan> {
         }
     }
     Ok(plan)
+}
+
+/// Taking such a skill out would leave it missing, and not disabled.
+fn was_trusted_since_enabled<'d>(ledger: &Ledger, decision: &'d Decision) -> Option<&'d Action> {
+    let is_trusted_later = |enabled: &&Action| {
+        let later = ledger.standing().take_while(|later| later.id > decision.id);
+        let mut actions = later.flat_map(|later| &later.actions);
+        actions.any(|later| later.place.path == enabled.place.path && later.trusts().is_some())
+    };
+    let is_enabling =
+        |action: &&Action| decision.kind != Kind::Move && action.effects.contains(&Effect::Expect);
+    let mut enabled = decision.actions.iter().filter(is_enabling);
+    enabled.find(is_trusted_later)
 }
 
 /// A folder that was only moved or enabled goes back with whatever it holds by now.

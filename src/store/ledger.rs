@@ -86,14 +86,28 @@ pub struct Shelved {
     pub by_role: bool,
 }
 
+impl Shelved {
+    /// Another skill at its path does not end it: the kept folder may be the only copy of this one.
+    fn is_ended_by(&self, kind: Kind, action: &Action, successors: &Successors) -> bool {
+        let kept = (self.action.written.as_ref()).and_then(|written| written.kept.as_ref());
+        let returned = (action.written.as_ref()).and_then(|written| written.returned.as_ref());
+        match kept.filter(|_| kind != Kind::Forget) {
+            Some(kept) => {
+                returned.is_some_and(|name| successors.latest(name).0 == successors.latest(kept).0)
+            }
+            None => action.place.path == self.action.place.path,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Ledger {
     /// Oldest first, undone ones included.
     pub decisions: Vec<Decision>,
     pub proposals: Vec<Proposal>,
     pub lineages: BTreeMap<String, Lineage>,
-    /// By the real path that each had.
-    pub shelved: BTreeMap<PathBuf, Shelved>,
+    /// Oldest first. Several may have had one path.
+    pub shelved: Vec<Shelved>,
     /// Each role's name patterns.
     pub roles: BTreeMap<String, Vec<String>>,
     pub active_role: Option<String>,
@@ -208,7 +222,9 @@ impl Ledger {
                     | Effect::Disable { .. }
                     | Effect::Expect
             ) {
-                self.shelved.remove(&action.place.path);
+                (self.shelved).retain(|shelved| {
+                    !shelved.is_ended_by(decision.kind, action, &self.successors)
+                });
                 lineage
                     .places
                     .retain(|place| place.path != action.place.path);
@@ -253,7 +269,7 @@ impl Ledger {
                     if let Some(kept) = action.written.as_ref().and_then(|one| one.kept.as_ref()) {
                         shelved.action.before = self.successors.latest(kept).1.or(action.before);
                     }
-                    self.shelved.insert(action.place.path.clone(), shelved);
+                    self.shelved.push(shelved);
                 }
                 Effect::Expect if !lineage.trusted.is_empty() => {
                     lineage.places.push(action.place.clone())

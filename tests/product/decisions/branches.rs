@@ -15,6 +15,7 @@ fn after_rejecting(steps: &str) -> String {
                 append(&file, &format!("{word}\n"));
                 sandbox.approve("tally");
             }
+            None if step == "tweak" => append(&file, "unapproved\n"),
             None => sandbox.git(step),
         }
     }
@@ -36,6 +37,7 @@ fn another_branchs_version_is_never_put_back() {
         "switch -c other, edit two, checkout ., switch main",
         "edit two, switch -c other, commit -am two, switch main",
         "edit two, commit -am two, reset --hard HEAD~",
+        "switch -c other, edit two, tweak, commit -am two, switch main, switch -c third",
     ] {
         assert_eq!(after_rejecting(steps), "one", "{steps}");
     }
@@ -46,6 +48,7 @@ fn what_was_approved_here_is_put_back_whether_or_not_it_is_committed() {
     for steps in [
         "edit two",
         "edit two, switch -c other",
+        "edit two, stash, stash apply",
         "switch -c other, edit two, commit -am two, switch main, merge other",
         "edit two, stash, switch -c other, edit three, commit -am three, switch main, stash pop",
     ] {

@@ -47,3 +47,20 @@ fn a_full_disk_is_called_that() {
         rm $SKILLVET_HOME/fill; sv reject tally --yes";
     with_mounts(&sandbox, script);
 }
+
+#[test]
+#[cfg(debug_assertions)]
+fn an_interrupted_copy_leaves_no_half_of_a_skill_live() {
+    let sandbox = Sandbox::new();
+    write(
+        sandbox.root.join("tally/SKILL.md"),
+        skill_md("tally", "Count."),
+    );
+    let script = "mkdir -p $HOME/.claude/skills; mount -t tmpfs none $HOME/.claude/skills
+        SKILLVET_TEST_KILL_AT=copied sv move tally --to user --yes || true
+        test -e $HOME/.claude/skills/tally/SKILL.md
+        echo edit >> .claude/skills/tally/SKILL.md
+        sv list 2>&1 | grep 'may be your work'
+        test ! -e $HOME/.claude/skills/tally/SKILL.md";
+    with_mounts(&sandbox, script);
+}

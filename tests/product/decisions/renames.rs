@@ -120,3 +120,39 @@ fn work_done_between_a_kill_and_its_recovery_is_kept() {
         assert!(all.contains("Before the kill.") && all.contains("After the kill."));
     }
 }
+
+#[test]
+fn a_disabled_skill_outlasts_another_at_its_path() {
+    let mut sandbox = with_a_disabled_skill();
+    let first = sandbox.project.clone();
+    sandbox.rename_project("earlier");
+    let earlier = sandbox.project.clone();
+    sandbox.work_in(first);
+    add_skill(&sandbox.root, "tally");
+    sandbox.run("disable tally --yes");
+    sandbox.run("gc --drop-history --yes");
+    sandbox.run("enable tally --yes");
+
+    sandbox.work_in(earlier);
+    assert_eq!(sandbox.statuses(), "tally disabled");
+    sandbox.run("enable tally --yes");
+    assert!(sandbox.root.join("tally/SKILL.md").exists());
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn an_interrupted_decision_waits_for_its_volume() {
+    let sandbox = Sandbox::new();
+    append(sandbox.approved_skill("tally").join("SKILL.md"), "More.\n");
+    let before = tree(&sandbox.project);
+    sandbox.kill_at("moved-0", "reject tally --yes");
+    let volume = sandbox.top.join("volume");
+    std::fs::rename(&sandbox.root, &volume).unwrap();
+    std::fs::create_dir(&sandbox.root).unwrap();
+    let said = String::from_utf8(sandbox.output("list").stderr).unwrap();
+    assert!(said.contains("Mount it"), "{said}");
+
+    std::fs::rename(&volume, &sandbox.root).unwrap();
+    assert_eq!(sandbox.statuses(), "tally changed");
+    assert_eq!(tree(&sandbox.project), before);
+}

@@ -92,3 +92,40 @@ fn a_checkout_that_a_move_would_break_is_refused() {
     write(own_submodule, "gitdir: ../.git/modules/vendor\n");
     sandbox.run("move tally --to user --yes");
 }
+
+#[test]
+fn an_enable_is_not_undone_from_under_a_later_approval() {
+    let sandbox = Sandbox::new();
+    let skill = sandbox.approved_skill("tally");
+    sandbox.run("disable tally --yes");
+    sandbox.run("enable tally --yes");
+    append(skill.join("SKILL.md"), "More.\n");
+    sandbox.approve("tally");
+    assert!(sandbox.refusal("undo 3 --yes").contains("skillvet disable"));
+}
+
+#[test]
+fn kept_files_that_were_tampered_with_are_not_put_back() {
+    let sandbox = Sandbox::new();
+    append(sandbox.approved_skill("tally").join("SKILL.md"), "More.\n");
+    sandbox.run("reject tally --yes");
+    let mut kept = sandbox.store().join("kept").read_dir().unwrap();
+    std::fs::remove_file(kept.next().unwrap().unwrap().path().join("SKILL.md")).unwrap();
+    assert!(sandbox.refusal("undo --yes").contains("skillvet restore"));
+    assert_eq!(sandbox.statuses(), "tally approved");
+}
+
+#[test]
+#[cfg(debug_assertions)]
+fn an_edit_after_an_interrupted_undo_outlives_the_history() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.approved_skill("tally").join("SKILL.md");
+    append(&file, "More.\n");
+    sandbox.run("reject tally --yes");
+    sandbox.kill_at("moved-1", "undo --yes");
+    append(&file, "After the kill.\n");
+    assert_eq!(sandbox.statuses(), "tally approved");
+    sandbox.run("gc --drop-history --yes");
+    let mut kept = tree(&sandbox.store().join("kept")).into_values();
+    assert!(kept.any(|file| file.0.contains("After the kill.")));
+}

@@ -5,7 +5,7 @@ use regex::Regex;
 use serde_json::json;
 
 use super::{finish, hook_payload, mcp_messages, packing};
-use crate::sandbox::{BINARY, Sandbox, link, write};
+use crate::sandbox::{BINARY, Sandbox, add_skill, link, write};
 use crate::terminal::{ESCAPE, Terminal, command_in};
 
 /// OSC, CSI, both again as C1, a carriage return, a backspace and three marks of direction.
@@ -104,7 +104,8 @@ fn skill(name: &str, body: &str) -> String {
     format!(
         "---\n{}---\n{}",
         fields.replace('@', &escaped),
-        body.replace('@', CODES)
+        // With a lone CR the file would be shown as source, and never rendered.
+        body.replace('@', &CODES.replace('\r', ""))
     )
 }
 
@@ -137,6 +138,10 @@ fn infested() -> Sandbox {
         let mut terminal = in_terminal(&sandbox, words);
         assert_eq!(terminal.finish(), 0, "{words}: {}", terminal.raw);
     };
+    let gone = sandbox.project.join(format!("gone{CODES}"));
+    add_skill(&gone, "lost");
+    must("baseline gone@ --yes");
+    std::fs::remove_dir_all(gone).unwrap();
     for name in ["trusted", "changed"] {
         add(&sandbox, &format!(".claude/skills/{name}@"), name, "One.");
     }
