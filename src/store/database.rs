@@ -135,3 +135,9 @@ pub fn migrate(connection: &mut Connection, store: &Store) -> Result<()> {
     transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
     Ok(transaction.commit()?)
 }
+
+/// A commit that failed only to sync is whole in the log, and the next process would replay it.
+/// Any later write takes its place there.
+pub fn overwrite_failed_commit(connection: &Connection) {
+    let _ = connection.pragma_update(None, "user_version", MIGRATIONS.len() as u32);
+}

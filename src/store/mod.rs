@@ -225,7 +225,8 @@ impl Writer {
         let transaction =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let result = work()?;
-        transaction.commit()?;
+        let committed = transaction.commit();
+        committed.inspect_err(|_| database::overwrite_failed_commit(&self.connection))?;
         Ok(result)
     }
 

@@ -94,14 +94,14 @@ fn inject_at_each_call(rehearsal: &Rehearsal, call: &str, fault: &str, onwards: 
 }
 
 #[test]
-fn a_disk_too_full_to_take_a_rename_back_loses_nothing() {
+fn a_disk_too_full_to_sync_or_to_take_a_rename_back_loses_nothing() {
     let probe = std::process::Command::new("strace").arg("true").output();
     if !probe.is_ok_and(|probe| probe.status.success()) {
         return eprintln!("skipped: strace does not run here");
     }
     let (_, install_an_update) = SCENES[1];
     let rehearsal = Rehearsal::of(Sandbox::new(), install_an_update);
-    let faults = ["rename", "renameat2"]
+    let faults = ["rename", "renameat2", "fsync"]
         .map(|call| inject_at_each_call(&rehearsal, call, "error=ENOSPC", "+"));
     assert!(faults.iter().sum::<usize>() >= 2, "{faults:?}");
 }
