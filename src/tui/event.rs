@@ -37,7 +37,7 @@ pub enum Event {
     FlashEnded(usize),
     Measured(Arc<Listing>, Vec<Budget>),
     Opened(FileKey, Result<(Box<Preview>, Arc<Doc>)>),
-    Compared(ReviewKey, Result<Compared>),
+    Compared(ReviewKey, Result<Box<Compared>>),
     Searched(String, Vec<Hit>),
     Prepared(Result<Prepared>),
     /// The result of each plan by its title, and what was left out.

@@ -45,7 +45,7 @@ pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
         Event::Opened(key, _) if app.browser.requested.as_ref() != Some(&key) => {}
         Event::Opened(_, Ok((preview, doc))) => show_preview(app, *preview, doc),
         Event::Compared(key, _) if app.review.requested.as_ref() != Some(&key) => {}
-        Event::Compared(_, Ok(compared)) => app.review.show(compared, &app.theme),
+        Event::Compared(_, Ok(compared)) => app.review.show(*compared, &app.theme),
         // The watcher is about to report the newer version, which is then asked for.
         Event::Opened(_, Err(error)) | Event::Compared(_, Err(error))
             if error.code == Code::Stale => {}

@@ -40,13 +40,13 @@ pub fn compare(
         if is_wanted() {
             report(Event::Compared(
                 key.clone(),
-                Ok(Compared {
+                Ok(Box::new(Compared {
                     subject: key.subject.clone(),
                     title: title.clone(),
                     change: change.clone(),
                     built: review::build(&change, &sides, &Default::default(), theme),
                     sides,
-                }),
+                })),
             ));
         }
     }
