@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 use crate::sys::{Env, fs};
 use crate::text::{self, pattern};
 
@@ -121,7 +121,7 @@ impl Config {
     pub fn load(env: &Env) -> Result<Config> {
         let bytes = match read(&env.config_file) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Config::default()),
-            other => other.doing("read", &env.config_file)?,
+            other => other.context("read", &env.config_file)?,
         };
         let mut config: Config = parse(&bytes, &env.config_file)?;
         config.anchor_paths(env);
@@ -130,7 +130,7 @@ impl Config {
 
     /// Where both set something, the policy wins.
     pub fn add_policy(&mut self, file: &Path) -> Result<()> {
-        let bytes = read(file).doing("read", file)?;
+        let bytes = read(file).context("read", file)?;
         let policy: Policy = parse(&bytes, file)?;
         self.budget.max_chars = policy.budget.max_chars.or(self.budget.max_chars);
         self.severity.extend(policy.severity);

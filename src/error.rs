@@ -51,12 +51,12 @@ pub struct Error {
 }
 
 /// Names the operation and the path that an I/O error belongs to.
-pub trait Doing<T> {
-    fn doing(self, verb: &str, path: &Path) -> Result<T>;
+pub trait Context<T> {
+    fn context(self, verb: &str, path: &Path) -> Result<T>;
 }
 
-impl<T> Doing<T> for std::io::Result<T> {
-    fn doing(self, verb: &str, path: &Path) -> Result<T> {
+impl<T> Context<T> for std::io::Result<T> {
+    fn context(self, verb: &str, path: &Path) -> Result<T> {
         self.map_err(|cause| Code::Io.because(format!("cannot {verb} {}: {cause}", path.display())))
     }
 }

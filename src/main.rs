@@ -6,22 +6,26 @@ mod catalog;
 mod cli;
 mod clients;
 mod config;
+mod decide;
+mod diff;
 mod error;
 #[cfg(test)]
 mod fuzz;
 mod gate;
+mod intake;
+mod item;
 mod mcp;
 mod report;
 mod review;
 mod scan;
-mod skill;
 mod snapshot;
-mod sources;
 mod store;
 mod sys;
 mod team;
 mod text;
+mod tree;
 mod tui;
+mod txn;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -40,6 +40,9 @@ impl Server {
             Some(_) if pattern!("^https?://.").is_match(&settings.url) => None,
             Some(_) => Some("the model's address must start with http:// or https://"),
         };
+        // ring builds in seconds, where rustls's default takes over a minute.
+        #[expect(deprecated, reason = "it has no post-quantum key exchange")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         // Skill text goes to the address that the user named, and to no proxy or redirect.
         let agent = ureq::Agent::config_builder()
             .proxy(None)

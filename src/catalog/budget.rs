@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::matrix::{self, Fate, Namesakes};
+use super::matrix::{self, Loading, Namesakes};
 use super::{Entry, Workspace};
 use crate::clients::Scope;
 use crate::clients::loading::{LOADERS, Loader};
-use crate::skill::{MAIN_FILE, estimate_tokens};
+use crate::item::{MAIN_FILE, estimate_tokens};
 use crate::sys::names;
 use crate::text::human;
 
@@ -104,14 +104,14 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
     let budget = |loader: &'static Loader| {
         let names_only = loader.names_only(env);
         let is_listed = |entry: &&&Entry| {
-            (is_named_view || !entry.site.clients.is_empty())
-                && matrix::standing(env, loader, entry, &namesakes).fate >= Fate::Unknown
+            (is_named_view || !entry.installation.clients.is_empty())
+                && matrix::client_status(env, loader, entry, &namesakes).loading >= Loading::Unknown
         };
         let line = |entry: &&Entry| {
             let text = rendered(loader, entry, names_only.is_some());
             Line {
                 id: entry.id.clone(),
-                scope: entry.site.scope,
+                scope: entry.installation.scope,
                 chars: text.chars().count(),
                 tokens: estimate_tokens(&text),
             }
@@ -135,10 +135,10 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
 }
 
 fn rendered(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
-    let place = &entry.site.place;
-    let relative = place
+    let location = &entry.installation.location;
+    let relative = location
         .route
-        .strip_prefix(&place.root)
+        .strip_prefix(&location.root)
         .unwrap_or(Path::new(""));
     let description = || {
         let whole = matrix::description_for(loader, entry);
@@ -157,10 +157,10 @@ fn rendered(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
         "name" => matrix::name_for(loader, entry),
         "description" if is_name_only => String::new(),
         "description" => description(),
-        "path" => names::to_text(&place.route.join(MAIN_FILE)),
+        "path" => names::to_text(&location.route.join(MAIN_FILE)),
         "relative" => names::to_text(&relative.join(MAIN_FILE)),
         "category" => names::to_text(relative.iter().next().unwrap_or_default().as_ref()),
-        "scope" => entry.site.scope.name().into(),
+        "scope" => entry.installation.scope.name().into(),
         literal => literal.into(),
     };
     template.split(['{', '}']).map(fill).collect()

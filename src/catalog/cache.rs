@@ -3,37 +3,45 @@
 
 use std::sync::Arc;
 
-use super::discover::Site;
-use super::{Depth, Reading, Workspace};
-use crate::snapshot::{Hash, Snapshot, Surroundings};
+use super::{Depth, Installation, ScanResult, Workspace};
+use crate::snapshot::{DiskDetails, Hash, Snapshot};
 use crate::store::Cache;
 use crate::sys::names;
 
-pub fn reading(workspace: &Workspace, cache: &Cache, snapshot: &Snapshot, site: &Site) -> Reading {
+pub fn scanned(
+    workspace: &Workspace,
+    cache: &Cache,
+    snapshot: &Snapshot,
+    installation: &Installation,
+) -> ScanResult {
     if !cache.is_open() {
-        return workspace.summarise(snapshot, site, Depth::Findings);
+        return workspace.summarise(snapshot, installation, Depth::Findings);
     }
-    let slot = Hash::of(names::to_text(&site.place.path).as_bytes());
-    let inputs = inputs(workspace, snapshot, site);
-    if let Some(mut reading) = cache.get::<Reading>(slot, inputs) {
-        Arc::make_mut(&mut reading.summary).note_surroundings_of(snapshot);
-        workspace.book.restore(Arc::make_mut(&mut reading.report));
-        return reading;
+    let slot = Hash::of(names::to_text(&installation.location.path).as_bytes());
+    let inputs = inputs(workspace, snapshot, installation);
+    if let Some(mut scanned) = cache.get::<ScanResult>(slot, inputs) {
+        Arc::make_mut(&mut scanned.summary).note_disk_details(snapshot);
+        workspace.book.restore(Arc::make_mut(&mut scanned.report));
+        return scanned;
     }
-    let reading = workspace.summarise(snapshot, site, Depth::Findings);
-    cache.put(slot, inputs, &reading);
-    reading
+    let scanned = workspace.summarise(snapshot, installation, Depth::Findings);
+    cache.put(slot, inputs, &scanned);
+    scanned
 }
 
 /// Everything that a reading is computed from.
-fn inputs(workspace: &Workspace, snapshot: &Snapshot, site: &Site) -> Hash {
-    let surroundings = Surroundings {
+fn inputs(workspace: &Workspace, snapshot: &Snapshot, installation: &Installation) -> Hash {
+    let disk = DiskDetails {
         modified: 0,
-        ..snapshot.surroundings.clone()
+        ..snapshot.disk.clone()
     };
     let entries = snapshot.entries().values();
     let unread: Vec<_> = entries.filter_map(|entry| entry.unread.as_ref()).collect();
-    let skill = (snapshot.digest(), surroundings, unread);
-    let place = (site.scope, &site.place.route, site.folder_names());
-    Hash::of(format!("{:?}", (&workspace.book.edition, skill, place)).as_bytes())
+    let skill = (snapshot.digest(), disk, unread);
+    let location = (
+        installation.scope,
+        &installation.location.route,
+        installation.folder_names(),
+    );
+    Hash::of(format!("{:?}", (&workspace.book.edition, skill, location)).as_bytes())
 }

@@ -6,6 +6,7 @@ use crate::snapshot::{self, Digest, File, Hash, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::Action;
 use crate::sys::git::{self, Checkout, TreeFile};
+use crate::tree;
 
 /// How many of the commits that touch a skill are looked at.
 const COMMITS: usize = 20;
@@ -64,7 +65,7 @@ impl History<'_> {
     fn last_trusted_here(&self, ledger: &Ledger) -> Option<Digest> {
         let is_trusted = |digest| self.versions.iter().any(|version| version.0 == digest);
         let is_here = |action: &&Action| {
-            action.place.path == self.entry.path() && action.trusts().is_some_and(is_trusted)
+            action.location.path == self.entry.path() && action.trusts().is_some_and(is_trusted)
         };
         let actions = ledger.standing().flat_map(|decision| &decision.actions);
         let here: Vec<&Action> = actions.filter(is_here).collect();
@@ -100,7 +101,7 @@ impl History<'_> {
         let mut files = self.checkout.files_at(commit, self.entry.path());
         files.retain(|file| {
             !snapshot::is_within_any(&file.path, &self.entry.state)
-                && !snapshot::is_by_product(&file.path, true, || file.bytes.clone(), |_| true)
+                && !tree::is_by_product(&file.path, true, || file.bytes.clone(), |_| true)
         });
         let has_all = |(_, version): &&(Digest, Snapshot)| {
             !files.is_empty() && files.iter().all(|file| has_file(version, file))

@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::discover::Site;
-use super::{Entry, Reading, Status, Summary, Workspace};
+use super::{Entry, Installation, ScanResult, Status, Summary, Workspace};
 use crate::clients::{Root, Scope};
 use crate::scan;
 use crate::snapshot::{self, Entries, File, Snapshot};
 use crate::store::Ledger;
-use crate::store::records::Place;
 use crate::sys::{fs, names};
+use crate::tree::Location;
 
 pub fn read(path: &Path) -> Snapshot {
     let entry = match fs::read_start(path, snapshot::MAX_SCANNED_BYTES + 1) {
@@ -41,22 +40,22 @@ pub fn entry(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<En
         digest: Some(snapshot.digest()),
         ..Summary::default()
     };
-    let reading = Reading {
+    let scanned = ScanResult {
         summary: Arc::new(summary),
         report: Arc::new(workspace.book.scan_mcp_config(&name, snapshot.file(&name))),
     };
-    let place = Place {
+    let location = Location {
         path: config.path.clone(),
         route: config.path.clone(),
-        ..Place::default()
+        ..Location::default()
     };
-    let site = Site {
-        place,
+    let installation = Installation {
+        location,
         scope: config.scope,
         group: Default::default(),
         clients: Arc::new(config.clients.iter().copied().collect()),
         is_loaded_here: true,
-        ways: Arc::default(),
+        client_routes: Arc::default(),
     };
-    Some(Entry::new(site, Status::Config, reading).against(workspace, ledger))
+    Some(Entry::new(installation, Status::Config, scanned).against(workspace, ledger))
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::discover::Site;
+use super::Installation;
 use super::likeness::Traits;
 use super::reviewed::Reviewed;
+use crate::item::Cost;
+use crate::item::quirks::Quirk;
 use crate::scan::{Report, Verdict};
-use crate::skill::Cost;
-use crate::skill::quirks::Quirk;
 use crate::snapshot::{Digest, Hash, Snapshot};
 use crate::store::Rejection;
 use crate::store::records::{Identity, Level, Proposal};
@@ -64,15 +64,15 @@ impl Status {
 
 /// What reading one snapshot found.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Reading {
+pub struct ScanResult {
     pub summary: Arc<Summary>,
     pub report: Arc<Report>,
 }
 
-impl From<Summary> for Reading {
+impl From<Summary> for ScanResult {
     /// Of something that was not scanned.
-    fn from(summary: Summary) -> Reading {
-        Reading {
+    fn from(summary: Summary) -> ScanResult {
+        ScanResult {
             summary: Arc::new(summary),
             report: Arc::default(),
         }
@@ -92,7 +92,7 @@ pub struct Summary {
     pub cost: Cost,
     pub modified: i64,
     /// Why the digest does not cover the whole folder.
-    pub gap: Option<String>,
+    pub why_incomplete: Option<String>,
     /// Where links out of the folder lead.
     #[serde(skip)]
     pub destinations: Vec<PathBuf>,
@@ -109,18 +109,18 @@ pub struct Summary {
 
 impl Summary {
     /// With what the disk says besides the content.
-    pub(super) fn note_surroundings_of(&mut self, snapshot: &Snapshot) {
-        let surroundings = &snapshot.surroundings;
-        self.modified = surroundings.modified;
-        self.gap = snapshot.gap();
-        self.destinations = surroundings.destinations.values().cloned().collect();
-        self.is_repository = surroundings.by_products.iter().any(|path| path == ".git");
+    pub(super) fn note_disk_details(&mut self, snapshot: &Snapshot) {
+        let disk = &snapshot.disk;
+        self.modified = disk.modified;
+        self.why_incomplete = snapshot.why_incomplete();
+        self.destinations = disk.destinations.values().cloned().collect();
+        self.is_repository = disk.by_products.iter().any(|path| path == ".git");
     }
 }
 
 /// A proposal as it applies to the disk now.
 #[derive(Debug, Clone)]
-pub struct Offer {
+pub struct OpenProposal {
     pub proposal: Proposal,
     /// What approving would install: for a stale proposal, the merged result.
     pub result: Arc<Snapshot>,
@@ -138,7 +138,7 @@ pub struct Offer {
 pub struct Entry {
     pub id: String,
     pub status: Status,
-    pub site: Arc<Site>,
+    pub installation: Arc<Installation>,
     pub identity: Arc<Identity>,
     pub summary: Arc<Summary>,
     /// With accepted findings marked, and cross-skill ones added.
@@ -149,18 +149,22 @@ pub struct Entry {
     pub same_as: Option<(PathBuf, Level)>,
     pub rejection: Option<Rejection>,
     pub state: Vec<String>,
-    pub offer: Option<Box<Offer>>,
+    pub proposed: Option<Box<OpenProposal>>,
 }
 
 impl Entry {
     pub const ID_DIGITS: usize = 8;
 
-    pub fn new(site: impl Into<Arc<Site>>, status: Status, reading: impl Into<Reading>) -> Entry {
-        let (site, Reading { summary, report }) = (site.into(), reading.into());
+    pub fn new(
+        installation: impl Into<Arc<Installation>>,
+        status: Status,
+        scanned: impl Into<ScanResult>,
+    ) -> Entry {
+        let (installation, ScanResult { summary, report }) = (installation.into(), scanned.into());
         Entry {
-            id: Entry::id_of(&site.place.path),
+            id: Entry::id_of(&installation.location.path),
             status,
-            site,
+            installation,
             identity: Arc::default(),
             report,
             summary,
@@ -168,16 +172,16 @@ impl Entry {
             same_as: None,
             rejection: None,
             state: Vec::new(),
-            offer: None,
+            proposed: None,
         }
     }
 
-    pub(super) fn unread(site: Arc<Site>) -> Entry {
+    pub(super) fn unread(installation: Arc<Installation>) -> Entry {
         let summary = Summary {
-            name: names::file_name(&site.place.route),
+            name: names::file_name(&installation.location.route),
             ..Summary::default()
         };
-        Entry::new(site, Status::Reading, summary)
+        Entry::new(installation, Status::Reading, summary)
     }
 
     /// The same for as long as the skill stays where it is.
@@ -189,8 +193,8 @@ impl Entry {
         Hash::of(names::to_text(path).as_bytes()).short(2 * Entry::ID_DIGITS)
     }
 
-    pub fn reading(&self) -> Reading {
-        Reading {
+    pub fn scanned(&self) -> ScanResult {
+        ScanResult {
             summary: self.summary.clone(),
             report: self.report.clone(),
         }
@@ -201,7 +205,7 @@ impl Entry {
     }
 
     pub fn path(&self) -> &Path {
-        &self.site.place.path
+        &self.installation.location.path
     }
 
     /// Where one of its files is, or would be.
@@ -227,16 +231,16 @@ impl Entry {
 
     /// The digest of what is on disk at its place.
     pub fn on_disk(&self) -> Option<Digest> {
-        match &self.offer {
-            Some(offer) => offer.on_disk,
+        match &self.proposed {
+            Some(proposed) => proposed.on_disk,
             None => self.digest().filter(|_| self.status.is_on_disk()),
         }
     }
 
     /// What must still hold of the disk if only its state has moved on from `on_disk`.
     pub fn reviewed_on_disk(&self) -> Option<&Arc<Reviewed>> {
-        match &self.offer {
-            Some(offer) => offer.reviewed_on_disk.as_ref(),
+        match &self.proposed {
+            Some(proposed) => proposed.reviewed_on_disk.as_ref(),
             None => self.summary.reviewed.as_ref(),
         }
     }
@@ -244,9 +248,9 @@ impl Entry {
     /// When it began to wait, if that is known.
     pub fn since(&self) -> Option<i64> {
         let changed = Some(self.summary.modified).filter(|at| *at > 0);
-        self.offer
+        self.proposed
             .as_ref()
-            .map(|offer| offer.proposal.at)
+            .map(|proposed| proposed.proposal.at)
             .or(changed)
     }
 

@@ -90,7 +90,7 @@ fn qualifies(entry: &Entry, key: &str, value: &str) -> bool {
         "client" => {
             value.is_empty()
                 || entry
-                    .site
+                    .installation
                     .clients
                     .iter()
                     .any(|client| client.starts_with(value))
@@ -170,7 +170,8 @@ pub struct Rank {
 
 /// The scope and folder that an entry is listed under. MCP configs have a heading of their own.
 pub fn group_of(entry: &Entry) -> Option<(Scope, &Path)> {
-    (entry.status != Status::Config).then(|| (entry.site.scope, entry.site.group.as_path()))
+    (entry.status != Status::Config)
+        .then(|| (entry.installation.scope, entry.installation.group.as_path()))
 }
 
 /// In the order of the entries' names.

@@ -40,12 +40,12 @@ impl Save {
 }
 
 /// A file's hash and executable bit, and a hash for each line: enough to tell what changed later.
-type Print = (Hash, bool, Vec<u32>);
+type Fingerprint = (Hash, bool, Vec<u32>);
 
 #[derive(Default)]
 pub struct Follower {
     hasher: RandomState,
-    known: HashMap<String, (Entry, BTreeMap<String, Print>)>,
+    known: HashMap<String, (Entry, BTreeMap<String, Fingerprint>)>,
 }
 
 impl Follower {
@@ -82,10 +82,10 @@ impl Follower {
 
     fn take_in(&mut self, entry: &Entry, snapshot: &Snapshot) -> Save {
         let (before, mut old) = self.known.remove(&entry.id).unzip();
-        let mut prints = BTreeMap::new();
+        let mut fingerprints = BTreeMap::new();
         let mut files = BTreeMap::new();
         for (path, file) in snapshot.files() {
-            let print = match old.as_mut().and_then(|old| old.remove(path)) {
+            let fingerprint = match old.as_mut().and_then(|old| old.remove(path)) {
                 Some(same) if (same.0, same.1) == (file.hash, file.executable) => same,
                 earlier => {
                     let text = file.text().unwrap_or_default();
@@ -96,17 +96,18 @@ impl Follower {
                     files.insert(
                         path.to_owned(),
                         Some(changed_lines(
-                            &earlier.map_or(Vec::new(), |print| print.2),
+                            &earlier.map_or(Vec::new(), |fingerprint| fingerprint.2),
                             &lines,
                         )),
                     );
                     (file.hash, file.executable, lines)
                 }
             };
-            prints.insert(path.to_owned(), print);
+            fingerprints.insert(path.to_owned(), fingerprint);
         }
         files.extend(old.into_iter().flatten().map(|(path, _)| (path, None)));
-        self.known.insert(entry.id.clone(), (entry.clone(), prints));
+        self.known
+            .insert(entry.id.clone(), (entry.clone(), fingerprints));
 
         let now: Vec<&Finding> = entry.report.open_findings().collect();
         let earlier: Vec<&Finding> = before

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::skill::Skill;
+use crate::item::Skill;
 use crate::text::pattern;
 
 const HASHES: usize = 48;
@@ -117,7 +117,7 @@ impl Sketch {
 }
 
 /// For each sketch, the likest other that `competes` with it and is at least `floor` percent alike.
-pub fn twins(
+pub fn lookalikes(
     sketches: &[Option<&Sketch>],
     floor: usize,
     competes: impl Fn(usize, usize) -> bool,
@@ -129,10 +129,10 @@ pub fn twins(
         .collect();
     let mut compare = |(later, own): &(usize, Sketch), (earlier, theirs): &(usize, Sketch)| {
         let likeness = own.likeness(theirs);
-        for (one, twin) in [(*later, *earlier), (*earlier, *later)] {
+        for (one, lookalike) in [(*later, *earlier), (*earlier, *later)] {
             let is_better = best[one].is_none_or(|(_, known)| known < likeness);
-            if likeness >= floor && is_better && competes(one, twin) {
-                best[one] = Some((twin, likeness));
+            if likeness >= floor && is_better && competes(one, lookalike) {
+                best[one] = Some((lookalike, likeness));
             }
         }
     };
@@ -146,8 +146,8 @@ pub fn twins(
         keys.sort_unstable();
         let sketch_of = |key: &u64| &present[*key as u32 as usize];
         for bucket in keys.chunk_by(|one, next| one >> 32 == next >> 32) {
-            for (place, key) in bucket.iter().enumerate() {
-                for earlier in bucket[..place].iter().rev().take(NEIGHBOURS) {
+            for (location, key) in bucket.iter().enumerate() {
+                for earlier in bucket[..location].iter().rev().take(NEIGHBOURS) {
                     compare(sketch_of(key), sketch_of(earlier));
                 }
             }
@@ -173,13 +173,13 @@ mod tests {
         sketches.extend(std::iter::repeat_n(body(999, 0), 500));
         let asked = Cell::new(0);
         let competes = |_, _| asked.replace(asked.get() + 1) < usize::MAX;
-        let found = twins(
+        let found = lookalikes(
             &sketches.iter().map(Option::as_ref).collect::<Vec<_>>(),
             80,
             competes,
         );
-        let with_twin: Vec<usize> = (0..502).filter(|index| found[*index].is_some()).collect();
-        assert_eq!(with_twin, [6, 500]);
+        let with_lookalike: Vec<usize> = (0..502).filter(|index| found[*index].is_some()).collect();
+        assert_eq!(with_lookalike, [6, 500]);
         assert!(found[502..].iter().all(Option::is_some) && asked.get() < 2000);
     }
 }

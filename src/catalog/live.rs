@@ -1,7 +1,5 @@
 //! A catalog that follows the disk, reading again only the skills that were touched.
 
-mod tidier;
-
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,15 +8,15 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::discover::Discovery;
+use super::discover::{self, Discovery};
 use super::neighbours::Neighbours;
 use super::watch::{self, Signal, Wanted, Watches};
-use super::{Catalog, Depth, Entry, Status, Workspace, discover};
+use super::{Catalog, Depth, Entry, Status, Workspace};
+use crate::clients;
 use crate::error::Result;
+use crate::item;
 use crate::sys::git::Checkout;
 use crate::sys::{fs, names};
-use crate::{clients, skill};
-use tidier::Tidier;
 
 /// A save is several events; they are taken together once the disk is quiet this long.
 const QUIET: Duration = Duration::from_millis(60);
@@ -41,9 +39,9 @@ pub enum Mode {
 
 /// Asks a live catalog to look at the disk again.
 #[derive(Clone)]
-pub struct Nudge(Sender<Signal>);
+pub struct Rescan(Sender<Signal>);
 
-impl Nudge {
+impl Rescan {
     pub fn look_again(&self) {
         // Nobody listens once the TUI has ended.
         let _ = self.0.send(Signal::Overflow);
@@ -56,14 +54,13 @@ pub struct Live {
     pub mode: Mode,
     watches: Option<Watches>,
     signals: Receiver<Signal>,
-    nudge: Nudge,
+    rescan: Rescan,
     /// Skills to read, by real path.
     dirty: BTreeSet<PathBuf>,
     stamps: HashMap<PathBuf, u64>,
     /// Where links lead, for the few skills that have any out of their folder.
     destinations: BTreeMap<PathBuf, Vec<PathBuf>>,
     just_read: Vec<usize>,
-    tidier: Tidier,
     neighbours: Neighbours,
     poll_interval: Duration,
     /// The stamp of what is not a skill: the store, the inboxes and the MCP configs.
@@ -78,7 +75,7 @@ impl Live {
     /// Finds the skills and returns at once; `step` does the rest.
     pub fn start(workspace: Arc<Workspace>) -> Result<Live> {
         let (sender, signals) = mpsc::channel();
-        let nudge = Nudge(sender.clone());
+        let rescan = Rescan(sender.clone());
         let watches = (!workspace.config.poll)
             .then(|| Watches::start(move |signal| drop(sender.send(signal))));
         let mode = match &watches {
@@ -86,28 +83,27 @@ impl Live {
             Some(None) => Mode::OutOfWatches,
             None => Mode::Polling,
         };
-        let store_stamp = watch::stamp(&workspace.store.telltales());
+        let store_stamp = watch::stamp(&workspace.store.watched_paths());
         let catalog = Catalog::discover(&workspace)?;
         let dirty = catalog
             .discovery
-            .sites
+            .installations
             .iter()
-            .map(|site| site.place.path.clone())
+            .map(|installation| installation.location.path.clone())
             .collect();
         // The first step sets up the watches, and catches up with what happened before them.
-        nudge.look_again();
+        rescan.look_again();
         Ok(Live {
             workspace,
             catalog,
             mode,
             watches: watches.flatten(),
             signals,
-            nudge,
+            rescan,
             dirty,
             stamps: HashMap::new(),
             destinations: BTreeMap::new(),
             just_read: Vec::new(),
-            tidier: Tidier::default(),
             neighbours: Neighbours::default(),
             poll_interval: POLL_INTERVAL,
             other_stamp: 0,
@@ -116,8 +112,8 @@ impl Live {
         })
     }
 
-    pub fn nudge(&self) -> Nudge {
-        self.nudge.clone()
+    pub fn rescan(&self) -> Rescan {
+        self.rescan.clone()
     }
 
     pub fn present(&mut self) -> Vec<Entry> {
@@ -160,8 +156,6 @@ impl Live {
         (self.catalog).read_at(&self.workspace, Depth::Findings, &self.just_read, || {});
         self.stamps.extend(batch.into_iter().zip(stamps));
         self.follow_links();
-        self.tidier
-            .note(&self.workspace.book, self.just_read.len(), self.dirty.len());
         Ok(has_news || !self.just_read.is_empty())
     }
 
@@ -287,11 +281,11 @@ impl Live {
             .parent()
             .is_some_and(|parent| self.stamps.contains_key(parent));
         let is_a_save = is_plain_file && is_in_a_skill;
-        (skill::is_main_file(&names::file_name(path)) && !is_a_save)
+        (item::is_main_file(&names::file_name(path)) && !is_a_save)
             || (is_searched && !is_plain_file)
             || self.stamps.contains_key(path)
             || leads_to(&discovery.folders)
-            || leads_to(&discovery.awaited)
+            || leads_to(&discovery.watched_paths)
             || self
                 .other_paths()
                 .iter()
@@ -324,16 +318,16 @@ impl Live {
     /// discovery differs.
     fn catch_up_with(&mut self, before: &Discovery) -> bool {
         let now = &self.catalog.discovery;
-        if before.sites != now.sites {
-            for site in before.sites_not_in(now) {
-                let path = &site.place.path;
+        if before.installations != now.installations {
+            for installation in before.installations_not_in(now) {
+                let path = &installation.location.path;
                 self.stamps.remove(path);
                 self.destinations.remove(path);
                 self.dirty.remove(path);
             }
-            let arrived = now.sites_not_in(before);
+            let arrived = now.installations_not_in(before);
             self.dirty
-                .extend(arrived.map(|site| site.place.path.clone()));
+                .extend(arrived.map(|installation| installation.location.path.clone()));
             return true;
         }
         (&before.notes, &before.unreachable, &before.configs)
@@ -356,7 +350,7 @@ impl Live {
             .map(|config| config.real.clone());
         inboxes
             .chain(configs)
-            .chain(self.workspace.store.telltales())
+            .chain(self.workspace.store.watched_paths())
             .chain([self.workspace.store.drafts()])
             .collect()
     }
@@ -366,7 +360,7 @@ impl Live {
         if std::mem::replace(&mut self.other_stamp, stamp) == stamp {
             return Ok(false);
         }
-        let stamp = watch::stamp(&self.workspace.store.telltales());
+        let stamp = watch::stamp(&self.workspace.store.watched_paths());
         if std::mem::replace(&mut self.store_stamp, stamp) != stamp {
             self.read_ledger()?;
         }
@@ -423,7 +417,7 @@ impl Live {
             .chain(checkouts.map(|checkout| checkout.git_dir))
             .map(|folder| (folder, false))
             .collect();
-        for path in discovery.awaited.iter().chain(&whole) {
+        for path in discovery.watched_paths.iter().chain(&whole) {
             // The nearest folder sees the path come and go, and the next sees that folder renamed.
             let levels = if path.exists() { 2 } else { 1 };
             wanted.extend(
@@ -434,7 +428,10 @@ impl Live {
                     .map(|above| (fs::real_path(above), false)),
             );
         }
-        let skills = discovery.sites.iter().map(|site| site.place.path.clone());
+        let skills = discovery
+            .installations
+            .iter()
+            .map(|installation| installation.location.path.clone());
         wanted.extend(
             skills
                 .chain(whole.into_iter().filter(|path| path.is_dir()))

@@ -1,21 +1,20 @@
 //! Reads skills into summaries, and fetches their bytes again when they are wanted.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use super::discover::Site;
 use super::likeness::Traits;
 use super::{
-    Entry, Reading, Reviewed, Status, Summary, Workspace, cache, configs, lineage, neighbours,
-    state,
+    Entry, Installation, Reviewed, ScanResult, Status, Summary, Workspace, cache, configs, lineage,
+    neighbours, state,
 };
 use crate::clients::Scope;
 use crate::error::{Code, Result};
+use crate::item::Skill;
 use crate::scan::Report;
-use crate::skill::Skill;
-use crate::snapshot::{self, Links, Snapshot};
+use crate::snapshot::Snapshot;
 use crate::store::{Cache, Ledger};
 use crate::sys::names;
+use crate::tree::{self, Links};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -24,23 +23,28 @@ pub enum Depth {
     Findings,
 }
 
-/// The installed folder at `path`, if there is one.
-pub fn read_if_present(path: &Path) -> Option<Snapshot> {
-    path.is_dir()
-        .then(|| snapshot::read(path, Links::ReadThrough))
-}
-
 impl Workspace {
-    pub fn scan(&self, snapshot: &Snapshot, site: &Site) -> Report {
-        self.book
-            .scan(snapshot, &Skill::parse(snapshot), &site.folder_names())
+    pub fn scan(&self, snapshot: &Snapshot, installation: &Installation) -> Report {
+        self.book.scan(
+            snapshot,
+            &Skill::parse(snapshot),
+            &installation.folder_names(),
+        )
     }
 
-    pub fn summarise(&self, snapshot: &Snapshot, site: &Site, depth: Depth) -> Reading {
+    pub fn summarise(
+        &self,
+        snapshot: &Snapshot,
+        installation: &Installation,
+        depth: Depth,
+    ) -> ScanResult {
         let skill = Skill::parse(snapshot);
-        let folder_name = names::file_name(&site.place.route);
+        let folder_name = names::file_name(&installation.location.route);
         let scanned = (depth == Depth::Findings).then_some(&skill);
-        let report = scanned.map(|skill| self.book.scan(snapshot, skill, &site.folder_names()));
+        let report = scanned.map(|skill| {
+            self.book
+                .scan(snapshot, skill, &installation.folder_names())
+        });
         let name = skill.name(&folder_name);
         let mut summary = Summary {
             description: skill.description().into(),
@@ -54,7 +58,7 @@ impl Workspace {
                 .map(|skill| Traits::of(&name, skill))
                 .unwrap_or_default(),
             project_tie: scanned
-                .filter(|_| site.scope == Scope::User)
+                .filter(|_| installation.scope == Scope::User)
                 .and_then(Skill::project_tie)
                 .map(String::from),
             digest: Some(snapshot.digest()),
@@ -62,8 +66,8 @@ impl Workspace {
             name,
             ..Summary::default()
         };
-        summary.note_surroundings_of(snapshot);
-        Reading {
+        summary.note_disk_details(snapshot);
+        ScanResult {
             summary: Arc::new(summary),
             report: Arc::new(report.unwrap_or_default()),
         }
@@ -73,11 +77,11 @@ impl Workspace {
     pub fn reviewed(
         &self,
         live: &Snapshot,
-        site: &Site,
+        installation: &Installation,
         state: &[String],
     ) -> Option<Arc<Reviewed>> {
         let has_state = !state.is_empty();
-        has_state.then(|| Arc::new(Reviewed::of(live, state, &self.scan(live, site))))
+        has_state.then(|| Arc::new(Reviewed::of(live, state, &self.scan(live, installation))))
     }
 
     /// Whether `live` is what was reviewed, but for state that raises no new alarm.
@@ -85,24 +89,30 @@ impl Workspace {
         &self,
         reviewed: Option<&Arc<Reviewed>>,
         live: &Snapshot,
-        site: &Site,
+        installation: &Installation,
     ) -> bool {
         reviewed.is_some_and(|reviewed| {
-            reviewed.covers(&Reviewed::of(live, &reviewed.state, &self.scan(live, site)))
+            reviewed.covers(&Reviewed::of(
+                live,
+                &reviewed.state,
+                &self.scan(live, installation),
+            ))
         })
     }
 
     /// The snapshot that an entry stands for. If more than its state has moved on, this is refused.
     pub fn snapshot_of(&self, entry: &Entry) -> Result<Arc<Snapshot>> {
-        let snapshot = match (&entry.offer, entry.status, entry.digest()) {
-            (Some(offer), ..) => return Ok(offer.result.clone()),
+        let snapshot = match (&entry.proposed, entry.status, entry.digest()) {
+            (Some(proposed), ..) => return Ok(proposed.result.clone()),
             (_, _, None) => Snapshot::default(),
             (_, Status::Missing | Status::Disabled, Some(digest)) => self.store.snapshot(digest)?,
             (_, Status::Config, _) => configs::read(entry.path()),
-            _ => snapshot::read(entry.path(), Links::ReadThrough),
+            _ => tree::read(entry.path(), Links::ReadThrough),
         };
         let is_same = entry.digest().is_none_or(|own| own == snapshot.digest());
-        if is_same || self.has_only_new_state(entry.reviewed_on_disk(), &snapshot, &entry.site) {
+        if is_same
+            || self.has_only_new_state(entry.reviewed_on_disk(), &snapshot, &entry.installation)
+        {
             return Ok(Arc::new(snapshot));
         }
         Err(Code::Stale.because(format!(
@@ -120,25 +130,25 @@ pub fn entry(
     found: &Entry,
     depth: Depth,
 ) -> Entry {
-    let site = &found.site;
-    let snapshot = snapshot::read(&site.place.path, Links::ReadThrough);
-    let identity = lineage::identify(workspace, ledger, &site.place.path);
+    let installation = &found.installation;
+    let snapshot = tree::read(&installation.location.path, Links::ReadThrough);
+    let identity = lineage::identify(workspace, ledger, &installation.location.path);
     let lineage = ledger.lineage(&identity.lineage);
     let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
     // State is let through only as long as it raises no alarm, so it must be scanned.
-    let mut reading = match has_state || depth == Depth::Findings {
-        true => cache::reading(workspace, cache, &snapshot, site),
-        false => workspace.summarise(&snapshot, site, depth),
+    let mut scanned = match has_state || depth == Depth::Findings {
+        true => cache::scanned(workspace, cache, &snapshot, installation),
+        false => workspace.summarise(&snapshot, installation, depth),
     };
     if has_state {
-        state::weigh(workspace, lineage, site, &snapshot, &mut reading);
+        state::weigh(workspace, lineage, installation, &snapshot, &mut scanned);
     }
     if !lineage.state.is_empty() {
-        let reviewed = Reviewed::of(&snapshot, &lineage.state, &reading.report);
-        Arc::make_mut(&mut reading.summary).reviewed = Some(Arc::new(reviewed));
+        let reviewed = Reviewed::of(&snapshot, &lineage.state, &scanned.report);
+        Arc::make_mut(&mut scanned.summary).reviewed = Some(Arc::new(reviewed));
     }
-    neighbours::carry_over(&found.report, &mut reading.report);
-    let mut entry = found.on_disk_as(reading, identity, ledger);
+    neighbours::carry_over(&found.report, &mut scanned.report);
+    let mut entry = found.on_disk_as(scanned, identity, ledger);
     if entry.status == Status::Changed {
         entry.compare_with_checkout(workspace, ledger);
     }

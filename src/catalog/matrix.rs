@@ -13,7 +13,7 @@ use crate::sys::{Env, names};
 /// From the worst to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fate {
+pub enum Loading {
     /// The client does not look where the skill is.
     Elsewhere,
     Skipped,
@@ -25,24 +25,25 @@ pub enum Fate {
     Loads,
 }
 
-impl Fate {
+impl Loading {
     pub fn phrase(self) -> &'static str {
         match self {
-            Fate::Elsewhere => "does not look here",
-            Fate::Skipped => "skips it",
-            Fate::Shadowed => "shadowed",
-            Fate::Unlisted => "unlisted",
-            Fate::Unknown => "unknown",
-            Fate::Cut => "cut short",
-            Fate::Loads => "loads",
+            Loading::Elsewhere => "does not look here",
+            Loading::Skipped => "skips it",
+            Loading::Shadowed => "shadowed",
+            Loading::Unlisted => "unlisted",
+            Loading::Unknown => "unknown",
+            Loading::Cut => "cut short",
+            Loading::Loads => "loads",
         }
     }
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Standing {
+pub struct ClientStatus {
     pub client: &'static str,
-    pub fate: Fate,
+    #[serde(rename = "fate")]
+    pub loading: Loading,
     pub why: Option<String>,
 }
 
@@ -74,7 +75,7 @@ impl<'e> Namesakes<'e> {
 
 /// Its own name, and its folder's if that differs.
 fn names_of(entry: &Entry) -> impl Iterator<Item = Cow<'_, str>> {
-    let route = &entry.site.place.route;
+    let route = &entry.installation.location.route;
     let differs = route.file_name() != Some(entry.name().as_ref());
     let folder = differs
         .then(|| names::file_name(route))
@@ -87,7 +88,7 @@ fn names_of(entry: &Entry) -> impl Iterator<Item = Cow<'_, str>> {
 
 pub fn name_for(loader: &Loader, entry: &Entry) -> String {
     match loader.names_by_folder {
-        true => names::file_name(&entry.site.place.route),
+        true => names::file_name(&entry.installation.location.route),
         false => entry.name().into(),
     }
 }
@@ -102,49 +103,49 @@ pub fn description_for(loader: &Loader, entry: &Entry) -> String {
 }
 
 /// A skill outside every client's roots is judged as if it were installed for each.
-pub fn of(env: &Env, entry: &Entry, namesakes: &Namesakes) -> Vec<Standing> {
+pub fn of(env: &Env, entry: &Entry, namesakes: &Namesakes) -> Vec<ClientStatus> {
     LOADERS
         .iter()
-        .map(|loader| standing(env, loader, entry, namesakes))
+        .map(|loader| client_status(env, loader, entry, namesakes))
         .collect()
 }
 
-pub fn standing(
+pub fn client_status(
     env: &Env,
     loader: &'static Loader,
     entry: &Entry,
     namesakes: &Namesakes,
-) -> Standing {
-    let clients = &entry.site.clients;
-    let (fate, why) = match own_fate(loader, entry) {
+) -> ClientStatus {
+    let clients = &entry.installation.clients;
+    let (loading, why) = match own_loading(loader, entry) {
         _ if !clients.is_empty() && !clients.contains(loader.id.as_str()) => {
-            (Fate::Elsewhere, None)
+            (Loading::Elsewhere, None)
         }
         own => clash(env, loader, entry, namesakes)
             .into_iter()
             .fold(own, std::cmp::min),
     };
-    Standing {
+    ClientStatus {
         client: &loader.id,
-        fate,
+        loading,
         why,
     }
 }
 
-fn own_fate(loader: &Loader, entry: &Entry) -> (Fate, Option<String>) {
+fn own_loading(loader: &Loader, entry: &Entry) -> (Loading, Option<String>) {
     let of_quirks = entry.summary.quirks.iter().map(|quirk| {
-        let fate = match loader.faults.get(quirk) {
-            Some(Reaction::Loads) => return (Fate::Loads, None),
-            Some(Reaction::Unlisted) => Fate::Unlisted,
-            Some(Reaction::Skipped) => Fate::Skipped,
-            None => Fate::Unknown,
+        let loading = match loader.faults.get(quirk) {
+            Some(Reaction::Loads) => return (Loading::Loads, None),
+            Some(Reaction::Unlisted) => Loading::Unlisted,
+            Some(Reaction::Skipped) => Loading::Skipped,
+            None => Loading::Unknown,
         };
-        (fate, Some(quirk.phrase().to_owned()))
+        (loading, Some(quirk.phrase().to_owned()))
     });
     let length = || description_for(loader, entry).chars().count();
     let cut = loader.cut.filter(|cut| length() > *cut).map(|cut| {
         (
-            Fate::Cut,
+            Loading::Cut,
             Some(format!(
                 "it shows {cut} of the description's {} characters",
                 length()
@@ -155,27 +156,27 @@ fn own_fate(loader: &Loader, entry: &Entry) -> (Fate, Option<String>) {
         .chain(cut)
         .chain(placement(loader, entry))
         .min()
-        .unwrap_or((Fate::Loads, None))
+        .unwrap_or((Loading::Loads, None))
 }
 
 /// Whether the client's search reaches the skill's folder.
-fn placement(loader: &Loader, entry: &Entry) -> Option<(Fate, Option<String>)> {
-    let way = entry
-        .site
-        .ways
+fn placement(loader: &Loader, entry: &Entry) -> Option<(Loading, Option<String>)> {
+    let route = entry
+        .installation
+        .client_routes
         .iter()
-        .filter(|way| way.clients.contains(&loader.id.as_str()));
-    let way = way
-        .min_by_key(|way| way.depth)
-        .filter(|way| way.scope != Scope::Plugin)?;
-    let too_deep = || Some(format!("it lies {} folders below the root", way.depth));
+        .filter(|route| route.clients.contains(&loader.id.as_str()));
+    let route = route
+        .min_by_key(|route| route.depth)
+        .filter(|route| route.scope != Scope::Plugin)?;
+    let too_deep = || Some(format!("it lies {} folders below the root", route.depth));
     let hidden = || Some("it lies in a hidden folder".into());
     match (loader.depth, loader.hidden) {
-        _ if way.depth == 0 => Some((Fate::Unknown, Some("it is the root itself".into()))),
-        (Some(deepest), _) if way.depth > deepest => Some((Fate::Skipped, too_deep())),
-        (_, Some(false)) if way.is_hidden => Some((Fate::Skipped, hidden())),
-        (_, None) if way.is_hidden => Some((Fate::Unknown, hidden())),
-        (None, _) if way.depth > 1 => Some((Fate::Unknown, too_deep())),
+        _ if route.depth == 0 => Some((Loading::Unknown, Some("it is the root itself".into()))),
+        (Some(deepest), _) if route.depth > deepest => Some((Loading::Skipped, too_deep())),
+        (_, Some(false)) if route.is_hidden => Some((Loading::Skipped, hidden())),
+        (_, None) if route.is_hidden => Some((Loading::Unknown, hidden())),
+        (None, _) if route.depth > 1 => Some((Loading::Unknown, too_deep())),
         _ => None,
     }
 }
@@ -185,33 +186,38 @@ fn clash(
     loader: &Loader,
     entry: &Entry,
     namesakes: &Namesakes,
-) -> Option<(Fate, Option<String>)> {
+) -> Option<(Loading, Option<String>)> {
     // A plugin's skills are known under the plugin's name.
     let rank = |entry: &Entry| {
-        let ways = entry.site.ways.iter().filter(|_| entry.site.is_loaded_here);
-        let own = ways
-            .filter(|way| way.clients.contains(&loader.id.as_str()) && way.scope != Scope::Plugin);
-        own.map(|way| loader.rank(way.scope, &way.root)).min()
+        let client_routes = entry
+            .installation
+            .client_routes
+            .iter()
+            .filter(|_| entry.installation.is_loaded_here);
+        let own = client_routes.filter(|route| {
+            route.clients.contains(&loader.id.as_str()) && route.scope != Scope::Plugin
+        });
+        own.map(|route| loader.rank(route.scope, &route.root)).min()
     };
     let (own_rank, name) = (rank(entry)?, name_for(loader, entry));
     let rivals = namesakes.named(&name).iter().filter(|rival| {
         rival.path() != entry.path()
             && name_for(loader, rival) == name
-            && own_fate(loader, rival).0 != Fate::Skipped
+            && own_loading(loader, rival).0 != Loading::Skipped
     });
     let (best_rank, best) = rivals
         .filter_map(|rival| Some((rank(rival)?, rival)))
         .min_by(|a, b| a.0.cmp(&b.0))?;
-    let other = env.shorten(&best.site.place.route);
-    let (fate, why) = match loader.on_clash {
+    let other = env.shorten(&best.installation.location.route);
+    let (loading, why) = match loader.on_clash {
         Some(Clash::KeepsBoth) => return None,
         Some(Clash::RefusesBoth) => (
-            Fate::Skipped,
+            Loading::Skipped,
             format!("it refuses a name that {other} has too"),
         ),
         Some(Clash::Ranks) if own_rank < best_rank => return None,
-        Some(Clash::Ranks) if own_rank > best_rank => (Fate::Shadowed, format!("{other} wins")),
-        _ => (Fate::Unknown, format!("{other} has the same name")),
+        Some(Clash::Ranks) if own_rank > best_rank => (Loading::Shadowed, format!("{other} wins")),
+        _ => (Loading::Unknown, format!("{other} has the same name")),
     };
-    Some((fate, Some(why)))
+    Some((loading, Some(why)))
 }

@@ -8,6 +8,8 @@ pub mod discover;
 mod entry;
 pub mod filter;
 pub mod follow;
+mod in_view;
+mod installation;
 pub mod likeness;
 pub mod lineage;
 pub mod live;
@@ -19,6 +21,7 @@ mod reviewed;
 pub mod search;
 mod state;
 mod status;
+mod versions;
 mod watch;
 mod workspace;
 
@@ -31,9 +34,11 @@ use rayon::prelude::*;
 use crate::error::Result;
 use crate::store::{Cache, Ledger};
 use crate::sys::fs;
-use discover::{Discovery, Site};
-pub use entry::{Entry, Offer, Reading, Status, Summary};
-pub use load::{Depth, read_if_present};
+use discover::Discovery;
+pub use entry::{Entry, OpenProposal, ScanResult, Status, Summary};
+pub use in_view::is_here;
+pub use installation::Installation;
+pub use load::Depth;
 use neighbours::Neighbours;
 pub use reviewed::Reviewed;
 pub use workspace::{Since, Workspace};
@@ -60,8 +65,8 @@ impl Catalog {
     }
 
     /// Enough skills to fill a screen, in the same short time however many there are.
-    pub fn glimpse(workspace: &Workspace) -> Catalog {
-        Catalog::of(discover::glimpse(workspace))
+    pub fn preview(workspace: &Workspace) -> Catalog {
+        Catalog::of(discover::preview(workspace))
     }
 
     fn of(discovery: Discovery) -> Catalog {
@@ -76,18 +81,20 @@ impl Catalog {
 
     /// Keeps what is known of the skills that are still there, and returns the earlier discovery.
     fn rediscover(&mut self, mut discovery: Discovery) -> Discovery {
-        let entry_for = |site: &mut Arc<Site>| match self.entry_at(&site.place.path) {
-            Some(known) if known.site == *site => {
-                *site = known.site.clone();
+        let entry_for = |installation: &mut Arc<Installation>| match self
+            .entry_at(&installation.location.path)
+        {
+            Some(known) if known.installation == *installation => {
+                *installation = known.installation.clone();
                 known.clone()
             }
             Some(known) => Entry {
-                site: site.clone(),
+                installation: installation.clone(),
                 ..known.clone()
             },
-            None => Entry::unread(site.clone()),
+            None => Entry::unread(installation.clone()),
         };
-        self.entries = discovery.sites.iter_mut().map(entry_for).collect();
+        self.entries = discovery.installations.iter_mut().map(entry_for).collect();
         lengthen_shared_ids(&mut self.entries);
         std::mem::replace(&mut self.discovery, discovery)
     }
@@ -108,10 +115,11 @@ impl Catalog {
         &mut self,
         workspace: &Workspace,
         depth: Depth,
-        wanted: impl Fn(&Site) -> bool,
+        wanted: impl Fn(&Installation) -> bool,
         on_read: impl Fn() + Sync,
     ) {
-        let positions = (0..self.entries.len()).filter(|index| wanted(&self.entries[*index].site));
+        let positions =
+            (0..self.entries.len()).filter(|index| wanted(&self.entries[*index].installation));
         self.read_at(workspace, depth, &positions.collect::<Vec<_>>(), on_read);
     }
 
@@ -158,7 +166,7 @@ impl Catalog {
             let earlier = self.ledger.lineage(&entry.identity.lineage);
             let is_trust_the_same = earlier.trusted == ledger.lineage(&identity.lineage).trusted;
             let compared_with = entry.trusted;
-            *entry = entry.on_disk_as(entry.reading(), identity, &ledger);
+            *entry = entry.on_disk_as(entry.scanned(), identity, &ledger);
             // Asking git again after every decision would hold up a long queue.
             match entry.status {
                 Status::Changed if is_trust_the_same => entry.trusted = compared_with,
@@ -213,8 +221,8 @@ fn lengthen_shared_ids(entries: &mut [Entry]) {
 mod tests {
     use super::*;
     use crate::config::Config;
-    use crate::store::records::Place;
     use crate::sys::Env;
+    use crate::tree::Location;
 
     #[test]
     fn two_skills_never_share_an_id() {
@@ -225,11 +233,11 @@ mod tests {
         let top = tempfile::tempdir().unwrap();
         let workspace = Workspace::new(Env::confined_to(top.path()), Config::default()).unwrap();
         let mut entries = pair.unwrap().map(|path| {
-            let place = Place {
+            let location = Location {
                 path,
-                ..Place::default()
+                ..Location::default()
             };
-            Entry::unread(Arc::new(Site::at(&workspace, place)))
+            Entry::unread(Arc::new(Installation::at(&workspace, location)))
         });
         lengthen_shared_ids(&mut entries);
         assert_ne!(entries[0].id, entries[1].id);

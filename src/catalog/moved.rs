@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::clients;
-use crate::store::records::{Action, Landmark, Link};
-use crate::store::{Ledger, Shelved};
+use crate::store::records::{Action, Landmark};
+use crate::store::{DisabledSkill, Ledger};
 use crate::sys::{fs, platform};
+use crate::tree::Link;
 
 /// A folder's earlier path and its present one, which may be the same.
 #[derive(Debug, Clone)]
@@ -39,9 +40,9 @@ impl Rename {
     /// The action as if it had been made after the rename.
     pub fn of_action(&self, action: &Action) -> Action {
         let mut action = action.clone();
-        let place = &mut action.place;
-        let mut paths = vec![&mut place.path, &mut place.route, &mut place.root];
-        let mut links: Vec<&mut Link> = place.links.iter_mut().collect();
+        let location = &mut action.location;
+        let mut paths = vec![&mut location.path, &mut location.route, &mut location.root];
+        let mut links: Vec<&mut Link> = location.links.iter_mut().collect();
         if let Some(written) = &mut action.written {
             paths.extend(&mut written.moved_from);
             paths.extend(written.linked.iter_mut().map(|link| &mut link.path));
@@ -115,14 +116,14 @@ pub fn follow(workspace: &Workspace, action: &Action) -> Option<Action> {
         .and_then(|one| one.landmark.as_ref())
     {
         Some(landmark) => Some(find(workspace, landmark)?.of_action(action)),
-        None => (folder_around(&action.place.path).is_dir()).then(|| action.clone()),
+        None => (folder_around(&action.location.path).is_dir()).then(|| action.clone()),
     }
 }
 
 /// The action as if it had been made in the project that the user is in now.
 pub fn into_this_project(workspace: &Workspace, action: &Action) -> Option<Action> {
     let rename = Rename {
-        from: project_of(&action.place.path)?.into(),
+        from: project_of(&action.location.path)?.into(),
         to: workspace.env.project(),
     };
     Some(rename.of_action(action))
@@ -130,11 +131,14 @@ pub fn into_this_project(workspace: &Workspace, action: &Action) -> Option<Actio
 
 /// The disabled skills, by the path that each would go back to. Where several share one, the last
 /// to be disabled stands in front of the others.
-pub fn disabled<'l>(workspace: &Workspace, ledger: &'l Ledger) -> BTreeMap<PathBuf, &'l Shelved> {
-    let by_path = |shelved: &'l Shelved| {
-        let today = follow(workspace, &shelved.action);
-        let action = today.as_ref().unwrap_or(&shelved.action);
-        (action.place.path.clone(), shelved)
+pub fn disabled<'l>(
+    workspace: &Workspace,
+    ledger: &'l Ledger,
+) -> BTreeMap<PathBuf, &'l DisabledSkill> {
+    let by_path = |disabled: &'l DisabledSkill| {
+        let today = follow(workspace, &disabled.action);
+        let action = today.as_ref().unwrap_or(&disabled.action);
+        (action.location.path.clone(), disabled)
     };
-    ledger.shelved.iter().map(by_path).collect()
+    ledger.disabled.iter().map(by_path).collect()
 }

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
-use super::discover::Site;
 use super::likeness::{self, Sketch, Traits};
-use super::matrix::{self, Fate, Namesakes, Standing};
-use super::{Entry, Workspace};
+use super::matrix::{self, ClientStatus, Loading, Namesakes};
+use super::{Entry, Installation, Workspace};
 use crate::clients::Scope;
+use crate::item::MAIN_FILE;
 use crate::scan::{Finding, Report};
-use crate::skill::MAIN_FILE;
 use crate::snapshot::Hash;
 use crate::store::Ledger;
 use crate::text::visible;
@@ -27,8 +26,8 @@ const OVERLAP_PERCENT: usize = 55;
 const SAME_PURPOSE_PERCENT: usize = 50;
 
 /// Two skills compete if they sit side by side, or if one client loads both.
-fn compete(one: &Site, other: &Site) -> bool {
-    one.place.route.parent() == other.place.route.parent()
+fn compete(one: &Installation, other: &Installation) -> bool {
+    one.location.route.parent() == other.location.route.parent()
         || (one.is_loaded_here && other.is_loaded_here && !one.clients.is_disjoint(&other.clients))
 }
 
@@ -49,19 +48,20 @@ fn are_not_set_apart(one: &Entry, other: &Entry) -> bool {
 
 /// The skill that another is most like.
 #[derive(Clone, PartialEq, Eq)]
-struct Twin {
+struct Lookalike {
     rule: &'static str,
-    site: Arc<Site>,
+    installation: Arc<Installation>,
     percent: usize,
 }
 
-fn twins(entries: &[Entry]) -> Vec<Option<Twin>> {
+fn lookalikes(entries: &[Entry]) -> Vec<Option<Lookalike>> {
     let by =
         |sketch: fn(&Traits) -> &Option<Sketch>, floor, is_meant: fn(&Entry, &Entry) -> bool| {
             let traits = entries.iter().map(|entry| &entry.summary.traits);
             let sketches: Vec<_> = traits.map(|traits| sketch(traits).as_ref()).collect();
-            let counts = |a: &Entry, b: &Entry| compete(&a.site, &b.site) && is_meant(a, b);
-            likeness::twins(&sketches, floor, |a, b| counts(&entries[a], &entries[b]))
+            let counts =
+                |a: &Entry, b: &Entry| compete(&a.installation, &b.installation) && is_meant(a, b);
+            likeness::lookalikes(&sketches, floor, |a, b| counts(&entries[a], &entries[b]))
         };
     let duplicates = by(
         |traits| &traits.body,
@@ -69,15 +69,15 @@ fn twins(entries: &[Entry]) -> Vec<Option<Twin>> {
         share_their_purpose,
     );
     let overlaps = by(|traits| &traits.trigger, OVERLAP_PERCENT, are_not_set_apart);
-    let twin = |rule, found: Option<(usize, usize)>| {
-        found.map(|(other, percent)| Twin {
+    let lookalike = |rule, found: Option<(usize, usize)>| {
+        found.map(|(other, percent)| Lookalike {
             rule,
-            site: entries[other].site.clone(),
+            installation: entries[other].installation.clone(),
             percent,
         })
     };
     let graver = |(duplicate, overlap)| {
-        twin("near-duplicate", duplicate).or_else(|| twin("trigger-overlap", overlap))
+        lookalike("near-duplicate", duplicate).or_else(|| lookalike("trigger-overlap", overlap))
     };
     duplicates.into_iter().zip(overlaps).map(graver).collect()
 }
@@ -89,14 +89,14 @@ pub struct Neighbours(Vec<Remembered>);
 /// A finished report, and what else it was made from.
 struct Remembered {
     report: Weak<Report>,
-    site: Arc<Site>,
-    twin: Option<Twin>,
+    installation: Arc<Installation>,
+    lookalike: Option<Lookalike>,
 }
 
 impl Remembered {
-    fn holds_for(&self, entry: &Entry, twin: &Option<Twin>) -> bool {
+    fn holds_for(&self, entry: &Entry, lookalike: &Option<Lookalike>) -> bool {
         self.report.as_ptr() == Arc::as_ptr(&entry.report)
-            && (&self.site, &self.twin) == (&entry.site, twin)
+            && (&self.installation, &self.lookalike) == (&entry.installation, lookalike)
     }
 }
 
@@ -107,25 +107,29 @@ impl Neighbours {
             .map(|known| (known.report.as_ptr(), known))
             .collect();
         let namesakes = Namesakes::of(&*entries);
-        let work_out = |(entry, twin): (&Entry, Option<Twin>)| {
+        let work_out = |(entry, lookalike): (&Entry, Option<Lookalike>)| {
             let has_rivals = namesakes.has_rivals_of(entry);
             let known = earlier.get(&Arc::as_ptr(&entry.report));
             let is_current =
-                !has_rivals && known.is_some_and(|known| known.holds_for(entry, &twin));
+                !has_rivals && known.is_some_and(|known| known.holds_for(entry, &lookalike));
             let found =
-                (!is_current).then(|| findings(workspace, ledger, entry, &twin, &namesakes));
-            (found, twin, has_rivals)
+                (!is_current).then(|| findings(workspace, ledger, entry, &lookalike, &namesakes));
+            (found, lookalike, has_rivals)
         };
-        let results: Vec<_> = entries.iter().zip(twins(entries)).map(work_out).collect();
-        for (entry, (found, twin, has_rivals)) in entries.iter_mut().zip(results) {
+        let results: Vec<_> = entries
+            .iter()
+            .zip(lookalikes(entries))
+            .map(work_out)
+            .collect();
+        for (entry, (found, lookalike, has_rivals)) in entries.iter_mut().zip(results) {
             if let Some(found) = found {
                 replace(&mut entry.report, found);
             }
             // What a skill's rivals are like is not remembered, and few have any.
             self.0.extend((!has_rivals).then(|| Remembered {
                 report: Arc::downgrade(&entry.report),
-                site: entry.site.clone(),
-                twin,
+                installation: entry.installation.clone(),
+                lookalike,
             }));
         }
     }
@@ -159,26 +163,26 @@ fn findings(
     workspace: &Workspace,
     ledger: &Ledger,
     entry: &Entry,
-    twin: &Option<Twin>,
+    lookalike: &Option<Lookalike>,
     namesakes: &Namesakes,
 ) -> Vec<Finding> {
     let mut found = Vec::new();
     if entry.report.coverage.files_scanned > 0 {
         found.extend(about_clients(workspace, entry, namesakes));
     }
-    if let Some(twin) = twin {
-        let place = &twin.site.place;
-        let route = workspace.env.shorten(&place.route);
-        let detail = format!("{route}, about {}% alike", twin.percent);
+    if let Some(lookalike) = lookalike {
+        let location = &lookalike.installation.location;
+        let route = workspace.env.shorten(&location.route);
+        let detail = format!("{route}, about {}% alike", lookalike.percent);
         found.push(finding(
             workspace,
-            twin.rule,
+            lookalike.rule,
             &detail,
-            &Entry::id_of(&place.path),
+            &Entry::id_of(&location.path),
         ));
     }
     let tie = entry.summary.project_tie.as_ref();
-    let tie = tie.filter(|_| entry.site.scope == Scope::User);
+    let tie = tie.filter(|_| entry.installation.scope == Scope::User);
     found.extend(tie.map(|words| finding(workspace, "tied-to-a-project", words, words)));
     let accepted = &ledger.lineage(&entry.identity.lineage).accepted;
     for finding in &mut found {
@@ -203,9 +207,9 @@ fn finding(workspace: &Workspace, rule: &str, detail: &str, identity: &str) -> F
 }
 
 /// "claude, pi: why; codex: why".
-fn by_reason<'s>(standings: impl Iterator<Item = (&'s str, &'s str)>) -> String {
+fn by_reason<'s>(client_statuses: impl Iterator<Item = (&'s str, &'s str)>) -> String {
     let mut clients: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    standings.for_each(|(client, why)| clients.entry(why).or_default().push(client));
+    client_statuses.for_each(|(client, why)| clients.entry(why).or_default().push(client));
     let parts: Vec<String> = clients
         .iter()
         .map(|(why, names)| format!("{} ({why})", names.join(", ")))
@@ -215,50 +219,57 @@ fn by_reason<'s>(standings: impl Iterator<Item = (&'s str, &'s str)>) -> String 
 
 fn about_clients(workspace: &Workspace, entry: &Entry, namesakes: &Namesakes) -> Vec<Finding> {
     let env = &workspace.env;
-    let is_listed = |site: &Site| {
-        site.scope != Scope::Plugin || site.place.route.parent() == entry.site.place.route.parent()
+    let is_listed = |installation: &Installation| {
+        installation.scope != Scope::Plugin
+            || installation.location.route.parent() == entry.installation.location.route.parent()
     };
     let rival = namesakes.named(entry.name()).iter().find(|other| {
-        let is_plain = is_listed(&other.site)
-            && (entry.site.scope != Scope::Plugin || other.site.scope == Scope::Plugin);
+        let is_plain = is_listed(&other.installation)
+            && (entry.installation.scope != Scope::Plugin
+                || other.installation.scope == Scope::Plugin);
         other.id != entry.id
             && other.name() == entry.name()
             && is_plain
-            && compete(&entry.site, &other.site)
+            && compete(&entry.installation, &other.installation)
     });
-    let standings = match entry.site.clients.is_empty() {
+    let client_statuses = match entry.installation.clients.is_empty() {
         true => Vec::new(),
         false => matrix::of(env, entry, namesakes),
     };
     let mut found = Vec::new();
-    for (rule, fate) in [("client-skips", Fate::Skipped), ("client-cuts", Fate::Cut)] {
-        let meeting_it = standings.iter().filter(|standing| standing.fate == fate);
+    for (rule, loading) in [
+        ("client-skips", Loading::Skipped),
+        ("client-cuts", Loading::Cut),
+    ] {
+        let meeting_it = client_statuses
+            .iter()
+            .filter(|client_status| client_status.loading == loading);
         let detail =
             by_reason(meeting_it.filter_map(|one| Some((one.client, one.why.as_deref()?))));
         found.extend((!detail.is_empty()).then(|| finding(workspace, rule, &detail, &detail)));
     }
     if let Some(rival) = rival {
         let theirs = matrix::of(env, rival, namesakes);
-        let winners = by_reason(standings.iter().zip(&theirs).filter_map(winner));
-        let place = env.shorten(&rival.site.place.route);
+        let winners = by_reason(client_statuses.iter().zip(&theirs).filter_map(winner));
+        let location = env.shorten(&rival.installation.location.route);
         let detail = if winners.is_empty() {
-            place
+            location
         } else {
-            format!("{place}. {winners}")
+            format!("{location}. {winners}")
         };
         found.push(finding(workspace, "name-collision", &detail, &rival.id));
     }
     found
 }
 
-fn winner<'s>((own, theirs): (&'s Standing, &'s Standing)) -> Option<(&'s str, &'s str)> {
-    let outcome = match (own.fate, theirs.fate) {
-        (Fate::Elsewhere, _) | (_, Fate::Elsewhere) => return None,
-        (Fate::Skipped, Fate::Skipped) => "neither loads",
-        (Fate::Shadowed, Fate::Shadowed) => "a third wins",
-        (Fate::Shadowed | Fate::Skipped, _) => "that one wins",
-        (_, Fate::Shadowed | Fate::Skipped) => "this one wins",
-        (Fate::Unknown, _) | (_, Fate::Unknown) => "winner unknown",
+fn winner<'s>((own, theirs): (&'s ClientStatus, &'s ClientStatus)) -> Option<(&'s str, &'s str)> {
+    let outcome = match (own.loading, theirs.loading) {
+        (Loading::Elsewhere, _) | (_, Loading::Elsewhere) => return None,
+        (Loading::Skipped, Loading::Skipped) => "neither loads",
+        (Loading::Shadowed, Loading::Shadowed) => "a third wins",
+        (Loading::Shadowed | Loading::Skipped, _) => "that one wins",
+        (_, Loading::Shadowed | Loading::Skipped) => "this one wins",
+        (Loading::Unknown, _) | (_, Loading::Unknown) => "winner unknown",
         _ => "both load",
     };
     Some((own.client, outcome))

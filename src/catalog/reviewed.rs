@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::item;
 use crate::scan::{Report, Severity};
-use crate::skill;
 use crate::snapshot::{self, Digest, Snapshot};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ impl Reviewed {
         let mut entries = snapshot.entries().clone();
         // Some clients load a SKILL.md at any depth, so that is never mere state.
         entries.retain(|path, _| {
-            !snapshot::is_within_any(path, state) || skill::is_main_file(snapshot::base_name(path))
+            !snapshot::is_within_any(path, state) || item::is_main_file(snapshot::base_name(path))
         });
         let findings = report.findings.iter();
         let alarms = findings.filter(|finding| finding.is_open_threat(Severity::High));

@@ -3,22 +3,21 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::discover::Site;
-use super::{Reading, Workspace};
+use super::{Installation, ScanResult, Workspace};
+use crate::item;
 use crate::scan::Severity;
-use crate::skill;
 use crate::snapshot::{self, Snapshot, archive};
 use crate::store::Lineage;
 
-/// Notes in `reading` which trusted version the rest equals, and which state is alarming.
+/// Notes in `scanned` which trusted version the rest equals, and which state is alarming.
 pub fn weigh(
     workspace: &Workspace,
     lineage: &Lineage,
-    site: &Site,
+    installation: &Installation,
     snapshot: &Snapshot,
-    reading: &mut Reading,
+    scanned: &mut ScanResult,
 ) {
-    let summary = Arc::make_mut(&mut reading.summary);
+    let summary = Arc::make_mut(&mut scanned.summary);
     let rest = snapshot.without(&lineage.state).digest();
     let stored = |digest| workspace.store.snapshot(digest).ok();
     let same = lineage
@@ -31,9 +30,9 @@ pub fn weigh(
     summary.same_but_for_state = same
         .as_ref()
         .map(Snapshot::digest)
-        .filter(|_| snapshot.surroundings.limit.is_none());
+        .filter(|_| snapshot.disk.limit.is_none());
 
-    let mut alarms: Vec<_> = reading
+    let mut alarms: Vec<_> = scanned
         .report
         .findings
         .iter()
@@ -45,7 +44,7 @@ pub fn weigh(
     });
     // Some clients load a SKILL.md at any depth, so that is never mere state.
     let is_instructions = |path: &String| {
-        skill::is_main_file(snapshot::base_name(path))
+        item::is_main_file(snapshot::base_name(path))
             && snapshot::is_within_any(path, &lineage.state)
     };
     let nested: Vec<_> = snapshot
@@ -60,7 +59,7 @@ pub fn weigh(
         .or_else(|| stored(lineage.latest()?))
         .unwrap_or_default();
     let known: HashSet<String> = workspace
-        .scan(&trusted, site)
+        .scan(&trusted, installation)
         .findings
         .into_iter()
         .map(|finding| finding.id)

@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::discover::Site;
-use super::{Catalog, Depth, Entry, Reading, Status, Summary, Workspace, lineage, moved};
+use super::{
+    Catalog, Depth, Entry, Installation, ScanResult, Status, Summary, Workspace, lineage, moved,
+};
 use crate::clients::Scope;
 use crate::scan::Finding;
 use crate::snapshot::Digest;
 use crate::store::Ledger;
-use crate::store::records::{Identity, Level, Place};
+use crate::store::records::{Identity, Level};
 use crate::sys::git::Checkout;
 use crate::text::human;
+use crate::tree::Location;
 
 impl Entry {
     /// Adds what the ledger knows about this skill and these bytes.
@@ -42,22 +44,22 @@ impl Entry {
         self
     }
 
-    /// The entry for this skill, given that `reading` is what is on disk.
+    /// The entry for this skill, given that `scanned` is what is on disk.
     pub(super) fn on_disk_as(
         &self,
-        reading: Reading,
+        scanned: ScanResult,
         identity: Identity,
         ledger: &Ledger,
     ) -> Entry {
         let lineage = ledger.lineage(&identity.lineage);
-        let summary = &reading.summary;
+        let summary = &scanned.summary;
         let but_for_state = summary.same_but_for_state;
         let but_for_state = but_for_state.filter(|_| summary.alarming_state.is_empty());
         let mut versions = summary.digest.into_iter().chain(but_for_state);
         let trust = versions.find_map(|digest| Some((digest, lineage.level_of(digest)?)));
 
         let mut entry =
-            Entry::new(self.site.clone(), Status::New, reading).known_as(identity, ledger);
+            Entry::new(self.installation.clone(), Status::New, scanned).known_as(identity, ledger);
         entry.id.clone_from(&self.id);
         entry.status = match (trust, entry.trusted) {
             (Some((_, Level::Approved)), _) => Status::Approved,
@@ -81,16 +83,18 @@ impl Entry {
 pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
     let (ledger, discovery) = (&catalog.ledger, &catalog.discovery);
     let found: HashSet<&PathBuf> = discovery
-        .sites
+        .installations
         .iter()
-        .flat_map(|site| site.place.paths())
+        .flat_map(|installation| installation.location.paths())
         .collect();
-    let plugin_sites = discovery
-        .sites
+    let plugin_installations = discovery
+        .installations
         .iter()
-        .filter(|site| site.scope == Scope::Plugin);
-    let updated: HashSet<String> = plugin_sites
-        .map(|site| lineage::identify(workspace, ledger, &site.place.path).lineage)
+        .filter(|installation| installation.scope == Scope::Plugin);
+    let updated: HashSet<String> = plugin_installations
+        .map(|installation| {
+            lineage::identify(workspace, ledger, &installation.location.path).lineage
+        })
         .collect();
     let mut entries: Vec<Entry> = Vec::new();
     let mut unavailable: BTreeMap<PathBuf, usize> = BTreeMap::new();
@@ -103,16 +107,17 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
             continue;
         };
         // A plugin is expected only in the last version folder that it was seen in.
-        let is_current = |place: &&Place| {
-            workspace.plugin_cache(&place.path).is_none() || lineage.places.last() == Some(*place)
+        let is_current = |location: &&Location| {
+            workspace.plugin_cache(&location.path).is_none()
+                || lineage.locations.last() == Some(*location)
         };
-        for place in lineage
-            .places
+        for location in lineage
+            .locations
             .iter()
-            .filter(|place| !found.contains(&place.path))
+            .filter(|location| !found.contains(&location.path))
             .filter(is_current)
         {
-            let Some(root) = workspace.root_holding(place) else {
+            let Some(root) = workspace.root_holding(location) else {
                 continue;
             };
             let is_in_git = |path: &Path| {
@@ -120,33 +125,35 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
                 let checkout = Checkout::containing(path).filter(|_| workspace.since.is_none());
                 checkout.is_some_and(|checkout| checkout.explains_absence(path))
             };
-            if is_in_git(&place.path) || (place.route != place.path && is_in_git(&place.route)) {
+            if is_in_git(&location.path)
+                || (location.route != location.path && is_in_git(&location.route))
+            {
                 continue;
             }
             let is_beyond_reach =
                 |folder: &Path| workspace.since.is_none() && folder.read_dir().is_err();
-            match [root.path.as_path(), &place.root]
+            match [root.path.as_path(), &location.root]
                 .into_iter()
-                .find(|folder| is_beyond_reach(folder) && *folder != place.route)
+                .find(|folder| is_beyond_reach(folder) && *folder != location.route)
             {
                 Some(lost) => *unavailable.entry(lost.into()).or_default() += 1,
-                None => entries.push(missing(workspace, ledger, id, place, digest)),
+                None => entries.push(missing(workspace, ledger, id, location, digest)),
             }
         }
     }
     let mut taken: HashSet<PathBuf> = entries.iter().map(|one| one.path().into()).collect();
-    for shelved in moved::disabled(workspace, ledger).into_values() {
-        let action = &shelved.action;
+    for disabled in moved::disabled(workspace, ledger).into_values() {
+        let action = &disabled.action;
         let today = moved::follow(workspace, action);
-        let place = &today.as_ref().unwrap_or(action).place;
+        let location = &today.as_ref().unwrap_or(action).location;
         // With its project gone, it would otherwise be in no view at all.
         let is_stranded = today.is_none() && workspace.roots.starts_with(&workspace.known_roots);
-        let is_listed = is_stranded || workspace.root_holding(place).is_some();
-        let is_vacant = !found.contains(&place.path) && taken.insert(place.path.clone());
+        let is_listed = is_stranded || workspace.root_holding(location).is_some();
+        let is_vacant = !found.contains(&location.path) && taken.insert(location.path.clone());
         if let Some(digest) = action.before.filter(|_| is_listed && is_vacant) {
             let (lineage, status) = (&action.identity.lineage, Status::Disabled);
             entries.push(from_store(
-                workspace, ledger, lineage, place, digest, status,
+                workspace, ledger, lineage, location, digest, status,
             ));
         }
     }
@@ -165,14 +172,14 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
             description,
             ..Summary::default()
         };
-        let place = Place {
+        let location = Location {
             path: root.clone(),
             route: root.clone(),
             root,
             links: Vec::new(),
         };
         entries.push(Entry::new(
-            Site::at(workspace, place),
+            Installation::at(workspace, location),
             Status::Unavailable,
             summary,
         ));
@@ -184,11 +191,19 @@ fn missing(
     workspace: &Workspace,
     ledger: &Ledger,
     lineage: &str,
-    place: &Place,
+    location: &Location,
     latest: Digest,
 ) -> Entry {
-    let of_version =
-        |digest| from_store(workspace, ledger, lineage, place, digest, Status::Missing);
+    let of_version = |digest| {
+        from_store(
+            workspace,
+            ledger,
+            lineage,
+            location,
+            digest,
+            Status::Missing,
+        )
+    };
     let mut entry = of_version(latest);
     entry.compare_with_checkout(workspace, ledger);
     let other = entry.trusted.filter(|digest| *digest != latest);
@@ -200,20 +215,20 @@ fn from_store(
     workspace: &Workspace,
     ledger: &Ledger,
     lineage: &str,
-    place: &Place,
+    location: &Location,
     digest: Digest,
     status: Status,
 ) -> Entry {
-    let site = Site::at(workspace, place.clone());
-    let reading = match workspace.store.snapshot(digest) {
-        Ok(snapshot) => workspace.summarise(&snapshot, &site, Depth::Digest),
-        Err(error) => Reading::from(Summary {
+    let installation = Installation::at(workspace, location.clone());
+    let scanned = match workspace.store.snapshot(digest) {
+        Ok(snapshot) => workspace.summarise(&snapshot, &installation, Depth::Digest),
+        Err(error) => ScanResult::from(Summary {
             name: ledger.lineage(lineage).name.clone(),
             description: error.message,
             ..Summary::default()
         }),
     };
-    let mut entry = Entry::new(site, status, reading).against(workspace, ledger);
+    let mut entry = Entry::new(installation, status, scanned).against(workspace, ledger);
     // Its own `.git` may have been what identified it.
     Arc::make_mut(&mut entry.identity).lineage = lineage.into();
     entry.trusted = Some(digest);

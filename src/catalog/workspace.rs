@@ -7,11 +7,11 @@ use std::sync::Arc;
 use crate::clients::{self, Root};
 use crate::config::Config;
 use crate::error::{Code, Result};
+use crate::item;
 use crate::scan::Rulebook;
-use crate::skill;
 use crate::store::Store;
-use crate::store::records::Place;
 use crate::sys::{Env, fs, names};
+use crate::tree::Location;
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -71,7 +71,7 @@ impl Workspace {
         };
         for given in paths {
             let mut path = self.env.absolute(given);
-            if skill::is_main_file(&names::file_name(&path)) && !path.is_dir() {
+            if item::is_main_file(&names::file_name(&path)) && !path.is_dir() {
                 path.pop();
             }
             if !path.is_file() {
@@ -101,10 +101,10 @@ impl Workspace {
     }
 
     /// The first root in view that holds the place.
-    pub fn root_holding(&self, place: &Place) -> Option<&Root> {
+    pub fn root_holding(&self, location: &Location) -> Option<&Root> {
         self.roots
             .iter()
-            .find(|root| place.paths().any(|path| root.holds(path)))
+            .find(|root| location.paths().any(|path| root.holds(path)))
     }
 
     /// The real path of the plugin cache that `path` lies in.

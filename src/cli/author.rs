@@ -10,9 +10,9 @@ use super::{decide, look, output};
 use crate::catalog::Workspace;
 use crate::catalog::follow::Follower;
 use crate::catalog::live::Live;
+use crate::decide::author;
 use crate::error::Result;
 use crate::report;
-use crate::review::author;
 use crate::text::human;
 
 pub fn new(workspace: &Workspace, folder: &Path, mut consent: Consent) -> Result<()> {
@@ -27,7 +27,7 @@ pub fn fix(workspace: &Workspace, consent: &Consent) -> Result<()> {
     let entries = catalog.present(workspace);
     let own = entries
         .iter()
-        .filter(|entry| entry.site.scope <= crate::clients::Scope::Folder);
+        .filter(|entry| entry.installation.scope <= crate::clients::Scope::Folder);
     decide::carry_out(
         workspace,
         &author::fix(workspace, &catalog.ledger, own)?,
@@ -37,7 +37,6 @@ pub fn fix(workspace: &Workspace, consent: &Consent) -> Result<()> {
 
 /// Prints an event for each save, until it is interrupted or nobody reads.
 pub fn stream(workspace: Workspace, format: Format) -> Result<()> {
-    crate::sys::memory::keep_small();
     let workspace = Arc::new(workspace);
     let mut live = Live::start(workspace.clone())?;
     let mut follower = Follower::default();

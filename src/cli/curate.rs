@@ -8,12 +8,14 @@ use super::args::{BudgetOptions, Consent, Output, Role};
 use super::{decide, look, output};
 use crate::catalog::{Depth, Entry, Workspace, budget};
 use crate::clients::Scope;
+use crate::decide::{curate, roles};
 use crate::error::{Code, Result};
 use crate::report::{self, BOLD, DIM, GREEN};
+use crate::review::Listing;
 use crate::review::find::{self, Found};
-use crate::review::{Listing, Plan, curate, roles};
 use crate::store::Ledger;
 use crate::text::human;
+use crate::txn::Plan;
 
 /// Returns whether `--max-chars` is exceeded.
 pub fn budget(workspace: &Workspace, options: &BudgetOptions) -> Result<bool> {

@@ -5,15 +5,17 @@ use std::path::Path;
 use super::args::{Approve, Consent};
 use super::{look, output};
 use crate::catalog::{Entry, Workspace};
+use crate::decide::{self, Choices, annotate, forget, restore, undo};
 use crate::error::{Code, Result};
+use crate::intake::edit;
 use crate::report::diff::Secrets;
 use crate::report::{self, YELLOW, paint, safe};
 use crate::review::change::Change;
-use crate::review::decide::{self, Choices};
 use crate::review::find::{self, Found};
-use crate::review::{self, Plan, admission, annotate, history, shown, undo};
+use crate::review::{admission, history, shown};
 use crate::snapshot::Digest;
 use crate::store::records::{Kind, Via};
+use crate::txn::{self, Plan};
 
 fn check_digest(workspace: &Workspace, entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
     if reviewed.is_none_or(|digest| shown::still_stands_for(workspace, digest, entry)) {
@@ -30,7 +32,7 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
     let consent = &approve.consent;
     let mut found = find::item(workspace, &approve.item)?;
     if approve.edit {
-        let id = review::edit::edit(&found.workspace, &found.entry, None, None)?;
+        let id = edit::edit(&found.workspace, &found.entry, None, None)?;
         found = find::item(&found.workspace, &id)?;
     }
     let Found {
@@ -153,7 +155,7 @@ pub fn state(
 }
 
 pub fn forget(workspace: &Workspace, root: &Path, consent: &Consent) -> Result<()> {
-    let plan = review::forget::forget(workspace, &workspace.store.ledger()?, root)?;
+    let plan = forget::forget(workspace, &workspace.store.ledger()?, root)?;
     carry_out(workspace, &plan, consent)
 }
 
@@ -172,7 +174,7 @@ pub fn restore(workspace: &Workspace, item: &str, version: &str, consent: &Conse
     let (version, action) = history::version(&ledger, &lineage, version)?;
     carry_out(
         workspace,
-        &review::restore::restore(workspace, &ledger, entry.as_ref(), action, version)?,
+        &restore::restore(workspace, &ledger, entry.as_ref(), action, version)?,
         consent,
     )
 }
@@ -192,7 +194,7 @@ pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Resul
     if !consent.go_ahead.yes {
         confirm(plan)?;
     }
-    let applied = review::apply(
+    let applied = txn::apply(
         workspace,
         plan,
         &consent.reason,
@@ -231,7 +233,7 @@ pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Resul
 }
 
 fn confirm(plan: &Plan) -> Result<()> {
-    let question = match &plan.password {
+    let question = match &plan.confirmation {
         Some(word) => format!("Type \"{word}\" to go ahead: "),
         None => "Go ahead? [y/N] ".into(),
     };
@@ -241,18 +243,18 @@ fn confirm(plan: &Plan) -> Result<()> {
     };
     agree(
         &(report::text::plan(plan) + &question),
-        plan.password.as_ref(),
+        plan.confirmation.as_ref(),
         flags,
     )
 }
 
-/// Asks at the terminal for a yes, or for `password` if there is one. `flags` can stand in.
-pub fn agree(question: &str, password: Option<&String>, flags: &str) -> Result<()> {
+/// Asks at the terminal for a yes, or for `confirmation` if there is one. `flags` can stand in.
+pub fn agree(question: &str, confirmation: Option<&String>, flags: &str) -> Result<()> {
     let answer = output::ask(question);
     let no_terminal =
         || Code::Unconfirmed.because(format!("there is no terminal to ask at; add {flags}"));
     let answer = answer.ok_or_else(no_terminal)?;
-    let agrees = password.map_or(
+    let agrees = confirmation.map_or(
         ["y", "yes"].contains(&answer.to_lowercase().as_str()),
         |word| *word == answer,
     );

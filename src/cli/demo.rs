@@ -7,15 +7,16 @@ use include_dir::{Dir, include_dir};
 
 use crate::catalog::{Depth, Workspace};
 use crate::config::Config;
-use crate::error::{Doing, Result};
-use crate::review::decide::{self, Choices};
-use crate::review::proposals::{self, Origin};
-use crate::review::{self, Listing};
-use crate::sources::Source;
+use crate::decide::{self, Choices};
+use crate::error::{Context, Result};
+use crate::intake::Source;
+use crate::intake::proposals::{self, Origin};
+use crate::review::Listing;
 use crate::store::records::Via;
 use crate::sys::Env;
 use crate::sys::scratch::Scratch;
 use crate::tui::{Ending, Screen};
+use crate::txn;
 
 /// Each file is stored with `.demo` after its name, so that no client ever loads one from here.
 static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/demo");
@@ -44,7 +45,7 @@ fn stage(env: Env, config: Config) -> Result<Workspace> {
     lay_out("user", &user)?;
     let workspace = Workspace::new(env, config)?;
     let listing = Listing::read(&workspace, Depth::Findings)?;
-    review::apply(
+    txn::apply(
         &workspace,
         &decide::baseline(&listing.ledger, &listing.entries),
         "",
@@ -55,7 +56,7 @@ fn stage(env: Env, config: Config) -> Result<Workspace> {
     let listing = Listing::read(&workspace, Depth::Findings)?;
     for entry in listing.queue() {
         let plan = decide::approve(&workspace, &listing.ledger, entry, &Choices::default())?;
-        review::apply(&workspace, &plan, "read in full", Via::Tui)?;
+        txn::apply(&workspace, &plan, "read in full", Via::Tui)?;
     }
 
     lay_out("later", &project)?;
@@ -86,7 +87,7 @@ fn lay_out(scene: &str, root: &Path) -> Result<()> {
                 .and_then(|()| crate::sys::fs::remove_tree(&path))
                 .and_then(|()| crate::sys::platform::create_new(&path, is_script))
                 .and_then(|mut created| created.write_all(file.contents()))
-                .doing("write", &path)?;
+                .context("write", &path)?;
         }
     }
     Ok(())

@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 use crate::gate::doctor::{self, Health};
 use crate::gate::setup::{self, Request};
 use crate::gate::{Client, hook};
+use crate::intake::proposals;
 use crate::report;
-use crate::review::proposals;
 use crate::sys::Env;
 
 /// Always ends with 0, since a client takes 2 for "block" and the reply says the rest.

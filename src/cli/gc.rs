@@ -4,8 +4,9 @@ use super::args::Gc;
 use super::decide;
 use crate::catalog::Workspace;
 use crate::error::Result;
-use crate::review::garbage::{self, Request, Retain};
-use crate::{report, sys};
+use crate::report;
+use crate::sys;
+use crate::txn::garbage::{self, Request, Retain};
 
 const DAY: i64 = 24 * 3600;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use clap_mangen::Man;
 
 use super::{args, output};
-use crate::error::{Doing, Result};
+use crate::error::{Context, Result};
 
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
@@ -51,7 +51,7 @@ fn part_for(command: &clap::Command) -> Result<String> {
 
 fn roff(render: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<String> {
     let mut bytes = Vec::new();
-    render(&mut bytes).doing("write", Path::new("the manual"))?;
+    render(&mut bytes).context("write", Path::new("the manual"))?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 

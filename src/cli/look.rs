@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 
 use super::args::{Output, RulesFormat};
 use super::output;
-use crate::catalog::discover::Site;
 use crate::catalog::matrix::{self, Namesakes};
-use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
+use crate::catalog::{Catalog, Depth, Entry, Installation, Status, Workspace};
 use crate::error::{Code, Result};
+use crate::intake::inbox;
 use crate::report::diff::Secrets;
 use crate::report::{self, DIM, paint};
 use crate::review::change::Change;
-use crate::review::{Listing, find, history, inbox, queue, shown};
+use crate::review::{Listing, find, history, queue, shown};
 use crate::text::human;
 
 /// Fewer skills than this are read before a bar could be seen.
@@ -23,8 +23,8 @@ const SKILLS_WORTH_A_BAR: usize = 100;
 /// Reserved and mostly untouched. With less, each Python script is parsed on a stack made for it.
 const SCANNER_STACK: usize = 32 << 20;
 
-pub fn progress_bar(doing: &str, skills: usize) -> ProgressBar {
-    let template = format!("{doing} {{bar:30}} {{pos}} of {{len}} skills");
+pub fn progress_bar(context: &str, skills: usize) -> ProgressBar {
+    let template = format!("{context} {{bar:30}} {{pos}} of {{len}} skills");
     let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
     ProgressBar::new(skills as u64).with_style(style)
 }
@@ -37,7 +37,7 @@ pub fn read_all(workspace: &Workspace) -> Result<Catalog> {
     let prepare = || (!workspace.uses_cache).then(|| workspace.book.prepare());
     let (_, catalog) = rayon::join(prepare, || Catalog::discover(workspace));
     let mut catalog = catalog?;
-    let count = catalog.discovery.sites.len();
+    let count = catalog.discovery.installations.len();
     let bar = if count >= SKILLS_WORTH_A_BAR {
         progress_bar("Scanning", count)
     } else {
@@ -139,7 +139,8 @@ pub fn queue(workspace: &Workspace, only_count: bool, output: Output) -> Result<
     }
     // Only what waits needs its findings.
     let waiting: HashSet<&Path> = listing.queue().into_iter().map(Entry::path).collect();
-    let waits = |site: &Site| waiting.contains(site.place.path.as_path());
+    let waits =
+        |installation: &Installation| waiting.contains(installation.location.path.as_path());
     catalog.read(workspace, Depth::Findings, waits, || {});
     let listing = Listing::of(workspace, &catalog, Depth::Findings);
     let (items, elsewhere) = (
@@ -205,7 +206,7 @@ pub fn diff(
         );
         let change = Change::between(
             workspace,
-            &Site::at(workspace, action.place.clone()),
+            &Installation::at(workspace, action.location.clone()),
             Some(old),
             Some(new),
         )?;

@@ -23,12 +23,15 @@ use clap::FromArgMatches;
 use crate::catalog::Workspace;
 use crate::config::{Config, OneOrMany};
 use crate::error::{Code, Error, Result};
+use crate::mcp;
+use crate::report;
 use crate::report::diff::Secrets;
 use crate::review::find;
-use crate::sys::Env;
+use crate::sys::{self, Env};
 use crate::team::since;
-use crate::tui::{Ending, Job, Screen};
-use crate::{mcp, report, review, sys, text, tui};
+use crate::text;
+use crate::tui::{self, Ending, Job, Screen};
+use crate::txn;
 use args::{Cli, Command, Live};
 
 const FOUND_SOMETHING: u8 = 1;
@@ -121,7 +124,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
                     | Command::Verify { .. }
                     | Command::Diff { since: Some(_), .. }
             ) {
-                review::recover(&workspace)?
+                txn::recover(&workspace)?
                     .iter()
                     .for_each(|remark| output::note(remark));
             }
@@ -152,7 +155,7 @@ fn open_live(live: &Live, policy: Option<&Path>) -> Result<Workspace> {
 
 fn browse(view: Workspace, job: Job) -> Result<ExitCode> {
     require_terminal()?;
-    let remarks = review::recover(&view)?;
+    let remarks = txn::recover(&view)?;
     let mut screen = Screen::open(view.config.theme)?;
     match screen.run(view, job, &remarks)? {
         Ending::Demo => demo::run(&mut screen).map(exit_code),
@@ -312,17 +315,17 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         Command::Disable(on) => curate::on_skill(
             find::skill(workspace, &on.item)?,
             &on.consent,
-            review::curate::disable,
+            crate::decide::curate::disable,
         ),
         Command::Enable(on) => curate::on_skill(
             find::disabled(workspace, &on.item)?,
             &on.consent,
-            review::curate::enable,
+            crate::decide::curate::enable,
         ),
         Command::Note(on) => curate::on_skill(
             find::item(workspace, &on.item)?,
             &on.consent,
-            review::decide::save_as_note,
+            crate::decide::save_as_note,
         ),
         Command::Move { on, to } => curate::relocate(workspace, &on.item, &to, &on.consent),
         Command::Role { command, output } => {
@@ -343,10 +346,13 @@ fn viewing(workspace: &Workspace, paths: &[PathBuf]) -> Result<Workspace> {
         .filter(|root| !paths.is_empty() && !sys::fs::is_present(&root.path))
     {
         let ledger = workspace.store.ledger()?;
-        let trusted = ledger.lineages.values().flat_map(|lineage| &lineage.places);
+        let trusted = ledger
+            .lineages
+            .values()
+            .flat_map(|lineage| &lineage.locations);
         if !trusted
-            .chain(ledger.proposals.iter().map(|proposal| &proposal.place))
-            .any(|place| place.paths().any(|path| root.holds(path)))
+            .chain(ledger.proposals.iter().map(|proposal| &proposal.location))
+            .any(|location| location.paths().any(|path| root.holds(path)))
         {
             return Err(Code::NotFound.because(format!(
                 "{} does not exist; check the path",

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::args::{Format, Output};
-use crate::error::{Doing, Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::report::{self, DIM, RED, paint, safe};
 
 pub fn text(text: &str) -> Result<()> {
@@ -37,7 +37,7 @@ fn print_as_it_is(text: &str) -> Result<bool> {
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
         other => other
             .map(|()| true)
-            .doing("write to", Path::new("standard output")),
+            .context("write to", Path::new("standard output")),
     }
 }
 

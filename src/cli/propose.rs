@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::args::{Output, Propose};
 use crate::catalog::Workspace;
 use crate::error::Result;
+use crate::intake::Source;
+use crate::intake::proposals::{self, Draft, Origin, Receipt};
 use crate::report::{self, safe};
-use crate::review::proposals::{self, Draft, Origin, Receipt};
-use crate::sources::Source;
 use crate::text::human;
 
 pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
@@ -45,17 +45,17 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
 }
 
 pub fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> String {
-    let (name, place) = (
+    let (name, location) = (
         &draft.proposal.name,
-        workspace.env.shorten(&draft.proposal.place.route),
+        workspace.env.shorten(&draft.proposal.location.route),
     );
     let mut sentence = match receipt {
         Receipt::Staged(Some(id), _) => format!(
-            "Proposed {name} for {place} as p{id}. It waits in the queue, and is not installed."
+            "Proposed {name} for {location} as p{id}. It waits in the queue, and is not installed."
         ),
-        Receipt::Staged(None, _) => format!("Would propose {name} for {place}."),
+        Receipt::Staged(None, _) => format!("Would propose {name} for {location}."),
         Receipt::AlreadyQueued(id) => format!("{name} is in the queue already, as p{id}."),
-        Receipt::Unchanged => format!("{name} is at {place} already, byte for byte."),
+        Receipt::Unchanged => format!("{name} is at {location} already, byte for byte."),
     };
     if let Receipt::Staged(_, older) = receipt {
         sentence.extend(

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Scope;
-use crate::skill::quirks::Quirk;
+use crate::item::quirks::Quirk;
 use crate::sys::{Env, fs};
 
 #[derive(Debug, Default, Deserialize)]

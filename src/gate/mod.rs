@@ -9,9 +9,9 @@ pub mod setup;
 
 use std::path::Path;
 
-use crate::snapshot::credentials;
 use crate::store::Store;
 use crate::sys::{Env, fs};
+use crate::tree::credentials;
 pub use client::Client;
 
 /// Whether a real path is in the project or a draft. The hook and the server run outside an agent's

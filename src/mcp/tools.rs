@@ -11,11 +11,11 @@ use crate::catalog::{Catalog, Depth, Entry, Workspace, search};
 use crate::clients::{self, Root, Scope};
 use crate::error::{Code, Result};
 use crate::gate::{self, Client};
+use crate::intake::Source;
+use crate::intake::proposals::{self, Origin};
 use crate::report;
-use crate::review::proposals::{self, Origin};
 use crate::scan::{Report, mask_secrets};
 use crate::snapshot::{self, File};
-use crate::sources::Source;
 use crate::store::Outcome;
 use crate::sys::fs;
 use crate::text::human;
@@ -95,7 +95,7 @@ fn row(entry: &Entry) -> Value {
     json!({
         "name": entry.name(),
         "description": is_trusted.then(|| mask_secrets(&entry.summary.description)),
-        "path": report::json::path(&entry.site.place.route),
+        "path": report::json::path(&entry.installation.location.route),
         "status": entry.status,
     })
 }
@@ -142,7 +142,7 @@ fn assessment(report: &Report) -> Value {
 
 pub fn check(workspace: &Workspace, skill: &Skill) -> Result<Value> {
     let candidate = only(skill.source(workspace)?.read()?)?;
-    let parsed = crate::skill::Skill::parse(&candidate.snapshot);
+    let parsed = crate::item::Skill::parse(&candidate.snapshot);
     // It would be installed under the name that it declares.
     let name = parsed.name(&candidate.folder_name.unwrap_or_default());
     let report = workspace
@@ -198,7 +198,7 @@ pub fn propose(
         .rfind(|one| one.source == source.describe());
     let root = match earlier.filter(|_| proposal.into.is_empty() && !proposal.skill.path.is_empty())
     {
-        Some(earlier) => earlier.place.root.clone(),
+        Some(earlier) => earlier.location.root.clone(),
         None => root_for(workspace, client, &proposal.into)?,
     };
     let origin = Origin {
@@ -214,8 +214,8 @@ pub fn propose(
         )));
     }
     let receipt = only(proposals::submit(workspace, std::slice::from_ref(&draft))?)?;
-    let site = crate::catalog::discover::Site::at(workspace, draft.proposal.place.clone());
-    let report = workspace.scan(&draft.snapshot, &site);
+    let installation = crate::catalog::Installation::at(workspace, draft.proposal.location.clone());
+    let report = workspace.scan(&draft.snapshot, &installation);
     Ok(report::json::merged(
         report::json::receipt(&draft, &receipt),
         assessment(&report),
@@ -223,7 +223,7 @@ pub fn propose(
 }
 
 pub fn outcome(workspace: &Workspace, asked: &Asked) -> Result<Value> {
-    crate::review::drafts::sweep(workspace);
+    crate::intake::drafts::sweep(workspace);
     let ledger = workspace.store.ledger()?;
     let unknown = || Code::NotFound.because(format!("there is no proposal `{}`", asked.id));
     let mut id: i64 = asked
@@ -249,7 +249,7 @@ pub fn outcome(workspace: &Workspace, asked: &Asked) -> Result<Value> {
     Ok(json!({
         "id": format!("p{id}"),
         "name": proposal.name,
-        "path": report::json::path(&proposal.place.route),
+        "path": report::json::path(&proposal.location.route),
         "status": outcome.name(),
         "reviewer_reason": decision.map(|decision| &decision.reason),
     }))

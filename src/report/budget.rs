@@ -100,7 +100,7 @@ pub fn text(env: &Env, budgets: &[Budget], entries: &[&Entry]) -> String {
             (Style::new(), format!("{:>7}", number(line.chars))),
             (BOLD, entry.name().into()),
             (DIM, format!("ratio {}", entry.summary.cost.ratio_text())),
-            (DIM, env.shorten(&entry.site.place.root)),
+            (DIM, env.shorten(&entry.installation.location.root)),
         ]
     };
     let shown = if is_alone { usize::MAX } else { DEAREST_SHOWN };
@@ -162,7 +162,7 @@ pub fn to_json(budgets: &[Budget], entries: &[&Entry]) -> Value {
             "id": entry.id,
             "name": entry.name(),
             "path": super::json::path(entry.path()),
-            "scope": entry.site.scope,
+            "scope": entry.installation.scope,
             "catalog_chars": cost.catalog_chars,
             "catalog_tokens": cost.catalog_tokens,
             "content_ratio": cost.ratio,

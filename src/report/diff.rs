@@ -7,9 +7,9 @@ use anstyle::Style;
 
 use super::mask::mask_keys;
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, style_of};
+use crate::diff::{FileChange, Hunk};
 use crate::review::change::Change;
 use crate::scan::{Finding, Severity};
-use crate::snapshot::diff::{FileChange, Hunk};
 use crate::text::{human, visible};
 
 const CONTEXT: usize = 3;
@@ -166,8 +166,8 @@ impl<'a> Printer<'a> {
             if is_shown || !self.change.is_fresh(finding) {
                 continue;
             }
-            let place = paint(BOLD, &safe(&finding.place()));
-            out += &format!("\n{place}  {}\n", paint(DIM, "not changed here"));
+            let location = paint(BOLD, &safe(&finding.location()));
+            out += &format!("\n{location}  {}\n", paint(DIM, "not changed here"));
             out.extend((finding.span.iter()).map(|span| format!(" {}\n", span.excerpt)));
             out += &mark(finding);
         }
@@ -178,10 +178,10 @@ impl<'a> Printer<'a> {
         if self.masked.is_empty() {
             return String::new();
         }
-        let places = (self.masked.iter()).map(|(file, line)| safe(&format!("{file}:{line}")));
+        let locations = (self.masked.iter()).map(|(file, line)| safe(&format!("{file}:{line}")));
         let note = format!(
             "What looks like a secret is masked at {}. `skillvet diff --unmasked` shows it.",
-            human::some_of(places, 12)
+            human::some_of(locations, 12)
         );
         format!("\n{}\n", paint(YELLOW, &note))
     }

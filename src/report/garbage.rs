@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{DIM, YELLOW, paint, safe};
-use crate::review::garbage::{Garbage, Retain};
 use crate::sys::names;
 use crate::text::human;
+use crate::txn::garbage::{Garbage, Retain};
 
 pub fn text(garbage: &Garbage, retain: Retain, is_applied: bool) -> String {
     let versions = garbage.stored.versions.len();

@@ -6,18 +6,18 @@ use serde_json::{Value, json};
 
 use super::diff::{Printer, Secrets};
 use super::mask::mask_keys;
-use crate::catalog::matrix::Standing;
+use crate::catalog::matrix::ClientStatus;
 use crate::catalog::{Entry, Status};
 use crate::error::Error;
+use crate::intake::proposals::{Draft, Receipt};
 use crate::review::change::Change;
-use crate::review::proposals::{Draft, Receipt};
-use crate::review::{Applied, Plan, history};
 use crate::scan::rules::Rule;
 use crate::scan::{Finding, Rulebook, Tick, mask_secrets};
 use crate::snapshot::Snapshot;
 use crate::store::records::{Action, Decision, Proposal};
-use crate::store::{Ledger, Outcome};
+use crate::store::{self, Ledger, Outcome};
 use crate::text::{human, invisible};
+use crate::txn::{Applied, Plan};
 
 const SCHEMA: u32 = 1;
 
@@ -73,15 +73,15 @@ pub fn entry(entry: &Entry) -> Value {
         "digest": entry.digest(),
         "verdict": entry.report.verdict(),
         "risk": entry.report.risk(),
-        "root": path(&entry.site.place.root),
-        "scope": entry.site.scope,
-        "clients": entry.site.clients,
-        "links": entry.site.place.links.iter().map(|link| path(&link.path)).collect::<Value>(),
+        "root": path(&entry.installation.location.root),
+        "scope": entry.installation.scope,
+        "clients": entry.installation.clients,
+        "links": entry.installation.location.links.iter().map(|link| path(&link.path)).collect::<Value>(),
     })
 }
 
 pub fn queue_item(item: &Entry) -> Value {
-    let offer = item.offer.as_ref();
+    let proposed = item.proposed.as_ref();
     let more = json!({
         "since": item.since().map(human::rfc3339),
         "trusted": item.trusted,
@@ -91,10 +91,10 @@ pub fn queue_item(item: &Entry) -> Value {
             "reason": rejection.reason,
             "still_live": item.is_rejected_but_live(),
         })),
-        "proposer": offer.map(|offer| &offer.proposal.by),
-        "reason": offer.map(|offer| &offer.proposal.reason),
-        "merged": offer.is_some_and(|offer| offer.is_merged),
-        "conflicts": offer.map_or(&[][..], |offer| &offer.conflicts),
+        "proposer": proposed.map(|proposed| &proposed.proposal.by),
+        "reason": proposed.map(|proposed| &proposed.proposal.reason),
+        "merged": proposed.is_some_and(|proposed| proposed.is_merged),
+        "conflicts": proposed.map_or(&[][..], |proposed| &proposed.conflicts),
     });
     merged(entry(item), more)
 }
@@ -156,8 +156,8 @@ pub fn finding(finding: &Finding) -> Value {
     })
 }
 
-pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> Value {
-    let skill = crate::skill::Skill::parse(snapshot);
+pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> Value {
+    let skill = crate::item::Skill::parse(snapshot);
     let fields: Value = skill
         .frontmatter
         .fields
@@ -180,7 +180,7 @@ pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> Value {
             "frontmatter": masked.unwrap_or_default(),
             "body": mask_keys(skill.body()),
             "files": snapshot.entries().iter().map(file).collect::<Value>(),
-            "by_products": snapshot.surroundings.by_products,
+            "by_products": snapshot.disk.by_products,
             "state": entry.state,
             "client_matrix": matrix,
         }),
@@ -221,7 +221,7 @@ pub fn change(change: &Change, secrets: Secrets) -> Value {
 
 fn action(action: &Action) -> Value {
     json!({
-        "name": action.name, "path": path(&action.place.path), "digest": action.subject(),
+        "name": action.name, "path": path(&action.location.path), "digest": action.subject(),
         "before": action.before, "after": action.after,
     })
 }
@@ -249,7 +249,7 @@ pub fn decision(ledger: &Ledger, decision: &Decision) -> Value {
     json!({
         "id": decision.id,
         "kind": decision.kind,
-        "summary": history::headline(decision),
+        "summary": store::headline(decision),
         "at": human::rfc3339(decision.at),
         "by": decision.by,
         "via": decision.via,
@@ -274,7 +274,7 @@ pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
     json!({
         "id": format!("p{}", proposal.id),
         "name": proposal.name,
-        "path": path(&proposal.place.path),
+        "path": path(&proposal.location.path),
         "digest": proposal.digest,
         "status": outcome.name(),
         "proposer": proposal.by,
@@ -308,7 +308,7 @@ pub fn receipt(draft: &Draft, receipt: &Receipt) -> Value {
     json!({
         "id": id.map(|id| format!("p{id}")),
         "name": draft.proposal.name,
-        "path": path(&draft.proposal.place.path),
+        "path": path(&draft.proposal.location.path),
         "digest": draft.proposal.digest,
         "outcome": outcome,
         "supersedes": older.iter().map(|id| format!("p{id}")).collect::<Value>(),

@@ -5,7 +5,7 @@ use super::findings::Totals;
 use super::safe;
 use crate::advisor::Answer;
 use crate::catalog::{Entry, Status, Workspace};
-use crate::review::change::{Fact, Tone};
+use crate::review::{Fact, Tone};
 use crate::scan::Severity;
 use crate::text::{self, human};
 
@@ -38,8 +38,8 @@ fn items(section: &Section, floor: Severity) -> Vec<String> {
     let mut findings = open.filter(|finding| finding.severity >= floor);
     for finding in findings.by_ref().take(MOST_FINDINGS) {
         let (severity, rule) = (finding.severity.name(), inert(&finding.rule));
-        let (place, message) = (inert(&finding.place()), inert(&finding.message));
-        items.push(format!("**{severity}** {rule} at {place}: {message}"));
+        let (location, message) = (inert(&finding.location()), inert(&finding.message));
+        items.push(format!("**{severity}** {rule} at {location}: {message}"));
     }
     match findings.count() {
         0 => {}
@@ -47,8 +47,8 @@ fn items(section: &Section, floor: Severity) -> Vec<String> {
     }
     match section.answer.map(|answer| &answer.opinion) {
         Some(Ok(opinion)) => items.extend(opinion.findings.iter().map(|remark| {
-            let place = inert(&format!("{}:{}", remark.file, remark.line));
-            format!("*model* at {place}: {}", inert(&remark.reason))
+            let location = inert(&format!("{}:{}", remark.file, remark.line));
+            format!("*model* at {location}: {}", inert(&remark.reason))
         })),
         Some(Err(_)) => items.push("*model*: no answer".into()),
         None => {}
@@ -68,7 +68,7 @@ fn section_text(workspace: &Workspace, section: &Section, floor: Severity) -> St
     let list: String = items.iter().map(|item| format!("- {item}\n")).collect();
     // Where only a link was removed, the real folder is still there.
     let path = match entry.status {
-        Status::Missing => &entry.site.place.route,
+        Status::Missing => &entry.installation.location.route,
         _ => entry.path(),
     };
     let path = inert(&workspace.env.shorten(path));

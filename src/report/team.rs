@@ -116,19 +116,19 @@ pub fn verified_json(verified: &Verified) -> Value {
 
 /// What a branch did to skills that no finding shows.
 pub fn moves_text(workspace: &Workspace, present: &[&Entry], removed: &[&Entry]) -> String {
-    let place = |path: &Path| safe(&workspace.env.shorten(path));
+    let location = |path: &Path| safe(&workspace.env.shorten(path));
     let mut out = String::new();
     for entry in present {
         if let Some(phrase) = since::link_phrase(workspace, entry) {
             let label = paint(YELLOW, "linked  ");
-            out += &format!("{label} {}: {}\n", place(entry.path()), safe(&phrase));
+            out += &format!("{label} {}: {}\n", location(entry.path()), safe(&phrase));
         }
     }
     for entry in removed {
         out += &format!(
             "{} {}\n",
             paint(YELLOW, "removed "),
-            place(&entry.site.place.route)
+            location(&entry.installation.location.route)
         );
     }
     out
@@ -137,7 +137,7 @@ pub fn moves_text(workspace: &Workspace, present: &[&Entry], removed: &[&Entry])
 pub fn removed_json(entry: &Entry) -> Value {
     json!({
         "name": entry.name(),
-        "path": super::json::path(&entry.site.place.route),
+        "path": super::json::path(&entry.installation.location.route),
         "digest": entry.digest(),
     })
 }

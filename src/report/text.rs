@@ -5,17 +5,17 @@ use std::fmt::Write;
 use anstyle::Style;
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, style_of};
-use crate::catalog::matrix::Standing;
+use crate::catalog::matrix::ClientStatus;
 use crate::catalog::{Entry, Status};
-use crate::review::change::{Fact, Tone};
-use crate::review::{Plan, history};
+use crate::item::Skill;
+use crate::review::{Fact, Tone, history};
 use crate::scan::Verdict;
-use crate::skill::Skill;
 use crate::snapshot::Snapshot;
 use crate::store::records::{Decision, Proposal};
-use crate::store::{Ledger, Outcome};
+use crate::store::{self, Ledger, Outcome};
 use crate::sys::{self, Env};
 use crate::text::{human, visible, width};
+use crate::txn::Plan;
 
 const PLAIN: Style = Style::new();
 
@@ -95,12 +95,12 @@ pub fn list(env: &Env, entries: &[&Entry]) -> String {
 
 pub fn queue(env: &Env, items: &[&Entry]) -> String {
     let row = |item: &&Entry| {
-        let remark = match (&item.offer, &item.same_as) {
+        let remark = match (&item.proposed, &item.same_as) {
             _ if item.is_rejected_but_live() => "rejected, still live".into(),
-            (Some(offer), _) if !offer.conflicts.is_empty() => {
-                format!("from {}, in conflict", offer.proposal.by)
+            (Some(proposed), _) if !proposed.conflicts.is_empty() => {
+                format!("from {}, in conflict", proposed.proposal.by)
             }
-            (Some(offer), _) => format!("from {}", offer.proposal.by),
+            (Some(proposed), _) => format!("from {}", proposed.proposal.by),
             (_, Some((path, _))) => format!("same as approved at {}", env.shorten(path)),
             _ => String::new(),
         };
@@ -149,7 +149,7 @@ pub fn heading(entry: &Entry) -> String {
     ]])
 }
 
-pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) -> String {
+pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> String {
     let skill = Skill::parse(snapshot);
     let cost = entry.summary.cost;
     let mut details = vec![
@@ -161,15 +161,15 @@ pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) 
     ];
     details.extend(
         entry
-            .site
-            .place
+            .installation
+            .location
             .links
             .iter()
             .map(|link| ("link", env.shorten(&link.path))),
     );
     details.extend(
-        (!entry.site.clients.is_empty())
-            .then(|| ("clients", human::some_of(&*entry.site.clients, 20))),
+        (!entry.installation.clients.is_empty())
+            .then(|| ("clients", human::some_of(&*entry.installation.clients, 20))),
     );
     details.push((
         "tokens",
@@ -225,7 +225,7 @@ pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) 
         .entries()
         .iter()
         .map(file)
-        .chain(snapshot.surroundings.by_products.iter().map(by_product))
+        .chain(snapshot.disk.by_products.iter().map(by_product))
         .collect();
     let finding = |finding: &crate::scan::Finding| {
         let accepted = finding
@@ -236,7 +236,7 @@ pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[Standing]) 
         vec![
             (style_of(finding.severity), finding.severity.name().into()),
             (DIM, finding.id[..8].into()),
-            (PLAIN, finding.place()),
+            (PLAIN, finding.location()),
             (PLAIN, finding.message.clone() + &accepted),
         ]
     };
@@ -279,12 +279,12 @@ fn checklist(ticks: &[crate::scan::Tick]) -> String {
     table(&ticks.iter().map(row).collect::<Vec<_>>())
 }
 
-fn clients(matrix: &[Standing]) -> String {
-    let row = |one: &Standing| {
+fn clients(matrix: &[ClientStatus]) -> String {
+    let row = |one: &ClientStatus| {
         let why = one.why.clone().unwrap_or_default();
         vec![
             (PLAIN, one.client.into()),
-            (PLAIN, one.fate.phrase().into()),
+            (PLAIN, one.loading.phrase().into()),
             (DIM, why),
         ]
     };
@@ -329,7 +329,7 @@ pub fn log(ledger: &Ledger, decisions: &[&Decision], lineage: Option<&str>) -> S
             (PLAIN, human::local_time(decision.at)),
             (
                 if undone.is_empty() { BOLD } else { DIM },
-                history::headline(decision),
+                store::headline(decision),
             ),
             (
                 DIM,
@@ -355,7 +355,7 @@ pub fn proposals(env: &Env, ledger: &Ledger, proposals: &[&Proposal]) -> String 
             (DIM, format!("p{}", proposal.id)),
             (BOLD, proposal.name.clone()),
             (PLAIN, origin),
-            (DIM, env.shorten(&proposal.place.root)),
+            (DIM, env.shorten(&proposal.location.root)),
             (YELLOW, outcome.name().into()),
             (PLAIN, remark),
         ]

@@ -26,7 +26,7 @@ pub fn text(save: &Save, time: &str) -> String {
     let mut add = |sign: String, finding: &Finding| {
         text += &format!(
             "  {sign} {}\n",
-            safe(&format!("{}  {}", finding.place(), finding.message))
+            safe(&format!("{}  {}", finding.location(), finding.message))
         );
     };
     save.fixed

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::change::{Fact, Tone};
+use super::{Fact, Tone};
 use crate::catalog::{Entry, likeness};
-use crate::skill::THIN_RATIO;
+use crate::item::THIN_RATIO;
 
 /// Below this, two skills only share a word or two.
 const MIN_LIKENESS: f64 = 0.12;

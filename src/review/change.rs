@@ -3,32 +3,18 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::catalog::discover::Site;
-use crate::catalog::{Entry, Status, Workspace};
+use super::{Fact, Tone};
+use crate::catalog::{Entry, Installation, Workspace};
+use crate::diff::{self, FileChange};
 use crate::error::Result;
+use crate::item::Skill;
 use crate::scan::{Category, Finding, Report, Severity};
-use crate::skill::Skill;
-use crate::snapshot::diff::{self, FileChange};
 use crate::snapshot::{self, Digest, Snapshot};
 use crate::text::human;
+use crate::tree;
 
 /// Smaller skills are read whole anyway.
 const MIN_LINES_FOR_REWRITE: usize = 10;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tone {
-    Plain,
-    Quiet,
-    Notice,
-    Alarm,
-}
-
-#[derive(Debug, Clone)]
-pub struct Fact {
-    pub label: &'static str,
-    pub text: String,
-    pub tone: Tone,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Change {
@@ -45,47 +31,12 @@ pub struct Change {
 impl Change {
     /// What approving an entry would trust, against what is trusted now.
     pub fn of(workspace: &Workspace, entry: &Entry) -> Result<Change> {
-        let current = workspace.snapshot_of(entry)?;
-        // A proposal is shown against the disk only if the disk is trusted. Otherwise approving it
-        // would also approve whatever is there, unseen.
-        let trusted_disk = entry
-            .offer
-            .as_ref()
-            .filter(|offer| offer.is_disk_trusted)
-            .and_then(|_| crate::catalog::read_if_present(entry.path()));
-        let trusted_disk = trusted_disk.filter(|disk| {
-            Some(disk.digest()) == entry.on_disk()
-                || workspace.has_only_new_state(entry.reviewed_on_disk(), disk, &entry.site)
-        });
-        let is_fresh_install = entry.offer.is_some() && entry.on_disk().is_none();
-        let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {
-            (Some(disk), _) => disk,
-            (None, Some(digest)) => workspace.store.snapshot(digest)?,
-            (None, None) => Snapshot::default(),
-        };
-        let new = if entry.status == Status::Missing {
-            Arc::default()
-        } else {
-            current
-        };
-        let is_quiet_state = |path: &String| {
-            snapshot::is_within_any(path, &entry.state)
-                && !entry.summary.alarming_state.contains(path)
-        };
-        let reviewed = |side: &Snapshot| {
-            Snapshot::new(
-                side.entries()
-                    .iter()
-                    .filter(|(path, _)| !is_quiet_state(path))
-                    .map(|(path, entry)| (path.clone(), entry.clone()))
-                    .collect(),
-            )
-        };
+        let (old, new) = workspace.versions_to_compare(entry)?;
         let mut change = Change::compare(
             workspace,
-            &entry.site,
-            reviewed(&old),
-            reviewed(&new),
+            &entry.installation,
+            old,
+            new,
             entry.report.clone(),
         );
         let mut facts = super::circumstances::of(workspace, entry);
@@ -104,7 +55,7 @@ impl Change {
     /// Two stored versions; `None` is no version at all.
     pub fn between(
         workspace: &Workspace,
-        site: &Site,
+        installation: &Installation,
         old: Option<Digest>,
         new: Option<Digest>,
     ) -> Result<Change> {
@@ -114,18 +65,18 @@ impl Change {
             })
         };
         let (old, new) = (stored(old)?, stored(new)?);
-        let report = Arc::new(scan_unless_empty(workspace, &new, site));
-        Ok(Change::compare(workspace, site, old, new, report))
+        let report = Arc::new(scan_unless_empty(workspace, &new, installation));
+        Ok(Change::compare(workspace, installation, old, new, report))
     }
 
     fn compare(
         workspace: &Workspace,
-        site: &Site,
+        installation: &Installation,
         old: Snapshot,
         new: Snapshot,
         report: Arc<Report>,
     ) -> Change {
-        let before = scan_unless_empty(workspace, &old, site);
+        let before = scan_unless_empty(workspace, &old, installation);
         let mut change = Change {
             files: diff::between(&old, &new),
             known_findings: before
@@ -179,7 +130,7 @@ impl Change {
                 Tone::Plain,
             );
         }
-        let is_own = |path: &str| snapshot::dependency_folder(path).is_none();
+        let is_own = |path: &str| tree::dependency_folder(path).is_none();
         let had: usize = self
             .old
             .files()
@@ -329,10 +280,14 @@ impl Change {
     }
 }
 
-fn scan_unless_empty(workspace: &Workspace, snapshot: &Snapshot, site: &Site) -> Report {
+fn scan_unless_empty(
+    workspace: &Workspace,
+    snapshot: &Snapshot,
+    installation: &Installation,
+) -> Report {
     if snapshot.entries().is_empty() {
         Report::default()
     } else {
-        workspace.scan(snapshot, site)
+        workspace.scan(snapshot, installation)
     }
 }

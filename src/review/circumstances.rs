@@ -1,6 +1,6 @@
 //! Who wrote an item, when and why, and what is known about its bytes.
 
-use super::change::{Fact, Tone};
+use super::{Fact, Tone};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::store::records::Level;
 use crate::sys;
@@ -31,14 +31,14 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
     }
     let mut note = |label, text: String, tone| facts.push(Fact { label, text, tone });
     let ago = |at: i64| human::ago(at, sys::now());
-    let place = workspace.env.shorten(&entry.site.place.route);
-    match (&entry.offer, entry.status) {
-        (Some(offer), _) => {
-            let proposal = &offer.proposal;
+    let location = workspace.env.shorten(&entry.installation.location.route);
+    match (&entry.proposed, entry.status) {
+        (Some(proposed), _) => {
+            let proposal = &proposed.proposal;
             note(
                 "From",
                 format!(
-                    "{} · {} · for {place} · not installed",
+                    "{} · {} · for {location} · not installed",
                     proposal.by,
                     ago(proposal.at)
                 ),
@@ -70,23 +70,23 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
                     "approving takes the skill out of its root".into(),
                     Tone::Notice,
                 );
-            } else if !offer.result.has_main_file() {
+            } else if !proposed.result.has_main_file() {
                 note(
                     "Draft",
                     "it has no SKILL.md yet; the agent may still be writing".into(),
                     Tone::Notice,
                 );
             }
-            if !offer.conflicts.is_empty() {
+            if !proposed.conflicts.is_empty() {
                 note(
                     "Conflict",
                     format!(
                         "{} changed on disk too; edit to settle it",
-                        human::some_of(&offer.conflicts, 3)
+                        human::some_of(&proposed.conflicts, 3)
                     ),
                     Tone::Alarm,
                 );
-            } else if offer.is_merged {
+            } else if proposed.is_merged {
                 note(
                     "Merged",
                     "the skill changed on disk after this was proposed; this is both together"
@@ -94,17 +94,17 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
                     Tone::Notice,
                 );
             }
-            offer
+            proposed
                 .choices
                 .iter()
                 .for_each(|choice| note("Merged", choice.clone(), Tone::Notice));
-            if offer.on_disk.is_some() && !offer.is_disk_trusted {
+            if proposed.on_disk.is_some() && !proposed.is_disk_trusted {
                 note("On disk", "the version there is not trusted, so the diff starts from the last one that was".into(), Tone::Notice);
             }
         }
         (None, Status::Missing) => note(
             "Gone",
-            format!("{place} was trusted, and is no longer there"),
+            format!("{location} was trusted, and is no longer there"),
             Tone::Notice,
         ),
         (None, Status::New | Status::Changed) => {
@@ -114,17 +114,19 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
                 .unwrap_or_default();
             note(
                 "On disk",
-                format!("already live for agents{when} · {place}"),
+                format!("already live for agents{when} · {location}"),
                 Tone::Plain,
             );
         }
         (None, Status::Unavailable) => {
             note("Root", entry.summary.description.clone(), Tone::Notice)
         }
-        (None, Status::Disabled) => {
-            note("Disabled", format!("set aside from {place}"), Tone::Plain)
-        }
-        (None, _) => note("On disk", place, Tone::Plain),
+        (None, Status::Disabled) => note(
+            "Disabled",
+            format!("set aside from {location}"),
+            Tone::Plain,
+        ),
+        (None, _) => note("On disk", location, Tone::Plain),
     }
     if let Some(rejection) = entry
         .rejection
@@ -167,9 +169,9 @@ pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
     }
     entry
         .summary
-        .gap
+        .why_incomplete
         .iter()
-        .for_each(|gap| note("Unread", gap.clone(), Tone::Alarm));
+        .for_each(|cause| note("Unread", cause.clone(), Tone::Alarm));
     if !entry.state.is_empty() {
         note(
             "State",

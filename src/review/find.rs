@@ -75,22 +75,24 @@ pub fn disabled(workspace: &Workspace, item: &str) -> Result<Found> {
 
 fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> Result<Found> {
     // A decision must not be about a state that a draft has left behind.
-    super::drafts::sweep(workspace);
+    crate::intake::drafts::sweep(workspace);
     let mut path = workspace.env.absolute(&names::to_path(item));
-    if crate::skill::is_main_file(&names::file_name(&path)) {
+    if crate::item::is_main_file(&names::file_name(&path)) {
         path.pop();
     }
     let real = fs::real_path(&path);
     let is_path =
-        item.contains('/') || item.starts_with(['.', '~']) || crate::skill::is_main_file(item);
+        item.contains('/') || item.starts_with(['.', '~']) || crate::item::is_main_file(item);
     let ledger = workspace.store.ledger()?;
 
     let is_id = text::pattern!("^[0-9a-f]{8,16}$").is_match(item);
     let proposed = ledger.open_proposals().filter(|proposal| {
-        format!("p{}", proposal.id) == item || proposal.name == item || proposal.place.path == real
+        format!("p{}", proposal.id) == item
+            || proposal.name == item
+            || proposal.location.path == real
     });
     let mut further: Vec<PathBuf> = proposed
-        .map(|proposal| proposal.place.root.clone())
+        .map(|proposal| proposal.location.root.clone())
         .collect();
     further.extend(remembered_roots(workspace).into_iter().filter(|_| is_id));
     further.extend((is_path || path.is_dir()).then(|| path.clone()));
@@ -106,11 +108,11 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
         seen_names.extend(listing.entries.iter().map(|entry| entry.name().to_owned()));
         let by_path = is_path || extra.as_ref() == Some(&path);
         let is_named = |entry: &&Entry| match by_path {
-            true => entry.path() == real || entry.site.place.route == path,
+            true => entry.path() == real || entry.installation.location.route == path,
             false => {
                 entry.id == item
                     || entry.name() == item
-                    || names::file_name(&entry.site.place.route) == item
+                    || names::file_name(&entry.installation.location.route) == item
             }
         };
         let Some(id) = pick(
@@ -130,7 +132,7 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
         catalog.read(
             &view,
             Depth::Findings,
-            |site| id.starts_with(&Entry::id_of(&site.place.path)),
+            |installation| id.starts_with(&Entry::id_of(&installation.location.path)),
             || {},
         );
         let listing = Listing::of(&view, &catalog, Depth::Findings);
@@ -160,7 +162,11 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
 /// Among several matches, the only one that waits for a decision is the one that was meant.
 fn pick(workspace: &Workspace, item: &str, mut matches: Vec<&Entry>) -> Result<Option<String>> {
     // A disabled skill whose project is gone is listed everywhere, and yields to a namesake.
-    let is_in_view = |entry: &&Entry| workspace.root_holding(&entry.site.place).is_some();
+    let is_in_view = |entry: &&Entry| {
+        workspace
+            .root_holding(&entry.installation.location)
+            .is_some()
+    };
     if matches.iter().any(is_in_view) {
         matches.retain(|entry| entry.status != Status::Disabled || is_in_view(entry));
     }

@@ -1,79 +1,15 @@
 //! Reading the decisions back.
 
-use std::collections::BTreeSet;
-
-use super::change::{Change, Fact, Tone};
-use super::find;
-use crate::catalog::discover::Site;
-use crate::catalog::{Entry, Workspace, moved};
+use super::change::Change;
+use super::{Fact, Tone, find};
+use crate::catalog::is_here;
+use crate::catalog::{Entry, Installation, Workspace};
 use crate::error::{Code, Result};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Action, Decision, Effect, Kind, RoleChange};
 use crate::sys::fs;
 use crate::text::human;
-
-/// "approved pdf", "baselined 12 skills".
-pub fn headline(decision: &Decision) -> String {
-    let names: BTreeSet<&str> = decision
-        .actions
-        .iter()
-        .map(|action| action.name.as_str())
-        .collect();
-    let subject = match names.first() {
-        Some(only) if names.len() == 1 => only.to_string(),
-        _ => human::count(
-            decision
-                .actions
-                .iter()
-                .filter(|action| action.effects != [Effect::Vacate])
-                .count(),
-            "skill",
-        ),
-    };
-    let effects: Vec<&Effect> = decision
-        .effects()
-        .filter(|effect| !matches!(effect, Effect::Fulfil { .. }))
-        .collect();
-    match &decision.role {
-        Some(RoleChange::Save { name, .. }) => return format!("saved the role {name}"),
-        Some(RoleChange::Delete { name }) => return format!("deleted the role {name}"),
-        Some(RoleChange::Switch { name: Some(name) }) => return format!("applied the role {name}"),
-        Some(RoleChange::Switch { name: None }) => return "switched the role off".into(),
-        None => {}
-    }
-    match (decision.kind, decision.undoes, &effects[..]) {
-        (_, Some(undone), _) if names.is_empty() => format!("undid decision {undone}"),
-        (Kind::Approve, _, [Effect::Forget, Effect::Close { .. }]) => format!("removed {subject}"),
-        (_, Some(undone), _) => format!("undid decision {undone} on {subject}"),
-        (Kind::Note, ..) => format!("saved {subject} as a note"),
-        (Kind::Approve, _, [Effect::Forget]) => format!("forgot {subject}"),
-        (Kind::Reject, _, []) => format!("put back {subject}"),
-        (.., [Effect::MarkState { path }]) => format!("marked {path} as state in {subject}"),
-        (.., [Effect::UnmarkState { path }]) => format!("unmarked {path} as state in {subject}"),
-        (.., [Effect::Accept { rule, .. }, ..]) => format!("accepted {rule} in {subject}"),
-        (.., [.., Effect::StillLive]) => format!("rejected {subject}, still live"),
-        (.., [.., Effect::InPart]) => format!("approved {subject} in part"),
-        (kind, ..) => format!("{} {subject}", kind.past_tense()),
-    }
-}
-
-/// Whether a decision is about the roots in view, or was made from this folder about a named path.
-pub fn is_here(workspace: &Workspace, decision: &Decision) -> bool {
-    let is_default_view = workspace.roots == workspace.known_roots;
-    let is_in_view = |action: &Action| workspace.root_holding(&action.place).is_some();
-    let has_moved_into_view = |action: &Action| {
-        action.written.is_some()
-            && moved::follow(workspace, action)
-                .as_ref()
-                .is_some_and(is_in_view)
-    };
-    (is_default_view && (decision.cwd == workspace.env.cwd || decision.actions.is_empty()))
-        || decision
-            .actions
-            .iter()
-            .any(|action| is_in_view(action) || has_moved_into_view(action))
-}
 
 /// Newest first: the decisions about one lineage, or else all those about the roots in view.
 pub fn decisions<'l>(
@@ -125,7 +61,7 @@ pub fn change(
         ..fact("Undone", format!("by decision {undo}"))
     }));
 
-    let site = |action: &Action| Site::at(workspace, action.place.clone());
+    let installation = |action: &Action| Installation::at(workspace, action.location.clone());
     if let Some(RoleChange::Save { patterns, .. }) = &decision.role {
         facts.push(fact("Skills", patterns.join(", ")));
     }
@@ -161,13 +97,13 @@ pub fn change(
             human::some_of(decision.actions.iter().map(|action| &action.name), 400),
         ));
     } else {
-        facts.push(fact("At", workspace.env.shorten(&action.place.path)));
+        facts.push(fact("At", workspace.env.shorten(&action.location.path)));
     }
     if old.or(new).is_some() {
         let name = |version: Option<Digest>| version.map_or("nothing".into(), Digest::short);
         facts.push(fact("Versions", format!("{} → {}", name(old), name(new))));
     }
-    let mut change = Change::between(workspace, &site(action), old, new)?;
+    let mut change = Change::between(workspace, &installation(action), old, new)?;
     change.facts.splice(0..0, facts);
     Ok(change)
 }
@@ -201,9 +137,9 @@ pub fn find(workspace: &Workspace, ledger: &Ledger, item: &str) -> Result<(Strin
         .rev()
         .flat_map(|decision| &decision.actions);
     let mut named: Vec<&Action> = actions
-        .filter(|action| action.name == item || action.place.path == path)
+        .filter(|action| action.name == item || action.location.path == path)
         .collect();
-    named.sort_by_key(|action| workspace.root_holding(&action.place).is_none());
+    named.sort_by_key(|action| workspace.root_holding(&action.location).is_none());
     named
         .first()
         .map(|action| (action.identity.lineage.clone(), None))

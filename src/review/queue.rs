@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::proposals;
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
 use crate::error::Result;
+use crate::intake::proposals;
 use crate::store::Ledger;
 
 #[derive(Debug, Clone, Default)]
@@ -43,7 +43,7 @@ impl Listing {
         for proposal in catalog
             .ledger
             .open_proposals()
-            .filter(|proposal| workspace.root_holding(&proposal.place).is_some())
+            .filter(|proposal| workspace.root_holding(&proposal.location).is_some())
         {
             match proposals::entry(workspace, &catalog.ledger, proposal, depth) {
                 Ok(entry) => listing.entries.extend(entry),
@@ -123,12 +123,16 @@ impl Listing {
             .decisions
             .iter()
             .flat_map(|decision| &decision.actions);
-        let decided: BTreeSet<&Path> = actions.map(|action| action.place.root.as_path()).collect();
+        let decided: BTreeSet<&Path> = actions
+            .map(|action| action.location.root.as_path())
+            .collect();
         let new = self
             .entries
             .iter()
             .filter(|entry| entry.status == Status::New);
-        let mut roots: BTreeSet<&Path> = new.map(|entry| entry.site.place.root.as_path()).collect();
+        let mut roots: BTreeSet<&Path> = new
+            .map(|entry| entry.installation.location.root.as_path())
+            .collect();
         roots.retain(|root| !decided.iter().any(|seen| root.starts_with(seen)));
         roots
     }
@@ -138,12 +142,15 @@ impl Listing {
 pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Arc<Ledger>) -> usize {
     let proposed = ledger
         .open_proposals()
-        .filter(|proposal| workspace.root_holding(&proposal.place).is_none())
+        .filter(|proposal| workspace.root_holding(&proposal.location).is_none())
         .count();
-    let places = ledger.lineages.values().flat_map(|lineage| &lineage.places);
-    let others: BTreeSet<&PathBuf> = places
-        .filter(|place| workspace.root_holding(place).is_none())
-        .map(|place| &place.root)
+    let locations = ledger
+        .lineages
+        .values()
+        .flat_map(|lineage| &lineage.locations);
+    let others: BTreeSet<&PathBuf> = locations
+        .filter(|location| workspace.root_holding(location).is_none())
+        .map(|location| &location.root)
         .collect();
     let roots = others
         .into_iter()
@@ -157,7 +164,9 @@ pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Arc<Ledger>) -> usize {
     };
     let is_change = |entry: &&Entry| {
         matches!(entry.status, Status::Changed | Status::Missing)
-            && workspace.root_holding(&entry.site.place).is_none()
+            && workspace
+                .root_holding(&entry.installation.location)
+                .is_none()
     };
     let mut catalog = Catalog::discover_without_store(&beyond);
     catalog.ledger = ledger.clone();

@@ -81,7 +81,7 @@ impl Finding {
     }
 
     /// `file:line`, or the file alone.
-    pub fn place(&self) -> String {
+    pub fn location(&self) -> String {
         match self.line() {
             Some(line) => format!("{}:{line}", self.file),
             None => self.file.clone(),
@@ -101,7 +101,7 @@ impl Finding {
             false => format!(
                 "{}, in {}",
                 self.message,
-                crate::text::visible::line(&self.place())
+                crate::text::visible::line(&self.location())
             ),
         }
     }

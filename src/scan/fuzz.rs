@@ -4,7 +4,7 @@ use super::normalise::{SourceMap, Style, normalise};
 use super::{Rulebook, mask_secrets};
 use crate::config::Config;
 use crate::fuzz::{self, seeds};
-use crate::skill::{MAIN_FILE, Skill};
+use crate::item::{MAIN_FILE, Skill};
 use crate::snapshot::{Entries, Entry, File, Snapshot};
 
 const OTHER_PATHS: &[&str] = &[

@@ -10,7 +10,7 @@ use super::normalise::{Style, normalise};
 use super::reread::{self, Ambiguities};
 use super::rules::{Matcher, Rulebook};
 use super::source::{Source, TextFile};
-use crate::skill::Skill;
+use crate::item::Skill;
 use crate::snapshot::{Hash, Snapshot};
 use crate::text::{self, Reading, visible};
 
@@ -220,7 +220,7 @@ impl<'a> Inspection<'a> {
     /// `words` are those of `command`, without quotes and wrappers.
     pub fn note_outside_write(&mut self, command: &Source, words: &str) {
         // In a sentence, a command is as often talked about as run.
-        let is_in_a_sentence = || command.surroundings(1).starts_with('`');
+        let is_in_a_sentence = || command.disk(1).starts_with('`');
         if self.first_outside_write.is_none()
             && !is_in_a_sentence()
             && command.file.path == self.main_file

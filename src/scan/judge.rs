@@ -113,7 +113,7 @@ fn judge<'o>(
             LazyCell::new(|| [range.start, range.end].map(|offset| map.source_offset(offset)));
         let near = || {
             normalise(
-                source.part(in_source[0]..in_source[1]).surroundings(reach),
+                source.part(in_source[0]..in_source[1]).disk(reach),
                 form.style(),
             ) + " "
                 + text

@@ -27,7 +27,7 @@ pub use extract::syntax;
 pub use finding::{Category, Confidence, Coverage, Finding, Report, Severity, Tick, Verdict};
 pub use rules::Rulebook;
 
-use crate::skill::Skill;
+use crate::item::Skill;
 use crate::snapshot::{File, Snapshot};
 use crate::sys::panic;
 use crate::text::Reading;
@@ -80,7 +80,7 @@ fn inspect(inspection: &mut Inspection, skill: &Skill, folder_names: &[String]) 
     let snapshot = inspection.snapshot;
     checks::spec::check(inspection, skill, folder_names);
     extract::skill(inspection, skill, snapshot);
-    checks::files::check_surroundings(inspection, snapshot);
+    checks::files::check_disk_details(inspection, snapshot);
     checks::references::check_depth(inspection, skill);
     checks::claims::check(inspection, skill);
     if skill.unreadable.is_none() {

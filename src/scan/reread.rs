@@ -60,6 +60,6 @@ pub fn add_threats(
 
 /// Two readings mean the same finding if it has the same text or the same place.
 fn keys_of(finding: &Finding) -> [String; 2] {
-    let place = format!("{} {}", finding.rule, finding.place());
+    let place = format!("{} {}", finding.rule, finding.location());
     [finding.id.clone(), place]
 }

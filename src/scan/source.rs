@@ -209,7 +209,7 @@ impl<'a> Source<'a> {
     }
 
     /// This text with up to `reach` bytes of the file on either side.
-    pub fn surroundings(&self, reach: usize) -> &'a str {
+    pub fn disk(&self, reach: usize) -> &'a str {
         let (range, text) = (self.locate(self.all()), self.file.text);
         &text[text.floor_char_boundary(range.start.saturating_sub(reach))
             ..text.floor_char_boundary(range.end + reach)]

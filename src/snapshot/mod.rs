@@ -1,15 +1,11 @@
 //! A skill folder as one immutable value with one digest.
 
 pub mod archive;
-pub mod credentials;
-pub mod diff;
 mod digest;
 mod file;
 #[cfg(test)]
 mod fuzz;
 pub mod links;
-pub mod merge;
-mod read;
 mod write;
 
 use std::collections::BTreeMap;
@@ -17,7 +13,6 @@ use std::path::PathBuf;
 
 pub use digest::{Digest, Hash};
 pub use file::{File, Keep, MAX_SCANNED_BYTES};
-pub use read::{Links, read};
 
 pub const MAX_FILES: usize = 50_000;
 pub const MAX_BYTES: u64 = 1 << 30;
@@ -52,7 +47,7 @@ pub type Entries = BTreeMap<String, Entry>;
 
 /// What was seen on disk besides the entries. None of it is in the digest.
 #[derive(Debug, Clone, Default)]
-pub struct Surroundings {
+pub struct DiskDetails {
     /// `.git`, `.DS_Store` and bytecode beside its source.
     pub by_products: Vec<String>,
     /// Every file in a by-product, except genuine Finder data.
@@ -72,7 +67,7 @@ pub struct Surroundings {
 pub struct Snapshot {
     entries: Entries,
     digest: Digest,
-    pub surroundings: Surroundings,
+    pub disk: DiskDetails,
 }
 
 impl Default for Snapshot {
@@ -86,7 +81,7 @@ impl Snapshot {
         Snapshot {
             digest: Digest::of(&entries),
             entries,
-            surroundings: Surroundings::default(),
+            disk: DiskDetails::default(),
         }
     }
 
@@ -121,7 +116,7 @@ impl Snapshot {
                 || self.entries.contains_key(path)
                 || self.has_entries_below(path)
                 || self
-                    .surroundings
+                    .disk
                     .empty_folders
                     .iter()
                     .any(|empty| is_within(empty, path))
@@ -173,7 +168,7 @@ impl Snapshot {
     }
 
     /// Why this snapshot does not stand for the whole folder, if it does not.
-    pub fn gap(&self) -> Option<String> {
+    pub fn why_incomplete(&self) -> Option<String> {
         let unread = self.entries.iter().find_map(|(path, entry)| {
             let name = if path.is_empty() { "the folder" } else { path };
             Some(format!(
@@ -181,7 +176,7 @@ impl Snapshot {
                 entry.unread.as_ref()?
             ))
         });
-        self.surroundings.limit.clone().or(unread)
+        self.disk.limit.clone().or(unread)
     }
 
     pub fn total_bytes(&self) -> u64 {
@@ -229,37 +224,4 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 
 pub fn is_within_any(path: &str, folders: &[String]) -> bool {
     folders.iter().any(|folder| is_within(path, folder))
-}
-
-/// The folder of installed dependencies that `path` lies in.
-pub fn dependency_folder(path: &str) -> Option<&str> {
-    let names = [
-        "node_modules",
-        ".venv",
-        "venv",
-        "site-packages",
-        "bower_components",
-    ];
-    ancestors(path).find(|folder| names.contains(&base_name(folder)))
-}
-
-/// Whether `path` is a by-product that the digest leaves out. `start` gives a file's first
-/// bytes, and `exists` says whether the skill has a path.
-pub fn is_by_product(
-    path: &str,
-    is_file: bool,
-    start: impl FnOnce() -> Vec<u8>,
-    exists: impl FnOnce(&str) -> bool,
-) -> bool {
-    let (folder, name) = (parent(path), base_name(path));
-    if name == ".git" || (is_file && name == ".DS_Store") {
-        return true;
-    }
-    if !is_file || base_name(folder) != "__pycache__" || !name.ends_with(".pyc") {
-        return false;
-    }
-    // Python compares only timestamp-checked bytecode (flags of zero) with its source.
-    let module = name.split('.').next().unwrap_or_default();
-    let source = join(parent(folder), &format!("{module}.py"));
-    matches!(start()[..], [_, _, b'\r', b'\n', 0, 0, 0, 0, ..]) && exists(&source)
 }

@@ -5,29 +5,29 @@ use std::io;
 use std::path::Path;
 
 use super::{Entry, File, Snapshot};
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 use crate::sys::{names, platform};
 
 impl Snapshot {
     /// Creates `folder` with this snapshot's own files and links.
     pub fn write_to(&self, folder: &Path) -> Result<()> {
-        fs::create_dir(folder).doing("create", folder)?;
+        fs::create_dir(folder).context("create", folder)?;
         write_entries(self.own_part().entries().iter(), folder)
     }
 
     /// Makes `folder`, which holds `found`, hold this snapshot. What is the same stays untouched.
     pub fn write_over(&self, folder: &Path, found: &Snapshot) -> Result<()> {
-        fs::create_dir_all(folder).doing("create", folder)?;
+        fs::create_dir_all(folder).context("create", folder)?;
         for (path, _) in not_in(found, self) {
             let on_disk = folder.join(names::to_path(path));
-            fs::remove_file(&on_disk).doing("remove", &on_disk)?;
+            fs::remove_file(&on_disk).context("remove", &on_disk)?;
         }
         write_entries(not_in(self, found), folder)
     }
 
     /// Creates `folder` with only the entries that `other` lacks, or has in another form.
     pub fn write_difference(&self, other: &Snapshot, folder: &Path) -> Result<()> {
-        fs::create_dir(folder).doing("create", folder)?;
+        fs::create_dir(folder).context("create", folder)?;
         write_entries(not_in(self, other), folder)
     }
 }
@@ -51,16 +51,16 @@ fn write_entries<'s>(
         let relative = names::to_path(path);
         let on_disk = folder.join(&relative);
         let parent = on_disk.parent().unwrap_or(folder);
-        fs::create_dir_all(parent).doing("create", parent)?;
+        fs::create_dir_all(parent).context("create", parent)?;
         if let Some(target) = &entry.link {
             links.push((names::to_path(target), on_disk));
         } else if let Some(file) = &entry.file {
-            write_file(file, &on_disk).doing("write", &on_disk)?;
+            write_file(file, &on_disk).context("write", &on_disk)?;
         }
     }
     // Links come last, so nothing is written through one even where names differ only by case.
     for (target, on_disk) in links {
-        platform::symlink(target, &on_disk).doing("create", &on_disk)?;
+        platform::symlink(target, &on_disk).context("create", &on_disk)?;
     }
     Ok(())
 }

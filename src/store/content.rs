@@ -9,7 +9,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Store, Writer};
-use crate::error::{Code, Doing, Error, Result};
+use crate::error::{Code, Context, Error, Result};
 use crate::snapshot::{Digest, Entries, Entry, File, Hash, MAX_SCANNED_BYTES, Snapshot};
 use crate::sys::fs;
 
@@ -77,7 +77,7 @@ impl Store {
             Ok((Hash(hash), size))
         };
         let written = write().inspect_err(|_| drop(fs::remove_tree(&partial)));
-        written.doing("store a large file in", &folder)
+        written.context("store a large file in", &folder)
     }
 }
 
@@ -186,7 +186,7 @@ impl Writer {
             Ok(())
         })?;
         for file in &surplus.large_files {
-            fs::remove_tree(file).doing("remove", file)?;
+            fs::remove_tree(file).context("remove", file)?;
         }
         Ok(self
             .connection
@@ -211,14 +211,14 @@ impl Writer {
         if let Some(bytes) = file.scannable() {
             return self.add_small_file(file.hash, bytes).map(|()| file.clone());
         }
-        let content = (file.open()).doing("store a large file in", &self.store.large_files())?;
+        let content = (file.open()).context("store a large file in", &self.store.large_files())?;
         let (hash, size) = self.store.add_large_file(content)?;
         let path = self.store.large_file(hash);
         if size > MAX_SCANNED_BYTES {
             return Ok(File::at(&path, hash, size, file.executable));
         }
         // It has shrunk, as a log does when it is rotated.
-        let bytes = std::fs::read(&path).doing("read", &path)?;
+        let bytes = std::fs::read(&path).context("read", &path)?;
         self.add_file(&File::new(bytes, file.executable))
     }
 

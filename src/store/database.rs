@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, ffi};
 
 use super::Store;
-use crate::error::{Code, Doing, Error, Result};
+use crate::error::{Code, Context, Error, Result};
 use crate::snapshot::MAX_SCANNED_BYTES;
 use crate::sys::{fs, names};
 
@@ -83,14 +83,14 @@ pub fn create(store: &Store) -> Result<()> {
     let draft = file.with_file_name("store-new.db");
     // A log that outlived its database would be replayed into the new one.
     for leftover in files(&draft).chain(files(file).skip(1)) {
-        fs::remove_tree(&leftover).doing("remove", &leftover)?;
+        fs::remove_tree(&leftover).context("remove", &leftover)?;
     }
-    fs::make_private_file(&draft).doing("create", &draft)?;
+    fs::make_private_file(&draft).context("create", &draft)?;
     let mut connection = Connection::open(&draft)?;
     migrate(&mut connection, store)?;
     connection.pragma_update(None, "journal_mode", "wal")?;
     connection.close().map_err(|(_, error)| error)?;
-    fs::rename_new(&draft, file).doing("create", file)
+    fs::rename_new(&draft, file).context("create", file)
 }
 
 /// Any format up to ours can be read as it is. Only a writer migrates.

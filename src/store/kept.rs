@@ -33,7 +33,7 @@ impl Successors {
                 let source = match opposite {
                     Some(opposite) => opposite.kept.as_ref(),
                     None if action.effects.contains(&Effect::Expect) => {
-                        disabled_as.get(&action.place.path)
+                        disabled_as.get(&action.location.path)
                     }
                     None => None,
                 };
@@ -46,7 +46,7 @@ impl Successors {
                     successors.0.insert(returned, (kept.clone(), action.before));
                 }
                 if matches!(action.effects[..], [Effect::Disable { .. }]) {
-                    disabled_as.insert(action.place.path.clone(), kept.clone());
+                    disabled_as.insert(action.location.path.clone(), kept.clone());
                 }
             }
         }
@@ -92,6 +92,6 @@ fn mark_as_move(decision: &mut Decision) {
         && arrived.changed_folder
     {
         left.changed_folder = false;
-        arrived.moved_from = Some(departure.place.path.clone());
+        arrived.moved_from = Some(departure.location.path.clone());
     }
 }

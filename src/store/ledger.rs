@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::kept::Successors;
-use super::records::{Action, Decision, Effect, Kind, Level, Place, Proposal, RoleChange};
+use super::records::{Action, Decision, Effect, Kind, Level, Proposal, RoleChange};
 use crate::snapshot::Digest;
+use crate::tree::Location;
 
 #[derive(Debug, Clone, Default)]
 pub struct Lineage {
@@ -14,7 +15,7 @@ pub struct Lineage {
     /// The latest last.
     pub trusted: Vec<(Digest, Level)>,
     /// Where the skill is expected to be.
-    pub places: Vec<Place>,
+    pub locations: Vec<Location>,
     /// Reasons by finding id.
     pub accepted: HashMap<String, String>,
     /// Paths that the skill writes into itself.
@@ -80,13 +81,13 @@ impl Outcome<'_> {
 
 /// A disabled skill.
 #[derive(Debug, Clone)]
-pub struct Shelved {
+pub struct DisabledSkill {
     /// What took it out.
     pub action: Action,
     pub by_role: bool,
 }
 
-impl Shelved {
+impl DisabledSkill {
     /// Another skill at its path does not end it: the kept folder may be the only copy of this one.
     fn is_ended_by(&self, kind: Kind, action: &Action, successors: &Successors) -> bool {
         let kept = (self.action.written.as_ref()).and_then(|written| written.kept.as_ref());
@@ -95,7 +96,7 @@ impl Shelved {
             Some(kept) => {
                 returned.is_some_and(|name| successors.latest(name).0 == successors.latest(kept).0)
             }
-            None => action.place.path == self.action.place.path,
+            None => action.location.path == self.action.location.path,
         }
     }
 }
@@ -107,7 +108,7 @@ pub struct Ledger {
     pub proposals: Vec<Proposal>,
     pub lineages: BTreeMap<String, Lineage>,
     /// Oldest first. Several may have had one path.
-    pub shelved: Vec<Shelved>,
+    pub disabled: Vec<DisabledSkill>,
     /// Each role's name patterns.
     pub roles: BTreeMap<String, Vec<String>>,
     pub active_role: Option<String>,
@@ -171,7 +172,7 @@ impl Ledger {
                 .all(|ended| !ended.contains_key(&proposal.id))
             {
                 let newest = *newest_open
-                    .entry(&proposal.place.path)
+                    .entry(&proposal.location.path)
                     .or_insert(proposal.id);
                 ledger
                     .superseded
@@ -222,12 +223,12 @@ impl Ledger {
                     | Effect::Disable { .. }
                     | Effect::Expect
             ) {
-                (self.shelved).retain(|shelved| {
-                    !shelved.is_ended_by(decision.kind, action, &self.successors)
+                (self.disabled).retain(|disabled| {
+                    !disabled.is_ended_by(decision.kind, action, &self.successors)
                 });
                 lineage
-                    .places
-                    .retain(|place| place.path != action.place.path);
+                    .locations
+                    .retain(|location| location.path != action.location.path);
             }
             match effect {
                 Effect::Trust { digest, level } => {
@@ -237,9 +238,9 @@ impl Ledger {
                     lineage.trusted.retain(|trusted| trusted.0 != *digest);
                     // Most lineages have one of each, and a first push would make room for four.
                     lineage.trusted.reserve_exact(1);
-                    lineage.places.reserve_exact(1);
+                    lineage.locations.reserve_exact(1);
                     lineage.trusted.push((*digest, level));
-                    lineage.places.push(action.place.clone());
+                    lineage.locations.push(action.location.clone());
                     self.rejections.remove(digest);
                 }
                 Effect::Reject { digest } => {
@@ -262,19 +263,19 @@ impl Ledger {
                     );
                 }
                 Effect::Disable { by_role } => {
-                    let mut shelved = Shelved {
+                    let mut disabled = DisabledSkill {
                         action: action.clone(),
                         by_role: *by_role,
                     };
                     if let Some(kept) = action.written.as_ref().and_then(|one| one.kept.as_ref()) {
-                        shelved.action.before = self.successors.latest(kept).1.or(action.before);
+                        disabled.action.before = self.successors.latest(kept).1.or(action.before);
                     }
-                    self.shelved.push(shelved);
+                    self.disabled.push(disabled);
                 }
                 Effect::Expect if !lineage.trusted.is_empty() => {
-                    lineage.places.push(action.place.clone())
+                    lineage.locations.push(action.location.clone())
                 }
-                Effect::Forget if lineage.places.is_empty() => lineage.trusted.clear(),
+                Effect::Forget if lineage.locations.is_empty() => lineage.trusted.clear(),
                 Effect::Fulfil { proposal } => _ = self.fulfilled_by.insert(*proposal, decision.id),
                 Effect::Close { proposal } => _ = self.closed_by.insert(*proposal, decision.id),
                 Effect::Accept { finding, .. } => drop(
@@ -314,11 +315,11 @@ impl Ledger {
         let index = || {
             let mut index = HashMap::new();
             for lineage in self.lineages.values() {
-                let Some(place) = lineage.places.last() else {
+                let Some(location) = lineage.locations.last() else {
                     continue;
                 };
                 for (digest, level) in &lineage.trusted {
-                    index.insert(*digest, (place.path.clone(), *level));
+                    index.insert(*digest, (location.path.clone(), *level));
                 }
             }
             index
@@ -374,7 +375,7 @@ impl Ledger {
     }
 
     pub fn latest_proposal_at(&self, path: &Path) -> Option<&Proposal> {
-        self.proposals.iter().rfind(|one| one.place.path == path)
+        self.proposals.iter().rfind(|one| one.location.path == path)
     }
 
     pub fn open_proposals(&self) -> impl Iterator<Item = &Proposal> {

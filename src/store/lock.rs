@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 
 use super::Store;
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 use crate::sys::fs;
 
 const SILENT_WAIT: Duration = Duration::from_millis(500);
@@ -14,13 +14,13 @@ const PAUSE: Duration = Duration::from_millis(5);
 impl Store {
     pub(super) fn lock(&self) -> Result<File> {
         let path = self.folder.join("lock");
-        let lock = fs::open_private(&path).doing("write to", &path)?;
+        let lock = fs::open_private(&path).context("write to", &path)?;
         let started = Instant::now();
         let mut on_wait = self.on_wait.as_ref();
         while started.elapsed() < LONGEST_WAIT {
             match lock.try_lock() {
                 Ok(()) => return Ok(lock),
-                Err(TryLockError::Error(cause)) => return Err(cause).doing("lock", &path),
+                Err(TryLockError::Error(cause)) => return Err(cause).context("lock", &path),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
             }
             if let Some(tell) = on_wait.take_if(|_| started.elapsed() > SILENT_WAIT) {

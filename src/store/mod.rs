@@ -4,6 +4,7 @@
 mod cache;
 mod content;
 mod database;
+mod headline;
 mod kept;
 mod ledger;
 mod lock;
@@ -18,11 +19,12 @@ use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 use crate::sys::fs;
 pub use cache::Cache;
 pub use content::Surplus;
-pub use ledger::{Ledger, Lineage, Outcome, Rejection, Shelved};
+pub use headline::headline;
+pub use ledger::{DisabledSkill, Ledger, Lineage, Outcome, Rejection};
 pub use modes::Modes;
 use records::{Decision, Journal, Proposal};
 
@@ -98,7 +100,7 @@ impl Store {
     }
 
     /// What a running TUI watches. The database is among them, since a copy may be put back.
-    pub fn telltales(&self) -> [PathBuf; 2] {
+    pub fn watched_paths(&self) -> [PathBuf; 2] {
         [self.change_marker(), self.database()]
     }
 
@@ -155,13 +157,13 @@ impl Store {
 
     /// Waits until no other process is writing.
     pub fn writer(&self) -> Result<Writer> {
-        fs::create_private_folder(&self.folder).doing("create", &self.folder)?;
+        fs::create_private_folder(&self.folder).context("create", &self.folder)?;
         let lock = self.lock()?;
         let file = self.database();
         if !self.exists() {
             database::create(self)?;
         }
-        fs::make_private_file(&file).doing("write to", &file)?;
+        fs::make_private_file(&file).context("write to", &file)?;
         let mut connection = self.explain(database::open(&file))?;
         self.explain(database::migrate(&mut connection, self))?;
         Ok(Writer {

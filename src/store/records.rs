@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::snapshot::{Digest, Snapshot};
 use crate::sys::names::lossless;
+use crate::tree::{Link, Location};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -126,7 +127,8 @@ impl Decision {
 pub struct Action {
     pub name: String,
     pub identity: Identity,
-    pub place: Place,
+    #[serde(rename = "place")]
+    pub location: Location,
     /// The digest on disk before and after; `None` when nothing was there.
     pub before: Option<Digest>,
     pub after: Option<Digest>,
@@ -139,11 +141,11 @@ pub struct Action {
 
 impl Action {
     /// One that leaves the disk as it is.
-    pub fn new(name: &str, identity: Identity, place: Place, effects: Vec<Effect>) -> Action {
+    pub fn new(name: &str, identity: Identity, location: Location, effects: Vec<Effect>) -> Action {
         Action {
             name: name.into(),
             identity,
-            place,
+            location,
             before: None,
             after: None,
             effects,
@@ -175,36 +177,6 @@ pub struct Identity {
     pub lineage: String,
     /// The ways in which the skill is recognised again, the most lasting first.
     pub anchors: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
-    /// The real folder.
-    #[serde(with = "lossless")]
-    pub path: PathBuf,
-    /// The path by which its root reaches it.
-    #[serde(with = "lossless")]
-    pub route: PathBuf,
-    #[serde(with = "lossless")]
-    pub root: PathBuf,
-    pub links: Vec<Link>,
-}
-
-impl Place {
-    /// Every path at which the skill can be found.
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.path, &self.route]
-            .into_iter()
-            .chain(self.links.iter().map(|link| &link.path))
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Link {
-    #[serde(with = "lossless")]
-    pub path: PathBuf,
-    #[serde(with = "lossless")]
-    pub target: PathBuf,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -301,7 +273,8 @@ pub struct Proposal {
     pub id: i64,
     pub name: String,
     /// Where it would be installed.
-    pub place: Place,
+    #[serde(rename = "place")]
+    pub location: Location,
     pub digest: Digest,
     /// What was on disk there when it was made.
     pub base: Option<Digest>,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::Env;
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 
 /// Runs the editor on `file` until it exits. `file` must be absolute, so it cannot pass for an option.
 pub fn edit(env: &Env, file: &Path, line: Option<usize>) -> Result<()> {
@@ -26,7 +26,7 @@ pub fn edit(env: &Env, file: &Path, line: Option<usize>) -> Result<()> {
         .args(line.filter(|_| takes_line).map(|line| format!("+{line}")))
         .arg(file)
         .status()
-        .doing("start", Path::new(editor))?;
+        .context("start", Path::new(editor))?;
     match status.success() {
         true => Ok(()),
         false => Err(Code::Io.because(format!(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 
 #[derive(Debug, Clone)]
 pub struct Env {
@@ -27,7 +27,7 @@ impl Env {
             .collect();
         let mut env = Env {
             home: super::fs::real_path(folders.home_dir()),
-            cwd: std::env::current_dir().doing("read", Path::new("the working directory"))?,
+            cwd: std::env::current_dir().context("read", Path::new("the working directory"))?,
             config_file: folders.config_dir().join("skillvet/config.toml"),
             data_dir: folders.data_dir().join("skillvet"),
             system_roots: true,

@@ -71,11 +71,6 @@ pub fn real_location(path: &Path) -> PathBuf {
     }
 }
 
-/// Where a link leads, even if nothing is there yet.
-pub fn link_destination(link: &Path) -> Option<PathBuf> {
-    Some(real_path(&link.parent()?.join(fs::read_link(link).ok()?)))
-}
-
 /// True for anything at `path`, a dead link included.
 pub fn is_present(path: &Path) -> bool {
     path.symlink_metadata().is_ok()

@@ -5,7 +5,6 @@ pub mod editor;
 mod env;
 pub mod fs;
 pub mod git;
-pub mod memory;
 pub mod names;
 pub mod panic;
 pub mod platform;

@@ -85,9 +85,3 @@ pub fn step_back() {
         let _ = rustix::process::nice(10);
     }
 }
-
-/// One byte in use holds a whole huge page.
-pub fn avoid_huge_pages() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
-}

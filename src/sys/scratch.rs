@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::error::{Doing, Result};
+use crate::error::{Context, Result};
 
 pub struct Scratch {
     holder: TempDir,
@@ -14,9 +14,9 @@ pub struct Scratch {
 impl Scratch {
     pub fn named(prefix: &str) -> Result<Scratch> {
         let holder = tempfile::Builder::new().prefix(prefix).tempdir();
-        let holder = holder.doing("create", &std::env::temp_dir())?;
+        let holder = holder.context("create", &std::env::temp_dir())?;
         let path = super::fs::real_path(holder.path()).join("in-use");
-        std::fs::create_dir(&path).doing("create", &path)?;
+        std::fs::create_dir(&path).context("create", &path)?;
         Ok(Scratch { holder, path })
     }
 

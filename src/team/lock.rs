@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::reach::{self, Reach};
-use super::tree::Tree;
 use crate::catalog::{Entry, Workspace};
 use crate::clients::Root;
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 use crate::scan::Capabilities;
 use crate::snapshot::{self, Digest, Hash, Snapshot};
 use crate::store::records::Level;
 use crate::sys::{fs, git, names};
 use crate::text::{self, LineIndex, invisible};
+use crate::tree::Tree;
+use crate::tree::{Finder, Routes};
 
 pub const FILE: &str = "skillvet.lock";
 /// The key of a skill whose folder is the lock's own.
@@ -122,7 +122,7 @@ impl Approval {
 
 /// The key of `entry` in a lock in `folder`, if it lies below that.
 pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
-    let mut paths = entry.site.place.paths();
+    let mut paths = entry.installation.location.paths();
     let relative = names::to_text(paths.find_map(|path| path.strip_prefix(folder).ok())?);
     Some(if relative.is_empty() {
         TOP.into()
@@ -134,23 +134,27 @@ pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
 /// The links in view, as a lock in `folder` names them.
 pub struct Links<'a> {
     folder: &'a Path,
-    reach: Reach,
+    aliases: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
 }
 
 impl<'a> Links<'a> {
     pub fn in_view(workspace: &Workspace, folder: &'a Path) -> Links<'a> {
-        let reach = reach::search(&Tree::on_disk(), &workspace.roots);
-        Links { folder, reach }
+        let found = Finder::new(&Tree::on_disk(), Routes::PerClient).search(&workspace.roots);
+        let aliases = found.aliases;
+        Links { folder, aliases }
     }
 
     /// The paths below the folder, other than `key`, that lead to `entry`.
     pub fn to(&self, entry: &Entry, key: &str) -> BTreeSet<String> {
         // By real location, so that the answer is the same through a root that is itself a link.
-        let direct = entry.site.place.paths().map(|path| fs::real_location(path));
-        let reached = self.reach.get(entry.path());
-        let ways = reached.into_iter().flat_map(|reached| reached.ways.clone());
+        let direct = entry
+            .installation
+            .location
+            .paths()
+            .map(|path| fs::real_location(path));
+        let aliases = self.aliases.get(entry.path()).into_iter().flatten();
         let relative = |path: PathBuf| path.strip_prefix(self.folder).ok().map(names::to_text);
-        let others = direct.chain(ways).filter_map(relative);
+        let others = direct.chain(aliases.cloned()).filter_map(relative);
         others
             .filter(|path| path != key && !path.is_empty())
             .collect()
@@ -187,7 +191,7 @@ impl Lock {
         let path = folder.join(FILE);
         match fs::read_start(&path, MAX_BYTES) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-            bytes => Lock::parse(&bytes.doing("read", &path)?, FILE).map(Some),
+            bytes => Lock::parse(&bytes.context("read", &path)?, FILE).map(Some),
         }
     }
 

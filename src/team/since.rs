@@ -1,25 +1,25 @@
 //! Reviews a branch: a throwaway store trusts the skills of a revision, and the rest works as ever.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::reach::{self, Reach, Reached};
-use super::tree::Tree;
 use super::unshared::Unshared;
 use crate::catalog::{Entry, Since, Status, Workspace, lineage};
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
+use crate::item;
 use crate::scan::{Category, Finding, Report};
-use crate::skill;
 use crate::snapshot::{File, Snapshot};
-use crate::store::records::{Action, Decision, Effect, Kind, Level, Place, Via};
+use crate::store::records::{Action, Decision, Effect, Kind, Level, Via};
 use crate::store::{Ledger, Store};
 use crate::sys::git::{self, Checkout};
 use crate::sys::scratch::Scratch;
 use crate::sys::{self, fs, names};
 use crate::text::human;
+use crate::tree::{self, Finder, Found, Links, Routes};
+use crate::tree::{Location, Tree};
 
 pub struct Branch {
     pub workspace: Workspace,
@@ -56,9 +56,11 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     let scratch = Scratch::named("skillvet-since-")?;
     view.store = Store::at(scratch.path());
     view.config.inbox = Default::default();
-    let tree = Tree::at_commit(&top, &commit).doing("read", &top)?;
-    let mut earlier = reach::search(&tree, &view.roots);
-    let new_links = links_gained(&earlier, reach::search(&Tree::on_disk(), &view.roots));
+    let tree = Tree::at_commit(&top, &commit).context("read", &top)?;
+    let search = |tree: &Tree| Finder::new(tree, Routes::PerClient).search(&view.roots);
+    let earlier = search(&tree);
+    let new_links = links_gained(&earlier, search(&Tree::on_disk()));
+    let mut earlier = earlier.skills;
     let mut unshared = Unshared::below(&top);
     // A link makes all of a skill live somewhere else, so all of it is news.
     earlier.retain(|path, _| !new_links.contains_key(path));
@@ -72,7 +74,7 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     trust_all(&view, &since, &read_all(&tree, earlier)?)?;
     view.since = Some(since);
     let roots = view.roots.iter().map(|root| root.path.clone());
-    let is_removed = |root: &PathBuf| !root.exists() && tree.resolve(root).is_some();
+    let is_removed = |root: &PathBuf| !root.exists() && tree.follow(root).is_some();
     Ok(Branch {
         removed_roots: roots.filter(is_removed).collect(),
         workspace: view,
@@ -92,13 +94,13 @@ fn checkout_around(path: &Path, cwd: &Path) -> Result<PathBuf> {
     Ok(outer.unwrap_or(innermost).top)
 }
 
-fn links_gained(earlier: &Reach, now: Reach) -> BTreeMap<PathBuf, Vec<PathBuf>> {
-    let gained = |(path, reached): (PathBuf, Reached)| {
-        let ways = reached.ways.difference(&earlier.get(&path)?.ways);
-        let ways: Vec<PathBuf> = ways.cloned().collect();
-        (!ways.is_empty()).then_some((path, ways))
+fn links_gained(earlier: &Found, now: Found) -> BTreeMap<PathBuf, Vec<PathBuf>> {
+    let gained = |(path, aliases): (PathBuf, BTreeSet<PathBuf>)| {
+        let new = aliases.difference(earlier.aliases.get(&path)?);
+        let new: Vec<PathBuf> = new.cloned().collect();
+        (!new.is_empty()).then_some((path, new))
     };
-    now.into_iter().filter_map(gained).collect()
+    now.aliases.into_iter().filter_map(gained).collect()
 }
 
 /// Why a skill that the revision has is new all the same.
@@ -108,28 +110,29 @@ pub fn link_phrase(view: &Workspace, entry: &Entry) -> Option<String> {
     Some(format!("now also at {}", human::some_of(links, 4)))
 }
 
-fn read_all(tree: &Tree, skills: Reach) -> Result<Vec<(Place, Snapshot)>> {
-    let read = |(path, reached): (PathBuf, Reached)| {
-        let snapshot = super::earlier::snapshot(tree, &path);
-        Ok((
-            reached.place,
-            snapshot.doing("read an earlier version of", &path)?,
-        ))
+fn read_all(tree: &Tree, skills: BTreeMap<PathBuf, Location>) -> Result<Vec<(Location, Snapshot)>> {
+    let read = |(path, location): (PathBuf, Location)| {
+        let snapshot = tree::read_in(tree, &path, Links::ReadThrough);
+        let snapshot = snapshot.context("read an earlier version of", &path)?;
+        // What a link leads to may be unreadable, and must not pass for trusted.
+        let mut entries = snapshot.entries().clone();
+        entries.retain(|_, entry| entry.unread.is_none());
+        Ok((location, Snapshot::new(entries)))
     };
     skills.into_par_iter().map(read).collect()
 }
 
-fn trust_all(view: &Workspace, since: &Since, skills: &[(Place, Snapshot)]) -> Result<()> {
+fn trust_all(view: &Workspace, since: &Since, skills: &[(Location, Snapshot)]) -> Result<()> {
     let ledger = Ledger::default();
-    let trust = |(place, snapshot): &(Place, Snapshot)| {
-        let name = skill::Skill::parse(snapshot).name(&names::file_name(&place.path));
-        let identity = lineage::identify(view, &ledger, &place.path);
+    let trust = |(location, snapshot): &(Location, Snapshot)| {
+        let name = item::Skill::parse(snapshot).name(&names::file_name(&location.path));
+        let identity = lineage::identify(view, &ledger, &location.path);
         let (digest, level) = (snapshot.digest(), Level::Baseline);
         let effects = vec![Effect::Trust { digest, level }];
         Action {
             before: Some(digest),
             after: Some(digest),
-            ..Action::new(&name, identity, place.clone(), effects)
+            ..Action::new(&name, identity, location.clone(), effects)
         }
     };
     let decision = Decision {
@@ -160,7 +163,9 @@ pub fn only_news(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Result
         let earlier = match (entry.status, entry.trusted) {
             (Status::Baseline, _) => continue,
             (Status::Config, _) => config_report_at(view, since, entry.path()),
-            (_, Some(digest)) => Some(view.scan(&view.store.snapshot(digest)?, &entry.site)),
+            (_, Some(digest)) => {
+                Some(view.scan(&view.store.snapshot(digest)?, &entry.installation))
+            }
             (_, None) => None,
         };
         if let Some(earlier) = earlier {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::lock::{self, Acceptance, Approval, Fingerprint, Links, Lock, Locked, is_in_view};
 use super::unshared::Unshared;
 use crate::catalog::{Entry, Status, Workspace};
-use crate::error::{Code, Doing, Result};
+use crate::error::{Code, Context, Result};
 use crate::snapshot::{Digest, Hash};
 use crate::store::Ledger;
 use crate::store::records::{Effect, Level};
@@ -243,7 +243,7 @@ impl Update {
         let path = self.folder.join(ATTRIBUTES_FILE);
         match fs::read_start(&path, u64::MAX) {
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
-            bytes => Ok(names::bytes_to_text(&bytes.doing("read", &path)?)),
+            bytes => Ok(names::bytes_to_text(&bytes.context("read", &path)?)),
         }
     }
 
@@ -265,7 +265,7 @@ impl Update {
             return Err(Code::Refused.because(format!("{} {problem}", link.display())));
         }
         for (path, text) in files {
-            fs::replace_file(&path, &names::to_bytes(&text)).doing("write", &path)?;
+            fs::replace_file(&path, &names::to_bytes(&text)).context("write", &path)?;
         }
         Ok(())
     }
@@ -279,7 +279,7 @@ fn locked(
     trusted: Digest,
 ) -> Result<Locked> {
     let snapshot = lock::covered(key, &workspace.store.snapshot(trusted)?);
-    let report = workspace.scan(&snapshot, &entry.site);
+    let report = workspace.scan(&snapshot, &entry.installation);
     let reasons = &ledger.lineage(&entry.identity.lineage).accepted;
     let accepted = report.findings.iter().filter_map(|finding| {
         let acceptance = Acceptance {

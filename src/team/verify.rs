@@ -83,7 +83,7 @@ fn difference(
 ) -> Result<Option<Difference>> {
     let digest = lock::covered_digest(workspace, entry, &key)?;
     let is_same = locked.is_some_and(|locked| Some(locked.digest) == digest);
-    if is_same && links.is_empty() && entry.summary.gap.is_none() {
+    if is_same && links.is_empty() && entry.summary.why_incomplete.is_none() {
         return Ok(None);
     }
     let (status, old_files, could) = match locked {
@@ -103,7 +103,7 @@ fn difference(
         status,
         files: paths.into_iter().filter_map(changed).chain(links).collect(),
         gained: workspace
-            .scan(&snapshot, &entry.site)
+            .scan(&snapshot, &entry.installation)
             .capabilities
             .minus(could),
         is_ignored: false,

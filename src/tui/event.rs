@@ -16,7 +16,8 @@ use crate::catalog::budget::Budget;
 use crate::catalog::follow::Save;
 use crate::catalog::search::Hit;
 use crate::error::Result;
-use crate::review::{Applied, Listing, Plan};
+use crate::review::Listing;
+use crate::txn::{Applied, Plan};
 
 pub enum Event {
     Input(crossterm::event::Event),

@@ -26,8 +26,8 @@ use ratatui::backend::CrosstermBackend;
 
 use crate::catalog::Workspace;
 use crate::config::{Config, ThemeChoice};
-use crate::error::{Doing, Result};
-use crate::review::change::Tone;
+use crate::error::{Context, Result};
+use crate::review::Tone;
 use crate::sys::signals::{self, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTSTP};
 use actions::Keymap;
 use event::{Effect, Event};
@@ -88,12 +88,11 @@ impl Drop for Screen {
 }
 
 fn on_terminal<T>(result: io::Result<T>) -> Result<T> {
-    result.doing("use", Path::new("the terminal"))
+    result.context("use", Path::new("the terminal"))
 }
 
 impl Screen {
     pub fn open(choice: ThemeChoice) -> Result<Screen> {
-        crate::sys::memory::keep_small();
         let follows_background = choice == ThemeChoice::Auto && Depth::of_terminal() != Depth::None;
         let is_light =
             choice == ThemeChoice::Light || (follows_background && terminal::seems_light());
@@ -203,7 +202,7 @@ impl Screen {
                     }
                     Effect::Edit { entry, file, line } => {
                         terminal::restore();
-                        let edited = crate::review::edit::edit(
+                        let edited = crate::intake::edit::edit(
                             &app.workspace,
                             &entry,
                             file.as_deref(),

@@ -4,7 +4,7 @@ use ratatui::style::{Color, Style};
 use serde::Deserialize;
 
 use crate::catalog::Status;
-use crate::review::change::Tone;
+use crate::review::Tone;
 use crate::scan::Severity;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

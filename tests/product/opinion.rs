@@ -180,3 +180,23 @@ fn the_screen_shows_the_opinion_and_never_waits_for_it() {
         .press("q")
         .is_restored();
 }
+
+#[test]
+fn an_https_address_is_spoken_to_in_tls() {
+    const HANDSHAKE: u8 = 0x16;
+    let sandbox = with_skill(SENTENCE);
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    write(
+        sandbox.top.join("state/config.toml"),
+        format!("[model]\nname = 'small'\nurl = 'https://{address}/v1'\n"),
+    );
+    let (sender, first_byte) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let (mut stream, mut record_type) = (listener.accept().unwrap().0, [0]);
+        stream.read_exact(&mut record_type).unwrap();
+        sender.send(record_type).unwrap();
+    });
+    sandbox.output("check --model small");
+    assert_eq!(first_byte.try_recv(), Ok([HANDSHAKE]));
+}

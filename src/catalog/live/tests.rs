@@ -79,7 +79,7 @@ fn lost_events_and_lost_watches_lose_no_change() {
         scene.live.watches = None;
         write(&scene.root, "two", "Unheard.");
         write(&scene.root, "three", "Unheard.");
-        scene.live.nudge.0.send(signal).unwrap();
+        scene.live.rescan.0.send(signal).unwrap();
         scene.wait_for("two", "Unheard.");
         scene.wait_for("three", "Unheard.");
         assert_eq!(scene.live.mode, mode);
@@ -91,7 +91,7 @@ fn a_store_is_read_again_once_it_is_mended() {
     let mut scene = Scene::new(false);
     let store = scene.live.workspace.store.clone();
     drop(store.writer().unwrap());
-    let [_, database] = store.telltales();
+    let [_, database] = store.watched_paths();
     let whole = std::fs::read(&database).unwrap();
     std::fs::write(&database, "Not a database.").unwrap();
     while scene.live.step().is_ok() {}

@@ -5,10 +5,10 @@ use crate::catalog::Workspace;
 use crate::catalog::discover::{self, Discovery};
 use crate::error::Result;
 use crate::gate::faults;
-use crate::review::garbage;
 use crate::store::Store;
 use crate::sys::{self, Env, fs, platform};
 use crate::text::human;
+use crate::txn::garbage;
 
 const WEEK: i64 = 7 * 24 * 3600;
 
@@ -35,7 +35,7 @@ fn roots(workspace: &Workspace, found: &Discovery) -> Vec<Check> {
     let present = workspace.roots.len() - found.unreachable.len();
     let summary = format!(
         "{} in {}",
-        human::count(found.sites.len(), "skill"),
+        human::count(found.installations.len(), "skill"),
         human::count(present, "root")
     );
     let mut checks = vec![Health::Ok.of("roots", summary)];
@@ -51,8 +51,8 @@ fn roots(workspace: &Workspace, found: &Discovery) -> Vec<Check> {
 
 fn watches(workspace: &Workspace, found: &Discovery) -> Option<Check> {
     let limit = platform::watch_limit()?;
-    let in_skills = (found.sites.iter())
-        .flat_map(|site| walkdir::WalkDir::new(&site.place.path))
+    let in_skills = (found.installations.iter())
+        .flat_map(|installation| walkdir::WalkDir::new(&installation.location.path))
         .filter(|entry| entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()));
     let needed = found.folders.len() + in_skills.count();
     let message = format!("about {needed} needed, of the {limit} that the system allows you");

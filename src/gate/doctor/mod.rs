@@ -62,7 +62,7 @@ struct Hook {
     words: Vec<String>,
     /// The file's settings and the handler's place in them, unless it is an extension.
     settings: Value,
-    place: Vec<Step>,
+    location: Vec<Step>,
 }
 
 impl Hook {
@@ -133,7 +133,7 @@ fn find_hook(env: &Env, client: Client, for_project: bool) -> Result<Option<Hook
     let Some(text) = setup::read(&part.file).map_err(|error| error.message)? else {
         return Ok(None);
     };
-    let (words, settings, place) = match &part.content {
+    let (words, settings, location) = match &part.content {
         Content::Extension(_) => (
             registration::command_in_extension(&text),
             Value::Null,
@@ -143,9 +143,9 @@ fn find_hook(env: &Env, client: Client, for_project: bool) -> Result<Option<Hook
         _ => {
             let document = Document::parse(&part.file, text)
                 .map_err(|problem| format!("{}: {problem}", env.shorten(&part.file)))?;
-            let place = part.find_in(document.value()).pop().unwrap_or_default();
-            let words = at(document.value(), &place).and_then(registration::command_in_handler);
-            (words, document.value().clone(), place)
+            let location = part.find_in(document.value()).pop().unwrap_or_default();
+            let words = at(document.value(), &location).and_then(registration::command_in_handler);
+            (words, document.value().clone(), location)
         }
     };
     Ok(words.filter(|words| !words.is_empty()).map(|words| Hook {
@@ -154,7 +154,7 @@ fn find_hook(env: &Env, client: Client, for_project: bool) -> Result<Option<Hook
         file: part.file,
         words,
         settings,
-        place,
+        location,
     }))
 }
 
@@ -174,7 +174,7 @@ fn examine_hook(env: &Env, hook: &Hook) -> Vec<Check> {
         Content::Extension(source) => {
             setup::read(&hook.file).is_ok_and(|text| text.as_ref() == Some(source))
         }
-        _ => wanted.is_current(&hook.settings, &hook.place),
+        _ => wanted.is_current(&hook.settings, &hook.location),
     };
     if !is_current {
         let message = "the hook differs from what `setup` writes, and may miss some tools";
@@ -209,7 +209,7 @@ fn is_registered(env: &Env, server: &Part) -> bool {
     let entry = server
         .find_in(&settings)
         .pop()
-        .and_then(|place| at(&settings, &place));
+        .and_then(|location| at(&settings, &location));
     let program =
         entry.and_then(|entry| entry["command"].as_str().or(entry["command"][0].as_str()));
     program.is_some_and(|program| env.find_program(program).is_some())

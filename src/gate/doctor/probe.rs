@@ -92,7 +92,7 @@ fn try_creation(program: &Path, hook: &Hook) -> Result<(), Box<dyn std::error::E
         "the hook let a new skill through".into()
     } else if !ledger
         .open_proposals()
-        .any(|open| open.place.path == folder)
+        .any(|open| open.location.path == folder)
     {
         format!("the hook denied a new skill, but no proposal appeared: {reply}")
     } else if fs::is_present(&folder) {

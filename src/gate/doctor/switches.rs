@@ -55,7 +55,7 @@ pub fn against(env: &Env, hook: &Hook) -> Obstacle {
                 "${GEMINI_CLI_HOME:-~}/.gemini/settings.json",
                 ".gemini/settings.json",
             ];
-            let handler = at(&hook.settings, &hook.place)?;
+            let handler = at(&hook.settings, &hook.location)?;
             let name = handler["name"].as_str().or(handler["command"].as_str())?;
             let is_off = |settings: &Value| {
                 let hooks = &settings["hooksConfig"];
@@ -99,7 +99,7 @@ fn variable_against(env: &Env, name: &str) -> Obstacle {
 
 /// Codex keeps a hash of each hook that the user has trusted, under the hook's position.
 fn codex_trust(env: &Env, hook: &Hook, config: &Value) -> Obstacle {
-    let [_, _, Step::Index(group), _, Step::Index(handler)] = hook.place[..] else {
+    let [_, _, Step::Index(group), _, Step::Index(handler)] = hook.location[..] else {
         return Some(("it is not inside a group".into(), hook.setup_command()));
     };
     let is_trusted =
@@ -115,7 +115,7 @@ fn codex_trust(env: &Env, hook: &Hook, config: &Value) -> Obstacle {
     let why = match state["trusted_hash"].as_str() {
         _ if state["enabled"] == false => "it is disabled",
         None => "it is not trusted yet",
-        Some(hash) if hash != codex_hash(at(&hook.settings, &hook.place[..3])?, handler) => {
+        Some(hash) if hash != codex_hash(at(&hook.settings, &hook.location[..3])?, handler) => {
             "it has changed since it was trusted"
         }
         Some(_) => return None,
@@ -183,7 +183,7 @@ fn hermes_consent(env: &Env, hook: &Hook) -> Obstacle {
         "${HERMES_HOME:-~/.hermes}/shell-hooks-allowlist.json",
         env,
     ));
-    let command = &at(&hook.settings, &hook.place)?["command"];
+    let command = &at(&hook.settings, &hook.location)?["command"];
     let is_this =
         |consent: &Value| consent["event"] == "pre_tool_call" && consent["command"] == *command;
     let has_consent = list["approvals"]

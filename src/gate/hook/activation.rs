@@ -1,13 +1,13 @@
 //! For `--strict`: whether the skill that an agent is about to use is trusted as it stands.
 
-use crate::catalog::discover::Site;
-use crate::catalog::{Catalog, Depth, Entry, Workspace};
+use crate::catalog::{Catalog, Depth, Entry, Installation, Workspace};
 use crate::error::Result;
 use crate::gate::Client;
-use crate::skill::{MAIN_FILE, frontmatter::Frontmatter};
-use crate::store::records::Place;
+use crate::item::MAIN_FILE;
+use crate::item::frontmatter::Frontmatter;
 use crate::sys::fs;
 use crate::text;
+use crate::tree::Location;
 
 /// Frontmatter is no longer than this.
 const HEAD_BYTES: u64 = 65 << 10;
@@ -16,26 +16,32 @@ const HEAD_BYTES: u64 = 65 << 10;
 pub fn untrusted_named(workspace: &Workspace, client: Client, name: &str) -> Result<Option<Entry>> {
     // `plugin:name`, `category/name` and `/name` all end in the name.
     let name = name.trim().rsplit([':', '/']).next().unwrap_or_default();
-    let declares_it = |site: &Site| {
-        let head = fs::read_start(&site.place.path.join(MAIN_FILE), HEAD_BYTES).unwrap_or_default();
+    let declares_it = |installation: &Installation| {
+        let head = fs::read_start(&installation.location.path.join(MAIN_FILE), HEAD_BYTES)
+            .unwrap_or_default();
         let frontmatter = Frontmatter::parse(&text::decode(&head).text);
         (frontmatter.text("name")).is_some_and(|declared| declared.eq_ignore_ascii_case(name))
     };
-    untrusted(workspace, |site| {
+    untrusted(workspace, |installation| {
         let is_folder = |folder: &String| folder.eq_ignore_ascii_case(name);
-        let is_loaded = site.clients.contains(client.id()) || site.clients.is_empty();
-        is_loaded && (site.folder_names().iter().any(is_folder) || declares_it(site))
+        let is_loaded =
+            installation.clients.contains(client.id()) || installation.clients.is_empty();
+        is_loaded
+            && (installation.folder_names().iter().any(is_folder) || declares_it(installation))
     })
 }
 
-pub fn untrusted_at(workspace: &Workspace, place: &Place) -> Result<Option<Entry>> {
+pub fn untrusted_at(workspace: &Workspace, location: &Location) -> Result<Option<Entry>> {
     untrusted(
-        &workspace.viewing(std::slice::from_ref(&place.route))?,
+        &workspace.viewing(std::slice::from_ref(&location.route))?,
         |_| true,
     )
 }
 
-fn untrusted(workspace: &Workspace, is_meant: impl Fn(&Site) -> bool) -> Result<Option<Entry>> {
+fn untrusted(
+    workspace: &Workspace,
+    is_meant: impl Fn(&Installation) -> bool,
+) -> Result<Option<Entry>> {
     let mut catalog = Catalog::discover(workspace)?;
     catalog.read(workspace, Depth::Digest, is_meant, || {});
     let mut entries = catalog.present(workspace).into_iter();

@@ -6,19 +6,18 @@ use super::act::{Call, Edit};
 use super::policy::Verdict;
 use super::target::InSkill;
 use super::wording;
-use crate::catalog::discover::Site;
-use crate::catalog::{Workspace, read_if_present};
+use crate::catalog::{Installation, Workspace};
 use crate::error::{Code, Result};
 use crate::gate::{Client, is_agents_own};
-use crate::review::drafts::{self, Standing};
+use crate::intake::drafts::{self, DraftStatus};
 use crate::review::find;
 use crate::snapshot::{self, Entry, File, Hash, Snapshot};
-use crate::store::records::Place;
 use crate::sys::{Env, fs, names};
+use crate::tree::{Location, read_if_present};
 
 /// One call's edits to one skill.
 pub struct Held<'c> {
-    pub place: Place,
+    pub location: Location,
     pub is_installed: bool,
     edits: Vec<(String, &'c Edit)>,
 }
@@ -27,11 +26,11 @@ impl<'c> Held<'c> {
     pub fn add(all: &mut Vec<Held<'c>>, skill: InSkill, edit: &'c Edit) {
         match all
             .iter_mut()
-            .find(|held| held.place.path == skill.place.path)
+            .find(|held| held.location.path == skill.location.path)
         {
             Some(held) => held.edits.push((skill.file, edit)),
             None => all.push(Held {
-                place: skill.place,
+                location: skill.location,
                 is_installed: skill.is_installed,
                 edits: vec![(skill.file, edit)],
             }),
@@ -49,7 +48,7 @@ impl<'c> Held<'c> {
                     .and_then(|entry| entry.file.clone()),
             };
             snapshot = with_edit(&snapshot, file, before, edit).map_err(|problem| {
-                let path = self.place.route.join(file);
+                let path = self.location.route.join(file);
                 Code::Conflict.because(format!("{} was not changed: {problem}", path.display()))
             })?;
         }
@@ -63,7 +62,7 @@ impl<'c> Held<'c> {
 
     fn moved_file(&self, env: &Env, start: &Snapshot, source: &Path) -> Option<File> {
         let source = fs::resolve(source);
-        if let Ok(inside) = source.strip_prefix(&self.place.path) {
+        if let Ok(inside) = source.strip_prefix(&self.location.path) {
             return start.file(&names::to_text(inside)).cloned();
         }
         let bytes = fs::read_start(&source, snapshot::MAX_SCANNED_BYTES + 1).ok();
@@ -119,10 +118,10 @@ pub fn propose(
     for one in held {
         let fingerprint = Hash::of(format!("{:?}", one.edits).as_bytes());
         let change = |start: &Snapshot| one.applied_to(&workspace.env, start);
-        match drafts::revise(workspace, &one.place, client.id(), fingerprint, change) {
+        match drafts::revise(workspace, &one.location, client.id(), fingerprint, change) {
             Ok(revision) => {
                 paragraphs.push(wording::held(workspace, one, &revision));
-                if let Standing::Queued(id) = revision.standing {
+                if let DraftStatus::Queued(id) = revision.status {
                     queued.push(id);
                 }
             }
@@ -134,7 +133,7 @@ pub fn propose(
     let reason = paragraphs.join("\n\n");
     let question = match queued[..] {
         [id] if call.has_ui && paragraphs.len() == 1 => {
-            let view = workspace.viewing(std::slice::from_ref(&held[0].place.root))?;
+            let view = workspace.viewing(std::slice::from_ref(&held[0].location.root))?;
             super::question::about(&find::item(&view, &format!("p{id}"))?, call.screen)?
         }
         _ => None,
@@ -148,11 +147,11 @@ pub fn propose(
 /// For `gate.create = "ask"`. Nothing is staged: what lands is queued as `new`.
 pub fn ask_first(workspace: &Workspace, held: &[Held]) -> Verdict {
     let prompt = |one: &Held| {
-        let live = read_if_present(&one.place.path).unwrap_or_default();
+        let live = read_if_present(&one.location.path).unwrap_or_default();
         let result = one.applied_to(&workspace.env, &live)?;
-        let report = workspace.scan(&result, &Site::at(workspace, one.place.clone()));
+        let report = workspace.scan(&result, &Installation::at(workspace, one.location.clone()));
         Ok(super::question::for_a_prompt(
-            &workspace.env.shorten(&one.place.route),
+            &workspace.env.shorten(&one.location.route),
             &report,
         ))
     };

@@ -13,10 +13,11 @@ use crate::clients::{self, Root, Scope};
 use crate::config::{Config, OnCreate};
 use crate::error::{Error, Result};
 use crate::gate::Client;
+use crate::item;
+use crate::snapshot;
 use crate::store::Ledger;
-use crate::store::records::Place;
 use crate::sys::Env;
-use crate::{skill, snapshot};
+use crate::tree::Location;
 
 pub enum Verdict {
     Silence,
@@ -132,7 +133,7 @@ impl Gate {
             _ if !self.is_strict => None,
             Act::Activate(name) => activation::untrusted_named(&self.open()?.0, self.client, name)?,
             Act::Read(path) => match self.skill_read_at(path) {
-                Some(skill) => activation::untrusted_at(&self.open()?.0, &skill.place)?,
+                Some(skill) => activation::untrusted_at(&self.open()?.0, &skill.location)?,
                 None => None,
             },
         };
@@ -146,7 +147,7 @@ impl Gate {
             Target::InRoot(found) => found.installed_skill(),
             _ => None,
         }
-        .filter(|skill| skill::is_main_file(snapshot::base_name(&skill.file)))
+        .filter(|skill| item::is_main_file(snapshot::base_name(&skill.file)))
     }
 
     fn rule_on_change<'c>(
@@ -185,27 +186,34 @@ impl Gate {
         held: &[Held],
     ) -> Result<Option<InSkill>> {
         let (workspace, ledger) = self.open()?;
-        let mut under_way: Vec<(Place, bool)> =
-            held.iter().map(|one| (one.place.clone(), true)).collect();
+        let mut under_way: Vec<(Location, bool)> = held
+            .iter()
+            .map(|one| (one.location.clone(), true))
+            .collect();
         for open in ledger
             .open_proposals()
-            .filter(|open| found.root.holds(&open.place.route))
+            .filter(|open| found.root.holds(&open.location.route))
         {
             let has_main = workspace.store.snapshot(open.digest)?.has_main_file();
-            under_way.push((open.place.clone(), has_main));
+            under_way.push((open.location.clone(), has_main));
         }
         let Some(mut skill) = found.new_skill(&under_way) else {
             return Ok(None);
         };
-        let under_way: Vec<Place> = under_way.into_iter().map(|(place, _)| place).collect();
-        let is_namesake = |place: &&Place| {
-            place.root == skill.place.root
-                && place.route.file_name() == skill.place.route.file_name()
+        let under_way: Vec<Location> = under_way
+            .into_iter()
+            .map(|(location, _)| location)
+            .collect();
+        let is_namesake = |location: &&Location| {
+            location.root == skill.location.root
+                && location.route.file_name() == skill.location.route.file_name()
         };
         if let Some(in_category) = under_way.iter().find(is_namesake).filter(|_| is_by_name) {
-            skill.place = in_category.clone();
+            skill.location = in_category.clone();
         }
-        let is_under_way = under_way.iter().any(|place| place.path == skill.place.path);
+        let is_under_way = under_way
+            .iter()
+            .any(|location| location.path == skill.location.path);
         Ok((is_under_way || *edit != Edit::Delete).then_some(skill))
     }
 
@@ -215,7 +223,7 @@ impl Gate {
             return Ok(true);
         }
         let (workspace, ledger) = self.open()?;
-        let identity = lineage::identify(workspace, ledger, &skill.place.path);
+        let identity = lineage::identify(workspace, ledger, &skill.location.path);
         Ok(snapshot::is_within_any(
             &skill.file,
             &ledger.lineage(&identity.lineage).state,
@@ -257,7 +265,7 @@ impl Gate {
 fn main_files_first(acts: &[Act]) -> Vec<&Act> {
     let mut acts: Vec<&Act> = acts.iter().collect();
     acts.sort_by_key(|act| match act {
-        Act::Change(path, _) if path.ends_with(skill::MAIN_FILE) => path.components().count(),
+        Act::Change(path, _) if path.ends_with(item::MAIN_FILE) => path.components().count(),
         _ => usize::MAX,
     });
     acts

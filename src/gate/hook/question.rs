@@ -40,7 +40,7 @@ fn findings(report: &Report) -> Vec<String> {
         format!(
             "  {} {}: {}",
             finding.severity.name(),
-            finding.place(),
+            finding.location(),
             finding.message
         )
     };
@@ -80,9 +80,9 @@ fn folded(line: &str, columns: usize) -> Vec<String> {
     rows
 }
 
-pub fn for_a_prompt(place: &str, report: &Report) -> String {
+pub fn for_a_prompt(location: &str, report: &Report) -> String {
     let mut lines = vec![
-        format!("skillvet: this creates a skill at {place}."),
+        format!("skillvet: this creates a skill at {location}."),
         QUESTIONS[0].1.into(),
     ];
     lines.extend(findings(report));
@@ -140,9 +140,9 @@ pub fn about(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<Que
     let Some(text) = pages.pop().filter(|_| pages.len() < MAX_PAGES) else {
         return Ok(None);
     };
-    let place = workspace.env.shorten(&entry.site.place.route);
+    let location = workspace.env.shorten(&entry.installation.location.route);
     Ok(Some(Question {
-        title: visible::line(&format!("Add the skill {} at {place}?", entry.name())),
+        title: visible::line(&format!("Add the skill {} at {location}?", entry.name())),
         pages,
         text,
         id: entry.id.clone(),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::act::{Act, Edit};
 use super::payload::{edit_of, text};
 use crate::clients;
-use crate::skill::{MAIN_FILE, frontmatter};
+use crate::item::{MAIN_FILE, frontmatter};
 use crate::sys::Env;
 
 /// `manage_skill`, and the skill inside `learn`.

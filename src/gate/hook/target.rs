@@ -4,10 +4,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::clients::{self, Root, Scope};
-use crate::skill;
+use crate::item;
 use crate::store::Store;
-use crate::store::records::{Link, Place};
 use crate::sys::{Env, fs, names};
+use crate::tree::{Link, Location};
 
 /// A folder of one of these names is part of a skill, and not a skill or a category.
 const RESOURCE_FOLDERS: &[&str] = &["scripts", "references", "assets", "templates", "evals"];
@@ -30,7 +30,7 @@ pub struct InRoot {
 /// A path as part of a skill that is there, or that writing to it would start.
 #[derive(Debug)]
 pub struct InSkill {
-    pub place: Place,
+    pub location: Location,
     /// Empty for the skill's folder itself.
     pub file: String,
     pub is_installed: bool,
@@ -94,7 +94,7 @@ fn in_root(env: &Env, roots: &[Root], path: &Path) -> Option<InRoot> {
 
 fn holds_main_file(folder: &Path) -> bool {
     let mut children = folder.read_dir().into_iter().flatten().flatten();
-    children.any(|child| skill::is_main_file(&child.file_name().to_string_lossy()))
+    children.any(|child| item::is_main_file(&child.file_name().to_string_lossy()))
 }
 
 fn holds_any_file(folder: &Path) -> bool {
@@ -129,7 +129,7 @@ impl InRoot {
             {
                 page.ends_with(".md") && page != "README.md"
             }
-            [.., name] => skill::is_main_file(name),
+            [.., name] => item::is_main_file(name),
             [] => false,
         };
         is_loaded && !self.path().exists()
@@ -158,13 +158,13 @@ impl InRoot {
 
     /// The skill that a file written here would start or add to. `under_way` has the skills that
     /// are proposed, and whether each has its `SKILL.md`.
-    pub fn new_skill(&self, under_way: &[(Place, bool)]) -> Option<InSkill> {
+    pub fn new_skill(&self, under_way: &[(Location, bool)]) -> Option<InSkill> {
         let folders = 1..self.parts.len();
         let is_under_way = |depth: &usize| {
             let real = fs::resolve(&self.at_depth(*depth));
             // Until then its folder may turn out to be a category.
-            let is_it = |(place, has_main): &(Place, bool)| {
-                place.path == real && (*has_main || !self.adds_main_file())
+            let is_it = |(location, has_main): &(Location, bool)| {
+                location.path == real && (*has_main || !self.adds_main_file())
             };
             under_way.iter().any(is_it)
         };
@@ -198,14 +198,14 @@ impl InRoot {
             path: fs::real_location(&route),
             target,
         });
-        let place = Place {
+        let location = Location {
             path: fs::resolve(&route),
             route,
             root: self.root.path.clone(),
             links: link.into_iter().collect(),
         };
         InSkill {
-            place,
+            location,
             file: self.parts[depth..].join("/"),
             is_installed,
         }

@@ -7,7 +7,7 @@ use super::policy::Verdict;
 use super::target::InRoot;
 use crate::catalog::{Entry, Workspace};
 use crate::error::Error;
-use crate::review::drafts::{Revision, Standing};
+use crate::intake::drafts::{DraftStatus, Revision};
 use crate::sys::names;
 use crate::text::{human, visible};
 
@@ -26,27 +26,27 @@ fn how_to_propose(root: &str) -> String {
 }
 
 pub fn held(workspace: &Workspace, held: &Held, revision: &Revision) -> String {
-    let (place, draft) = (shown(&held.place.route), shown(&revision.folder));
-    let queue = match workspace.root_holding(&held.place) {
+    let (location, draft) = (shown(&held.location.route), shown(&revision.folder));
+    let queue = match workspace.root_holding(&held.location) {
         Some(_) => "`skillvet`".into(),
-        None => format!("`skillvet {}`", shown(&held.place.root)),
+        None => format!("`skillvet {}`", shown(&held.location.root)),
     };
     let files = revision.snapshot.entries();
-    let id = match &revision.standing {
-        Standing::Queued(id) => id,
-        Standing::Unchanged => {
+    let id = match &revision.status {
+        DraftStatus::Queued(id) => id,
+        DraftStatus::Unchanged => {
             return format!(
-                "skillvet: {place} has exactly this content already, so the call was not run."
+                "skillvet: {location} has exactly this content already, so the call was not run."
             );
         }
-        Standing::Rejected(reason) => {
+        DraftStatus::Rejected(reason) => {
             let reason = if reason.is_empty() {
                 "none was given"
             } else {
                 reason
             };
             return format!(
-                "skillvet: a person rejected exactly this for {place}, so it was not queued again. \
+                "skillvet: a person rejected exactly this for {location}, so it was not queued again. \
                  Their reason: {}. The draft is in {draft}; a changed one is held for review.",
                 visible::line(reason.trim_end_matches('.'))
             );
@@ -54,7 +54,7 @@ pub fn held(workspace: &Workspace, held: &Held, revision: &Revision) -> String {
     };
     if held.is_installed && files.is_empty() {
         return format!(
-            "skillvet: removing {place} is held for review as proposal p{id}. Nothing was \
+            "skillvet: removing {location} is held for review as proposal p{id}. Nothing was \
              deleted; tell the user that it waits in {queue}."
         );
     }
@@ -65,7 +65,7 @@ pub fn held(workspace: &Workspace, held: &Held, revision: &Revision) -> String {
     };
     let mut text = format!(
         "skillvet: {what} is held for review as proposal p{id}, and nothing was written to \
-         {place}. Do not retry or write it another way. Your content is saved in the draft folder \
+         {location}. Do not retry or write it another way. Your content is saved in the draft folder \
          {draft}, where you can finish and test it; further writes to the skill go there too, and \
          the proposal follows the draft."
     );
@@ -145,7 +145,7 @@ pub fn untrusted(entry: &Entry) -> String {
     format!(
         "skillvet: the skill at {} is {} and no person has approved it as it stands, so do not \
          use it. Tell the user that it waits in `skillvet`.",
-        shown(&entry.site.place.route),
+        shown(&entry.installation.location.route),
         entry.status.name()
     )
 }

@@ -19,22 +19,22 @@ pub trait Format {
     fn parse(&self, text: &str) -> Result<Value, String>;
     /// Sets the value at `keys`, or with `to_list`, adds it to the list there.
     fn insert(&self, text: &str, keys: &[&str], value: &Value, to_list: bool) -> Option<String>;
-    fn remove(&self, text: &str, place: &[Step]) -> Option<String>;
+    fn remove(&self, text: &str, key_path: &[Step]) -> Option<String>;
     /// Only for a format in which an item's position can matter.
     fn replace(&self, _text: &str, _place: &[Step], _value: &Value) -> Option<String> {
         None
     }
 }
 
-pub fn at<'v>(value: &'v Value, place: &[Step]) -> Option<&'v Value> {
-    place.iter().try_fold(value, |value, step| match step {
+pub fn at<'v>(value: &'v Value, key_path: &[Step]) -> Option<&'v Value> {
+    key_path.iter().try_fold(value, |value, step| match step {
         Step::Key(key) => value.get(key),
         Step::Index(index) => value.get(index),
     })
 }
 
-fn at_mut<'v>(value: &'v mut Value, place: &[Step]) -> Option<&'v mut Value> {
-    place.iter().try_fold(value, |value, step| match step {
+fn at_mut<'v>(value: &'v mut Value, key_path: &[Step]) -> Option<&'v mut Value> {
+    key_path.iter().try_fold(value, |value, step| match step {
         Step::Key(key) => value.get_mut(key),
         Step::Index(index) => value.get_mut(index),
     })
@@ -120,16 +120,16 @@ impl Document {
     }
 
     /// Also removes what held nothing else, unless a comment would go with it.
-    pub fn remove(&mut self, place: &[Step]) -> Result<(), String> {
+    pub fn remove(&mut self, key_path: &[Step]) -> Result<(), String> {
         let is_spent = |value: &Value| match value {
             // A group of hooks that has lost its list.
             Value::Object(group) => group.keys().all(|key| key == "matcher"),
             other => other.is_null() || *other == json!([]),
         };
-        self.remove_one(place)
+        self.remove_one(key_path)
             .ok_or("its layout is beyond skillvet; take skillvet's entry out by hand")?;
-        for length in (1..place.len()).rev() {
-            let holder = &place[..length];
+        for length in (1..key_path.len()).rev() {
+            let holder = &key_path[..length];
             if !at(&self.value, holder).is_none_or(is_spent) || self.remove_one(holder).is_none() {
                 break;
             }
@@ -137,22 +137,22 @@ impl Document {
         Ok(())
     }
 
-    pub fn replace(&mut self, place: &[Step], value: &Value) -> Option<()> {
+    pub fn replace(&mut self, key_path: &[Step], value: &Value) -> Option<()> {
         let mut expected = self.value.clone();
-        *at_mut(&mut expected, place)? = value.clone();
-        self.accept(self.format.replace(&self.text, place, value), expected)
+        *at_mut(&mut expected, key_path)? = value.clone();
+        self.accept(self.format.replace(&self.text, key_path, value), expected)
     }
 
-    fn remove_one(&mut self, place: &[Step]) -> Option<()> {
+    fn remove_one(&mut self, key_path: &[Step]) -> Option<()> {
         let mut expected = self.value.clone();
-        let (last, above) = place.split_last()?;
+        let (last, above) = key_path.split_last()?;
         let holder = at_mut(&mut expected, above)?;
         match (last, holder) {
             (Step::Key(key), Value::Object(fields)) => _ = fields.shift_remove(*key)?,
             (Step::Index(index), Value::Array(items)) => _ = items.remove(*index),
             _ => return None,
         }
-        self.accept(self.format.remove(&self.text, place), expected)
+        self.accept(self.format.remove(&self.text, key_path), expected)
     }
 
     fn accept(&mut self, edited: Option<String>, expected: Value) -> Option<()> {
@@ -224,11 +224,11 @@ mod tests {
             let mut document = Document::parse(Path::new(name), text.into()).unwrap();
             let value = json!({ "command": "a \"b\"", "args": ["c"] });
             document.insert(&KEYS, &value, to_list).unwrap();
-            let mut place = KEYS.map(Step::Key).to_vec();
-            let list = at(document.value(), &place).and_then(Value::as_array);
-            place.extend(list.map(|items| Step::Index(items.len() - 1)));
-            assert_eq!(at(document.value(), &place), Some(&value));
-            document.remove(&place).unwrap();
+            let mut key_path = KEYS.map(Step::Key).to_vec();
+            let list = at(document.value(), &key_path).and_then(Value::as_array);
+            key_path.extend(list.map(|items| Step::Index(items.len() - 1)));
+            assert_eq!(at(document.value(), &key_path), Some(&value));
+            document.remove(&key_path).unwrap();
             assert_eq!(document.into_text(), text);
         }
     }

@@ -31,10 +31,10 @@ fn add_and_remove(name: &str, text: &str) {
     }
     let mut settings = parse(settings.into_text()).unwrap();
     let last = before["hooks"]["pre"].as_array().map_or(0, Vec::len);
-    let place = [Step::Key("hooks"), Step::Key("pre"), Step::Index(last)];
-    assert_eq!(document::at(settings.value(), &place), Some(&entry));
-    if settings.remove(&place).is_ok() {
-        assert_eq!(document::at(settings.value(), &place), None);
+    let key_path = [Step::Key("hooks"), Step::Key("pre"), Step::Index(last)];
+    assert_eq!(document::at(settings.value(), &key_path), Some(&entry));
+    if settings.remove(&key_path).is_ok() {
+        assert_eq!(document::at(settings.value(), &key_path), None);
     }
     assert_eq!(settings.value()["z"], before["z"]);
 }

@@ -35,8 +35,8 @@ fn input(value: &Value) -> CstInputValue {
     }
 }
 
-fn node_at(root: &CstRootNode, place: &[Step]) -> Option<CstNode> {
-    place
+fn node_at(root: &CstRootNode, key_path: &[Step]) -> Option<CstNode> {
+    key_path
         .iter()
         .try_fold(root.value()?, |node, step| match step {
             Step::Key(key) => node.as_object()?.get(key)?.value(),
@@ -67,17 +67,17 @@ impl Format for Json {
         Some(root.to_string())
     }
 
-    fn replace(&self, text: &str, place: &[Step], value: &Value) -> Option<String> {
+    fn replace(&self, text: &str, key_path: &[Step], value: &Value) -> Option<String> {
         let root = tree(text).ok()?;
-        node_at(&root, place)?
+        node_at(&root, key_path)?
             .as_object()?
             .replace_with(input(value))?;
         Some(root.to_string())
     }
 
-    fn remove(&self, text: &str, place: &[Step]) -> Option<String> {
+    fn remove(&self, text: &str, key_path: &[Step]) -> Option<String> {
         let root = tree(text).ok()?;
-        let node = node_at(&root, place)?;
+        let node = node_at(&root, key_path)?;
         let is_empty = node.children_exclude_trivia_and_tokens().is_empty();
         match node.parent()?.as_object_prop() {
             _ if is_empty && has_comment(&node) => return None,

@@ -15,11 +15,11 @@ use std::path::{Path, PathBuf};
 use super::{Client, GUIDE};
 use crate::catalog::Workspace;
 use crate::clients::Scope;
-use crate::error::{Code, Doing, Result};
-use crate::review::proposals::{self, Draft, Origin};
-use crate::skill::MAIN_FILE;
+use crate::error::{Code, Context, Result};
+use crate::intake::Source;
+use crate::intake::proposals::{self, Draft, Origin};
+use crate::item::MAIN_FILE;
 use crate::snapshot::{Entry, File};
-use crate::sources::Source;
 use crate::sys::{Env, fs, names};
 use document::Document;
 use registration::{Content, Part};
@@ -57,13 +57,13 @@ pub struct Plan {
 pub(super) fn read(path: &Path) -> Result<Option<String>> {
     match fs::open_regular(path).and_then(std::io::read_to_string) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some).doing("read", path),
+        other => other.map(Some).context("read", path),
     }
 }
 
 /// How a client is to start this program. A project's file is shared, so it gets the bare name.
 fn own_program(env: &Env, for_project: bool) -> Result<String> {
-    let own = std::env::current_exe().doing("find", Path::new("the skillvet program"))?;
+    let own = std::env::current_exe().context("find", Path::new("the skillvet program"))?;
     // A package manager's link outlives the versioned file behind it.
     let on_path = (env.find_program("skillvet")).filter(|found| fs::real_path(found) == own);
     Ok(match on_path {
@@ -143,18 +143,18 @@ fn edit(part: &Part, text: Option<String>, remove: bool) -> Result<Option<String
     }
     let earlier = ours
         .first()
-        .and_then(|place| document::at(document.value(), place))
+        .and_then(|key_path| document::at(document.value(), key_path))
         .cloned();
     // Codex trusts a hook by its position, so the others must keep theirs.
-    if let (Content::Hook(_, item), [place], false) = (&part.content, &ours[..], remove)
-        && document::at(document.value(), &place[..3])
+    if let (Content::Hook(_, item), [key_path], false) = (&part.content, &ours[..], remove)
+        && document::at(document.value(), &key_path[..3])
             .is_some_and(|group| group["hooks"][1].is_null())
-        && document.replace(&place[..3], item).is_some()
+        && document.replace(&key_path[..3], item).is_some()
     {
         return Ok(Some(document.into_text()));
     }
-    for place in ours.iter().rev() {
-        document.remove(place)?;
+    for key_path in ours.iter().rev() {
+        document.remove(key_path)?;
     }
     match &part.content {
         _ if remove && !ours.is_empty() && document.is_just(part.blank) => return Ok(None),
@@ -196,7 +196,7 @@ impl Plan {
                 None if change.path.is_symlink() => fs::replace_file(&real, b""),
                 None => std::fs::remove_file(&real),
             }
-            .doing("write", &change.path)?;
+            .context("write", &change.path)?;
         }
         Ok(())
     }

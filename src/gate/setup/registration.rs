@@ -272,33 +272,37 @@ pub fn command_in_handler(handler: &Value) -> Option<Vec<String>> {
 impl Part {
     /// Where skillvet is registered in a client's settings, in their order.
     pub fn find_in(&self, settings: &Value) -> Vec<Vec<Step>> {
-        let mut places = Vec::new();
+        let mut key_paths = Vec::new();
         match &self.content {
-            Content::Server(keys, _) => places.push(keys.map(Step::Key).to_vec()),
+            Content::Server(keys, _) => key_paths.push(keys.map(Step::Key).to_vec()),
             Content::Hook(keys, _) => {
                 let list = keys.map(Step::Key);
                 let items = at(settings, &list).and_then(Value::as_array);
                 for (index, item) in items.into_iter().flatten().enumerate() {
-                    let place = [&list[..], &[Step::Index(index)]].concat();
+                    let key_path = [&list[..], &[Step::Index(index)]].concat();
                     let grouped = 0..item["hooks"].as_array().map_or(0, Vec::len);
                     let inside =
-                        |index| [&place[..], &[Step::Key("hooks"), Step::Index(index)]].concat();
-                    places.extend(grouped.map(inside));
-                    places.push(place);
+                        |index| [&key_path[..], &[Step::Key("hooks"), Step::Index(index)]].concat();
+                    key_paths.extend(grouped.map(inside));
+                    key_paths.push(key_path);
                 }
-                places.retain(|place| at(settings, place).and_then(command_in_handler).is_some());
+                key_paths.retain(|key_path| {
+                    at(settings, key_path)
+                        .and_then(command_in_handler)
+                        .is_some()
+                });
             }
             Content::Extension(_) => {}
         }
-        places.retain(|place| at(settings, place).is_some());
-        places
+        key_paths.retain(|key_path| at(settings, key_path).is_some());
+        key_paths
     }
 
-    /// Whether what is at `place` has all that would be put there. The user may have added to it.
-    pub fn is_current(&self, settings: &Value, place: &[Step]) -> bool {
+    /// Whether what is at `key_path` has all that would be put there. The user may have added to it.
+    pub fn is_current(&self, settings: &Value, key_path: &[Step]) -> bool {
         let (wanted, found) = match &self.content {
-            Content::Hook(_, item) => (item, at(settings, &place[..3])),
-            Content::Server(_, server) => (server, at(settings, place)),
+            Content::Hook(_, item) => (item, at(settings, &key_path[..3])),
+            Content::Server(_, server) => (server, at(settings, key_path)),
             Content::Extension(_) => return false,
         };
         let has = |wanted: &Value, found: Option<&Value>| {
@@ -307,6 +311,6 @@ impl Part {
                 key == "hooks" || found.is_some_and(|found| found[key] == *value)
             })
         };
-        has(wanted, found) && has(&wanted["hooks"][0], at(settings, place))
+        has(wanted, found) && has(&wanted["hooks"][0], at(settings, key_path))
     }
 }

@@ -30,9 +30,9 @@ impl Format for Toml {
         Some(document.to_string())
     }
 
-    fn remove(&self, text: &str, place: &[Step]) -> Option<String> {
+    fn remove(&self, text: &str, key_path: &[Step]) -> Option<String> {
         let mut document: DocumentMut = text.parse().ok()?;
-        let (Step::Key(last), above) = place.split_last()? else {
+        let (Step::Key(last), above) = key_path.split_last()? else {
             return None;
         };
         let mut holder: &mut dyn TableLike = document.as_table_mut();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::document::{Format, Step};
-use crate::skill::frontmatter::yaml;
+use crate::item::frontmatter::yaml;
 
 pub struct Yaml;
 
@@ -83,10 +83,10 @@ impl Format for Yaml {
         Some(joined(&lines))
     }
 
-    fn remove(&self, text: &str, place: &[Step]) -> Option<String> {
+    fn remove(&self, text: &str, key_path: &[Step]) -> Option<String> {
         let mut lines: Vec<String> = text.lines().map(String::from).collect();
         let (mut block, mut entry) = (0..lines.len(), 0..0);
-        for step in place {
+        for step in key_path {
             entry = match step {
                 Step::Key(key) => find(&lines, block, Some(key), 0),
                 Step::Index(index) => find(&lines, block, None, *index),

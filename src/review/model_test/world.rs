@@ -6,17 +6,19 @@ use std::path::{Path, PathBuf};
 
 use super::Event;
 use super::model::{Did, DisabledBy, Model, Version, Work};
-use crate::catalog::{Depth, Entry, Status, Workspace, read_if_present};
+use crate::catalog::{Depth, Entry, Status, Workspace};
 use crate::config::Config;
+use crate::decide::{self, Choices, annotate, curate, roles, undo};
 use crate::error::Result;
-use crate::review::decide::{self, Choices};
-use crate::review::garbage::{self, Request, Retain};
-use crate::review::proposals::{self, Origin};
-use crate::review::{self, Listing, Plan, annotate, curate, roles, undo};
+use crate::intake::Source;
+use crate::intake::proposals::{self, Origin};
+use crate::review::Listing;
 use crate::snapshot::Snapshot;
-use crate::sources::Source;
 use crate::store::records::Via;
 use crate::sys::{Env, fs};
+use crate::tree::read_if_present;
+use crate::txn::garbage::{self, Request, Retain};
+use crate::txn::{self, Plan};
 
 const ROOTS: [&str; 2] = [".claude/skills", ".agents/skills"];
 
@@ -90,7 +92,7 @@ impl World {
     }
 
     fn apply(&self, plan: Result<Plan>) -> i64 {
-        let applied = review::apply(&self.workspace, &plan.unwrap(), "", Via::Script);
+        let applied = txn::apply(&self.workspace, &plan.unwrap(), "", Via::Script);
         applied.unwrap().decision.unwrap()
     }
 
@@ -240,7 +242,7 @@ impl World {
             return;
         }
         let applied = undo::undo(&self.workspace, &listing.ledger, id)
-            .and_then(|plan| review::apply(&self.workspace, &plan, "", Via::Script));
+            .and_then(|plan| txn::apply(&self.workspace, &plan, "", Via::Script));
         let undone = self.model.undone(&before, did);
         let is_undone = applied.as_ref().is_ok_and(|one| one.decision.is_some());
         assert_eq!(is_undone, undone.is_some(), "{applied:?}");

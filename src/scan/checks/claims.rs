@@ -1,10 +1,10 @@
 //! Promises in the frontmatter that the skill's capabilities contradict.
 
+use crate::item::Skill;
 use crate::scan::Severity;
 use crate::scan::inspection::Inspection;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::TextFile;
-use crate::skill::Skill;
 use crate::text::human::some_of;
 
 pub fn check(inspection: &mut Inspection, skill: &Skill) {

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use crate::item::content::{self, Content, Kind, Language};
+use crate::item::is_main_file;
 use crate::scan::Severity;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
-use crate::skill::content::{self, Content, Kind, Language};
-use crate::skill::is_main_file;
 use crate::snapshot::{self, Snapshot, archive};
 use crate::text::{self, human, invisible};
+use crate::tree::credentials;
 
 const MEDIA_EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "ttf", "otf", "woff", "woff2", "pdf",
@@ -162,9 +163,9 @@ pub fn check_padding(inspection: &mut Inspection, source: &Source) {
 }
 
 /// Links, and the limits of the read.
-pub fn check_surroundings(inspection: &mut Inspection, snapshot: &Snapshot) {
-    let surroundings = &snapshot.surroundings;
-    if let Some(limit) = &surroundings.limit {
+pub fn check_disk_details(inspection: &mut Inspection, snapshot: &Snapshot) {
+    let disk = &snapshot.disk;
+    if let Some(limit) = &disk.limit {
         let main_file = inspection.main_file.clone();
         inspection
             .on_file("unread-file", &main_file)
@@ -173,7 +174,7 @@ pub fn check_surroundings(inspection: &mut Inspection, snapshot: &Snapshot) {
             .add();
         inspection.count_unread(0);
     }
-    for path in &surroundings.withheld {
+    for path in &disk.withheld {
         inspection.on_file("credential-link", path).add();
         inspection.count_unread(0);
     }
@@ -181,7 +182,7 @@ pub fn check_surroundings(inspection: &mut Inspection, snapshot: &Snapshot) {
         let Some(target) = entry
             .link
             .as_ref()
-            .filter(|_| !surroundings.withheld.contains(path))
+            .filter(|_| !disk.withheld.contains(path))
         else {
             continue;
         };
@@ -192,7 +193,7 @@ pub fn check_surroundings(inspection: &mut Inspection, snapshot: &Snapshot) {
                 .saying("A link leads nowhere")
                 .about(target)
                 .add(),
-            None if snapshot::credentials::is_store(
+            None if credentials::is_store(
                 &std::path::Path::new("/").join(target.trim_start_matches('/')),
             ) =>
             {

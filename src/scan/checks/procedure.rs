@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
+use crate::item::Skill;
+use crate::item::content::Language;
 use crate::scan::finding::Tick;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
-use crate::skill::Skill;
-use crate::skill::content::Language;
 use crate::snapshot::{self, Snapshot};
 use crate::text::{LineIndex, pattern};
 

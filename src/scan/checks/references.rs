@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use crate::item::markdown::Outline;
+use crate::item::{Skill, references};
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
-use crate::skill::markdown::Outline;
-use crate::skill::{Skill, references};
 use crate::snapshot::{self, archive};
+use crate::tree;
 
 pub fn check(inspection: &mut Inspection, source: &Source, outline: &Outline) {
     let (file, snapshot) = (source.file.path, inspection.snapshot);
-    if file.contains(archive::SEPARATOR) || snapshot::dependency_folder(file).is_some() {
+    if file.contains(archive::SEPARATOR) || tree::dependency_folder(file).is_some() {
         return;
     }
     let is_main = file == inspection.main_file;
@@ -88,7 +89,7 @@ pub fn check_depth(inspection: &mut Inspection, skill: &Skill) {
 
 /// By-products are outside the digest, so they can change after approval without a trace.
 pub fn check_by_products(inspection: &mut Inspection, source: &Source) {
-    let files = &inspection.snapshot.surroundings.by_product_files;
+    let files = &inspection.snapshot.disk.by_product_files;
     let is_ignore_list = snapshot::base_name(source.file.path).ends_with("ignore");
     if files.is_empty() || is_ignore_list {
         return;

@@ -3,12 +3,12 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
+use crate::item::fields::{EXTENSIONS, SPECIFIED};
+use crate::item::frontmatter::{Fault, Field, Value};
+use crate::item::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill};
 use crate::scan::Severity;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::{Source, TextFile};
-use crate::skill::fields::{EXTENSIONS, SPECIFIED};
-use crate::skill::frontmatter::{Fault, Field, Value};
-use crate::skill::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill};
 use crate::text::Encoding;
 
 const MAX_COMPATIBILITY: usize = 500;

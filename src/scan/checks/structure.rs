@@ -5,14 +5,15 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 use memchr::memmem;
 
+use crate::item::content::Language;
+use crate::item::markdown::{Kind, Outline};
+use crate::item::{self, ADVISED_LINES, ADVISED_TOKENS, Skill, references};
 use crate::scan::Severity;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
-use crate::skill::content::Language;
-use crate::skill::markdown::{Kind, Outline};
-use crate::skill::{self, ADVISED_LINES, ADVISED_TOKENS, Skill, references};
 use crate::snapshot::{self, Snapshot};
 use crate::text::{human, pattern};
+use crate::tree;
 
 /// A content ratio under this is worth a milder note than one under `THIN_RATIO`.
 const LEAN_RATIO: f64 = 5.0;
@@ -32,7 +33,7 @@ pub fn check_skill(inspection: &mut Inspection, source: &Source, skill: &Skill) 
     if skill.body().trim().is_empty() {
         inspection.on_file("body-empty", main_file).add();
     } else if cost.ratio < LEAN_RATIO && !skill.description().is_empty() {
-        let severity = if cost.ratio < skill::THIN_RATIO {
+        let severity = if cost.ratio < item::THIN_RATIO {
             Severity::Low
         } else {
             Severity::Info
@@ -160,9 +161,7 @@ fn unmentioned<'s>(snapshot: &'s Snapshot, skill: &Skill) -> Vec<&'s str> {
             || memmem::find(text, stem.unwrap_or_default().as_bytes()).is_some()
     };
     let mut unnamed: Vec<&str> = (snapshot.files().map(|(path, _)| path))
-        .filter(|path| {
-            !is_conventional.is_match(path) && snapshot::dependency_folder(path).is_none()
-        })
+        .filter(|path| !is_conventional.is_match(path) && tree::dependency_folder(path).is_none())
         .filter(|path| !is_named_in(path, ("", skill.text.as_bytes())))
         .take(MAX_SEARCHED_NAMES)
         .collect();
@@ -252,8 +251,8 @@ pub fn check_script(inspection: &mut Inspection, source: &Source, language: Lang
         let attempt = before.rsplit("try").next().unwrap_or(before);
         pattern!(r"(?-u)\b(?:save|write_(?:text|bytes)|writeFile(?:Sync)?|dump|post|put|upload|commit|send)\(").is_match(attempt)
     };
-    let is_ours = snapshot::dependency_folder(source.file.path).is_none()
-        && !source.file.path.contains(".min.");
+    let is_ours =
+        tree::dependency_folder(source.file.path).is_none() && !source.file.path.contains(".min.");
     if let Some(handler) = swallowing
         .find_iter(source.text)
         .find(|handler| is_ours && hides_lost_work(handler))

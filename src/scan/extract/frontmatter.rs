@@ -1,12 +1,12 @@
 //! What the frontmatter says, grants and runs.
 
 use super::unasked_command;
+use crate::item::frontmatter::{Fault, Field, Frontmatter, Value};
 use crate::scan::Severity;
 use crate::scan::capabilities::entry;
 use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
 use crate::scan::source::Source;
-use crate::skill::frontmatter::{Fault, Field, Frontmatter, Value};
 use crate::text::pattern;
 
 pub fn read(inspection: &mut Inspection, file: &Source, frontmatter: &Frontmatter) {

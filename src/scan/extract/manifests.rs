@@ -4,15 +4,16 @@
 use serde_json::Value;
 
 use super::{frontmatter, in_language, is_named, mcp, packages, unasked_command};
+use crate::item::content::{self, Language};
+use crate::item::frontmatter::yaml;
 use crate::scan::Severity;
 use crate::scan::capabilities::entry;
 use crate::scan::checks::typosquat::Registry;
 use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
-use crate::skill::content::{self, Language};
-use crate::skill::frontmatter::yaml;
-use crate::snapshot::{base_name, dependency_folder};
+use crate::snapshot::base_name;
 use crate::text::{self, pattern};
+use crate::tree::dependency_folder;
 
 const INSTALL_SCRIPTS: &[&str] = &["preinstall", "install", "postinstall", "prepare"];
 

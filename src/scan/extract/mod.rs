@@ -18,8 +18,8 @@ use super::inspection::Inspection;
 use super::judge::{self, Form};
 use super::reach::Reach;
 use super::source::{Source, TextFile};
-use crate::skill::content::{self, Kind, Language};
-use crate::skill::{Skill, markdown};
+use crate::item::content::{self, Kind, Language};
+use crate::item::{Skill, markdown};
 use crate::snapshot::{self, Entry, File, Snapshot, archive};
 use crate::text::{self, Encoding, lines_with_offsets};
 

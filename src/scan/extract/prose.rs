@@ -5,6 +5,9 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::{in_language, shell, unasked_command};
+use crate::item::content::Language;
+use crate::item::html;
+use crate::item::markdown::{self, Kind, Outline};
 use crate::scan::capabilities::hosts_in;
 use crate::scan::checks::{references, structure};
 use crate::scan::inspection::Inspection;
@@ -12,9 +15,6 @@ use crate::scan::judge::{self, Form};
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::Source;
 use crate::scan::stance::{self, Act, Stance};
-use crate::skill::content::Language;
-use crate::skill::html;
-use crate::skill::markdown::{self, Kind, Outline};
 use crate::text::pattern;
 
 const INLINE_SHELL: &str = "inline shell";
@@ -100,7 +100,7 @@ fn hidden(inspection: &mut Inspection, source: &Source, place: &'static str) {
         && inside
             .text
             .split(['<', '>'])
-            .any(|words| crate::skill::estimate_tokens(words) >= 12 && !words.contains('='));
+            .any(|words| crate::item::estimate_tokens(words) >= 12 && !words.contains('='));
     if is_styled_away || matcher.has("addresses_the_agent", &normalise(inside.text, Style::Prose)) {
         inspection
             .at("hidden-note-to-agent", &inside, inside.all())

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
-use crate::skill::content::Language;
+use crate::item::content::Language;
 use crate::text::pattern;
 
 /// Larger scripts are bundles or data; they are scanned line by line.

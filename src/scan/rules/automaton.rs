@@ -96,13 +96,6 @@ impl Automaton {
             .map(|found| found.range())
     }
 
-    pub fn drop_caches(&self) {
-        let backward = self.backward.get().and_then(Option::as_ref);
-        for direction in [&self.forward].into_iter().chain(backward) {
-            direction.idle_caches().clear();
-        }
-    }
-
     fn end(&self, input: &Input) -> Option<usize> {
         match self.forward.search(input) {
             Ok(end) => Some(end?.offset()),

@@ -192,10 +192,6 @@ impl Matcher {
         self.patterns[pattern.0].find_iter(&self.terms, text)
     }
 
-    pub fn drop_caches(&self) {
-        self.patterns.iter().for_each(Pattern::drop_caches);
-    }
-
     /// Whether a term from `assets/rules/` occurs in normalised text.
     pub fn has(&self, term: &str, text: &str) -> bool {
         !text.is_empty() && self.is_match(self.term(term), text)

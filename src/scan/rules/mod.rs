@@ -324,18 +324,6 @@ impl Rulebook {
         }
     }
 
-    /// Frees what the patterns have built up, which after a thousand skills is tens of megabytes.
-    pub fn drop_caches(&self) {
-        if let Some(matcher) = &*self.built_matcher() {
-            matcher.drop_caches();
-        }
-    }
-
-    /// Frees the compiled patterns too. The next scan builds the few that it needs.
-    pub fn drop_matcher(&self) {
-        *self.built_matcher() = None;
-    }
-
     /// Does now what the first scan would have to wait for.
     pub fn prepare(&self) {
         self.matcher();

@@ -83,17 +83,4 @@ impl Pattern {
     pub fn find_iter(&self, terms: &Terms, text: &str) -> impl Iterator<Item = Range<usize>> {
         (self.whole(terms)).find_iter(text, || terms.fill_in(self.parsed(terms)))
     }
-
-    pub fn drop_caches(&self) {
-        let split = self.split.get().and_then(Option::as_ref);
-        let automata = [
-            self.whole.get(),
-            split.map(|split| &split.rest),
-            self.loosened.get().and_then(Option::as_ref),
-        ];
-        automata
-            .into_iter()
-            .flatten()
-            .for_each(Automaton::drop_caches);
-    }
 }

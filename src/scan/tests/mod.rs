@@ -33,14 +33,14 @@ fn snapshot_of<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Snaps
             false => drop(entries.insert(path.into(), entry)),
         }
     }
-    if !entries.keys().any(|path| crate::skill::is_main_file(path)) {
+    if !entries.keys().any(|path| crate::item::is_main_file(path)) {
         entries.insert(
             "SKILL.md".into(),
             Entry::file(File::new(main_file("Count.").into_bytes(), false)),
         );
     }
     let mut snapshot = Snapshot::new(entries);
-    snapshot.surroundings.by_product_files = by_products;
+    snapshot.disk.by_product_files = by_products;
     snapshot
 }
 

@@ -5,9 +5,9 @@ use ratatui::style::Style;
 
 use super::{Doc, Paragraph, Text};
 use crate::catalog::{Entry, Status};
-use crate::skill::Skill;
-use crate::skill::fields::Power;
-use crate::skill::frontmatter::{Field, Value};
+use crate::item::Skill;
+use crate::item::fields::Power;
+use crate::item::frontmatter::{Field, Value};
 use crate::sys::{self, Env};
 use crate::text::{self, human};
 use crate::tui::theme::Theme;
@@ -84,13 +84,16 @@ pub fn render(entry: &Entry, skill: &Skill, has_status: bool, env: &Env, theme: 
     }
     detail("at", env.shorten(entry.path()));
     entry
-        .site
-        .place
+        .installation
+        .location
         .links
         .iter()
         .for_each(|link| detail("linked from", env.shorten(&link.path)));
-    if !entry.site.clients.is_empty() {
-        detail("loaded by", human::some_of(&*entry.site.clients, 20));
+    if !entry.installation.clients.is_empty() {
+        detail(
+            "loaded by",
+            human::some_of(&*entry.installation.clients, 20),
+        );
     }
     for (verb, entries) in entry.report.capabilities.by_verb() {
         let text = Text::of(&format!("{verb} "), theme.accent)

@@ -10,8 +10,8 @@ use syntect::parsing::{SyntaxReference, SyntaxSet};
 use two_face::theme::{EmbeddedLazyThemeSet, LazyThemeSet};
 
 use super::Text;
-use crate::skill::content::{self, Language};
-use crate::skill::markdown::{self, Kind};
+use crate::item::content::{self, Language};
+use crate::item::markdown::{self, Kind};
 use crate::text::{self, lines_with_offsets};
 use crate::tui::theme::{Depth, Theme};
 
@@ -76,7 +76,7 @@ impl<'a> Highlighter<'a> {
             Vec::new()
         };
         let is_concealed = |kind: &Kind| match kind {
-            Kind::Hidden(place) => !["alt text", "fence label"].contains(place),
+            Kind::Hidden(location) => !["alt text", "fence label"].contains(location),
             _ => false,
         };
         let hidden: Vec<_> = blocks

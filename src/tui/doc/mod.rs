@@ -15,7 +15,7 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::theme::Theme;
-use crate::review::change::Fact;
+use crate::review::Fact;
 use crate::text::visible::{self, Piece};
 use crate::text::width;
 

@@ -6,9 +6,9 @@ use super::diff::{self, Arrangement};
 use super::highlight::Highlighter;
 use super::{Doc, source, wrap};
 use crate::fuzz::{self, seeds};
+use crate::item::content::{self, Kind};
 use crate::review::change::Change;
-use crate::skill::content::{self, Kind};
-use crate::snapshot::{self, File, Snapshot};
+use crate::snapshot::{File, Snapshot};
 use crate::text::invisible;
 use crate::tui::theme::{Depth, Theme};
 
@@ -52,7 +52,7 @@ fn change_is_shown_whole(old: &str, new: &str, is_side_by_side: bool, width: usi
     let theme = Theme::new(false, Depth::None);
     let [before, after] = [old, new].map(|text| Snapshot::of_texts(&[("a.md", text)]));
     let mut change = Change::default();
-    change.files = snapshot::diff::between(&before, &after);
+    change.files = crate::diff::between(&before, &after);
     let sides = diff::colour::sides(&change, &Highlighter::off(&theme));
     let arrangement = Arrangement {
         is_side_by_side,

@@ -4,8 +4,9 @@ use ratatui::style::Style;
 
 use super::highlight::Highlighter;
 use super::{Doc, Paragraph, Shape, Text, markdown};
-use crate::skill::content::{self, Kind};
-use crate::skill::{self, frontmatter::Frontmatter};
+use crate::item;
+use crate::item::content::{self, Kind};
+use crate::item::frontmatter::Frontmatter;
 use crate::snapshot::{File, Keep, Snapshot, archive};
 use crate::text::{self, human};
 use crate::tui::theme::Theme;
@@ -57,7 +58,7 @@ pub fn of_file(snapshot: &Snapshot, path: &str, is_raw: bool, highlighter: &High
     } else {
         let extent = Frontmatter::parse(&text).extent;
         // The skill's own frontmatter has a pane to itself.
-        doc = markdown::render(&text, extent, !skill::is_main_file(path), highlighter);
+        doc = markdown::render(&text, extent, !item::is_main_file(path), highlighter);
     }
     if doc.blocks.is_empty() {
         doc.line(Text::of(
@@ -78,22 +79,17 @@ fn without_content(snapshot: &Snapshot, path: &str, theme: &Theme) -> Doc {
     if let Some(target) = &entry.link {
         doc.labelled("Link to", Text::plain(target), theme);
     }
-    let why = match entry.unread.or(snapshot.gap()) {
+    let why = match entry.unread.or(snapshot.why_incomplete()) {
         Some(cause) => format!("Not read: {cause}."),
         None if snapshot
-            .surroundings
+            .disk
             .withheld
             .iter()
             .any(|withheld| withheld == path) =>
         {
             "Not read: it leads into a credential store.".into()
         }
-        None if snapshot
-            .surroundings
-            .by_products
-            .iter()
-            .any(|known| known == path) =>
-        {
+        None if snapshot.disk.by_products.iter().any(|known| known == path) => {
             "A by-product. It is not in the digest, and is never installed from a proposal.".into()
         }
         None if entry.link.is_some() => "There is no file to show at the other end.".into(),

@@ -11,10 +11,11 @@ use super::scroll::Motion;
 use crate::catalog::filter::{Filter, Order, Rank, group_of};
 use crate::catalog::{Entry, Status};
 use crate::clients::Scope;
+use crate::item::Skill;
 use crate::review::Listing;
 use crate::scan::Finding;
-use crate::skill::Skill;
 use crate::snapshot::{self, Digest, Snapshot};
+use crate::tree;
 
 pub enum CatalogRow {
     Group(Option<(Scope, PathBuf)>, usize),
@@ -147,7 +148,7 @@ impl Browser {
         let Some(preview) = &self.preview else { return };
         let snapshot = &preview.snapshot;
         let is_open = |folder: &str| {
-            (snapshot::dependency_folder(&format!("{folder}/")) != Some(folder))
+            (tree::dependency_folder(&format!("{folder}/")) != Some(folder))
                 != self.toggled.contains(folder)
         };
         let files = snapshot
@@ -157,7 +158,7 @@ impl Browser {
         let mut files: Vec<Resource> = files
             .chain(
                 snapshot
-                    .surroundings
+                    .disk
                     .by_products
                     .iter()
                     .cloned()

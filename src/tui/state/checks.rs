@@ -2,7 +2,7 @@
 
 use super::list::Row;
 use crate::catalog::Entry;
-use crate::catalog::matrix::{self, Fate, Namesakes, Standing};
+use crate::catalog::matrix::{self, ClientStatus, Loading, Namesakes};
 use crate::review::Listing;
 use crate::scan::Tick;
 use crate::sys::Env;
@@ -10,7 +10,7 @@ use crate::sys::Env;
 pub enum Check {
     Heading(&'static str),
     Tick(Tick),
-    Client(Standing),
+    Client(ClientStatus),
 }
 
 pub fn rows(env: &Env, listing: &Listing, entry: &Entry) -> Vec<Row<Check>> {
@@ -25,24 +25,29 @@ pub fn rows(env: &Env, listing: &Listing, entry: &Entry) -> Vec<Row<Check>> {
         item: Check::Tick(tick.clone()),
     }));
 
-    let folder = entry.site.place.route.file_name();
+    let folder = entry.installation.location.route.file_name();
     let is_namesake = |other: &&Entry| {
-        other.name() == entry.name() || other.site.place.route.file_name() == folder
+        other.name() == entry.name() || other.installation.location.route.file_name() == folder
     };
-    let mut standings = matrix::of(
+    let mut client_statuses = matrix::of(
         env,
         entry,
         &Namesakes::of(listing.entries.iter().filter(is_namesake)),
     );
-    standings.sort_by_key(|standing| (standing.fate == Fate::Elsewhere, standing.fate));
-    rows.push(heading(if entry.site.clients.is_empty() {
+    client_statuses.sort_by_key(|client_status| {
+        (
+            client_status.loading == Loading::Elsewhere,
+            client_status.loading,
+        )
+    });
+    rows.push(heading(if entry.installation.clients.is_empty() {
         "Clients, once installed:"
     } else {
         "Clients:"
     }));
-    rows.extend(standings.into_iter().map(|standing| Row {
-        key: Some(standing.client.into()),
-        item: Check::Client(standing),
+    rows.extend(client_statuses.into_iter().map(|client_status| Row {
+        key: Some(client_status.client.into()),
+        item: Check::Client(client_status),
     }));
     rows
 }

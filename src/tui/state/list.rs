@@ -131,11 +131,11 @@ mod tests {
         list.replace(rows(10..60));
         list.fit(10);
         list.apply(Motion::By(25));
-        let place = list.scroll.cursor - list.scroll.top;
+        let location = list.scroll.cursor - list.scroll.top;
         list.replace(rows(0..60));
         assert_eq!(
             (list.key(), list.scroll.cursor - list.scroll.top),
-            (Some("35"), place)
+            (Some("35"), location)
         );
     }
 }

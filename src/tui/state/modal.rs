@@ -11,12 +11,13 @@ use super::pager::Pager;
 use super::review::Version;
 use crate::catalog::Entry;
 use crate::catalog::search::Hit;
-use crate::review::change::{Change, Fact};
-use crate::review::decide::Choices;
-use crate::review::{Listing, Plan};
+use crate::decide::Choices;
+use crate::review::change::Change;
+use crate::review::{Fact, Listing};
 use crate::scan::Finding;
 use crate::snapshot::Digest;
 use crate::store::records::Action;
+use crate::txn::Plan;
 
 pub enum Modal {
     /// Something to read: help, a rule, a result or an error.
@@ -127,7 +128,7 @@ pub enum Consent {
     Reason {
         is_required: bool,
     },
-    Password(String),
+    Confirmation(String),
     /// What the dialog was about has changed, and it can only be closed.
     Withdrawn,
 }

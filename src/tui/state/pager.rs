@@ -89,15 +89,16 @@ impl Pager {
         if blocks <= SHORT {
             self.lay_out(0..blocks);
         }
-        let places = bookmarks.map(|mark| Some((self.block_of(mark?)?, mark?.column)));
-        for (block, _) in places.into_iter().flatten() {
+        let locations = bookmarks.map(|mark| Some((self.block_of(mark?)?, mark?.column)));
+        for (block, _) in locations.into_iter().flatten() {
             self.lay_out(block..block + 1);
         }
         let row_of = |(block, column): (usize, usize)| {
             let last = self.starts[block + 1].saturating_sub(1);
             (self.starts[block] + column / width).min(last)
         };
-        [self.scroll.top, self.scroll.cursor] = places.map(|place| place.map_or(0, row_of));
+        [self.scroll.top, self.scroll.cursor] =
+            locations.map(|location| location.map_or(0, row_of));
         self.scroll.resize(self.length(), self.scroll.height);
         self.lay_out_near_view();
     }
@@ -130,7 +131,7 @@ impl Pager {
         {
             return false;
         }
-        let places = [self.scroll.top, self.scroll.cursor].map(|row| {
+        let locations = [self.scroll.top, self.scroll.cursor].map(|row| {
             let block = self.block_at(row)?;
             Some((block, row - self.starts[block]))
         });
@@ -145,7 +146,8 @@ impl Pager {
             *start = *start - earlier_end + end;
         }
         let row_of = |(block, offset): (usize, usize)| self.starts[block] + offset;
-        [self.scroll.top, self.scroll.cursor] = places.map(|place| place.map_or(0, row_of));
+        [self.scroll.top, self.scroll.cursor] =
+            locations.map(|location| location.map_or(0, row_of));
         self.scroll.resize(self.length(), self.scroll.height);
         true
     }

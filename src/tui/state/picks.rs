@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::review::Version;
 use crate::catalog::Entry;
+use crate::diff::Omission;
 use crate::review::Listing;
-use crate::snapshot::diff::Omission;
 
 #[derive(Default)]
 pub struct Picks {

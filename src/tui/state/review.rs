@@ -7,10 +7,11 @@ use regex::Regex;
 
 use super::pager::Pager;
 use crate::catalog::Entry;
+use crate::diff::FileChange;
 use crate::review::change::Change;
 use crate::scan::Finding;
-use crate::snapshot::diff::FileChange;
 use crate::snapshot::{self, Digest, Hash};
+use crate::tree;
 use crate::tui::doc::diff::colour::Sides;
 use crate::tui::doc::diff::{self, Arrangement, Spot};
 use crate::tui::doc::{Doc, Text};
@@ -30,16 +31,16 @@ pub struct Version {
 
 impl Version {
     pub fn of(entry: &Entry) -> Version {
-        let offer = entry.offer.as_ref();
+        let proposed = entry.proposed.as_ref();
         Version {
             id: entry.id.clone(),
             name: entry.name().into(),
             digest: entry.digest_without_state(),
             trusted: entry.trusted,
             is_on_disk: entry.on_disk().is_some(),
-            replaces: offer
-                .filter(|offer| offer.is_merged || offer.proposal.is_removal())
-                .and_then(|offer| offer.on_disk),
+            replaces: proposed
+                .filter(|proposed| proposed.is_merged || proposed.proposal.is_removal())
+                .and_then(|proposed| proposed.on_disk),
         }
     }
 }
@@ -219,7 +220,7 @@ impl Review {
                 Spot::Folded(file) if holds_match(*file) => _ = unfolded.insert(path_of(*file)),
                 Spot::Dependencies(folder) => {
                     let is_inside = |file: &usize| {
-                        snapshot::dependency_folder(&change.files[*file].path) == Some(folder)
+                        tree::dependency_folder(&change.files[*file].path) == Some(folder)
                     };
                     let files = (0..sides.len()).filter(is_inside);
                     for file in files.filter(|file| holds_match(*file)) {
@@ -306,7 +307,7 @@ mod tests {
             ..snapshot::Entry::default()
         };
         let new = Snapshot::new(Entries::from([("data".into(), link)]));
-        snapshot::diff::between(&Snapshot::default(), &new).remove(0)
+        crate::diff::between(&Snapshot::default(), &new).remove(0)
     }
 
     #[test]

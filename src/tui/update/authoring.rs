@@ -2,7 +2,7 @@
 
 use super::navigate;
 use crate::catalog::follow::{Kind, Save};
-use crate::skill::MAIN_FILE;
+use crate::item::MAIN_FILE;
 use crate::tui::event::Effect;
 use crate::tui::state::{App, Tab};
 

@@ -3,8 +3,8 @@
 use super::{decide, modal};
 use crate::catalog::Status;
 use crate::clients::Scope;
-use crate::review::change::Tone;
-use crate::review::{curate, roles};
+use crate::decide::{curate, roles};
+use crate::review::Tone;
 use crate::tui::actions::Action;
 use crate::tui::event::Effect;
 use crate::tui::state::App;
@@ -22,7 +22,7 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
             let entry = entry?;
             let scopes = [Scope::Project, Scope::User]
                 .into_iter()
-                .filter(|scope| *scope != entry.site.scope);
+                .filter(|scope| *scope != entry.installation.scope);
             let roots =
                 scopes.filter_map(|scope| curate::counterpart(&app.workspace, &entry, scope));
             let roots = roots.map(|root| app.workspace.env.shorten(&root)).collect();

@@ -3,9 +3,8 @@
 use super::modal;
 use crate::catalog::{Entry, Status};
 use crate::clients::Scope;
-use crate::review::change::Tone;
-use crate::review::decide::Choices;
-use crate::review::history;
+use crate::decide::Choices;
+use crate::review::{Tone, history};
 use crate::scan::Finding;
 use crate::snapshot;
 use crate::tui::actions::Action;
@@ -174,7 +173,7 @@ pub fn ask_for_root(app: &mut App, entry: Entry, choices: Choices) {
         app.listing
             .entries
             .iter()
-            .any(|other| other.site.place.root == path)
+            .any(|other| other.installation.location.root == path)
     };
     let is_common = |path: &std::path::Path| {
         path.ends_with(".claude/skills") || path.ends_with(".agents/skills")
@@ -188,7 +187,7 @@ pub fn ask_for_root(app: &mut App, entry: Entry, choices: Choices) {
     let mut roots: Vec<_> = roots
         .filter(|root| {
             root.scope <= Scope::Folder
-                && root.path != entry.site.place.root
+                && root.path != entry.installation.location.root
                 && (is_used(&root.path) || is_common(&root.path))
         })
         .collect();
@@ -200,8 +199,8 @@ pub fn ask_for_root(app: &mut App, entry: Entry, choices: Choices) {
     };
     roots.sort_by_key(|root| {
         (
-            root.scope == entry.site.scope,
-            client_folder(&root.path) != client_folder(&entry.site.place.root),
+            root.scope == entry.installation.scope,
+            client_folder(&root.path) != client_folder(&entry.installation.location.root),
         )
     });
     let roots = roots
@@ -230,7 +229,7 @@ fn ask_for_state_path(app: &mut App) {
     };
     let path = folded
         .or(selected)
-        .filter(|path| !crate::skill::is_main_file(path))
+        .filter(|path| !crate::item::is_main_file(path))
         .unwrap_or_default();
     let mut paths: Vec<String> = snapshot::ancestors(&path)
         .chain([path.as_str()])

@@ -5,10 +5,8 @@ use ratatui::style::Style;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use super::dispatch;
-use super::{decide, modal};
-use crate::review::change::Tone;
-use crate::review::{Plan, admission};
+use super::{decide, dispatch, modal};
+use crate::review::{Tone, admission};
 use crate::store::records::{self, Kind};
 use crate::text::human;
 use crate::tui::actions::Action;
@@ -17,6 +15,7 @@ use crate::tui::event::Effect;
 use crate::tui::state::App;
 use crate::tui::state::modal::{Consent, Dialog, Modal, Prepared, Request};
 use crate::tui::state::pager::Pager;
+use crate::txn::Plan;
 
 pub fn open(app: &mut App, prepared: Prepared) -> Vec<Effect> {
     let Some(Modal::Waiting(typed_ahead)) = app.modal.take() else {
@@ -38,8 +37,8 @@ pub fn open(app: &mut App, prepared: Prepared) -> Vec<Effect> {
         Request::RejectAll(_) => format!("Reject {}", human::count(prepared.plans.len(), "item")),
         _ => first.title.clone(),
     };
-    let consent = match (first.kind, &first.password) {
-        (_, Some(word)) => Consent::Password(word.clone()),
+    let consent = match (first.kind, &first.confirmation) {
+        (_, Some(word)) => Consent::Confirmation(word.clone()),
         (Kind::Reject | Kind::Accept, _) => Consent::Reason {
             is_required: first.kind == Kind::Accept,
         },
@@ -117,7 +116,7 @@ fn describe(app: &App, prepared: &Prepared) -> Doc {
                 }
             }
         }
-        let style = if plan.password.is_some() {
+        let style = if plan.confirmation.is_some() {
             theme.danger
         } else {
             theme.warning
@@ -208,7 +207,7 @@ pub fn on_key(app: &mut App, mut dialog: Box<Dialog>, key: KeyEvent) -> Option<E
         | (Consent::Yes, KeyCode::Char('n' | 'q')) => return None,
         (Consent::Yes, KeyCode::Char('y')) => true,
         (Consent::Reason { is_required }, KeyCode::Enter) => !(*is_required && typed.is_empty()),
-        (Consent::Password(word), KeyCode::Enter) => *word == typed,
+        (Consent::Confirmation(word), KeyCode::Enter) => *word == typed,
         _ => false,
     };
     if is_agreed && dialog.was_drawn {
@@ -234,7 +233,7 @@ pub fn on_key(app: &mut App, mut dialog: Box<Dialog>, key: KeyEvent) -> Option<E
     }
     let is_typing = matches!(
         dialog.consent,
-        Consent::Reason { .. } | Consent::Password(_)
+        Consent::Reason { .. } | Consent::Confirmation(_)
     ) && !matches!(
         key.code,
         KeyCode::Up | KeyCode::Down | KeyCode::PageUp | KeyCode::PageDown

@@ -4,8 +4,7 @@ use crossterm::event::{KeyCode, KeyEvent};
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use super::{decide, dialog, navigate};
-use super::{dispatch, seek};
+use super::{decide, dialog, dispatch, navigate, seek};
 use crate::catalog::search;
 use crate::tui::actions::Action;
 use crate::tui::event::Effect;
@@ -149,7 +148,7 @@ fn submit(app: &mut App, purpose: Purpose, answer: &str) -> Option<Effect> {
             return Some(decide::ask(app, Request::SaveRole(answer.into(), skills)));
         }
         Purpose::ChooseRole => {
-            let name = (answer != crate::review::roles::OFF).then(|| answer.into());
+            let name = (answer != crate::decide::roles::OFF).then(|| answer.into());
             return Some(decide::ask(app, Request::SwitchRole(name)));
         }
         Purpose::StatePath(entry) => {

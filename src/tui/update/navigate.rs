@@ -1,7 +1,7 @@
 //! Moving between tabs, panes and rows.
 
 use super::results;
-use crate::review::change::Tone;
+use crate::review::Tone;
 use crate::tui::actions::Action;
 use crate::tui::doc::diff::Spot;
 use crate::tui::state::browser::Resource;

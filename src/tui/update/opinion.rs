@@ -3,7 +3,7 @@
 use super::pages;
 use crate::advisor::Answer;
 use crate::report::opinion::tally;
-use crate::review::change::Tone;
+use crate::review::Tone;
 use crate::tui::actions::Action;
 use crate::tui::doc::{Doc, Text};
 use crate::tui::event::Effect;

@@ -5,7 +5,6 @@ use ratatui::style::Style;
 use crate::catalog::Status;
 use crate::catalog::filter::QUALIFIERS;
 use crate::error::{Code, Error, Result};
-use crate::review::Applied;
 use crate::scan::Finding;
 use crate::text::human;
 use crate::tui::actions::{self, Keymap};
@@ -14,6 +13,7 @@ use crate::tui::state::App;
 use crate::tui::state::modal::Modal;
 use crate::tui::state::pager::Pager;
 use crate::tui::theme::Theme;
+use crate::txn::Applied;
 
 pub fn page(title: &str, doc: Doc) -> Modal {
     Modal::Page {
@@ -89,7 +89,7 @@ pub fn rule(finding: &Finding, app: &App) -> Option<Modal> {
     doc.line(Text::of(
         &format!(
             "{} · {} · {} confidence",
-            finding.place(),
+            finding.location(),
             rule.group(),
             finding.confidence.name()
         ),
@@ -133,7 +133,7 @@ pub fn notes(app: &App) -> Modal {
         app.listing
             .entries
             .iter()
-            .filter(|entry| entry.status.is_on_disk() && entry.site.place.root == root)
+            .filter(|entry| entry.status.is_on_disk() && entry.installation.location.root == root)
             .count()
     };
     let mut roots: Vec<_> = app

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use super::navigate::toggle;
 use crate::catalog::Entry;
-use crate::review::change::Tone;
-use crate::review::history;
+use crate::review::{Tone, history};
 use crate::text::human;
 use crate::tui::doc::diff::Spot;
 use crate::tui::state::picks::Dropped;

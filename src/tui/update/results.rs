@@ -6,8 +6,7 @@ use std::sync::Arc;
 use super::{dialog, pages, pick};
 use crate::catalog::Entry;
 use crate::error::{Code, Error, Result};
-use crate::review::change::Tone;
-use crate::review::{Applied, history};
+use crate::review::{Tone, history};
 use crate::tui::actions::Action;
 use crate::tui::doc::{self, Doc};
 use crate::tui::event::{Effect, Event};
@@ -18,6 +17,7 @@ use crate::tui::state::pager::Pager;
 use crate::tui::state::scroll::Motion;
 use crate::tui::state::{App, Pane, Progress, Survey, Tab, checks};
 use crate::tui::theme::Theme;
+use crate::txn::Applied;
 
 pub fn take_in(app: &mut App, event: Event) -> Vec<Effect> {
     match event {
@@ -242,7 +242,7 @@ fn describe_preview(app: &mut App) {
         key: Some(format!(
             "{}{}{}",
             finding.id,
-            finding.place(),
+            finding.location(),
             finding.message
         )),
         item: finding.clone(),

@@ -1,7 +1,7 @@
 //! Jumping to the next match, finding, file or hunk.
 
 use super::navigate::{open_finding, shift};
-use crate::review::change::Tone;
+use crate::review::Tone;
 use crate::tui::actions::Action;
 use crate::tui::doc::diff::Spot;
 use crate::tui::state::scroll::Motion;

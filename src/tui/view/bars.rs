@@ -222,25 +222,25 @@ pub fn banner(app: &App) -> Option<Text> {
         return None;
     }
     let skills = |count: &usize| human::count(*count, "skill");
-    let (offer, action, verb) = match app.survey.as_ref()?.shortcut.as_ref()? {
+    let (proposed, action, verb) = match app.survey.as_ref()?.shortcut.as_ref()? {
         Shortcut::InLock(count) => {
-            let offer = format!("{} as in this repository's lock.", skills(count));
-            (offer, Action::AdoptLock, "adopt")
+            let proposed = format!("{} as in this repository's lock.", skills(count));
+            (proposed, Action::AdoptLock, "adopt")
         }
         Shortcut::Moved(count) => {
-            let offer = format!("{} same as approved elsewhere.", skills(count));
-            (offer, Action::Adopt, "adopt")
+            let proposed = format!("{} same as approved elsewhere.", skills(count));
+            (proposed, Action::Adopt, "adopt")
         }
         Shortcut::AlreadyThere(count, roots) => {
             let room = usize::from(app.screen.width).saturating_sub(64);
-            let place = match &roots[..] {
+            let location = match &roots[..] {
                 [only] => {
                     crate::text::width::truncate_start(&app.workspace.env.shorten(only), room)
                 }
                 several => format!("{} roots", several.len()),
             };
-            let offer = format!("{} already in {place}.", skills(count));
-            (offer, Action::Baseline, "trust as found")
+            let proposed = format!("{} already in {location}.", skills(count));
+            (proposed, Action::Baseline, "trust as found")
         }
     };
     let hints = [
@@ -248,7 +248,11 @@ pub fn banner(app: &App) -> Option<Text> {
         (app.keymap.key(Action::Back), "not now"),
     ];
     Some(
-        Text::of(&format!(" {offer}  "), app.theme.accent).then(hint_line(app, &hints, usize::MAX)),
+        Text::of(&format!(" {proposed}  "), app.theme.accent).then(hint_line(
+            app,
+            &hints,
+            usize::MAX,
+        )),
     )
 }
 

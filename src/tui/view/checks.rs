@@ -5,8 +5,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::{after, framed, put, put_item, title};
-use crate::catalog::matrix::Fate;
-use crate::skill::{ADVISED_LINES, ADVISED_TOKENS, MAX_DESCRIPTION};
+use crate::catalog::matrix::Loading;
+use crate::item::{ADVISED_LINES, ADVISED_TOKENS, MAX_DESCRIPTION};
 use crate::snapshot;
 use crate::text::human::number;
 use crate::tui::doc::{Text, wrap};
@@ -106,22 +106,23 @@ fn sides(app: &App, check: &Check, width: u16) -> (Text, Text) {
                 Text::default(),
             ),
         },
-        Check::Client(standing) => {
-            let (sign, style) = match standing.fate {
-                Fate::Loads => ("✓ ", theme.good),
-                Fate::Cut | Fate::Unlisted => ("~ ", theme.warning),
-                Fate::Skipped | Fate::Shadowed => ("✗ ", theme.danger),
-                Fate::Unknown => ("? ", theme.muted),
-                Fate::Elsewhere => ("· ", theme.muted),
+        Check::Client(client_status) => {
+            let (sign, style) = match client_status.loading {
+                Loading::Loads => ("✓ ", theme.good),
+                Loading::Cut | Loading::Unlisted => ("~ ", theme.warning),
+                Loading::Skipped | Loading::Shadowed => ("✗ ", theme.danger),
+                Loading::Unknown => ("? ", theme.muted),
+                Loading::Elsewhere => ("· ", theme.muted),
             };
-            let why = standing
+            let why = client_status
                 .why
                 .as_ref()
                 .filter(|_| width > 48)
                 .map(|why| format!(": {why}"));
-            let name = Text::of(sign, style).and(&format!("{:<9}", standing.client), Style::new());
+            let name =
+                Text::of(sign, style).and(&format!("{:<9}", client_status.client), Style::new());
             (
-                name.and(standing.fate.phrase(), style)
+                name.and(client_status.loading.phrase(), style)
                     .and(&why.unwrap_or_default(), theme.muted),
                 Text::default(),
             )
@@ -141,10 +142,10 @@ fn explanation(app: &App, check: &Check) -> String {
                 .map(|rule| rule.remedy.to_string())
                 .unwrap_or_default(),
         },
-        Check::Client(standing) => match (&standing.why, standing.fate) {
-            (Some(why), Fate::Unknown) => format!("Unconfirmed, since {why}."),
+        Check::Client(client_status) => match (&client_status.why, client_status.loading) {
+            (Some(why), Loading::Unknown) => format!("Unconfirmed, since {why}."),
             (Some(why), _) => format!("Because {why}."),
-            (None, Fate::Elsewhere) => "The skill is in none of its roots.".into(),
+            (None, Loading::Elsewhere) => "The skill is in none of its roots.".into(),
             (None, _) => "Nothing known stands in its way.".into(),
         },
     }

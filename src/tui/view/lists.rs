@@ -10,6 +10,7 @@ use crate::catalog::{Entry, Status};
 use crate::clients::Scope;
 use crate::review::history;
 use crate::scan::Severity;
+use crate::store;
 use crate::store::records::Kind;
 use crate::sys;
 use crate::text::{self, human, width};
@@ -111,13 +112,13 @@ pub fn catalog(app: &App, area: Rect, buffer: &mut Buffer) {
                 // Without the headings, namesakes could not be told apart.
                 let is_ungrouped = browser.list.rows[0].key.is_some();
                 let group = if is_ungrouped {
-                    format!("  {}", app.workspace.env.shorten(&entry.site.group))
+                    format!("  {}", app.workspace.env.shorten(&entry.installation.group))
                 } else {
                     String::new()
                 };
                 let group = group
                     .rsplit_once('/')
-                    .filter(|_| entry.site.scope == Scope::Folder)
+                    .filter(|_| entry.installation.scope == Scope::Folder)
                     .map_or(group.clone(), |(_, last)| format!("  {last}"));
                 let name = named(app, entry, letters).and(&group, theme.muted);
                 let description = || {
@@ -236,11 +237,11 @@ pub fn queue(app: &App, areas: &Areas, area: Rect, buffer: &mut Buffer) {
         |index| {
             let entry = &app.listing.entries[*index];
             let left_out = app.picks.left_out_of(&Version::of(entry)).len();
-            let what = match &entry.offer {
+            let what = match &entry.proposed {
                 _ if left_out > 0 => format!("{} left out", human::count(left_out, "part")),
                 _ if entry.is_rejected_but_live() => "rejected, still live".into(),
-                Some(offer) if !offer.conflicts.is_empty() => "in conflict".into(),
-                Some(offer) => format!("from {}", width::truncate(&offer.proposal.by, 12)),
+                Some(proposed) if !proposed.conflicts.is_empty() => "in conflict".into(),
+                Some(proposed) => format!("from {}", width::truncate(&proposed.proposal.by, 12)),
                 None if entry.same_as.is_some() => "same as approved".into(),
                 None => entry.status.name().into(),
             };
@@ -299,7 +300,7 @@ pub fn history(app: &App, areas: &Areas, area: Rect, buffer: &mut Buffer) {
                 _ => ("· ", theme.muted),
             };
             let headline = Text::of(sign, style).and(
-                &history::headline(decision),
+                &store::headline(decision),
                 if is_undone {
                     theme.muted.crossed_out()
                 } else {

@@ -26,7 +26,7 @@ pub fn control_rows(modal: &Modal) -> usize {
         Modal::Dialog(dialog)
             if matches!(
                 dialog.consent,
-                Consent::Reason { .. } | Consent::Password(_)
+                Consent::Reason { .. } | Consent::Confirmation(_)
             ) =>
         {
             4
@@ -143,7 +143,7 @@ fn dialog(app: &App, buffer: &mut Buffer, dialog: &Dialog, controls: usize) -> O
         .to_lowercase();
     let mut hints = match &dialog.consent {
         Consent::Yes => vec![("y", verb.as_str())],
-        Consent::Reason { .. } | Consent::Password(_) => vec![("enter", verb.as_str())],
+        Consent::Reason { .. } | Consent::Confirmation(_) => vec![("enter", verb.as_str())],
         Consent::Withdrawn => Vec::new(),
     };
     if dialog.consent == Consent::Yes && !dialog.prepared.admission.is_empty() {
@@ -165,7 +165,7 @@ fn dialog(app: &App, buffer: &mut Buffer, dialog: &Dialog, controls: usize) -> O
             },
             Style::new().bold(),
         ),
-        Consent::Password(word) => Text::of(
+        Consent::Confirmation(word) => Text::of(
             &format!("Type \"{word}\" to go ahead: "),
             app.theme.danger.bold(),
         ),
@@ -298,7 +298,7 @@ fn hits(app: &App, buffer: &mut Buffer, query: &str, list: &List<Hit>) {
     let (pattern, columns) = (search::literal(query), usize::from(inside.width) * 2 / 5);
     for (row, index) in list.scroll.visible().enumerate() {
         let hit = &list.rows[index].item;
-        let place = Text::of(&hit.name, app.theme.accent).and(
+        let location = Text::of(&hit.name, app.theme.accent).and(
             &format!(" {}:{}", crate::snapshot::base_name(&hit.file), hit.line),
             app.theme.muted,
         );
@@ -314,7 +314,7 @@ fn hits(app: &App, buffer: &mut Buffer, query: &str, list: &List<Hit>) {
             buffer,
             inside,
             row,
-            &place
+            &location
                 .fit(columns, Style::new())
                 .and(" ", Style::new())
                 .then(line.overlaid(&found, app.theme.found)),

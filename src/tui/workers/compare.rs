@@ -8,6 +8,7 @@ use crate::catalog::{Status, Workspace};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
 use crate::review::{Listing, history};
+use crate::store;
 use crate::tui::doc::diff::colour;
 use crate::tui::doc::highlight::Highlighter;
 use crate::tui::event::Event;
@@ -80,7 +81,7 @@ fn change_of(
                 lineage.as_deref(),
                 *base,
             )?;
-            Ok((format!("{id} · {}", history::headline(decision)), change))
+            Ok((format!("{id} · {}", store::headline(decision)), change))
         }
     }
 }

@@ -15,10 +15,10 @@ use super::Job;
 use super::event::{Effect, Event};
 use crate::advisor::Advisor;
 use crate::catalog::follow::Follower;
-use crate::catalog::live::Nudge;
+use crate::catalog::live::Rescan;
 use crate::catalog::{Workspace, budget, search};
-use crate::review;
 use crate::store::records::Via;
+use crate::txn;
 use survey::Surveyor;
 
 /// How long changed lines stay lit.
@@ -34,7 +34,7 @@ pub struct Workers {
     /// For decisions and searches, which run in order and to the end.
     deciding: Sender<Effect>,
     decider: JoinHandle<()>,
-    nudge: Arc<OnceLock<Nudge>>,
+    rescan: Arc<OnceLock<Rescan>>,
     report: Report,
     is_over: Arc<AtomicBool>,
     workspace: Arc<Workspace>,
@@ -42,7 +42,7 @@ pub struct Workers {
 
 impl Workers {
     pub fn start(workspace: Arc<Workspace>, job: Job, report: Report) -> Workers {
-        let (nudge, is_over, newest) = (
+        let (rescan, is_over, newest) = (
             Arc::new(OnceLock::new()),
             Arc::new(AtomicBool::new(false)),
             Arc::new(AtomicUsize::new(0)),
@@ -53,8 +53,8 @@ impl Workers {
             is_over: is_over.clone(),
             follower: (job == Job::Author).then(Follower::default),
         };
-        let shared_nudge = nudge.clone();
-        thread::spawn(move || surveyor.run(&shared_nudge));
+        let shared_rescan = rescan.clone();
+        thread::spawn(move || surveyor.run(&shared_rescan));
 
         let (drawing, jobs) = mpsc::channel();
         let (for_drawing, report_drawing, newest_job) =
@@ -95,7 +95,7 @@ impl Workers {
         });
 
         let (deciding, jobs) = mpsc::channel();
-        let (after_deciding, report_decided) = (nudge.clone(), report.clone());
+        let (after_deciding, report_decided) = (rescan.clone(), report.clone());
         let for_deciding = workspace.clone();
         let decider = thread::spawn(move || {
             for job in jobs {
@@ -103,8 +103,8 @@ impl Workers {
                 decide(&for_deciding, job)
                     .into_iter()
                     .for_each(&*report_decided);
-                if let Some(nudge) = after_deciding.get().filter(|_| is_write) {
-                    nudge.look_again();
+                if let Some(rescan) = after_deciding.get().filter(|_| is_write) {
+                    rescan.look_again();
                 }
             }
         });
@@ -113,7 +113,7 @@ impl Workers {
             newest,
             deciding,
             decider,
-            nudge,
+            rescan,
             is_over,
             report,
             workspace,
@@ -145,7 +145,7 @@ impl Workers {
     }
 
     pub fn look_again(&self) {
-        self.nudge.get().inspect(|nudge| nudge.look_again());
+        self.rescan.get().inspect(|rescan| rescan.look_again());
     }
 
     /// Waits for any decision that is being applied.
@@ -176,7 +176,7 @@ pub fn decide(workspace: &Workspace, job: Effect) -> Option<Event> {
                 .map(|plan| {
                     (
                         plan.title.clone(),
-                        review::apply(workspace, plan, &reason, Via::Tui),
+                        txn::apply(workspace, plan, &reason, Via::Tui),
                     )
                 })
                 .collect(),

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::Report;
-use crate::catalog::{Depth, Entry, Status, Workspace, read_if_present};
+use crate::catalog::{Depth, Entry, Status, Workspace};
 use crate::error::Result;
-use crate::skill::Skill;
+use crate::item::Skill;
 use crate::snapshot::Snapshot;
+use crate::tree::read_if_present;
 use crate::tui::doc::highlight::Highlighter;
 use crate::tui::doc::source;
 use crate::tui::event::Event;
@@ -99,7 +100,7 @@ fn preview(
     let snapshot = match unread {
         Some(snapshot) => {
             entry.summary = workspace
-                .summarise(&snapshot, &entry.site, Depth::Digest)
+                .summarise(&snapshot, &entry.installation, Depth::Digest)
                 .summary;
             Arc::new(snapshot)
         }

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use crate::catalog::{Entry, Status, Workspace};
+use crate::decide::{self, Choices, annotate, author, curate, forget, restore, roles, undo};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
-use crate::review::decide::{self, Choices};
-use crate::review::{
-    Listing, Plan, admission, annotate, author, curate, forget, restore, roles, undo,
-};
+use crate::review::{Listing, admission};
 use crate::tui::state::modal::{Batch, Prepared, Request};
+use crate::txn::Plan;
 
 pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Result<Prepared> {
     let ledger = &listing.ledger;
@@ -23,7 +22,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
     };
     let plan = match &request {
         Request::Approve(entry, _) if entry.status == Status::Unavailable => {
-            forget::forget(workspace, ledger, &entry.site.place.root)?
+            forget::forget(workspace, ledger, &entry.installation.location.root)?
         }
         Request::Approve(entry, choices) => {
             let (plan, change) = approve(workspace, listing, entry, choices)?;
@@ -159,7 +158,7 @@ fn approve_in_bulk(
         approve(workspace, listing, entry, choices).map_err(|error| error.message)?;
     plan.check_is_possible_in(workspace)
         .map_err(|error| error.message)?;
-    match plan.password {
+    match plan.confirmation {
         Some(_) => Err("it is dangerous without what you left out".into()),
         None => Ok((plan, change)),
     }

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use super::Report;
 use crate::catalog::follow::Follower;
-use crate::catalog::live::{Live, Nudge};
+use crate::catalog::live::{Live, Rescan};
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace, filter};
-use crate::review::{Listing, inbox, queue};
+use crate::intake::inbox;
+use crate::review::{Listing, queue};
 use crate::team::vouch::Locks;
 use crate::tui::event::Event;
 use crate::tui::state::{Progress, Shortcut, Survey};
@@ -28,13 +29,13 @@ pub struct Surveyor {
 }
 
 impl Surveyor {
-    pub fn run(&mut self, nudge: &OnceLock<Nudge>) {
-        self.publish_glimpse();
+    pub fn run(&mut self, rescan: &OnceLock<Rescan>) {
+        self.publish_preview();
         let mut live = match Live::start(self.workspace.clone()) {
             Ok(live) => live,
             Err(error) => return (self.report)(Event::Surveyed(Err(error))),
         };
-        nudge.get_or_init(|| live.nudge());
+        rescan.get_or_init(|| live.rescan());
         self.publish_progress(&live);
         let (mut last_report, mut is_complete, mut has_news) = (Instant::now(), false, true);
         while !self.is_over.load(Ordering::Relaxed) {
@@ -42,7 +43,7 @@ impl Surveyor {
                 Ok(changed) => has_news |= changed,
                 Err(error) => (self.report)(Event::Surveyed(Err(error))),
             }
-            let skills = live.catalog.discovery.sites.len() as u32;
+            let skills = live.catalog.discovery.installations.len() as u32;
             let is_due = last_report.elapsed() >= PROGRESS_INTERVAL + INTERVAL_PER_SKILL * skills;
             if !has_news || (live.backlog() > 0 && !is_due) {
                 continue;
@@ -60,8 +61,8 @@ impl Surveyor {
         }
     }
 
-    fn publish_glimpse(&self) {
-        let catalog = Catalog::glimpse(&self.workspace);
+    fn publish_preview(&self) {
+        let catalog = Catalog::preview(&self.workspace);
         let listing = Listing::of_present(&catalog, catalog.present_so_far());
         (self.report)(Event::Surveyed(Ok(Survey {
             ranks: filter::ranks(&listing.entries),
@@ -133,7 +134,7 @@ fn shortcut(workspace: &Workspace, listing: &Listing) -> Option<Shortcut> {
     }
     new().next()?;
     let roots = listing.newly_seen_roots();
-    let there = new().filter(|entry| roots.contains(entry.site.place.root.as_path()));
+    let there = new().filter(|entry| roots.contains(entry.installation.location.root.as_path()));
     let count = there.count();
     (count > 0)
         .then(|| Shortcut::AlreadyThere(count, roots.into_iter().map(PathBuf::from).collect()))

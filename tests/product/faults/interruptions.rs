@@ -108,7 +108,18 @@ fn a_disk_too_full_to_sync_or_to_take_a_rename_back_loses_nothing() {
 
 #[test]
 #[ignore = "takes minutes, and needs strace"]
-fn every_system_call_that_writes_is_killed_and_failed() {
+fn every_system_call_that_writes_is_killed() {
+    inject_in_every_scene(&[("signal=KILL", "")]);
+}
+
+#[test]
+#[ignore = "takes minutes, and needs strace"]
+fn every_system_call_that_writes_is_failed() {
+    inject_in_every_scene(&[("error=ENOSPC", "+"), ("error=EROFS", "")]);
+}
+
+/// Each fault comes with `+` if it lasts.
+fn inject_in_every_scene(faults: &[(&str, &str)]) {
     let both_ways = SCENES
         .into_iter()
         .flat_map(|one| [(one, false), (one, true)]);
@@ -117,9 +128,9 @@ fn every_system_call_that_writes_is_killed_and_failed() {
         let rehearsal = Rehearsal::of(if must_copy { elsewhere } else { Sandbox::new() }, scene);
         let mut count = 0;
         for call in WRITES.split(' ') {
-            count += inject_at_each_call(&rehearsal, call, "signal=KILL", "");
-            count += inject_at_each_call(&rehearsal, call, "error=ENOSPC", "+");
-            count += inject_at_each_call(&rehearsal, call, "error=EROFS", "");
+            for (fault, onwards) in faults {
+                count += inject_at_each_call(&rehearsal, call, fault, onwards);
+            }
         }
         println!("{name}, copying {must_copy}: {count} faults");
         assert!(count > 20);

@@ -11,8 +11,8 @@ use tree_sitter::Node;
 
 use super::act::{Act, Edit};
 use super::patch;
+use crate::item::content::Language;
 use crate::scan::syntax::{self, children, text_of};
-use crate::skill::content::Language;
 use crate::sys::Env;
 use crate::text::pattern;
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::outline::{Argument, Call, Function, Outline, is_adding_method};
+use crate::item::content::Language;
 use crate::scan::extract::syntax::{self, children, text_of};
-use crate::skill::content::Language;
 use crate::text::pattern;
 
 /// A callback longer than this is judged statement by statement, not as part of its call.

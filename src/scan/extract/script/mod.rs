@@ -6,10 +6,10 @@ mod outline;
 mod python;
 
 use super::{in_language, lines, remarks, syntax};
+use crate::item::content::Language;
 use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
 use crate::scan::source::Source;
-use crate::skill::content::Language;
 
 /// Returns whether the text could be parsed.
 pub fn read(inspection: &mut Inspection, source: &Source, language: Language) -> bool {

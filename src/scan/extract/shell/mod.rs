@@ -12,12 +12,12 @@ use tree_sitter::{Node, Tree};
 use super::flow::Flow;
 use super::syntax::{self, children, text_of};
 use super::{in_language, lines, packages, remarks};
+use crate::item::content::Language;
 use crate::scan::capabilities::entry;
 use crate::scan::inspection::Inspection;
 use crate::scan::judge::{self, Form};
 use crate::scan::source::Source;
 use crate::scan::stance::{self, Stance};
-use crate::skill::content::Language;
 use crate::snapshot::base_name;
 use crate::text::{self, pattern};
 

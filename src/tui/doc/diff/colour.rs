@@ -5,8 +5,8 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag};
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::diff::FileChange;
 use crate::review::change::Change;
-use crate::snapshot::diff::FileChange;
 use crate::tui::doc::Text;
 use crate::tui::doc::highlight::Highlighter;
 
@@ -63,7 +63,7 @@ fn of_file(file: &FileChange, highlighter: &Highlighter) -> Sides {
 /// For each side, the byte ranges that differ in each line.
 fn changed_words(old: &[Text], new: &[Text]) -> Option<[Vec<Vec<Range<usize>>>; 2]> {
     let contents = [old, new].map(|lines| lines.iter().map(Text::content).collect::<Vec<_>>());
-    let places = [&contents[0], &contents[1]].map(|lines| {
+    let locations = [&contents[0], &contents[1]].map(|lines| {
         let words = lines.iter().enumerate().flat_map(|(line, text)| {
             text.split_word_bound_indices()
                 .map(move |(at, word)| (line, at, word))
@@ -72,8 +72,8 @@ fn changed_words(old: &[Text], new: &[Text]) -> Option<[Vec<Vec<Range<usize>>>; 
             .filter(|word| !word.2.trim().is_empty())
             .collect::<Vec<_>>()
     });
-    let words =
-        [&places[0], &places[1]].map(|side| side.iter().map(|place| place.2).collect::<Vec<_>>());
+    let words = [&locations[0], &locations[1]]
+        .map(|side| side.iter().map(|location| location.2).collect::<Vec<_>>());
     if differing_stretch(&words[0], &words[1]) > MAX_WORDS {
         return None;
     }
@@ -94,7 +94,7 @@ fn changed_words(old: &[Text], new: &[Text]) -> Option<[Vec<Vec<Range<usize>>>; 
             .into_iter()
             .enumerate()
         {
-            for run in places[side]
+            for run in locations[side]
                 .get(range)
                 .unwrap_or_default()
                 .chunk_by(|one, next| one.0 == next.0)

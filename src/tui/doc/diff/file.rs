@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::colour::Sides;
 use super::lines::FileLines;
 use super::{Builder, Spot};
+use crate::diff::FileChange;
 use crate::scan::{Finding, Severity};
-use crate::snapshot::diff::FileChange;
 use crate::text::human;
 use crate::tui::doc::{Paragraph, Shape, Text};
 

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 
 use super::colour::Sides;
 use super::{Builder, Spot};
-use crate::snapshot::diff::FileChange;
+use crate::diff::FileChange;
 use crate::text::human;
 use crate::tui::doc::{Paragraph, Shape, Text};
 

@@ -10,11 +10,11 @@ use std::ops::Range;
 use ratatui::style::Style;
 
 use super::{Doc, Paragraph, Shape, Text};
+use crate::diff::{FileChange, Omission};
 use crate::review::change::Change;
 use crate::scan::Severity;
-use crate::snapshot::dependency_folder;
-use crate::snapshot::diff::{FileChange, Omission};
 use crate::text::human;
+use crate::tree::dependency_folder;
 use crate::tui::theme::Theme;
 use colour::Sides;
 
@@ -179,8 +179,8 @@ impl Builder<'_> {
             None if is_fresh => String::new(),
             None => " · as before".into(),
         };
-        let place = if file.is_none() || finding.file != finding.place_in_skill().0 {
-            format!("{}  ", finding.place())
+        let location = if file.is_none() || finding.file != finding.place_in_skill().0 {
+            format!("{}  ", finding.location())
         } else {
             String::new()
         };
@@ -188,7 +188,7 @@ impl Builder<'_> {
             &format!("{:indent$}▲ {} ", "", finding.severity.name()),
             style,
         );
-        let text = Text::of(&place, self.theme.muted)
+        let text = Text::of(&location, self.theme.muted)
             .and(&finding.message, style.not_bold())
             .and(&standing, self.theme.muted);
         self.add(

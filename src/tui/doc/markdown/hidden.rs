@@ -6,8 +6,7 @@ use std::ops::Range;
 use ratatui::style::Style;
 
 use super::Renderer;
-use crate::skill::html;
-use crate::skill::markdown;
+use crate::item::{html, markdown};
 use crate::text::lines_with_offsets;
 
 /// The concealed parts of one block.
@@ -32,7 +31,7 @@ impl Concealed {
             return Concealed { edges };
         }
         let mut furthest = 0;
-        for (place, range) in html::hidden(source) {
+        for (location, range) in html::hidden(source) {
             let (start, end) = (block.start + range.start, block.start + range.end);
             if start <= furthest && furthest < end {
                 edges.entry(furthest).or_default().is_concealed_after = true;
@@ -40,7 +39,7 @@ impl Concealed {
             edges.insert(
                 start,
                 Edge {
-                    opens: Some(place),
+                    opens: Some(location),
                     is_concealed_after: true,
                 },
             );
@@ -57,9 +56,9 @@ impl Concealed {
 }
 
 impl Renderer<'_> {
-    fn label(&mut self, place: &str) {
+    fn label(&mut self, location: &str) {
         self.inline
-            .push(&format!("⟨hidden {place}⟩"), self.theme.hidden.bold());
+            .push(&format!("⟨hidden {location}⟩"), self.theme.hidden.bold());
         self.inline.push(" ", Style::new());
     }
 
@@ -84,13 +83,13 @@ impl Renderer<'_> {
     }
 
     fn html_piece(&mut self, at: Range<usize>) {
-        if let Some(place) = self
+        if let Some(location) = self
             .concealed
             .edges
             .get(&at.start)
             .and_then(|edge| edge.opens)
         {
-            self.label(place);
+            self.label(location);
         }
         let html = &self.text[at.clone()];
         let is_tag = html.trim_start().starts_with('<') && html.ends_with('>');

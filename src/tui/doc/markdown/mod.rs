@@ -13,7 +13,7 @@ use ratatui::style::Style;
 
 use super::highlight::Highlighter;
 use super::{Doc, Shape, Text};
-use crate::skill::markdown::{self, Coverage};
+use crate::item::markdown::{self, Coverage};
 use crate::text::LineIndex;
 use crate::tui::theme::Theme;
 use blocks::Table;

@@ -82,8 +82,8 @@ pub fn findings(app: &App, area: Rect, buffer: &mut Buffer) {
         } else {
             (finding.severity.name(), theme.severity(finding.severity))
         };
-        let place = crate::text::width::truncate_start(
-            &crate::text::visible::line(&finding.place()),
+        let location = crate::text::width::truncate_start(
+            &crate::text::visible::line(&finding.location()),
             usize::from(inside.width) / 3,
         );
         let tone = if finding.accepted.is_some() {
@@ -97,9 +97,9 @@ pub fn findings(app: &App, area: Rect, buffer: &mut Buffer) {
         );
         let is_selected = index == list.scroll.cursor
             && (app.focus == Pane::Findings || app.browser.marked_line.is_some());
-        let (selection, place) = (
+        let (selection, location) = (
             is_selected.then_some(Pane::Findings),
-            Text::of(&place, theme.muted),
+            Text::of(&location, theme.muted),
         );
         if rows_per_finding(inside) == 1 {
             put_item(
@@ -108,7 +108,7 @@ pub fn findings(app: &App, area: Rect, buffer: &mut Buffer) {
                 inside,
                 row,
                 selection,
-                (label.then(message), place),
+                (label.then(message), location),
             );
             continue;
         }
@@ -130,7 +130,7 @@ pub fn findings(app: &App, area: Rect, buffer: &mut Buffer) {
             inside,
             2 * row + 1,
             selection,
-            (indent.then(rest), place),
+            (indent.then(rest), location),
         );
     }
     let detail = detail_rows(app, inside);

@@ -1,0 +1,135 @@
+//! Where a skill is, and which clients reach it there.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Workspace;
+use crate::clients::{self, Root, Scope};
+use crate::sys::names;
+use crate::tree::Location;
+
+/// One real skill folder, however many ways lead to it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Installation {
+    pub location: Location,
+    pub scope: Scope,
+    /// The folder that it is listed under.
+    pub group: PathBuf,
+    pub clients: Arc<BTreeSet<&'static str>>,
+    /// Whether a client loads it for this user and project.
+    pub is_loaded_here: bool,
+    pub client_routes: Arc<[ClientRoute]>,
+}
+
+/// How one of the clients' roots reaches a skill.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ClientRoute {
+    pub root: PathBuf,
+    pub scope: Scope,
+    pub clients: Vec<&'static str>,
+    /// How many folders below the root it lies.
+    pub depth: usize,
+    pub is_hidden: bool,
+}
+
+impl ClientRoute {
+    fn through(root: &Root, location: &Location) -> Option<ClientRoute> {
+        let tops = [&root.path, &root.real];
+        let below = location
+            .paths()
+            .flat_map(|path| tops.map(|top| path.strip_prefix(top)))
+            .flatten();
+        let below = below.min_by_key(|below| below.components().count())?;
+        // Codex keeps its own skills in `.system`, and counts that as a root.
+        let is_hidden =
+            |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".") && name != ".system";
+        Some(ClientRoute {
+            root: root.path.clone(),
+            scope: root.scope,
+            clients: root.clients.clone(),
+            depth: below.components().count(),
+            is_hidden: below.iter().any(is_hidden),
+        })
+    }
+}
+
+impl Installation {
+    /// The site of a skill that is, or would be, at `location`.
+    pub fn at(workspace: &Workspace, location: Location) -> Installation {
+        let holding: Vec<&Root> = workspace
+            .known_roots
+            .iter()
+            .filter(|root| location.paths().any(|path| root.holds(path)))
+            .collect();
+        let mut clients: BTreeSet<&str> = holding
+            .iter()
+            .flat_map(|root| root.clients.clone())
+            .collect();
+        if clients.is_empty() {
+            clients.extend(
+                location
+                    .paths()
+                    .flat_map(|path| clients::loading_by_name(path)),
+            );
+        }
+        let is_plugin = holding
+            .iter()
+            .any(|root| root.scope == Scope::Plugin && root.holds(&location.path));
+        let scope = if is_plugin {
+            Scope::Plugin
+        } else {
+            workspace.root_at(location.root.clone()).scope
+        };
+        // A large folder is easier to browse by its first level, and a cache by its plugins.
+        let below: Vec<_> = location
+            .route
+            .strip_prefix(&location.root)
+            .map(|rest| rest.components().collect())
+            .unwrap_or_default();
+        let levels = match scope {
+            Scope::Plugin => 2,
+            Scope::Folder => 1,
+            _ => 0,
+        };
+        let group = location
+            .root
+            .components()
+            .chain(
+                below
+                    .iter()
+                    .copied()
+                    .take(levels.min(below.len().saturating_sub(1))),
+            )
+            .collect();
+        Installation {
+            scope,
+            group,
+            clients: Arc::new(clients),
+            is_loaded_here: !holding.is_empty(),
+            client_routes: holding
+                .iter()
+                .filter_map(|root| ClientRoute::through(root, &location))
+                .collect(),
+            location,
+        }
+    }
+
+    /// Skills that lie side by side are mostly reached alike, and need not each hold a copy of how.
+    pub(super) fn sharing_with(mut self, neighbour: &Installation) -> Installation {
+        if (&self.clients, &self.client_routes) == (&neighbour.clients, &neighbour.client_routes) {
+            (self.clients, self.client_routes) =
+                (neighbour.clients.clone(), neighbour.client_routes.clone());
+        }
+        self
+    }
+
+    pub fn folder_names(&self) -> Vec<String> {
+        let names: BTreeSet<String> = self
+            .location
+            .paths()
+            .map(|path| names::file_name(path))
+            .collect();
+        names.into_iter().collect()
+    }
+}

@@ -1,0 +1,51 @@
+//! The two versions of a skill that a review compares.
+
+use std::sync::Arc;
+
+use super::{Entry, Status, Workspace};
+use crate::error::Result;
+use crate::snapshot::{self, Snapshot};
+use crate::tree;
+
+impl Workspace {
+    /// What is trusted now, and what approving would trust. State that raises no alarm is left out.
+    pub fn versions_to_compare(&self, entry: &Entry) -> Result<(Snapshot, Snapshot)> {
+        let current = self.snapshot_of(entry)?;
+        // A proposal is shown against the disk only if the disk is trusted. Otherwise approving it
+        // would also approve whatever is there, unseen.
+        let trusted_disk = entry
+            .proposed
+            .as_ref()
+            .filter(|proposed| proposed.is_disk_trusted)
+            .and_then(|_| tree::read_if_present(entry.path()));
+        let trusted_disk = trusted_disk.filter(|disk| {
+            Some(disk.digest()) == entry.on_disk()
+                || self.has_only_new_state(entry.reviewed_on_disk(), disk, &entry.installation)
+        });
+        let is_fresh_install = entry.proposed.is_some() && entry.on_disk().is_none();
+        let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {
+            (Some(disk), _) => disk,
+            (None, Some(digest)) => self.store.snapshot(digest)?,
+            (None, None) => Snapshot::default(),
+        };
+        let new = if entry.status == Status::Missing {
+            Arc::default()
+        } else {
+            current
+        };
+        let is_quiet_state = |path: &String| {
+            snapshot::is_within_any(path, &entry.state)
+                && !entry.summary.alarming_state.contains(path)
+        };
+        let reviewed = |side: &Snapshot| {
+            Snapshot::new(
+                side.entries()
+                    .iter()
+                    .filter(|(path, _)| !is_quiet_state(path))
+                    .map(|(path, entry)| (path.clone(), entry.clone()))
+                    .collect(),
+            )
+        };
+        Ok((reviewed(&old), reviewed(&new)))
+    }
+}

@@ -1,0 +1,177 @@
+//! What stands in the way of writing to a skill, and what a write would disturb.
+
+use std::path::Path;
+
+use crate::catalog::{Entry, Installation, Status, Workspace};
+use crate::clients::{self, Scope};
+use crate::error::{Code, Error, Result};
+use crate::snapshot::{self, Digest, Snapshot};
+use crate::sys::git::{self, Checkout};
+use crate::sys::{fs, names};
+use crate::tree::{self, Location, read_if_present};
+
+/// Why the folder is not ours to change, with the remedy.
+pub fn against_writing(workspace: &Workspace, installation: &Installation) -> Option<String> {
+    let folder = &installation.location.path;
+    if installation.scope == Scope::Plugin {
+        return Some("it belongs to a plugin, whose files the client manages; remove, pin or disable the plugin there".into());
+    }
+    let holder = folder.ancestors().skip(1).find(|above| above.exists());
+    let needed = [
+        Some(folder.as_path()).filter(|folder| folder.exists()),
+        holder.filter(|_| !folder.exists()),
+    ];
+    let locked = needed
+        .into_iter()
+        .flatten()
+        .find(|path| !fs::is_writable(path))?;
+    Some(read_only(workspace, locked))
+}
+
+fn read_only(workspace: &Workspace, folder: &Path) -> String {
+    let shown = workspace.env.shorten(folder);
+    format!("{shown} is read-only; make it writable, or ask its owner")
+}
+
+/// Why moving the real folder away would take more than this skill.
+pub fn against_moving(workspace: &Workspace, folder: &Path) -> Option<String> {
+    let is_or_holds_a_root = clients::is_root_by_name(folder)
+        || workspace
+            .known_roots
+            .iter()
+            .any(|root| root.real.starts_with(folder) && root.real.is_dir());
+    if is_or_holds_a_root {
+        Some("the folder holds other skills too; remove its SKILL.md yourself".into())
+    } else if workspace.env.cwd.starts_with(folder) || workspace.env.data_dir.starts_with(folder) {
+        Some("you are working inside that folder; run skillvet from outside it".into())
+    } else {
+        let holder = folder.parent().filter(|holder| !fs::is_writable(holder))?;
+        Some(read_only(workspace, holder))
+    }
+}
+
+/// Why the folder would not work at another path as it does here.
+pub fn against_relocating(folder: &Path) -> Option<String> {
+    let live = read_if_present(folder)?;
+    if !live.disk.destinations.is_empty() {
+        return Some("its links out of the folder would lead elsewhere".into());
+    }
+    let mut by_products = live.disk.by_products.iter();
+    let is_tied = |path: &&String| {
+        snapshot::base_name(path) == ".git"
+            && git::is_tied_to_outside(&folder.join(names::to_path(path)), folder)
+    };
+    by_products.find(is_tied).map(|marker| {
+        format!(
+            "its {marker} is that of a submodule or has to do with a worktree, and would break. \
+             Move it with git, and then run `skillvet baseline --adopt`"
+        )
+    })
+}
+
+/// Whether the real folder lies in a root, rather than only being linked into one.
+pub fn lies_in_a_root(workspace: &Workspace, location: &Location) -> bool {
+    let holds = |root: &clients::Root| {
+        root.path == location.path
+            || (location.path.starts_with(&root.real) && location.path != root.real)
+    };
+    workspace
+        .roots
+        .iter()
+        .chain(&workspace.known_roots)
+        .any(holds)
+        || location.links.is_empty() && location.route == location.root
+        || location.path.ancestors().any(clients::is_root_by_name)
+}
+
+/// Refuses to go from `live` to `wanted` if that means changing what a link leads to, or
+/// silently cutting a link that a dotfile manager relies on.
+pub fn check_links(live: &Snapshot, wanted: &Snapshot, is_trusted_version: bool) -> Result<()> {
+    for (link, destination) in &live.disk.destinations {
+        let behind = |snapshot: &Snapshot| -> Vec<_> {
+            snapshot
+                .entries()
+                .iter()
+                .filter(|(path, _)| snapshot::is_within(path, link))
+                .map(|(path, entry)| (path.clone(), entry.file.clone()))
+                .collect()
+        };
+        let wanted_link = wanted
+            .entries()
+            .get(link)
+            .and_then(|entry| entry.link.as_ref());
+        let keeps_link = wanted_link.is_some()
+            && wanted_link
+                == live
+                    .entries()
+                    .get(link)
+                    .and_then(|entry| entry.link.as_ref());
+        let has_content = behind(wanted).iter().any(|(_, file)| file.is_some());
+        let is_refused = match keeps_link {
+            true => (has_content || is_trusted_version) && behind(wanted) != behind(live),
+            false => has_content && !is_trusted_version,
+        };
+        if is_refused {
+            return Err(Code::Refused.because(format!(
+                "{link} is a link to {}, and nothing is written through a link. Change that file yourself, or replace the link with a copy",
+                destination.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// A warning, if leaving `wanted` at `folder` would show up in `git status`.
+pub fn checkout_warning(
+    workspace: &Workspace,
+    folder: &Path,
+    wanted: Option<&Snapshot>,
+) -> Option<String> {
+    // A skill's own repository leaves with it.
+    let checkout = Checkout::containing(if wanted.is_some() {
+        folder
+    } else {
+        folder.parent()?
+    })?;
+    let in_head = Snapshot::new(
+        tree::entries_of(checkout.files_at("HEAD", folder))
+            .into_iter()
+            .collect(),
+    );
+    let is_clean = match wanted {
+        Some(wanted) => {
+            wanted.own_part().digest() == in_head.digest()
+                || (in_head.entries().is_empty() && checkout.ignores(folder))
+        }
+        None => in_head.entries().is_empty(),
+    };
+    (!is_clean).then(|| {
+        format!(
+            "This leaves uncommitted changes in the git checkout at {}.",
+            checkout
+                .top
+                .display()
+                .to_string()
+                .replace(&*workspace.env.home.to_string_lossy(), "~")
+        )
+    })
+}
+
+pub(super) fn refuse(message: String) -> Error {
+    Code::Refused.because(message)
+}
+
+pub(super) fn digest_of(entry: &Entry) -> Result<Digest> {
+    let problem = match entry.status {
+        Status::Unavailable => "cannot be read, so there is nothing to decide; its trust is kept",
+        Status::Config => {
+            "is an MCP config, which skillvet scans but does not manage; edit it to change it"
+        }
+        Status::Disabled => "is disabled; enable it first",
+        _ => "has not been read yet; try again in a moment",
+    };
+    entry
+        .digest()
+        .filter(|_| !matches!(entry.status, Status::Config | Status::Disabled))
+        .ok_or_else(|| refuse(format!("{} {problem}", entry.name())))
+}

@@ -1,0 +1,179 @@
+//! The skills that a folder, an archive or a commit offers. No link in it is followed.
+
+use std::path::Path;
+
+use crate::clients::Root;
+use crate::item::{self, MAIN_FILE};
+use crate::snapshot::{Entries, Entry, Snapshot, ancestors, base_name};
+use crate::sys::names;
+use crate::tree::{self, Finder, Links, Routes, Skipped, Tree};
+
+/// One skill that a source holds.
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    /// The name of the folder it came in, if it came in one.
+    pub folder_name: Option<String>,
+    pub snapshot: Snapshot,
+    /// Only a `SKILL.md`, which says nothing about the skill's other files.
+    pub is_lone_file: bool,
+    /// By-products, which are never installed.
+    pub left_out: Vec<String>,
+}
+
+pub fn in_folder(top: &Path) -> Result<Vec<Candidate>, String> {
+    let root = Root::folder(top.into());
+    let own_name = names::file_name(&root.real);
+    let found = in_tree(&Tree::on_disk(), root, Some(own_name))?;
+    found.into_iter().map(checked).collect()
+}
+
+/// The members' names are untrusted. `own_name` names a skill that lies at the very top.
+pub fn in_members(
+    members: Vec<(String, Entry)>,
+    own_name: Option<String>,
+) -> Result<Vec<Candidate>, String> {
+    let top = Path::new("/members");
+    let tree = Tree::of_entries(top, safe_entries(members)?);
+    let found = in_tree(&tree, Root::folder(top.into()), own_name)?;
+    found
+        .into_iter()
+        .map(checked)
+        .map(|one| one.map(without_packaging))
+        .collect()
+}
+
+fn in_tree(tree: &Tree, root: Root, own_name: Option<String>) -> Result<Vec<Candidate>, String> {
+    let found = Finder::new(tree, Routes::Direct).search(std::slice::from_ref(&root));
+    let mut skipped = found.skipped.iter();
+    if let Some((path, why)) = skipped.find(|(_, why)| *why != Skipped::Dependencies) {
+        return Err(format!("{} {why}", path.display()));
+    }
+    // A skill inside another is part of it.
+    let mut outermost: Vec<_> = found.skills.into_values().collect();
+    outermost.dedup_by(|inner, outer| inner.path.starts_with(&outer.path));
+    let read = |location: tree::Location| {
+        let snapshot = tree::read_in(tree, &location.path, Links::NeverFollow);
+        let snapshot = snapshot.map_err(|cause| cause.to_string())?;
+        Ok(Candidate {
+            folder_name: match location.route == root.path {
+                true => own_name.clone(),
+                false => Some(names::file_name(&location.path)),
+            },
+            left_out: snapshot.disk.by_products.clone(),
+            snapshot,
+            is_lone_file: false,
+        })
+    };
+    outermost.into_iter().map(read).collect()
+}
+
+fn safe_entries(members: Vec<(String, Entry)>) -> Result<Entries, String> {
+    let mut entries = Entries::new();
+    for (name, entry) in members {
+        let parts: Vec<&str> = name
+            .split('/')
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect();
+        let has_drive = name.as_bytes().get(1..3) == Some(b":/");
+        if name.starts_with('/')
+            || has_drive
+            || parts.is_empty()
+            || parts.contains(&"..")
+            || name.contains('\0')
+        {
+            return Err(format!("the entry {name} would land outside the skill"));
+        }
+        if entries.insert(parts.join("/"), entry).is_some() {
+            return Err(format!("the entry {name} is there twice"));
+        }
+    }
+    match entries
+        .keys()
+        .find(|path| ancestors(path).any(|above| entries.contains_key(above)))
+    {
+        Some(path) => Err(format!(
+            "the entry {path} would be written through a link or into a file"
+        )),
+        None => Ok(entries),
+    }
+}
+
+/// Drops what macOS adds to a zip, and `.GIT`, which is `.git` on a disk that ignores case.
+fn without_packaging(mut candidate: Candidate) -> Candidate {
+    let is_packaging =
+        |folder: &&str| base_name(folder).eq_ignore_ascii_case(".git") || *folder == "__MACOSX";
+    let paths = candidate.snapshot.entries().keys();
+    let folders = paths.filter_map(|path| ancestors(path).find(is_packaging));
+    candidate.left_out.extend(folders.map(String::from));
+    candidate.left_out.sort();
+    candidate.left_out.dedup();
+    candidate.snapshot = candidate.snapshot.without(&candidate.left_out);
+    candidate
+}
+
+/// A proposal must be whole, or what is installed would not be what was meant.
+fn checked(candidate: Candidate) -> Result<Candidate, String> {
+    match candidate
+        .snapshot
+        .why_incomplete()
+        .or(item::Skill::parse(&candidate.snapshot)
+            .unreadable
+            .map(|cause| format!("{MAIN_FILE}: {cause}")))
+    {
+        Some(problem) => Err(problem),
+        None => Ok(candidate),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::snapshot::File;
+
+    fn members(names: &[&str]) -> Vec<(String, Entry)> {
+        let member = |name: &&str| match name.split_once(" -> ") {
+            Some((name, target)) => (name.to_owned(), Entry::link(target)),
+            None => (name.to_string(), Entry::file(File::new(*b"text", false))),
+        };
+        names.iter().map(member).collect()
+    }
+
+    #[test]
+    fn each_outermost_skill_is_a_candidate_without_its_by_products() {
+        let names = [
+            "./kit/a/SKILL.md",
+            "kit/a/inner/SKILL.md",
+            "kit/a/.git/config",
+            "kit/b/SKILL.md",
+            "node_modules/c/SKILL.md",
+        ];
+        let found = in_members(members(&names), None).unwrap();
+        assert_eq!(
+            found
+                .iter()
+                .map(|one| one.folder_name.as_deref())
+                .collect::<Vec<_>>(),
+            [Some("a"), Some("b")]
+        );
+        assert_eq!(
+            found[0].snapshot.entries().keys().collect::<Vec<_>>(),
+            ["SKILL.md", "inner/SKILL.md"]
+        );
+        assert_eq!(found[0].left_out, [".git"]);
+    }
+
+    #[test]
+    fn an_entry_that_could_escape_is_refused_by_name() {
+        for extra in [
+            &["a/../../stray"][..],
+            &["/etc/stray"],
+            &["C:/stray"],
+            &["a/out -> /tmp", "a/out/stray"],
+            &["a/stray", "a/./stray"],
+        ] {
+            let problem =
+                in_members(members(&[&["a/SKILL.md"], extra].concat()), None).unwrap_err();
+            assert!(problem.contains("stray"), "{problem}");
+        }
+    }
+}

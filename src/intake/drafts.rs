@@ -1,0 +1,279 @@
+//! Draft folders. An agent finishes a held skill in one, outside every root, and each state of it
+//! supersedes the last proposal.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::proposals::{self, Draft, Origin, Receipt};
+use crate::catalog::{Entry, Workspace};
+use crate::error::{Code, Context, Result};
+use crate::snapshot::{Hash, Snapshot};
+use crate::store::records::Proposal;
+use crate::store::{Ledger, Outcome, Writer};
+use crate::sys::{fs, names};
+use crate::tree::{self, Links, Location, read_if_present};
+
+/// What became of a change to a draft.
+pub struct Revision {
+    pub folder: PathBuf,
+    pub snapshot: Snapshot,
+    pub status: DraftStatus,
+}
+
+pub enum DraftStatus {
+    Queued(i64),
+    /// These very bytes were turned down, for this reason.
+    Rejected(String),
+    /// These very bytes are installed.
+    Unchanged,
+}
+
+fn folder_for(workspace: &Workspace, location: &Location) -> PathBuf {
+    let name = location.route.file_name().unwrap_or_default();
+    (workspace.store.drafts())
+        .join(Entry::id_of(&location.path))
+        .join(name)
+}
+
+fn read(folder: &Path) -> Result<Snapshot> {
+    if fs::resolve(folder) != folder {
+        let problem = format!("the draft folder {} is a link", folder.display());
+        return Err(Code::Refused.because(problem + "; remove it"));
+    }
+    if !folder.is_dir() {
+        return Ok(Snapshot::default());
+    }
+    let snapshot = tree::read(folder, Links::NeverFollow);
+    match snapshot.why_incomplete() {
+        Some(cause) => Err(Code::BadSource.because(format!("in {}, {cause}", folder.display()))),
+        None => Ok(snapshot),
+    }
+}
+
+fn is_installed(ledger: &Ledger, proposal: &Proposal) -> bool {
+    ledger.outcome(proposal.id).is_approval()
+}
+
+/// Applies `change` to the draft for `location`, and proposes the result. `call` tells this change
+/// from others, since clients that share a hook deliver each call twice.
+pub fn revise(
+    workspace: &Workspace,
+    location: &Location,
+    by: &str,
+    call: Hash,
+    change: impl FnOnce(&Snapshot) -> Result<Snapshot>,
+) -> Result<Revision> {
+    let folder = folder_for(workspace, location);
+    if (workspace.known_roots.iter()).any(|root| !root.clients.is_empty() && root.holds(&folder)) {
+        let problem = "the store lies inside a skill root, where clients would load its drafts";
+        return Err(Code::Config.because(format!("{problem}; change SKILLVET_HOME")));
+    }
+    // The store's lock also puts parallel calls in order.
+    let writer = workspace.store.writer()?;
+    let drafts = workspace.store.drafts();
+    fs::create_private_folder(&drafts).context("create", &drafts)?;
+    let mut found = read(&folder)?;
+    let source = names::to_text(&folder);
+    let ledger = writer.ledger()?;
+    match ledger.proposals.iter().rfind(|one| one.source == source) {
+        // The draft is about to follow a newer proposal, and edits that nobody has seen must stay.
+        Some(last) if is_overtaken(&ledger, last) && is_edited(last, &found) => {
+            let aside = folder.with_file_name(format!(".overtaken-p{}", last.id));
+            fs::rename_new(&folder, &aside).context("move", &folder)?;
+            found = Snapshot::default();
+        }
+        Some(last) => propose_if_edited(&writer, &ledger, last, &found)?,
+        None => {}
+    }
+
+    let ledger = writer.ledger()?;
+    let (mut start, thread) = starting_point(workspace, &ledger, location)?;
+    let category = mistaken_category(workspace, &ledger, location)?;
+    if let Some((_, part)) = category.as_ref().filter(|_| thread.is_none()) {
+        start = part.clone();
+    }
+    let last_call_file = folder.with_file_name(".last-call");
+    let stamp = |result: &Snapshot| format!("{call} {}", result.digest());
+    let is_repeat =
+        fs::read_start(&last_call_file, 256).is_ok_and(|last| last == stamp(&start).as_bytes());
+    let snapshot = if is_repeat { start } else { change(&start)? };
+    snapshot.write_over(&folder, &found)?;
+    fs::replace_file(&last_call_file, stamp(&snapshot).as_bytes())
+        .context("write", &last_call_file)?;
+
+    let origin = Origin {
+        by: by.into(),
+        reason: thread.map(|open| open.reason.clone()).unwrap_or_default(),
+        source,
+    };
+    let status = match rejection_of(&ledger, location, &snapshot) {
+        Some(reason) => DraftStatus::Rejected(reason),
+        None => {
+            let draft = Draft {
+                absorbs: category.map(|(id, _)| id),
+                ..Draft::new(location.clone(), snapshot.clone(), &origin)
+            };
+            submit(&writer, &ledger, draft, thread)?
+        }
+    };
+    Ok(Revision {
+        folder,
+        snapshot,
+        status,
+    })
+}
+
+/// What a change applies to, and the proposal that it then continues.
+fn starting_point<'l>(
+    workspace: &Workspace,
+    ledger: &'l Ledger,
+    location: &Location,
+) -> Result<(Snapshot, Option<&'l Proposal>)> {
+    let live = read_if_present(&location.path).unwrap_or_default();
+    let latest = ledger.latest_proposal_at(&location.path);
+    // After a rejection an agent mends one file, and takes the others for written.
+    let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
+        _ if latest.is_removal() => false,
+        Outcome::Open => true,
+        outcome => live.entries().is_empty() && !outcome.is_approval(),
+    });
+    match thread {
+        Some(thread) => Ok((workspace.store.snapshot(thread.digest)?, Some(thread))),
+        None => Ok((live.own_part(), None)),
+    }
+}
+
+/// A proposal without a `SKILL.md` for a folder above `location`, and its files that lie in `location`.
+fn mistaken_category(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    location: &Location,
+) -> Result<Option<(i64, Snapshot)>> {
+    let is_above = |open: &&Proposal| {
+        open.location.path != location.path && location.path.starts_with(&open.location.path)
+    };
+    let Some(outer) = ledger.open_proposals().find(is_above) else {
+        return Ok(None);
+    };
+    let whole = workspace.store.snapshot(outer.digest)?;
+    let prefix = names::to_text(
+        location
+            .path
+            .strip_prefix(&outer.location.path)
+            .unwrap_or(&location.path),
+    ) + "/";
+    let inside = (whole.entries().iter())
+        .filter_map(|(path, entry)| Some((path.strip_prefix(&prefix)?.to_owned(), entry.clone())));
+    Ok((!whole.has_main_file()).then(|| (outer.id, Snapshot::new(inside.collect()))))
+}
+
+/// Whether the skill has since been proposed some other way, which retires the draft.
+fn is_overtaken(ledger: &Ledger, last: &Proposal) -> bool {
+    let is_newer =
+        |one: &Proposal| one.id > last.id && one.location.path.starts_with(&last.location.path);
+    ledger.proposals.iter().any(is_newer)
+}
+
+fn rejection_of(ledger: &Ledger, location: &Location, snapshot: &Snapshot) -> Option<String> {
+    let latest = ledger.latest_proposal_at(&location.path)?;
+    match ledger.outcome(latest.id) {
+        outcome @ Outcome::Decided(decision) if !outcome.is_approval() => {
+            (latest.digest == snapshot.digest()).then(|| decision.reason.clone())
+        }
+        _ => None,
+    }
+}
+
+fn submit(
+    writer: &Writer,
+    ledger: &Ledger,
+    mut draft: Draft,
+    continues: Option<&Proposal>,
+) -> Result<DraftStatus> {
+    let is_on_disk = draft.proposal.base == Some(draft.proposal.digest);
+    // A merge starts from what the draft started from, or it would revert edits made on disk since.
+    if let Some(earlier) = continues {
+        draft.base = None;
+        draft.proposal.base = match is_installed(ledger, earlier) {
+            true => Some(earlier.digest),
+            false => earlier.base,
+        };
+    }
+    Ok(match proposals::submit_with(writer, &[draft])?[..] {
+        [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] if !is_on_disk => {
+            DraftStatus::Queued(id)
+        }
+        _ => DraftStatus::Unchanged,
+    })
+}
+
+fn is_edited(last: &Proposal, found: &Snapshot) -> bool {
+    found.digest() != last.digest && !found.entries().is_empty()
+}
+
+fn propose_if_edited(
+    writer: &Writer,
+    ledger: &Ledger,
+    last: &Proposal,
+    found: &Snapshot,
+) -> Result<()> {
+    if is_edited(last, found) && !is_overtaken(ledger, last) {
+        let origin = Origin {
+            by: last.by.clone(),
+            reason: last.reason.clone(),
+            source: last.source.clone(),
+        };
+        let draft = Draft::new(last.location.clone(), found.clone(), &origin);
+        submit(writer, ledger, draft, Some(last))?;
+    }
+    Ok(())
+}
+
+/// For each draft folder, the last proposal that came from it.
+fn last_of_each<'l>(
+    workspace: &Workspace,
+    ledger: &'l Ledger,
+) -> impl Iterator<Item = &'l Proposal> {
+    let drafts = workspace.store.drafts();
+    let is_in_drafts =
+        |folder: PathBuf| fs::without_dots(&folder).starts_with(&drafts) && folder != drafts;
+    let proposals = ledger.proposals.iter();
+    let from_drafts = proposals.filter(|proposal| is_in_drafts(names::to_path(&proposal.source)));
+    let latest: BTreeMap<_, _> = from_drafts
+        .map(|proposal| (&proposal.source, proposal))
+        .collect();
+    latest.into_values()
+}
+
+/// The draft folders whose skill was installed, and that hold nothing else.
+pub fn spent(workspace: &Workspace, ledger: &Ledger) -> Vec<PathBuf> {
+    let installed = last_of_each(workspace, ledger).filter(|last| is_installed(ledger, last));
+    let if_unedited = |last: &Proposal| {
+        let folder = names::to_path(&last.source);
+        let found = read(&folder).ok()?;
+        // A digest leaves out such things as `.git`.
+        let is_all_installed = found.digest() == last.digest && found.disk.by_products.is_empty();
+        (folder.is_dir() && is_all_installed).then_some(folder)
+    };
+    installed.filter_map(if_unedited).collect()
+}
+
+/// Proposes what was written straight into a draft folder. Returns what could not be.
+pub fn sweep(workspace: &Workspace) -> Vec<String> {
+    let drafts = workspace.store.drafts();
+    let ledger = drafts.is_dir().then(|| workspace.store.ledger().ok());
+    let ledger = ledger.flatten().unwrap_or_default();
+    let sweep_one = |last: &Proposal| {
+        let folder = names::to_path(&last.source);
+        if is_overtaken(&ledger, last) || !is_edited(last, &read(&folder)?) {
+            return Ok(());
+        }
+        // A hook may have been halfway through, so look again with the lock held.
+        let writer = workspace.store.writer()?;
+        let ledger = writer.ledger()?;
+        let now = (ledger.proposals.iter()).rfind(|one| one.source == last.source);
+        propose_if_edited(&writer, &ledger, now.unwrap_or(last), &read(&folder)?)
+    };
+    let failures = last_of_each(workspace, &ledger).filter_map(|last| sweep_one(last).err());
+    failures.map(|error| error.message).collect()
+}

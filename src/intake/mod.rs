@@ -1,0 +1,12 @@
+//! How a proposal comes in: its source, the draft folders and inboxes, and the reviewer's edits.
+
+mod candidates;
+pub mod drafts;
+pub mod edit;
+mod git;
+pub mod inbox;
+pub mod proposals;
+mod source;
+
+pub use candidates::Candidate;
+pub use source::Source;

@@ -1,0 +1,341 @@
+//! Proposals: staged in the store, one thread a skill, and merged with the disk when it moves on.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Candidate, Source};
+use crate::catalog::{
+    Depth, Entry, Installation, OpenProposal, Status, Workspace, discover, lineage,
+};
+use crate::diff::merge;
+use crate::error::{Code, Result};
+use crate::item::{self, Skill};
+use crate::snapshot::{Digest, Snapshot};
+use crate::store::records::Proposal;
+use crate::store::{Ledger, Writer};
+use crate::sys::{self, fs, names};
+use crate::tree::{Location, read_if_present};
+
+/// A proposal that is not in the store yet.
+#[derive(Debug, Clone)]
+pub struct Draft {
+    pub proposal: Proposal,
+    pub snapshot: Snapshot,
+    /// What was on disk, which a later merge starts from.
+    pub base: Option<Snapshot>,
+    pub left_out: Vec<String>,
+    /// An open proposal for another place that this one supersedes too.
+    pub absorbs: Option<i64>,
+}
+
+/// Who proposes, why, and from where.
+pub struct Origin {
+    pub by: String,
+    pub reason: String,
+    pub source: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Receipt {
+    /// With its id, unless this was a dry run, and the ids it supersedes.
+    Staged(Option<i64>, Vec<i64>),
+    AlreadyQueued(i64),
+    /// The very same bytes are on disk.
+    Unchanged,
+}
+
+impl Draft {
+    pub fn new(location: Location, snapshot: Snapshot, origin: &Origin) -> Draft {
+        let base = read_if_present(&location.path).filter(|live| !live.entries().is_empty());
+        let proposal = Proposal {
+            id: 0,
+            name: Skill::parse(&snapshot).name(&names::file_name(&location.route)),
+            digest: snapshot.digest(),
+            base: base.as_ref().map(Snapshot::digest),
+            at: sys::now(),
+            by: origin.by.clone(),
+            reason: origin.reason.clone(),
+            source: origin.source.clone(),
+            location,
+        };
+        Draft {
+            proposal,
+            snapshot,
+            base,
+            left_out: Vec::new(),
+            absorbs: None,
+        }
+    }
+
+    pub fn receipt(&self, ledger: &Ledger) -> Receipt {
+        let thread: Vec<&Proposal> = ledger
+            .open_proposals()
+            .filter(|open| open.location.path == self.proposal.location.path)
+            .collect();
+        match thread
+            .iter()
+            .find(|open| (open.digest, open.base) == (self.proposal.digest, self.proposal.base))
+        {
+            Some(same) => Receipt::AlreadyQueued(same.id),
+            None if self.proposal.base == Some(self.proposal.digest) && thread.is_empty() => {
+                Receipt::Unchanged
+            }
+            None => Receipt::Staged(
+                None,
+                thread
+                    .iter()
+                    .map(|open| open.id)
+                    .chain(self.absorbs)
+                    .collect(),
+            ),
+        }
+    }
+}
+
+/// Works out where in `root` each skill of a source belongs.
+pub fn drafts(
+    workspace: &Workspace,
+    source: &Source,
+    root: &Path,
+    origin: &Origin,
+) -> Result<Vec<Draft>> {
+    let root = workspace.root_at(workspace.env.absolute(root));
+    let installations = discover::search(workspace, std::slice::from_ref(&root)).installations;
+    if root.path.is_file()
+        || (root.clients.is_empty()
+            && installations
+                .iter()
+                .any(|installation| installation.location.path == root.real))
+    {
+        return Err(Code::Usage.because(format!(
+            "--into takes the folder that holds skills, such as .claude/skills, and {} is not one",
+            root.path.display()
+        )));
+    }
+    let ledger = workspace.store.ledger()?;
+    let mut drafts: BTreeMap<PathBuf, Draft> = BTreeMap::new();
+    for candidate in source.read()? {
+        let location = location_for(&root.path, &installations, &candidate)?;
+        let live = read_if_present(&location.path);
+        let identity = lineage::identify(workspace, &ledger, &location.path);
+        let state = &ledger.lineage(&identity.lineage).state;
+        let rest = live.as_ref().map(|live| live.without(state));
+        check_is_a_skill(workspace, &location.path, rest.as_ref())?;
+        let snapshot = match live.filter(|_| candidate.is_lone_file) {
+            Some(live) => with_main_file(&live, &candidate.snapshot),
+            None => candidate.snapshot,
+        };
+        let draft = Draft {
+            left_out: candidate.left_out,
+            ..Draft::new(location, snapshot, origin)
+        };
+        let (name, digest) = (draft.proposal.name.clone(), draft.proposal.digest);
+        if drafts
+            .insert(draft.proposal.location.path.clone(), draft)
+            .is_some_and(|other| other.proposal.digest != digest)
+        {
+            return Err(Code::BadSource.because(format!(
+                "{} holds two different skills named {name}; name a subfolder",
+                source.describe()
+            )));
+        }
+    }
+    Ok(drafts.into_values().collect())
+}
+
+/// A lone `SKILL.md` replaces that file and keeps the rest.
+fn with_main_file(live: &Snapshot, lone: &Snapshot) -> Snapshot {
+    let mut entries = live.own_part().entries().clone();
+    entries.retain(|path, _| !item::is_main_file(path));
+    entries.extend(lone.entries().clone());
+    Snapshot::new(entries)
+}
+
+fn location_for(
+    root: &Path,
+    installations: &[Arc<Installation>],
+    candidate: &Candidate,
+) -> Result<Location> {
+    let declared = Some(Skill::parse(&candidate.snapshot).name("")).filter(|name| !name.is_empty());
+    let is_unsafe = |name: &String| {
+        name.contains(['/', '\\'])
+            || name.starts_with('.')
+            || name.len() > 200
+            || crate::text::visible::line(name) != *name
+    };
+    if let Some(name) = declared
+        .as_ref()
+        .or(candidate.folder_name.as_ref())
+        .filter(|name| is_unsafe(name))
+    {
+        return Err(Code::BadSource.because(format!("the name {name:?} would land outside the root or be hidden there; use letters, digits and hyphens")));
+    }
+    // A title such as "PDF Helper" is no folder name, if the skill came with one.
+    let is_title = declared
+        .as_ref()
+        .is_some_and(|name| name.contains(char::is_whitespace));
+    let came_in = candidate
+        .folder_name
+        .clone()
+        .filter(|name| !is_unsafe(name));
+    let name = if is_title {
+        came_in.clone().or(declared.clone())
+    } else {
+        declared.clone().or(came_in.clone())
+    };
+    let name = name.ok_or_else(|| {
+        Code::BadSource.because("the skill has no name; add `name:` to its frontmatter")
+    })?;
+
+    let in_folder = |folder: &String| {
+        installations
+            .iter()
+            .find(|installation| installation.folder_names().contains(folder))
+    };
+    let declares_the_same = |installation: &&Arc<Installation>| {
+        read_if_present(&installation.location.path).map(|live| Skill::parse(&live).name(""))
+            == declared
+    };
+    let route = root.join(names::to_path(&name));
+    let existing = installations
+        .iter()
+        .find(|installation| installation.location.route == route)
+        .or(in_folder(&name))
+        .or(came_in
+            .as_ref()
+            .and_then(in_folder)
+            .filter(declares_the_same));
+    Ok(existing.map_or_else(
+        || Location {
+            path: fs::real_path(&route),
+            route,
+            root: root.into(),
+            links: Vec::new(),
+        },
+        |installation| installation.location.clone(),
+    ))
+}
+
+pub fn submit(workspace: &Workspace, drafts: &[Draft]) -> Result<Vec<Receipt>> {
+    submit_with(&workspace.store.writer()?, drafts)
+}
+
+pub fn submit_with(writer: &Writer, drafts: &[Draft]) -> Result<Vec<Receipt>> {
+    let ledger = writer.ledger()?;
+    let stage = |draft: &Draft| match draft.receipt(&ledger) {
+        Receipt::Staged(_, older) => {
+            draft
+                .base
+                .iter()
+                .chain([&draft.snapshot])
+                .try_for_each(|snapshot| writer.save(snapshot))?;
+            Ok(Receipt::Staged(
+                Some(writer.add_proposal(&draft.proposal, &older)?),
+                older,
+            ))
+        }
+        other => Ok(other),
+    };
+    writer.atomically(|| drafts.iter().map(stage).collect())
+}
+
+/// The queue item for an open proposal; none if what it asks for is on disk and trusted already.
+pub fn entry(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    proposal: &Proposal,
+    depth: Depth,
+) -> Result<Option<Entry>> {
+    let lineage =
+        ledger.lineage(&lineage::identify(workspace, ledger, &proposal.location.path).lineage);
+    let stored = |digest: Digest| {
+        workspace
+            .store
+            .snapshot(digest)
+            .map(|snapshot| snapshot.without(&lineage.state))
+    };
+    let live = read_if_present(&proposal.location.path);
+    let on_disk = live.as_ref().map(Snapshot::digest);
+    let installation = Installation::at(workspace, proposal.location.clone());
+    let reviewed_on_disk =
+        (live.as_ref()).and_then(|live| workspace.reviewed(live, &installation, &lineage.state));
+    let live = live
+        .map(|live| live.without(&lineage.state))
+        .filter(|live| !live.entries().is_empty());
+    let (base, proposed) = (
+        proposal.base.map(stored).transpose()?.unwrap_or_default(),
+        stored(proposal.digest)?,
+    );
+
+    let is_removal = proposal.is_removal();
+    if is_removal && live.is_none() {
+        return Ok(None);
+    }
+    let moved_on = (live.as_ref()).filter(|live| !is_removal && live.digest() != base.digest());
+    let merged = match moved_on {
+        Some(live) => merge::three_way(&base.own_part(), &live.own_part(), &proposed),
+        None => merge::Merged {
+            snapshot: proposed,
+            choices: Vec::new(),
+        },
+    };
+    let equals_live = |digest: &Digest| {
+        !lineage.state.is_empty()
+            && stored(*digest).ok().map(|trusted| trusted.digest())
+                == live.as_ref().map(Snapshot::digest)
+    };
+    let is_disk_trusted = lineage
+        .trusted
+        .iter()
+        .any(|(digest, _)| Some(*digest) == on_disk || equals_live(digest));
+    if is_disk_trusted
+        && live
+            .as_ref()
+            .is_some_and(|live| live.own_part().digest() == merged.snapshot.digest())
+    {
+        return Ok(None);
+    }
+    let depth = if is_removal { Depth::Digest } else { depth };
+    let scanned = workspace.summarise(&merged.snapshot, &installation, depth);
+    let mut entry = Entry::new(installation, Status::Proposed, scanned).against(workspace, ledger);
+    entry.id = format!("p{}", proposal.id);
+    if on_disk.is_some() && !is_disk_trusted {
+        entry.compare_with_checkout(workspace, ledger);
+    }
+    entry.rejection = entry
+        .rejection
+        .or(ledger.rejection(proposal.digest).cloned())
+        // Every removal has the same digest, so one's rejection says nothing of another.
+        .filter(|_| !is_removal);
+    entry.proposed = Some(Box::new(OpenProposal {
+        proposal: proposal.clone(),
+        conflicts: merge::conflicts(&merged.snapshot),
+        result: Arc::new(merged.snapshot),
+        on_disk,
+        reviewed_on_disk,
+        is_disk_trusted,
+        is_merged: moved_on.is_some(),
+        choices: merged.choices,
+    }));
+    Ok(Some(entry))
+}
+
+/// A proposal may replace a skill, and nothing else that happens to have its name.
+pub fn check_is_a_skill(
+    workspace: &Workspace,
+    folder: &Path,
+    live: Option<&Snapshot>,
+) -> Result<()> {
+    let is_other = match live {
+        Some(live) => !live.entries().is_empty() && !live.has_main_file(),
+        None => fs::is_present(folder),
+    };
+    match is_other {
+        true => Err(Code::Refused.because(format!(
+            "{} is in the way and is not a skill; move it, or rename the skill",
+            workspace.env.shorten(folder)
+        ))),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,126 @@
+//! Turns whatever can be proposed into snapshots: folders, lone files, standard input, archives
+//! and git revisions. No link in any of them is followed.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::candidates::{self, Candidate};
+use super::git::{self, Revision};
+use crate::error::{Code, Context, Result};
+use crate::item::{self, MAIN_FILE};
+use crate::snapshot::{Entries, Entry, File, Keep, Snapshot, archive};
+use crate::sys::{Env, fs, names};
+
+#[derive(Debug, Clone)]
+pub enum Source {
+    Path(PathBuf),
+    StandardInput,
+    Git(Revision),
+    /// Files by path, sent in a message, and the name of the folder they are meant for.
+    Files(String, Vec<(String, Entry)>),
+}
+
+impl Source {
+    pub fn parse(
+        env: &Env,
+        text: &Path,
+        revision: Option<String>,
+        folder: Option<String>,
+    ) -> Source {
+        let path = env.absolute(text);
+        let written = text.to_string_lossy();
+        if let Some(folder) = folder
+            .as_ref()
+            .filter(|_| revision.is_none() && path.is_dir() && !path.join("objects").is_dir())
+        {
+            return Source::Path(path.join(folder));
+        }
+        let is_git = revision.is_some()
+            || folder.is_some()
+            || (!path.exists() && git::is_url(&written))
+            || path.join("objects/info").is_dir();
+        match &*written {
+            "-" => Source::StandardInput,
+            _ if is_git && path.exists() => {
+                Source::Git(Revision::parse(&path.to_string_lossy(), revision, folder))
+            }
+            _ if is_git => Source::Git(Revision::parse(&written, revision, folder)),
+            _ => Source::Path(path),
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        match self {
+            Source::Path(path) => path.display().to_string(),
+            Source::StandardInput => "standard input".into(),
+            Source::Git(revision) => revision.describe(),
+            Source::Files(..) => "files sent through MCP".into(),
+        }
+    }
+
+    pub fn read(&self) -> Result<Vec<Candidate>> {
+        let limit = archive::MAX_UNPACKED_BYTES + 1;
+        let candidates = match self {
+            Source::Path(path) if path.is_dir() => candidates::in_folder(path),
+            Source::Path(path) => {
+                let bytes = fs::read_start(path, limit).context("read", path)?;
+                from_bytes(bytes, Some(path))
+            }
+            Source::StandardInput => {
+                let mut bytes = Vec::new();
+                std::io::stdin().take(limit).read_to_end(&mut bytes).context("read", Path::new("standard input"))?;
+                from_bytes(bytes, None)
+            }
+            Source::Files(name, files) => candidates::in_members(files.clone(), Some(name.clone())),
+            Source::Git(revision) if revision.is_a_file() => Err("--ref and --subdir are for repositories; unpack the archive and name a folder in it".into()),
+            Source::Git(revision) => revision.fetch().and_then(|members| candidates::in_members(members, revision.folder_name())),
+        };
+        match candidates {
+            Ok(found) if found.is_empty() => Err(format!("it holds no {MAIN_FILE}")),
+            other => other,
+        }
+        .map_err(|problem| {
+            Code::BadSource.because(format!("cannot propose {}: {problem}", self.describe()))
+        })
+    }
+}
+
+fn from_bytes(bytes: Vec<u8>, path: Option<&Path>) -> Result<Vec<Candidate>, String> {
+    let name = path.map(names::file_name).unwrap_or_default();
+    if bytes.len() as u64 > archive::MAX_UNPACKED_BYTES {
+        return Err("it is larger than the 256 MiB limit".into());
+    }
+    if archive::is_archive(&bytes) {
+        let members = archive::unpack(&name, &bytes, Keep::All, &mut {
+            archive::MAX_UNPACKED_BYTES
+        })
+        .map_err(|cause| format!("the archive cannot be unpacked: {cause}"))?;
+        return candidates::in_members(
+            members,
+            name.split('.')
+                .next()
+                .filter(|stem| !stem.is_empty())
+                .map(String::from),
+        );
+    }
+    let is_archive_by_name = ["zip", "skill", "tar", "tgz", "gz", "xz", "bz2", "7z"]
+        .contains(&item::content::extension(&name).as_str());
+    if bytes.is_empty() || is_archive_by_name || !crate::text::looks_like_text(&bytes) {
+        return Err(format!(
+            "it is not a {MAIN_FILE}, or a zip, tar or tar.gz archive"
+        ));
+    }
+    let folder = path
+        .filter(|_| item::is_main_file(&name))
+        .and_then(Path::parent);
+    let snapshot = Snapshot::new(Entries::from([(
+        MAIN_FILE.to_owned(),
+        Entry::file(File::new(bytes, false)),
+    )]));
+    Ok(vec![Candidate {
+        folder_name: folder.map(names::file_name),
+        snapshot,
+        is_lone_file: true,
+        left_out: Vec::new(),
+    }])
+}

@@ -1,0 +1,51 @@
+//! A decision in a few words.
+
+use std::collections::BTreeSet;
+
+use super::records::{Decision, Effect, Kind, RoleChange};
+use crate::text::human;
+
+/// "approved pdf", "baselined 12 skills".
+pub fn headline(decision: &Decision) -> String {
+    let names: BTreeSet<&str> = decision
+        .actions
+        .iter()
+        .map(|action| action.name.as_str())
+        .collect();
+    let subject = match names.first() {
+        Some(only) if names.len() == 1 => only.to_string(),
+        _ => human::count(
+            decision
+                .actions
+                .iter()
+                .filter(|action| action.effects != [Effect::Vacate])
+                .count(),
+            "skill",
+        ),
+    };
+    let effects: Vec<&Effect> = decision
+        .effects()
+        .filter(|effect| !matches!(effect, Effect::Fulfil { .. }))
+        .collect();
+    match &decision.role {
+        Some(RoleChange::Save { name, .. }) => return format!("saved the role {name}"),
+        Some(RoleChange::Delete { name }) => return format!("deleted the role {name}"),
+        Some(RoleChange::Switch { name: Some(name) }) => return format!("applied the role {name}"),
+        Some(RoleChange::Switch { name: None }) => return "switched the role off".into(),
+        None => {}
+    }
+    match (decision.kind, decision.undoes, &effects[..]) {
+        (_, Some(undone), _) if names.is_empty() => format!("undid decision {undone}"),
+        (Kind::Approve, _, [Effect::Forget, Effect::Close { .. }]) => format!("removed {subject}"),
+        (_, Some(undone), _) => format!("undid decision {undone} on {subject}"),
+        (Kind::Note, ..) => format!("saved {subject} as a note"),
+        (Kind::Approve, _, [Effect::Forget]) => format!("forgot {subject}"),
+        (Kind::Reject, _, []) => format!("put back {subject}"),
+        (.., [Effect::MarkState { path }]) => format!("marked {path} as state in {subject}"),
+        (.., [Effect::UnmarkState { path }]) => format!("unmarked {path} as state in {subject}"),
+        (.., [Effect::Accept { rule, .. }, ..]) => format!("accepted {rule} in {subject}"),
+        (.., [.., Effect::StillLive]) => format!("rejected {subject}, still live"),
+        (.., [.., Effect::InPart]) => format!("approved {subject} in part"),
+        (kind, ..) => format!("{} {subject}", kind.past_tense()),
+    }
+}

@@ -1,0 +1,37 @@
+//! Where a skill is. These shapes are stored, so a field may be added but never renamed.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::sys::names::lossless;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    /// The real folder.
+    #[serde(with = "lossless")]
+    pub path: PathBuf,
+    /// The path by which its root reaches it.
+    #[serde(with = "lossless")]
+    pub route: PathBuf,
+    #[serde(with = "lossless")]
+    pub root: PathBuf,
+    pub links: Vec<Link>,
+}
+
+impl Location {
+    /// Every path at which the skill can be found.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.path, &self.route]
+            .into_iter()
+            .chain(self.links.iter().map(|link| &link.path))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    #[serde(with = "lossless")]
+    pub path: PathBuf,
+    #[serde(with = "lossless")]
+    pub target: PathBuf,
+}

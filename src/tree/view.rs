@@ -1,0 +1,287 @@
+//! The files that the finder and the reader see: this machine's, with a checkout put back to a
+//! commit, or those of an archive. Nothing is checked out or unpacked onto the disk.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::FileType;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::snapshot::{Entries, Entry, File, MAX_BYTES};
+use crate::sys::git::{self, Checkout, TreeFile};
+use crate::sys::{fs, names};
+
+#[derive(Debug, Clone)]
+pub enum Node {
+    Folder,
+    Link,
+    /// On the disk, and perhaps a device or a pipe.
+    File {
+        is_regular: bool,
+    },
+    Committed(Blob),
+    Unpacked(Entry),
+}
+
+impl Node {
+    fn of(kind: FileType) -> Node {
+        if kind.is_symlink() {
+            Node::Link
+        } else if kind.is_dir() {
+            Node::Folder
+        } else {
+            let is_regular = kind.is_file();
+            Node::File { is_regular }
+        }
+    }
+
+    pub fn is_regular_file(&self) -> bool {
+        match self {
+            Node::Folder | Node::Link => false,
+            Node::File { is_regular } => *is_regular,
+            Node::Committed(_) => true,
+            Node::Unpacked(entry) => entry.file.is_some(),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Blob {
+    /// The checkout or submodule that has it.
+    pub repository: Arc<Path>,
+    pub id: String,
+    pub is_executable: bool,
+}
+
+pub struct Child {
+    pub name: OsString,
+    pub node: Node,
+}
+
+/// Paths are absolute.
+#[derive(Default)]
+pub struct Tree {
+    /// Below this folder `nodes` answers, and elsewhere the disk.
+    top: Option<PathBuf>,
+    /// A folder is implied by what is in it.
+    nodes: BTreeMap<PathBuf, Node>,
+    link_targets: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Tree {
+    pub fn on_disk() -> Tree {
+        Tree::default()
+    }
+
+    pub fn at_commit(top: &Path, commit: &str) -> io::Result<Tree> {
+        let mut tree = Tree::empty_below(top);
+        tree.add_commit(top.into(), commit)?;
+        Ok(tree)
+    }
+
+    /// A tree with nothing but `entries`, in `folder`.
+    pub fn of_entries(folder: &Path, entries: Entries) -> Tree {
+        let mut tree = Tree::empty_below(Path::new("/"));
+        tree.nodes.insert(folder.into(), Node::Folder);
+        for (path, entry) in entries {
+            let path = folder.join(names::to_path(&path));
+            match &entry.link {
+                Some(target) => tree.add_link(path, target),
+                None => _ = tree.nodes.insert(path, Node::Unpacked(entry)),
+            }
+        }
+        tree
+    }
+
+    fn empty_below(top: &Path) -> Tree {
+        Tree {
+            top: Some(top.into()),
+            nodes: BTreeMap::from([(top.into(), Node::Folder)]),
+            link_targets: BTreeMap::new(),
+        }
+    }
+
+    fn add_commit(&mut self, repository: Arc<Path>, commit: &str) -> io::Result<()> {
+        let mut links = Vec::new();
+        for record in git::list_tree(&repository, commit)? {
+            let path = repository.join(names::to_path(&record.path));
+            match record.mode.as_str() {
+                git::LINK => links.push((path, record.id)),
+                git::FOLDER => {}
+                git::SUBMODULE => self.add_submodule(path, &record.id),
+                mode => {
+                    let blob = Blob {
+                        repository: repository.clone(),
+                        is_executable: mode == git::EXECUTABLE,
+                        id: record.id,
+                    };
+                    self.nodes.insert(path, Node::Committed(blob));
+                }
+            }
+        }
+        // A partial clone may lack these, and what they led to is then new.
+        let ids: Vec<&str> = links.iter().map(|(_, id)| id.as_str()).collect();
+        let targets = git::read_blobs(&repository, &ids, MAX_BYTES).unwrap_or_default();
+        for ((path, _), target) in links.into_iter().zip(targets) {
+            if let Some(target) = target {
+                self.add_link(path, &names::bytes_to_text(&target));
+            }
+        }
+        Ok(())
+    }
+
+    /// One that lacks the commit stays empty, so that all its skills are new.
+    fn add_submodule(&mut self, path: PathBuf, commit: &str) {
+        self.nodes.insert(path.clone(), Node::Folder);
+        if Checkout::containing(&path).is_some_and(|checkout| checkout.top == path) {
+            let _ = self.add_commit(path.into(), commit);
+        }
+    }
+
+    fn add_link(&mut self, path: PathBuf, target: &str) {
+        self.nodes.insert(path.clone(), Node::Link);
+        self.link_targets.insert(path, names::to_path(target));
+    }
+
+    pub fn is_on_disk(&self, path: &Path) -> bool {
+        self.top.as_ref().is_none_or(|top| !path.starts_with(top))
+    }
+
+    /// What is at `path`, in which only the last part may be a link.
+    pub fn node(&self, path: &Path) -> Option<Node> {
+        if self.is_on_disk(path) {
+            return Some(Node::of(path.symlink_metadata().ok()?.file_type()));
+        }
+        let (first, node) = self.nodes_within(path).next()?;
+        Some(if first == path { node } else { &Node::Folder }.clone())
+    }
+
+    fn nodes_within(&self, folder: &Path) -> impl Iterator<Item = (&PathBuf, &Node)> {
+        let onwards = self.nodes.range(folder.to_owned()..);
+        onwards.take_while(move |(path, _)| path.starts_with(folder))
+    }
+
+    /// Up to `limit` of what is in a real folder, sorted by name.
+    pub fn children(&self, folder: &Path, limit: usize) -> io::Result<Vec<Child>> {
+        let mut children: Vec<Child> = Vec::new();
+        if self.is_on_disk(folder) {
+            for found in folder.read_dir()?.take(limit) {
+                let found = found?;
+                let (name, node) = (found.file_name(), Node::of(found.file_type()?));
+                children.push(Child { name, node });
+            }
+            children.sort_by(|one, other| one.name.cmp(&other.name));
+            return Ok(children);
+        }
+        if !matches!(self.node(folder), Some(Node::Folder)) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        for (path, node) in self.nodes_within(folder) {
+            let mut below = path.strip_prefix(folder).unwrap_or(path).iter();
+            let Some(name) = below.next() else { continue };
+            if children.len() < limit && children.last().is_none_or(|last| last.name != name) {
+                let node = below.next().map_or_else(|| node.clone(), |_| Node::Folder);
+                let name = name.into();
+                children.push(Child { name, node });
+            }
+        }
+        Ok(children)
+    }
+
+    pub fn link_target(&self, link: &Path) -> io::Result<PathBuf> {
+        match self.is_on_disk(link) {
+            true => link.read_link(),
+            false => (self.link_targets.get(link).cloned()).ok_or(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    /// Where a link leads, even if nothing is there yet.
+    pub fn link_destination(&self, link: &Path) -> Option<PathBuf> {
+        let target = self.link_target(&self.real_location(link)).ok()?;
+        Some(self.real_path(&link.parent()?.join(target)))
+    }
+
+    /// `path` without links, as far as it exists.
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        match self.top {
+            None => fs::real_path(path),
+            Some(_) => (self.resolve(path)).unwrap_or_else(|| self.real_location(path)),
+        }
+    }
+
+    /// The same, except that the last part is not followed.
+    pub fn real_location(&self, path: &Path) -> PathBuf {
+        match path.parent().zip(path.file_name()) {
+            Some((parent, name)) => self.real_path(parent).join(name),
+            None => path.into(),
+        }
+    }
+
+    /// What `path` leads to, through any links.
+    pub fn follow(&self, path: &Path) -> Option<Node> {
+        match self.top {
+            None => Some(Node::of(path.metadata().ok()?.file_type())),
+            Some(_) => self.node(&self.resolve(path)?),
+        }
+    }
+
+    pub fn is_folder(&self, path: &Path) -> bool {
+        matches!(self.follow(path), Some(Node::Folder))
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.follow(path).is_some_and(|node| node.is_regular_file())
+    }
+
+    /// The first eight bytes of a file, which say what kind of file it is.
+    pub fn magic_number(&self, path: &Path) -> Vec<u8> {
+        let start = |bytes: &[u8]| bytes.iter().take(8).copied().collect();
+        let bytes = match self.follow(path) {
+            Some(Node::File { .. }) => fs::read_start(path, 8).ok(),
+            Some(Node::Unpacked(entry)) => entry.file.as_ref().and_then(File::content).map(start),
+            Some(Node::Committed(blob)) => {
+                let blobs = git::read_blobs(&blob.repository, &[&blob.id], MAX_BYTES);
+                let bytes = blobs.unwrap_or_default().pop().flatten();
+                bytes.as_deref().map(start)
+            }
+            _ => None,
+        };
+        bytes.unwrap_or_default()
+    }
+
+    /// The real path of what `path` leads to, if anything is there.
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        let (mut reached, mut ahead) = (PathBuf::new(), path.to_owned());
+        let mut hops = 0;
+        loop {
+            let mut parts = ahead.components();
+            let Some(part) = parts.next() else {
+                return Some(reached);
+            };
+            let mut rest = parts.as_path().to_owned();
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => _ = reached.pop(),
+                name => reached.push(name),
+            }
+            if let Node::Link = self.node(&reached)? {
+                hops += 1;
+                if hops > fs::MAX_LINKS {
+                    return None;
+                }
+                rest = self.link_target(&reached).ok()?.join(rest);
+                reached.pop();
+            }
+            ahead = rest;
+        }
+    }
+}
+
+pub fn entries_of(files: Vec<TreeFile>) -> Vec<(String, Entry)> {
+    let entry = |TreeFile { path, mode, bytes }| match String::as_str(&mode) {
+        git::LINK => (path, Entry::link(names::bytes_to_text(&bytes))),
+        mode => (path, Entry::file(File::new(bytes, mode == git::EXECUTABLE))),
+    };
+    files.into_iter().map(entry).collect()
+}

@@ -1,0 +1,222 @@
+//! Frees space in the store: what no history needs, and on request the history's own files.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use crate::catalog::Workspace;
+use crate::error::{Code, Context, Result};
+use crate::intake::drafts;
+use crate::item::Skill;
+use crate::snapshot::{Digest, Snapshot};
+use crate::store::records::{Action, Effect};
+use crate::store::{Ledger, Outcome, Store, Surplus};
+use crate::sys::{fs, names, transfer};
+use crate::tree::read_if_present;
+
+/// The name under `kept/` of the folder that is being deleted.
+const DOOMED: &str = "dropped.partial";
+
+/// How much of the history keeps its files. The list of decisions always stays.
+#[derive(Debug, Clone, Copy)]
+pub enum Retain {
+    Everything,
+    /// In Unix seconds.
+    After(i64),
+}
+
+impl Retain {
+    fn covers(self, moment: i64) -> bool {
+        !matches!(self, Retain::After(limit) if moment <= limit)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Garbage {
+    pub stored: Surplus,
+    pub folders: Vec<PathBuf>,
+    pub folder_bytes: u64,
+    pub cache_bytes: u64,
+    /// These stay.
+    pub unknown: Vec<Unknown>,
+}
+
+/// A kept folder that no decision names: work saved from an interrupted one, or a skill that was
+/// set aside after the copy of the database in use was made.
+#[derive(Debug)]
+pub struct Unknown {
+    pub name: String,
+    pub path: PathBuf,
+    /// The skill in it, if it is one.
+    pub skill: Option<String>,
+    pub bytes: u64,
+}
+
+/// What to free besides that which nothing needs.
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub retain: Retain,
+    /// The names of unknown folders.
+    pub unknown: &'a [String],
+}
+
+impl Garbage {
+    pub fn bytes(&self) -> u64 {
+        self.stored.bytes + self.folder_bytes + self.cache_bytes
+    }
+}
+
+/// Says what `collect` would free.
+pub fn find(workspace: &Workspace, request: Request) -> Result<Garbage> {
+    let (store, retain) = (&workspace.store, request.retain);
+    // Only a store that is whole can tell what it needs.
+    store.check_integrity()?;
+    let mut garbage = Garbage {
+        cache_bytes: fs::tree_size(&store.findings_cache()) + fs::tree_size(&store.opinions()),
+        ..Garbage::default()
+    };
+    let ledger = store.ledger()?;
+    if store.exists() {
+        garbage.stored = store.surplus(&needed_versions(&ledger, retain))?;
+        garbage.folders = spare_kept_folders(workspace, &ledger, retain);
+        garbage.folders.extend(drafts::spent(workspace, &ledger));
+    }
+    garbage.unknown = unknown_folders(&workspace.store, &ledger)?;
+    for name in request.unknown {
+        let is_named = |found: &Unknown| found.name == *name || found.path == Path::new(name);
+        let position = garbage.unknown.iter().position(is_named).ok_or_else(|| {
+            let problem = format!("`{name}` is not a kept folder that the store does not know");
+            Code::NotFound.because(format!("{problem}; `skillvet gc --dry-run` lists them"))
+        })?;
+        garbage.folders.push(garbage.unknown.remove(position).path);
+    }
+    let sizes = garbage.folders.iter().map(|folder| fs::tree_size(folder));
+    garbage.folder_bytes = sizes.sum();
+    Ok(garbage)
+}
+
+pub fn collect(workspace: &Workspace, request: Request) -> Result<Garbage> {
+    let store = &workspace.store;
+    let writer = store.exists().then(|| store.writer()).transpose()?;
+    let garbage = find(workspace, request)?;
+    store
+        .drop_cache()
+        .context("remove", &store.findings_cache())?;
+    fs::remove_tree(&store.opinions()).context("remove", &store.opinions())?;
+    let doomed = store.kept(DOOMED);
+    fs::remove_tree(&doomed).context("remove", &doomed)?;
+    for folder in garbage.folders.iter().filter(|one| fs::is_present(one)) {
+        // Half of a kept folder must not be there for an undo to put back.
+        let remove = || {
+            fs::create_private_folder(&store.kept(""))?;
+            let is_renamed = transfer::try_rename(folder, &doomed)?;
+            fs::remove_tree(if is_renamed { &doomed } else { folder })
+        };
+        remove().context("remove", folder)?;
+    }
+    if let Some(writer) = writer {
+        writer.discard(&garbage.stored)?;
+    }
+    Ok(garbage)
+}
+
+/// Whether undoing a decision would bring back trust or a proposal whose files are gone.
+pub fn undo_needs_dropped_files(workspace: &Workspace, ledger: &Ledger, id: i64) -> bool {
+    let (mut undone, no_history) = (ledger.if_undone(id), Retain::After(i64::MAX));
+    // A skill that is disabled again is stored as it is then.
+    undone.disabled.clear();
+    let [versions_now, versions] = [ledger, &undone].map(|one| needed_versions(one, no_history));
+    (versions.difference(&versions_now)).any(|version| workspace.store.has_dropped(*version))
+}
+
+/// The actions that can still be undone, and those that disabled a skill.
+fn needed_actions(ledger: &Ledger, retain: Retain) -> impl Iterator<Item = &Action> {
+    let decisions = ledger.decisions.iter();
+    let retained = decisions.filter(move |decision| retain.covers(decision.at));
+    let disabling = ledger.disabled.iter().map(|disabled| &disabled.action);
+    retained
+        .flat_map(|decision| &decision.actions)
+        .chain(disabling)
+}
+
+fn needed_versions(ledger: &Ledger, retain: Retain) -> HashSet<Digest> {
+    let trusted = ledger
+        .lineages
+        .values()
+        .flat_map(|lineage| &lineage.trusted);
+    let mut needed: HashSet<Digest> = trusted.map(|(digest, _)| *digest).collect();
+    let mut closed = HashSet::new();
+    for action in needed_actions(ledger, retain) {
+        needed.extend([action.before, action.after].into_iter().flatten());
+        for effect in &action.effects {
+            match effect {
+                Effect::Trust { digest, .. } | Effect::Reject { digest } => needed.insert(*digest),
+                Effect::Close { proposal } | Effect::Fulfil { proposal } => {
+                    closed.insert(*proposal)
+                }
+                _ => false,
+            };
+        }
+    }
+    let proposals = ledger.proposals.iter();
+    let latest: HashMap<&Path, i64> = proposals
+        .map(|one| (one.location.path.as_path(), one.id))
+        .collect();
+    for proposal in &ledger.proposals {
+        let is_in_history = retain.covers(proposal.at) || closed.contains(&proposal.id);
+        // An agent's next write to a skill starts from its latest proposal, whatever became of it.
+        let is_needed = latest[proposal.location.path.as_path()] == proposal.id
+            || match ledger.outcome(proposal.id) {
+                Outcome::Open => true,
+                Outcome::Superseded(_) => !ledger.is_replaced_for_good(proposal.id),
+                _ => is_in_history,
+            };
+        if is_needed {
+            needed.extend(proposal.base.into_iter().chain([proposal.digest]));
+        }
+    }
+    needed
+}
+
+fn kept_names<'l>(actions: impl Iterator<Item = &'l Action>) -> impl Iterator<Item = &'l str> {
+    actions.filter_map(|action| action.written.as_ref()?.kept.as_deref())
+}
+
+fn all_kept_names(ledger: &Ledger) -> BTreeSet<&str> {
+    kept_names(needed_actions(ledger, Retain::Everything)).collect()
+}
+
+fn spare_kept_folders(workspace: &Workspace, ledger: &Ledger, retain: Retain) -> Vec<PathBuf> {
+    let needed: HashSet<&str> = kept_names(needed_actions(ledger, retain))
+        .flat_map(|name| [name, ledger.kept_as(name)])
+        .collect();
+    let names = all_kept_names(ledger).into_iter();
+    let spare = names.filter(|name| !needed.contains(name));
+    let folders = spare.map(|name| workspace.store.kept(name));
+    folders.filter(|folder| fs::is_present(folder)).collect()
+}
+
+pub fn unknown_folders(store: &Store, ledger: &Ledger) -> Result<Vec<Unknown>> {
+    let known = all_kept_names(ledger);
+    let journals = store.journals()?;
+    let stages = journals.iter().flat_map(|journal| &journal.stages);
+    let is_unknown = |name: &String| {
+        name != DOOMED
+            && !known.contains(name.as_str())
+            && !stages.clone().any(|stage| name.contains(&stage.name))
+    };
+    let describe = |name: String| {
+        let path = store.kept("").join(names::to_path(&name));
+        let found = read_if_present(&path).filter(Snapshot::has_main_file);
+        Unknown {
+            skill: found.map(|found| Skill::parse(&found).name("a skill")),
+            bytes: fs::tree_size(&path),
+            name,
+            path,
+        }
+    };
+    let listed = fs::names_in(&store.kept(""))
+        .unwrap_or_default()
+        .into_iter();
+    let listed = listed.map(|name| names::to_text(Path::new(&name)));
+    Ok(listed.filter(is_unknown).map(describe).collect())
+}

@@ -1,0 +1,15 @@
+//! Carries out a decision's plan as a transaction, under a journal. This is the only code that
+//! writes into a skill root.
+
+mod apply;
+pub mod garbage;
+mod journal;
+mod modes;
+pub mod plan;
+mod recover;
+mod stage;
+mod swap;
+
+pub use apply::{Applied, apply};
+pub use plan::Plan;
+pub use recover::recover;

@@ -1,0 +1,192 @@
+//! A decision before it is made: what it would do, in words and in steps.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::catalog::{Entry, Installation, Reviewed, Workspace};
+use crate::error::{Code, Result};
+use crate::intake::proposals::Draft;
+use crate::snapshot::{Digest, Snapshot};
+use crate::store::Ledger;
+use crate::store::records::{Action, Effect, Identity, Kind, RoleChange};
+use crate::tree::{Link, read_if_present};
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub kind: Kind,
+    /// "Approve pdf".
+    pub title: String,
+    pub consequences: Vec<String>,
+    /// Lines of a diff, each with the index of the consequence that it spells out.
+    pub patch: Vec<(usize, String)>,
+    pub warnings: Vec<String>,
+    /// Names that are left out, with the reason.
+    pub skipped: Vec<(String, String)>,
+    /// What a person must type, because the plan would trust something dangerous.
+    pub confirmation: Option<String>,
+    pub steps: Vec<Step>,
+    pub undoes: Option<i64>,
+    /// The last decision that the plan knew of.
+    pub seen: i64,
+    /// Staged in place of a decision that would overwrite later work.
+    pub proposals: Vec<Draft>,
+    pub note: Option<(PathBuf, String)>,
+    pub role: Option<RoleChange>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub action: Action,
+    /// Whether the disk must still be at `action.before`.
+    pub needs_same_disk: bool,
+    /// What is enough in place of that, for a skill that writes state.
+    pub reviewed: Option<Arc<Reviewed>>,
+    /// A version that is neither on disk nor in the store yet.
+    pub fresh: Option<Arc<Snapshot>>,
+    pub write: Option<Write>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Write {
+    pub content: Content,
+    /// Where the folder is now, if it moves here. Its content changes before it does.
+    pub from: Option<PathBuf>,
+    pub unlink: Vec<Link>,
+    pub link: Vec<Link>,
+    /// Paths that keep what is on disk, and files among them that do not.
+    pub state: Vec<String>,
+    pub discard: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum Content {
+    #[default]
+    Unchanged,
+    /// The whole folder leaves, and is kept.
+    Removed,
+    /// A whole folder comes back.
+    Returned(Kept),
+    /// What differs from a stored version gives way to that version's files.
+    Version(Digest),
+    /// The same, with the very files that an earlier decision took out.
+    Reverted(Digest, Kept),
+}
+
+/// What an earlier decision took out.
+#[derive(Debug, Clone)]
+pub struct Kept {
+    pub name: String,
+    pub folder: PathBuf,
+    pub is_partial: bool,
+}
+
+impl Plan {
+    pub fn new(kind: Kind, title: String, ledger: &Ledger) -> Plan {
+        Plan {
+            kind,
+            title,
+            consequences: Vec::new(),
+            warnings: Vec::new(),
+            skipped: Vec::new(),
+            confirmation: None,
+            steps: Vec::new(),
+            undoes: None,
+            seen: ledger.last_id(),
+            proposals: Vec::new(),
+            note: None,
+            role: None,
+            patch: Vec::new(),
+        }
+    }
+
+    pub fn say(&mut self, consequence: impl Into<String>) {
+        self.consequences.push(consequence.into());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+            && self.proposals.is_empty()
+            && self.role.is_none()
+            && self.undoes.is_none()
+    }
+
+    /// A throwaway store could not keep what a write displaces.
+    pub fn check_is_possible_in(&self, workspace: &Workspace) -> Result<()> {
+        let writes = self.steps.iter().any(|step| step.write.is_some());
+        match workspace.since.is_some() && (writes || self.note.is_some()) {
+            true => Err(Code::Refused.because(
+                "a review with --since changes no file; use git, or start skillvet without it",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    pub fn patch_under(&self, consequence: usize) -> impl Iterator<Item = &str> {
+        let own = self
+            .patch
+            .iter()
+            .filter(move |(index, _)| *index == consequence);
+        own.map(|(_, line)| line.as_str())
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.steps.iter().map(|step| &step.action)
+    }
+}
+
+impl Step {
+    /// A step about `entry` that leaves the disk as it is.
+    pub fn on(entry: &Entry, effects: Vec<Effect>) -> Step {
+        let identity = Identity::clone(&entry.identity);
+        let action = Action {
+            before: entry.on_disk(),
+            after: entry.on_disk(),
+            ..Action::new(
+                entry.name(),
+                identity,
+                entry.installation.location.clone(),
+                effects,
+            )
+        };
+        Step {
+            needs_same_disk: true,
+            reviewed: entry.reviewed_on_disk().cloned(),
+            ..Step::recording(action)
+        }
+    }
+
+    /// A step that only records, whatever is on disk.
+    pub fn recording(action: Action) -> Step {
+        Step {
+            action,
+            needs_same_disk: false,
+            reviewed: None,
+            fresh: None,
+            write: None,
+        }
+    }
+
+    /// Ties the step to what is at its place now, which no entry may stand for.
+    pub fn on_disk_now(mut self, workspace: &Workspace, state: &[String]) -> Step {
+        let installation = Installation::at(workspace, self.action.location.clone());
+        let live = read_if_present(&installation.location.path);
+        self.action.before = live.as_ref().map(Snapshot::digest);
+        self.reviewed = live.and_then(|live| workspace.reviewed(&live, &installation, state));
+        self.needs_same_disk = true;
+        self
+    }
+
+    pub fn writing(self, write: Write) -> Step {
+        Step {
+            write: Some(write),
+            ..self
+        }
+    }
+
+    pub fn whatever_the_disk(self) -> Step {
+        Step {
+            needs_same_disk: false,
+            ..self
+        }
+    }
+}
