@@ -24,11 +24,11 @@ fn read_request(stream: &TcpStream) -> Value {
 }
 
 /// Gives `reply`, a status and a body, to every request. With none, it keeps the caller waiting.
-fn serve(sandbox: &Sandbox, reply: Option<(u16, String)>, settings: &str) -> Requests {
+pub fn serve(sandbox: &Sandbox, reply: Option<(u16, String)>, settings: &str) -> Requests {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     write(
-        sandbox.top.join("state/config.toml"),
+        sandbox.store().join("config.toml"),
         format!("[model]\nname = 'small'\nurl = 'http://{address}/v1'\n{settings}"),
     );
     let requests = Requests::default();
@@ -48,7 +48,7 @@ fn serve(sandbox: &Sandbox, reply: Option<(u16, String)>, settings: &str) -> Req
     requests
 }
 
-fn saying(content: &str) -> Option<(u16, String)> {
+pub fn saying(content: &str) -> Option<(u16, String)> {
     let reply = json!({ "choices": [{ "message": { "content": content } }] });
     Some((200, reply.to_string()))
 }

@@ -47,9 +47,13 @@ impl Terminal {
     }
 
     pub fn start(command: CommandBuilder) -> Terminal {
+        Terminal::start_at_size(command, (140, 40))
+    }
+
+    pub fn start_at_size(command: CommandBuilder, (cols, rows): (u16, u16)) -> Terminal {
         let size = PtySize {
-            rows: 40,
-            cols: 140,
+            rows,
+            cols,
             ..PtySize::default()
         };
         let pair = portable_pty::native_pty_system().openpty(size).unwrap();
