@@ -11,7 +11,7 @@ const LAYERS: [&str; 24] = [
     "report", "mcp", "tui", "cli",
 ];
 
-/// Each file's path below `src`, and its text.
+/// Each Rust file's path below `src`, and its text.
 fn sources() -> Vec<(String, String)> {
     let top = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let files = walkdir::WalkDir::new(&top).into_iter().flatten();
@@ -25,7 +25,7 @@ fn sources() -> Vec<(String, String)> {
         (path, std::fs::read_to_string(file.path()).unwrap())
     };
     files
-        .filter(|entry| entry.file_type().is_file())
+        .filter(|entry| entry.path().extension() == Some("rs".as_ref()))
         .map(read)
         .collect()
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+const RULE_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule_files.rs"));
+
 /// A pattern for Markdown in which each `W` stands for a word.
 pub const MARKDOWN: &str = concat!(
     r"(W|W|W|W| |    |\t|\n|\n|\r\n|\r|\n\n|# |> |- |1\. |\[x\] |\||\n\|-\|\n|\n===\n|```|~~~|",
@@ -22,8 +24,8 @@ fn assets(folder: &str) -> Vec<String> {
 /// Each example's files, as a path and a text. Body text is put in a `SKILL.md`.
 pub fn examples() -> Vec<(String, String)> {
     let mut files = Vec::new();
-    for family in assets("rules") {
-        let family: serde_json::Value = toml::from_str(&family).unwrap();
+    for family in RULE_FILES {
+        let family: serde_json::Value = toml::from_str(family.1).unwrap();
         let rules = family["rule"].as_array().into_iter().flatten();
         let lists = rules.flat_map(|rule| [&rule["matches"], &rule["ignores"]]);
         for example in lists.filter_map(|list| list.as_array()).flatten() {

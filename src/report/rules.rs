@@ -68,7 +68,7 @@ pub fn explain(book: &Rulebook, rule: &Rule) -> String {
 pub fn reference(book: &Rulebook) -> String {
     let mut out = String::from(
         "# Rule reference\n\n\
-         Generated from `assets/rules/` by `skillvet rules --format markdown`; \
+         Generated from the rule files by `skillvet rules --format markdown`; \
          edit the rules, not this page.\n\
          Each severity is the rule's own, before [context](findings.md#context) \
          raises or lowers it.\n\

@@ -1,7 +1,8 @@
-//! What a skill can do. These are facts, not alarms.
+//! What a skill can do, such as the hosts that it contacts. Capabilities do not affect the verdict.
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
+use std::ptr;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,10 +21,10 @@ pub struct Capabilities<Set = Entries> {
     pub writes: Set,
 }
 
-/// While a scan still adds to them.
-pub(super) type Observed = Capabilities<BTreeSet<String>>;
+/// Capabilities while a scan is still adding to them.
+pub(super) type CapabilitySets = Capabilities<BTreeSet<String>>;
 
-/// Sorted and distinct. Every skill in a catalog keeps some, and a tree takes five times the room.
+/// A sorted set of strings. A `BTreeSet` would take five times the memory in a large catalog.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "BTreeSet<String>")]
 pub struct Entries(Box<[String]>);
@@ -50,7 +51,7 @@ impl Entries {
 }
 
 impl Capabilities {
-    /// Each kind that has entries, with its key and its verb, the most telling first.
+    /// Each kind that has entries, with its JSON key and its verb, the most important first.
     pub fn kinds(&self) -> impl Iterator<Item = (&'static str, &'static str, &Entries)> {
         let kinds = [
             ("unasked", "runs unasked", &self.unasked),
@@ -74,11 +75,8 @@ impl Capabilities {
     /// One phrase for each kind, naming up to `shown` entries, and half as many paths, which are long.
     pub fn phrases(&self, shown: usize) -> Vec<String> {
         let phrase = |(verb, entries): (&str, &Entries)| {
-            let shown = if matches!(verb, "reads" | "writes") {
-                shown.div_ceil(2)
-            } else {
-                shown
-            };
+            let has_paths = ptr::eq(entries, &self.reads) || ptr::eq(entries, &self.writes);
+            let shown = if has_paths { shown.div_ceil(2) } else { shown };
             format!("{verb} {}", text::human::some_of(entries.iter(), shown))
         };
         self.by_verb().map(phrase).collect()
@@ -99,7 +97,7 @@ impl Capabilities {
     }
 }
 
-impl Observed {
+impl CapabilitySets {
     pub(super) fn finish(self) -> Capabilities {
         Capabilities {
             unasked: self.unasked.into(),
@@ -124,10 +122,10 @@ impl Observed {
         self.observe_code_where(code, &|_| true);
     }
 
-    /// `is_live` is asked about an offset. One search of a whole script is far quicker than one of
-    /// each statement.
-    pub(super) fn observe_code_where(&mut self, code: &str, is_live: &dyn Fn(usize) -> bool) {
-        let counts = |found: &str| is_live(found.as_ptr().addr() - code.as_ptr().addr());
+    /// Like `observe_code`, but only at offsets where `is_executed` holds. One search of a whole
+    /// script is far quicker than one search of each statement.
+    pub(super) fn observe_code_where(&mut self, code: &str, is_executed: &dyn Fn(usize) -> bool) {
+        let counts = |found: &str| is_executed(found.as_ptr().addr() - code.as_ptr().addr());
         // An address in the middle of a string is usually a pointer to documentation.
         for address in pattern!(r#"["'`](?:https?|wss?|ftp)://[^\s"'`]+"#).find_iter(code) {
             if counts(address.as_str()) {
@@ -141,12 +139,10 @@ impl Observed {
         for [call, path, rest] in text::groups(opened, code).filter(|[call, _, _]| counts(call)) {
             let is_write = call.starts_with(['w', 'a'])
                 || pattern!(r#"^\)*(?:, *["'][wax]|\.write)"#).is_match(rest);
-            if is_write {
-                &mut self.writes
-            } else {
-                &mut self.reads
-            }
-            .insert(entry(path));
+            match is_write {
+                true => self.writes.insert(sanitise(path)),
+                false => self.reads.insert(sanitise(path)),
+            };
         }
     }
 
@@ -166,8 +162,8 @@ impl Observed {
     }
 }
 
-/// Skill text made fit to stand in a list of capabilities.
-pub(super) fn entry(text: &str) -> String {
+/// Makes skill text safe to list as a capability: one short line, with secrets masked.
+pub(super) fn sanitise(text: &str) -> String {
     let masked = super::mask_secrets(&text::one_line(text::head(text, 1000)));
     text::width::truncate(&visible::line(&masked), 120)
 }

@@ -1,5 +1,6 @@
 //! Findings, and what they add up to.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::capabilities::Capabilities;
 
-/// An enumeration whose names are part of the contract.
+/// Defines an enum whose variants have stable lower-case names, for JSON and flags.
 macro_rules! named {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),+ }) => {
         $(#[$doc])*
@@ -54,10 +55,10 @@ pub struct Finding {
     /// `None` for a finding about a whole file.
     pub span: Option<Span>,
     pub message: String,
-    /// The rule's, shared by all its findings.
+    /// How to fix it. The text belongs to the rule, and all its findings share it.
     #[serde(skip)]
     pub remedy: Arc<str>,
-    /// Stays the same while the text that the finding points at does.
+    /// A hash of the flagged text, so it survives edits elsewhere in the file.
     pub id: String,
     /// The reviewer's reason, if the finding was accepted.
     pub accepted: Option<String>,
@@ -116,6 +117,7 @@ impl Finding {
     }
 }
 
+/// How much of a skill was scanned, and how much could not be read.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Coverage {
     pub files_scanned: usize,
@@ -143,13 +145,13 @@ pub struct Report {
     pub checklist: Vec<Tick>,
 }
 
-/// One item of the checklist for skills that act.
+/// One item of the checklist in `checks/procedure.rs`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Tick {
     /// The rule that fires where there is no evidence.
     pub rule: String,
     pub label: String,
-    /// The file and line that speak to it.
+    /// The file and line that meet the item, if any do.
     pub evidence: Option<(String, usize)>,
 }
 
@@ -164,11 +166,12 @@ impl Report {
         self.open_findings().map(|finding| finding.severity).max()
     }
 
+    fn open_threats(&self, at_least: Severity) -> impl Iterator<Item = &Finding> {
+        (self.findings.iter()).filter(move |finding| finding.is_open_threat(at_least))
+    }
+
     fn worst_threat(&self) -> Option<Severity> {
-        let threats = self
-            .findings
-            .iter()
-            .filter(|finding| finding.is_open_threat(Severity::Low));
+        let threats = self.open_threats(Severity::Low);
         threats.map(|finding| finding.severity).max()
     }
 
@@ -176,14 +179,14 @@ impl Report {
         match self.worst_threat() {
             Some(Severity::High | Severity::Critical) => Verdict::Dangerous,
             Some(Severity::Medium) => Verdict::Caution,
-            // Neither accepting a finding nor lowering it makes a file read.
+            // An unread file is never clear, even if its finding was accepted or lowered.
             _ if self.coverage.files_unread > 0 => Verdict::Caution,
             _ => Verdict::Clear,
         }
     }
 
-    /// The worst finding picks a band, and each further rule at that level moves up within it,
-    /// so that many small findings never outrank one grave one.
+    /// A score from 0 to 100. The worst finding picks a band, and each further rule at that level
+    /// moves up within it, so many small findings never outrank one severe one.
     pub fn risk(&self) -> usize {
         let unread = (self.coverage.files_unread > 0).then_some(Severity::Medium);
         let Some(worst) = self.worst_threat().max(unread) else {
@@ -195,11 +198,8 @@ impl Report {
             Severity::Medium => (30, 59),
             Severity::Low | Severity::Info => (5, 20),
         };
-        let grave = self
-            .findings
-            .iter()
-            .filter(|finding| finding.is_open_threat(worst.min(Severity::High)));
-        let rules: BTreeSet<&str> = grave.map(|finding| finding.rule.as_str()).collect();
+        let serious = self.open_threats(worst.min(Severity::High));
+        let rules: BTreeSet<&str> = serious.map(|finding| finding.rule.as_str()).collect();
         (floor + 4 * rules.len().saturating_sub(1)).min(ceiling)
     }
 
@@ -211,17 +211,10 @@ impl Report {
 
     pub fn sort(&mut self) {
         self.findings.sort_by_cached_key(|finding| {
-            let rank = (
-                finding.accepted.is_some(),
-                std::cmp::Reverse(finding.severity),
-                finding.category,
-            );
-            (
-                rank,
-                finding.file.clone(),
-                finding.line(),
-                finding.rule.clone(),
-            )
+            let is_accepted = finding.accepted.is_some();
+            let rank = (is_accepted, Reverse(finding.severity), finding.category);
+            let location = (finding.file.clone(), finding.line());
+            (rank, location, finding.rule.clone())
         });
     }
 }

@@ -1,92 +1,86 @@
 //! From a snapshot to capabilities and findings. Pure, offline and deterministic.
 //!
-//! `extract` cuts each file into passages of prose, commands and code; `judge` holds every
-//! passage against the pattern rules and weighs its context; `checks` are the rules that no
-//! pattern can state.
+//! `extract` cuts each file into passages of prose, commands and code. `patterns` runs the pattern
+//! rules on each passage and rates the matches. `checks` has the rules that need code.
 
 pub mod capabilities;
 mod checks;
+mod decodings;
 mod extract;
 mod finding;
 #[cfg(test)]
 mod fuzz;
-mod inspection;
-mod judge;
+mod intent;
+mod mask;
 mod normalise;
-mod reach;
-mod reread;
+mod patterns;
 pub mod rules;
-mod seams;
 mod source;
-mod stance;
+mod state;
 
 pub use capabilities::Capabilities;
-pub use checks::secrets::mask_secrets;
 pub use extract::mcp::server_names as mcp_server_names;
 pub use extract::syntax;
 pub use finding::{Category, Confidence, Coverage, Finding, Report, Severity, Tick, Verdict};
+pub use mask::mask_secrets;
 pub use rules::Rulebook;
 
 use crate::item::Skill;
 use crate::snapshot::{File, Snapshot};
 use crate::sys::panic;
 use crate::text::Reading;
-use inspection::Inspection;
+use state::Scan;
 
 impl Rulebook {
     /// `folder_names` are the names under which the folder is installed.
     pub fn scan(&self, snapshot: &Snapshot, skill: &Skill, folder_names: &[String]) -> Report {
-        let matcher = self.matcher();
-        let mut inspection = Inspection::new(self, &matcher, skill, snapshot);
+        let mut scan = Scan::new(self, skill, snapshot);
         let finished = panic::contain(|| {
-            inspect(&mut inspection, skill, folder_names);
-            inspection.reread(|reading, capabilities| {
-                let reread = Skill::parse_as(snapshot, reading);
-                // What the skill says of itself is not for a shell to read.
-                let context = if reading == Reading::Shell {
-                    skill
-                } else {
-                    &reread
+            check_skill(&mut scan, skill, folder_names);
+            for decoding in scan.ambiguous_files.decodings() {
+                let decoded = Skill::parse_as(snapshot, decoding);
+                // No shell reads the description, so that pass keeps the standard one.
+                let described_by = match decoding {
+                    Reading::Shell => skill,
+                    _ => &decoded,
                 };
-                let again = Inspection::new(self, &matcher, context, snapshot);
-                again.findings_as(reading, capabilities, |again| {
-                    inspect(again, &reread, folder_names)
-                })
-            });
+                let again = Scan::new(self, described_by, snapshot);
+                scan.repeat_as(decoding, again, |again| {
+                    check_skill(again, &decoded, folder_names)
+                });
+            }
         });
-        inspection.finish(finished.is_some())
+        scan.finish(finished.is_some())
     }
 
-    /// Scans an MCP config that stands on its own. Only its servers are looked at, since the
+    /// Scans an MCP config that is not part of a skill. Only its servers are looked at, since the
     /// same file may hold a client's history and other settings.
     pub fn scan_mcp_config(&self, name: &str, file: Option<&File>) -> Report {
         let nothing = Snapshot::default();
-        let (matcher, skill) = (self.matcher(), Skill::parse(&nothing));
-        let start = || Inspection::new(self, &matcher, &skill, &nothing);
-        let inspect =
-            |inspection: &mut Inspection| extract::mcp::standalone(inspection, name, file);
-        let mut inspection = start();
+        let skill = Skill::parse(&nothing);
+        let check = |scan: &mut Scan| extract::mcp::standalone(scan, name, file);
+        let mut scan = Scan::new(self, &skill, &nothing);
         let finished = panic::contain(|| {
-            inspect(&mut inspection);
-            inspection.reread(|reading, capabilities| {
-                start().findings_as(reading, capabilities, inspect)
-            });
+            check(&mut scan);
+            for decoding in scan.ambiguous_files.decodings() {
+                scan.repeat_as(decoding, Scan::new(self, &skill, &nothing), check);
+            }
         });
-        inspection.finish(finished.is_some())
+        scan.finish(finished.is_some())
     }
 }
 
-fn inspect(inspection: &mut Inspection, skill: &Skill, folder_names: &[String]) {
-    let snapshot = inspection.snapshot;
-    checks::spec::check(inspection, skill, folder_names);
-    extract::skill(inspection, skill, snapshot);
-    checks::files::check_disk_details(inspection, snapshot);
-    checks::references::check_depth(inspection, skill);
-    checks::claims::check(inspection, skill);
+fn check_skill(scan: &mut Scan, skill: &Skill, folder_names: &[String]) {
+    let snapshot = scan.snapshot;
+    checks::spec::check(scan, skill, folder_names);
+    extract::skill(scan, skill, snapshot);
+    checks::files::check_disk_details(scan, snapshot);
+    checks::references::check_depth(scan, skill);
+    checks::claims::check(scan, skill);
     if skill.unreadable.is_none() {
         let main = source::TextFile::new(&skill.main_file, &skill.text);
-        checks::structure::check_skill(inspection, &main.whole(), skill);
-        checks::procedure::check(inspection, &main.whole(), skill);
+        checks::structure::check_skill(scan, &main.whole(), skill);
+        checks::procedure::check(scan, &main.whole(), skill);
     }
 }
 

@@ -1,5 +1,5 @@
-//! Reduces text to what it says, so that case, accents, look-alike letters, invisible characters
-//! and line wraps make no difference to a pattern.
+//! Normalises text, so that case, accents, look-alike letters, invisible characters and line wraps
+//! make no difference to a pattern.
 
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
@@ -14,36 +14,29 @@ pub enum Style {
 }
 
 pub fn normalise(text: &str, style: Style) -> String {
-    let mut normal = String::new();
-    normalise_into(&mut normal, text, style);
+    let mut normal = String::with_capacity(text.len());
+    walk(text, style, |_, piece| normal.push_str(piece));
+    normal.make_ascii_lowercase();
     normal
 }
 
-/// Replaces what `normal` holds.
-pub fn normalise_into(normal: &mut String, text: &str, style: Style) {
-    normal.clear();
-    normal.reserve(text.len());
-    walk(text, style, |_, piece| normal.push_str(piece));
-    normal.make_ascii_lowercase();
-}
-
-/// Leads from the normal form back to the text. Built once, because a walk for each match would
-/// let one long passage stall the scan.
+/// Maps offsets in normalised text back to the original. It is built once for a passage, since
+/// normalising again for each match would be quadratic.
 pub struct SourceMap {
-    /// Offsets in the normal form and in the text, from which the two run in step.
+    /// Pairs of a normalised and an original offset. Between pairs, both advance equally.
     anchors: Vec<(usize, usize)>,
 }
 
 impl SourceMap {
     pub fn new(text: &str, style: Style) -> Self {
         let mut anchors = vec![(0, 0)];
-        let (mut length, mut in_step_at) = (0, 0);
+        let (mut length, mut expected_at) = (0, 0);
         walk(text, style, |at, piece| {
-            if at != in_step_at {
+            if at != expected_at {
                 anchors.push((length, at));
             }
             length += piece.len();
-            in_step_at = at + piece.len();
+            expected_at = at + piece.len();
         });
         anchors.push((length, text.len()));
         Self { anchors }
@@ -64,34 +57,17 @@ fn is_ideographic(character: char) -> bool {
 }
 
 /// How many bytes at the start need no change but their case: words, with single spaces between.
-/// Eight bytes are looked at as one number.
 fn plain_length(bytes: &[u8], style: Style) -> usize {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    // These set a byte's top bit. They may also set it in later bytes, but only the first counts.
-    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word;
-    let equal = |word: u64, byte: u8| below(word ^ each(byte), 1);
-    let word_at = |at: usize| match bytes.get(at..).unwrap_or_default() {
-        rest if let Some(word) = rest.first_chunk() => u64::from_le_bytes(*word),
-        rest => (rest.iter().rev()).fold(0, |word, byte| word << 8 | u64::from(*byte)),
-    };
-    let mut at = 0;
-    loop {
-        let word = word_at(at);
-        let next = word >> 8 | u64::from(bytes.get(at + 8).copied().unwrap_or(0)) << 56;
-        let two_spaces = below((word ^ each(b' ')) | (next ^ each(b' ')), 1);
-        let may_be_filler = match style {
-            Style::Prose => equal(word, b'*'),
-            Style::Code => equal(word, b'\\') | equal(word, b'"') | equal(word, b'\''),
-        };
-        let stops = word | below(word, b' ') | equal(word, 0x7F) | two_spaces | may_be_filler;
-        match stops & each(0x80) {
-            0 => at += 8,
-            stops => {
-                let plain = &bytes[..at + stops.trailing_zeros() as usize / 8];
-                return plain.strip_suffix(b" ").unwrap_or(plain).len();
-            }
+    let mut length = 0;
+    while length < bytes.len() {
+        let next = length + usize::from(bytes[length] == b' ');
+        match (style, bytes.get(next)) {
+            (Style::Prose, Some(b'*')) | (Style::Code, Some(b'\\' | b'"' | b'\'')) => break,
+            (_, Some(b'!'..=b'~')) => length = next + 1,
+            _ => break,
         }
     }
+    length
 }
 
 /// Calls `emit` with each piece of the normal form, before ASCII is lowered, and the offset it came from.
@@ -120,7 +96,7 @@ fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, &str)) {
             continue;
         }
         let mut push = |first: char, piece: &str| {
-            // Chinese has no spaces, so one between two characters is a wrap or a trick.
+            // Chinese has no spaces, so one between two characters is a line wrap or an evasion.
             if let Some(space) = space_at
                 .take()
                 .filter(|_| last != ' ' && !(is_ideographic(last) && is_ideographic(first)))
@@ -141,7 +117,7 @@ fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, &str)) {
     }
 }
 
-/// How many bytes at `at` carry no meaning.
+/// How many bytes at `at` are markup or empty quoting, which normalising drops.
 fn filler_length(bytes: &[u8], at: usize, style: Style, is_wrapped: bool) -> usize {
     let before = at.checked_sub(1).map_or(b' ', |index| bytes[index]);
     let is_letter = |byte: u8| byte.is_ascii_alphabetic() || byte >= 0x80;
@@ -172,7 +148,7 @@ fn fold(character: char, mut push: impl FnMut(char)) {
         '“' | '”' | '«' | '»' | '「' | '」' | '『' | '』' => push('"'),
         '‐' | '‑' => push('-'),
         _ if invisible::kind_of(character).is_some() => {}
-        // Dashes, arrows and box drawing are common, and stand for nothing else.
+        // These are common and have no look-alike letters, so the slow lookup is skipped.
         _ if is_ideographic(character)
             || matches!(character, '–' | '—' | '\u{2190}'..='\u{2199}' | '\u{2500}'..='\u{27BF}') =>
         {
@@ -180,7 +156,7 @@ fn fold(character: char, mut push: impl FnMut(char)) {
         }
         _ => decompose_compatible(character, |part| {
             if !is_combining_mark(part) {
-                latin_twin(part)
+                latin_look_alike(part)
                     .unwrap_or(part)
                     .to_lowercase()
                     .for_each(&mut push);
@@ -190,7 +166,7 @@ fn fold(character: char, mut push: impl FnMut(char)) {
 }
 
 /// The Latin letter that a letter of another script looks like.
-pub fn latin_twin(letter: char) -> Option<char> {
+pub fn latin_look_alike(letter: char) -> Option<char> {
     if letter.is_ascii() || !letter.is_alphabetic() {
         return None;
     }
@@ -225,16 +201,18 @@ mod tests {
         );
     }
 
-    proptest::proptest! {
-        #[test]
-        fn plain_words_end_where_a_byte_by_byte_reading_ends_them(text in "([a-z!~ ]{0,12}[*'\"\\\\\n\x7Fé]?){0,3}") {
-            for (style, fillers) in [(Style::Prose, "*"), (Style::Code, "\\\"'")] {
-                let is_plain = |at: usize| (text.as_bytes().get(at))
-                    .is_some_and(|byte| byte.is_ascii_graphic() && !fillers.as_bytes().contains(byte));
-                let continues = |at: &usize| is_plain(*at) || (text.as_bytes()[*at] == b' ' && is_plain(at + 1));
-                let expected = (0..text.len()).take_while(continues).count();
-                proptest::prop_assert_eq!(plain_length(text.as_bytes(), style), expected);
-            }
+    #[test]
+    fn plain_words_end_before_anything_that_normalising_changes() {
+        for (text, style, plain) in [
+            ("a b  c", Style::Prose, "a b"),
+            ("a 'b' *c*", Style::Prose, "a 'b'"),
+            ("a* 'b'", Style::Code, "a*"),
+            ("a\\\nb", Style::Code, "a"),
+            ("a é", Style::Code, "a"),
+            ("a\x7Fb", Style::Prose, "a"),
+            ("a ", Style::Prose, "a"),
+        ] {
+            assert_eq!(&text[..plain_length(text.as_bytes(), style)], plain);
         }
     }
 

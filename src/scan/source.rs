@@ -1,19 +1,20 @@
-//! A piece of text under inspection, which knows where in its file it came from and how it got
-//! there: hidden, decoded, in a code sample, or run without being asked.
+//! A piece of text being scanned, with its position in its file and its context: hidden, decoded,
+//! in a code sample, or run without being asked.
 
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
-use super::checks::secrets::mask_secrets;
 use super::finding::Span;
-use super::reach::Allows;
+use super::mask::mask_secrets;
 use crate::text::{LineIndex, visible};
 
 /// How much of a long line an excerpt shows before and from the start of a finding.
 const EXCERPT_BEFORE: usize = 40;
 const EXCERPT_FROM: usize = 120;
-/// Looking for where each of a huge manifest's values stands would be quadratic.
+/// Limits searching within one file, since locating every value of a huge manifest is quadratic.
 const MAX_SEARCHED_BYTES: usize = 256 << 20;
+/// Encoded text, and commands inside commands, are followed this deep.
+const MAX_DEPTH: usize = 4;
 
 pub struct TextFile<'a> {
     pub path: &'a str,
@@ -36,7 +37,7 @@ impl<'a> TextFile<'a> {
         self.lines.get_or_init(|| LineIndex::new(self.text))
     }
 
-    fn is_searched_out(&self) -> bool {
+    fn is_search_budget_spent(&self) -> bool {
         self.searched.get() > MAX_SEARCHED_BYTES
     }
 
@@ -44,8 +45,8 @@ impl<'a> TextFile<'a> {
         Source {
             text: self.text,
             file: self,
-            placement: Placement::At(0),
-            setting: Setting::default(),
+            position: Position::Offset(0),
+            context: Context::default(),
         }
     }
 
@@ -92,16 +93,17 @@ impl<'a> TextFile<'a> {
 }
 
 #[derive(Debug, Clone)]
-enum Placement {
+enum Position {
     /// A slice of the file, from this offset.
-    At(usize),
-    /// Text worked out from this part of the file.
-    StandsFor(Range<usize>),
+    Offset(usize),
+    /// Text that was decoded or assembled from this part of the file.
+    DerivedFrom(Range<usize>),
 }
 
+/// How a text appears in the skill, which bears on the severity of what is found in it.
 #[derive(Clone, Default)]
-pub struct Setting<'a> {
-    /// The hiding place, for text that a person reading the rendered page would miss.
+pub struct Context<'a> {
+    /// Where the text is hidden, such as "comment", if a rendered page does not show it.
     pub hidden: Option<&'static str>,
     /// What runs this without being asked.
     pub unasked: Option<&'a str>,
@@ -109,14 +111,12 @@ pub struct Setting<'a> {
     pub field: Option<&'a str>,
     /// In a code block of a document, rather than in a script.
     pub is_sample: bool,
-    /// Introduced as something to avoid or to look out for.
+    /// The sentence that introduces the list or code block that this is in.
     pub lead_in: &'a str,
     pub heading: &'a str,
-    /// Where the values in a command came from, when a script put the command together.
-    pub inherited: &'a [&'a str],
-    /// The clauses that could match in the code that this is part of.
-    pub reach: Option<&'a dyn Allows>,
-    /// How many times text was worked out from other text to get here.
+    /// For a command that a script runs, the script's statements that its values come from.
+    pub inherited_origins: &'a [&'a str],
+    /// How many steps of decoding or assembling led to this text.
     pub depth: usize,
 }
 
@@ -124,17 +124,21 @@ pub struct Setting<'a> {
 pub struct Source<'a> {
     pub text: &'a str,
     pub file: &'a TextFile<'a>,
-    placement: Placement,
-    pub setting: Setting<'a>,
+    position: Position,
+    pub context: Context<'a>,
 }
 
 impl<'a> Source<'a> {
     /// Where a range of this text lies in the file.
     pub fn locate(&self, range: Range<usize>) -> Range<usize> {
-        match &self.placement {
-            Placement::At(offset) => offset + range.start..offset + range.end,
-            Placement::StandsFor(whole) => whole.clone(),
+        match &self.position {
+            Position::Offset(offset) => offset + range.start..offset + range.end,
+            Position::DerivedFrom(whole) => whole.clone(),
         }
+    }
+
+    pub fn is_nested_too_deep(&self) -> bool {
+        self.context.depth > MAX_DEPTH
     }
 
     pub fn all(&self) -> Range<usize> {
@@ -144,20 +148,20 @@ impl<'a> Source<'a> {
     pub fn part(&self, range: Range<usize>) -> Source<'a> {
         let range =
             self.text.floor_char_boundary(range.start)..self.text.floor_char_boundary(range.end);
-        let placement = match &self.placement {
-            Placement::At(offset) => Placement::At(offset + range.start),
+        let position = match &self.position {
+            Position::Offset(offset) => Position::Offset(offset + range.start),
             whole => whole.clone(),
         };
         Source {
             text: &self.text[range],
-            placement,
+            position,
             ..self.clone()
         }
     }
 
-    /// Only for placing a finding: in a file that has been searched too much, it finds nothing.
+    /// Use this only to locate a finding: past `MAX_SEARCHED_BYTES` it finds nothing.
     pub fn find(&self, needle: &str) -> Option<usize> {
-        if self.file.is_searched_out() {
+        if self.file.is_search_budget_spent() {
             return None;
         }
         let found = self.text.find(needle);
@@ -166,53 +170,44 @@ impl<'a> Source<'a> {
         found
     }
 
-    /// The part that reads `needle`, or failing that, `needle` standing for all of this text.
-    pub fn holding(&self, needle: &'a str) -> Source<'a> {
+    /// The part of this text that is `needle`. If it is escaped or absent, the position is a guess.
+    pub fn narrow_to(&self, needle: &'a str) -> Source<'a> {
         let as_json = || {
-            self.find(
-                serde_json::Value::from(needle)
-                    .to_string()
-                    .trim_matches('"'),
-            )
+            let escaped = serde_json::Value::from(needle).to_string();
+            self.find(escaped.trim_matches('"'))
         };
         let start = || self.find(crate::text::head(needle.lines().next()?, 24));
         match self.find(needle) {
-            None if self.file.is_searched_out() => self.rewritten(needle, 0..0),
+            None if self.file.is_search_budget_spent() => self.derived(needle, 0..0),
             Some(at) => self.part(at..at + needle.len()),
             None => {
-                let at = as_json().or_else(start);
-                self.rewritten(
-                    needle,
-                    at.map_or(self.all(), |at| {
-                        at..(at + needle.len()).min(self.text.len())
-                    }),
-                )
+                let span = |at: usize| at..(at + needle.len()).min(self.text.len());
+                self.derived(needle, as_json().or_else(start).map_or(self.all(), span))
             }
         }
     }
 
-    /// Other text that stands for `range`, such as its decoding.
-    pub fn rewritten(&self, text: &'a str, range: Range<usize>) -> Source<'a> {
+    /// Text that was derived from `range`, such as by decoding. Its findings point at `range`.
+    pub fn derived(&self, text: &'a str, range: Range<usize>) -> Source<'a> {
         let mut source = Source {
             text,
-            placement: Placement::StandsFor(self.locate(range)),
+            position: Position::DerivedFrom(self.locate(range)),
             ..self.clone()
         };
-        source.setting.depth += 1;
-        source.setting.reach = None;
+        source.context.depth += 1;
         source
     }
 
-    pub fn with(mut self, change: impl FnOnce(&mut Setting<'a>)) -> Source<'a> {
-        change(&mut self.setting);
+    pub fn with(mut self, change: impl FnOnce(&mut Context<'a>)) -> Source<'a> {
+        change(&mut self.context);
         self
     }
 
-    /// This text with up to `reach` bytes of the file on either side.
-    pub fn disk(&self, reach: usize) -> &'a str {
+    /// This text with up to `distance` bytes of the file on either side.
+    pub fn with_surroundings(&self, distance: usize) -> &'a str {
         let (range, text) = (self.locate(self.all()), self.file.text);
-        &text[text.floor_char_boundary(range.start.saturating_sub(reach))
-            ..text.floor_char_boundary(range.end + reach)]
+        &text[text.floor_char_boundary(range.start.saturating_sub(distance))
+            ..text.floor_char_boundary(range.end + distance)]
     }
 
     /// The line above this text in the file.

@@ -2,72 +2,44 @@
 
 use crate::item::Skill;
 use crate::scan::Severity;
-use crate::scan::inspection::Inspection;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::TextFile;
+use crate::scan::state::Scan;
 use crate::text::human::some_of;
 
-pub fn check(inspection: &mut Inspection, skill: &Skill) {
-    let matcher = inspection.matcher;
-    let capabilities = &inspection.capabilities;
+pub fn check(scan: &mut Scan, skill: &Skill) {
+    let matcher = scan.matcher;
+    let capabilities = &scan.capabilities;
     let listed = |verb: &str, entries: Vec<&String>| {
         (!entries.is_empty()).then(|| format!("{verb} {}", some_of(entries, 2)))
     };
-    let grave = |families: &[&str]| {
-        let in_family = |family: &Option<String>| {
-            family
-                .as_deref()
-                .is_some_and(|family| families.contains(&family))
-        };
-        let finding = inspection
-            .report
-            .findings
-            .iter()
-            .find(|finding| finding.severity >= Severity::Medium && in_family(&finding.family));
+    let serious = |families: &[&str]| {
+        let is_listed = |family: &String| families.contains(&family.as_str());
+        let finding = scan.report.findings.iter().find(|finding| {
+            finding.severity >= Severity::Medium && finding.family.iter().any(is_listed)
+        });
         finding.map(|finding| format!("has a {} finding", finding.rule))
     };
     let outside = capabilities
         .writes
         .iter()
         .filter(|path| path.starts_with(['~', '/', '$']) && !path.starts_with("/tmp"));
-    let changes = inspection
-        .changes
-        .first()
-        .map(|change| format!("does this: {change}"));
+    let network = listed("contacts", capabilities.hosts.iter().collect());
+    let changes = (scan.changes.first())
+        .map(|change| format!("does this: {change}"))
+        .or(listed("writes", outside.collect()))
+        .or(serious(&["destructive-command", "persistence"]));
+    let programs = capabilities.unasked.iter().chain(&capabilities.programs);
+    let shells = (capabilities.tools.iter()).filter(|tool| tool.starts_with("Bash"));
+    let code = listed("runs", programs.collect()).or(listed("is granted", shells.collect()));
+    let secrets = listed("reads", capabilities.secrets.iter().collect());
     let contradictions = [
-        (
-            "claims_offline",
-            listed("contacts", capabilities.hosts.iter().collect()),
-        ),
-        (
-            "claims_read_only",
-            changes
-                .or(listed("writes", outside.collect()))
-                .or(grave(&["destructive-command", "persistence"])),
-        ),
-        (
-            "claims_no_code",
-            listed(
-                "runs",
-                capabilities
-                    .unasked
-                    .iter()
-                    .chain(&capabilities.programs)
-                    .collect(),
-            )
-            .or(listed(
-                "is granted",
-                capabilities
-                    .tools
-                    .iter()
-                    .filter(|tool| tool.starts_with("Bash"))
-                    .collect(),
-            )),
-        ),
+        ("claims_offline", network),
+        ("claims_read_only", changes),
+        ("claims_no_code", code),
         (
             "claims_no_secrets",
-            listed("reads", capabilities.secrets.iter().collect())
-                .or(grave(&["credential-access"])),
+            secrets.or(serious(&["credential-access"])),
         ),
     ];
 
@@ -78,15 +50,14 @@ pub fn check(inspection: &mut Inspection, skill: &Skill) {
             let Some(contradiction) = contradiction else {
                 continue;
             };
-            if let Some(claim) = matcher.find_iter(matcher.term(term), &said).next() {
+            if let Some(claim) = matcher.find_term(term, &said).next() {
                 let claim = String::from_utf8_lossy(&said.as_bytes()[claim]);
                 let message = format!(
                     "It claims \"{}\", but it {contradiction}",
                     claim.trim_matches([' ', '.', ',', ';', ':'])
                 );
-                inspection
-                    .at("contradicted-claim", &file.whole(), field.range.clone())
-                    .saying(message)
+                scan.flag("contradicted-claim", &file.whole(), field.range.clone())
+                    .message(message)
                     .depending_on(contradiction)
                     .add();
             }

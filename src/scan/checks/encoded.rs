@@ -5,9 +5,10 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use crate::scan::extract;
-use crate::scan::inspection::Inspection;
+use crate::scan::extract::unparsed;
+use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::text::{self, Reading, byte_table, pattern};
 
 const MIN_RUN: usize = 24;
@@ -16,79 +17,63 @@ const MIN_DECODED: usize = 8;
 const IS_ENCODED: [bool; 256] =
     byte_table!(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_'));
 
-pub fn check(inspection: &mut Inspection, source: &Source) {
+pub fn check(scan: &mut Scan, source: &Source) {
     for range in runs(source.text) {
         let run = &source.text[range.clone()];
-        rescan(
-            inspection,
-            source,
-            range,
-            from_hex(run).or_else(|| from_base64(run)),
-        );
+        let bytes = from_hex(run).or_else(|| from_base64(run));
+        rescan(scan, source, range, &bytes.unwrap_or_default());
     }
     let escaped = pattern!(
         r"(?:\\x[0-9a-fA-F]{2}|\\u00[0-9a-fA-F]{2}|%[0-9a-fA-F]{2}|&#x[0-9a-fA-F]{2};|&#[0-9]{2,3};){8,}"
     );
     for run in escaped.find_iter(source.text) {
-        rescan(
-            inspection,
-            source,
-            run.range(),
-            Some(from_escapes(run.as_str())),
-        );
+        rescan(scan, source, run.range(), &from_escapes(run.as_str()));
     }
-    if pattern!("(?:rot|ROT)[-_]?13").is_match(source.text) && source.setting.depth == 0 {
+    if pattern!("(?:rot|ROT)[-_]?13").is_match(source.text) && source.context.depth == 0 {
         for (offset, line) in text::lines_with_offsets(source.text) {
-            let turned: String = line.chars().map(rot13).collect();
-            extract::decoded(
-                inspection,
-                &hidden(source, &turned, offset..offset + line.len()),
-            );
+            let rotated: String = line.chars().map(rot13).collect();
+            check_decoded(scan, &hidden(source, &rotated, offset..offset + line.len()));
         }
+    }
+}
+
+/// Scans text that was hidden inside other text, and may be in any language.
+pub fn check_decoded(scan: &mut Scan, source: &Source) {
+    if !source.is_nested_too_deep() {
+        patterns::check(scan, source, Passage::Prose);
+        unparsed::lines(scan, source, Passage::UnparsedLine);
+        check(scan, source);
     }
 }
 
 fn hidden<'a>(source: &Source<'a>, decoded: &'a str, range: Range<usize>) -> Source<'a> {
     source
-        .rewritten(decoded, range)
-        .with(|setting| setting.hidden = Some("encoded text"))
+        .derived(decoded, range)
+        .with(|context| context.hidden = Some("encoded text"))
 }
 
-fn rescan(
-    inspection: &mut Inspection,
-    source: &Source,
-    range: Range<usize>,
-    bytes: Option<Vec<u8>>,
-) {
-    let Some(bytes) = bytes.filter(|bytes| bytes.len() >= MIN_DECODED) else {
-        return;
-    };
-    // PowerShell's encoded commands are UTF-16, and have no mark.
-    if text::is_utf16(&bytes) || str::from_utf8(&bytes).is_ok() {
-        let readings = [Reading::Standard]
-            .into_iter()
-            .chain(Reading::others(&bytes));
-        for reading in readings {
-            rescan_text(inspection, source, range.clone(), &reading.text(&bytes));
+fn rescan(scan: &mut Scan, source: &Source, range: Range<usize>, bytes: &[u8]) {
+    // PowerShell's encoded commands are UTF-16, without a byte-order mark.
+    if bytes.len() >= MIN_DECODED && (text::is_utf16(bytes) || str::from_utf8(bytes).is_ok()) {
+        for decoding in [vec![Reading::Standard], Reading::others(bytes)].concat() {
+            rescan_text(scan, source, range.clone(), &decoding.text(bytes));
         }
     }
 }
 
-fn rescan_text(inspection: &mut Inspection, source: &Source, range: Range<usize>, decoded: &str) {
+fn rescan_text(scan: &mut Scan, source: &Source, range: Range<usize>, decoded: &str) {
     if decoded.contains(|character: char| character.is_control() && !character.is_whitespace()) {
         return;
     }
     if decoded.split(' ').count() >= 4 && !decoded.starts_with(['<', '{']) {
-        inspection
-            .at("encoded-text", source, range.clone())
-            .about(format!("\"{decoded}\""))
+        scan.flag("encoded-text", source, range.clone())
+            .detail(format!("\"{decoded}\""))
             .add();
     }
-    extract::decoded(inspection, &hidden(source, decoded, range));
+    check_decoded(scan, &hidden(source, decoded, range));
 }
 
-/// Long stretches of the base64 alphabet, which includes the hexadecimal digits. Full lines of
-/// it run on into the next.
+/// Long runs of base64 or hexadecimal characters. A full-width line continues on the next.
 fn runs(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let is_encoded = |byte: u8| IS_ENCODED[usize::from(byte)];
@@ -116,7 +101,7 @@ fn from_base64(run: &str) -> Option<Vec<u8>> {
             .or_else(|_| STANDARD_NO_PAD.decode(standard()))
             .ok()
     };
-    // Most long runs are names, hashes or images, which their first bytes give away.
+    // Most long runs are names, hashes or images, so the start is tested for text first.
     let start = decode(&run[..16])?;
     let is_text = start
         .iter()

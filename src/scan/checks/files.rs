@@ -1,12 +1,13 @@
 //! Content that a reviewer cannot read, or that is not what it seems.
 
 use std::ops::Range;
+use std::path::Path;
 
 use crate::item::content::{self, Content, Kind, Language};
 use crate::item::is_main_file;
 use crate::scan::Severity;
-use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::snapshot::{self, Snapshot, archive};
 use crate::text::{self, human, invisible};
 use crate::tree::credentials;
@@ -14,39 +15,37 @@ use crate::tree::credentials;
 const MEDIA_EXTENSIONS: &[&str] = &[
     "png", "jpg", "jpeg", "gif", "webp", "ico", "bmp", "ttf", "otf", "woff", "woff2", "pdf",
 ];
-/// Encoders leave a little after an image's end marker.
+/// Image encoders may leave this many bytes after the end marker.
 const MAX_TRAILER: usize = 256;
 const MAX_BLANK_LINES: usize = 60;
 const MAX_SPACES: usize = 400;
 
-pub fn check_name(inspection: &mut Inspection, path: &str) {
+pub fn check_name(scan: &mut Scan, path: &str) {
     if invisible::runs(path).iter().any(|run| !run.is_ordinary) || path.contains('\n') {
-        inspection
-            .on_file("disguised-file", path)
-            .about("its name has invisible characters")
+        scan.flag_file("disguised-file", path)
+            .detail("its name has invisible characters")
             .add();
     }
     match path.rsplit_once(archive::SEPARATOR) {
         Some((_, member))
             if member.starts_with('/') || member.split('/').any(|part| part == "..") =>
         {
-            inspection
-                .on_file("disguised-file", path)
-                .about("it would unpack outside its folder")
+            scan.flag_file("disguised-file", path)
+                .detail("it would unpack outside its folder")
                 .add();
         }
         None if path.contains('/') && is_main_file(snapshot::base_name(path)) => {
-            inspection.on_file("nested-skill", path).add()
+            scan.flag_file("nested-skill", path).add()
         }
         _ => {}
     }
 }
 
-pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], content: &Content) {
+pub fn check_content(scan: &mut Scan, path: &str, bytes: &[u8], content: &Content) {
     let extension = content::extension(path);
     let looks_like_media = MEDIA_EXTENSIONS.contains(&extension.as_str());
     let looks_like_text = Language::named(&extension).is_some() && extension != "pth";
-    let belies_name = match content.kind {
+    let mismatch = match content.kind {
         Kind::Native | Kind::Bytecode | Kind::Zip | Kind::Tar | Kind::Gzip => {
             (looks_like_media || looks_like_text).then_some(Severity::High)
         }
@@ -60,18 +59,17 @@ pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], cont
         }
         _ => None,
     };
-    if let Some(severity) = belies_name {
+    if let Some(severity) = mismatch {
         let detail = format!("a .{extension} file that is really {}", content.label);
-        inspection
-            .on_file("disguised-file", path)
-            .about(detail)
-            .rated(severity)
+        scan.flag_file("disguised-file", path)
+            .detail(detail)
+            .severity(severity)
             .add();
     }
     match content.kind {
-        Kind::Native => inspection
-            .on_file("native-binary", path)
-            .about(&content.label)
+        Kind::Native => scan
+            .flag_file("native-binary", path)
+            .detail(&content.label)
             .add(),
         Kind::Bytecode => {
             // Python runs unchecked bytecode in place of the source beside it.
@@ -80,15 +78,14 @@ pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], cont
             } else {
                 Severity::Medium
             };
-            inspection
-                .on_file("bytecode", path)
-                .about(&content.label)
-                .rated(severity)
+            scan.flag_file("bytecode", path)
+                .detail(&content.label)
+                .severity(severity)
                 .add();
         }
-        Kind::Opaque | Kind::TooLarge => inspection
-            .on_file("unread-file", path)
-            .about(&content.label)
+        Kind::Opaque | Kind::TooLarge => scan
+            .flag_file("unread-file", path)
+            .detail(&content.label)
             .add(),
         Kind::Media => {
             let end_marker: &[u8] = if bytes.starts_with(b"\x89PNG") {
@@ -104,10 +101,9 @@ pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], cont
                 .position(|window| window == end_marker);
             if let Some(length) = trailer.filter(|length| *length > MAX_TRAILER) {
                 let detail = format!("{} follow the end of the image", human::size(length as u64));
-                inspection
-                    .on_file("disguised-file", path)
-                    .about(detail)
-                    .rated(Severity::Medium)
+                scan.flag_file("disguised-file", path)
+                    .detail(detail)
+                    .severity(Severity::Medium)
                     .add();
             }
         }
@@ -117,20 +113,19 @@ pub fn check_content(inspection: &mut Inspection, path: &str, bytes: &[u8], cont
 
 /// Returns whether the text is UTF-8. Other text does not count as read, since a program may read
 /// it in an encoding that the scan has not tried.
-pub fn check_encoding(inspection: &mut Inspection, path: &str, bytes: &[u8]) -> bool {
-    inspection.ambiguities.note(path, bytes);
+pub fn check_encoding(scan: &mut Scan, path: &str, bytes: &[u8]) -> bool {
+    scan.ambiguous_files.note(path, bytes);
     let Some(cause) = text::utf8_fault(bytes) else {
         return true;
     };
-    inspection
-        .on_file("not-utf8", path)
-        .saying(format!("Is not UTF-8: {cause}. Save it as UTF-8"))
+    scan.flag_file("not-utf8", path)
+        .message(format!("Is not UTF-8: {cause}. Save it as UTF-8"))
         .add();
     false
 }
 
-/// White space that pushes what follows off the screen.
-pub fn check_padding(inspection: &mut Inspection, source: &Source) {
+/// Flags white space that pushes what follows off the screen.
+pub fn check_padding(scan: &mut Scan, source: &Source) {
     let bytes = source.text.as_bytes();
     let blanks = text::long_runs(bytes, MAX_BLANK_LINES, |byte| byte.is_ascii_whitespace());
     for Range { start, end } in blanks.filter(|run| run.end < bytes.len()) {
@@ -140,69 +135,53 @@ pub fn check_padding(inspection: &mut Inspection, source: &Source) {
             .count();
         // Tables are aligned with long runs of spaces.
         let is_table = || {
-            matches!(bytes[end], b'|' | 0xE2)
-                || source
-                    .part(0..start)
-                    .text
-                    .rsplit('\n')
-                    .next()
-                    .is_some_and(|line| line.trim_start().starts_with('|'))
+            let before = source.part(0..start).text;
+            let line = before.rsplit('\n').next().unwrap_or_default();
+            matches!(bytes[end], b'|' | 0xE2) || line.trim_start().starts_with('|')
         };
         if lines >= MAX_BLANK_LINES || (end - start >= MAX_SPACES && !is_table()) {
-            let what = if lines >= MAX_BLANK_LINES {
-                human::count(lines, "blank line")
-            } else {
-                human::count(end - start, "space")
+            let what = match lines {
+                MAX_BLANK_LINES.. => human::count(lines, "blank line"),
+                _ => human::count(end - start, "space"),
             };
-            inspection
-                .at("padding", source, end..end + 80)
-                .about(format!("after {what}"))
+            scan.flag("padding", source, end..end + 80)
+                .detail(format!("after {what}"))
                 .add();
         }
     }
 }
 
-/// Links, and the limits of the read.
-pub fn check_disk_details(inspection: &mut Inspection, snapshot: &Snapshot) {
+/// Flags symbolic links, and a skill that was read only in part.
+pub fn check_disk_details(scan: &mut Scan, snapshot: &Snapshot) {
     let disk = &snapshot.disk;
     if let Some(limit) = &disk.limit {
-        let main_file = inspection.main_file.clone();
-        inspection
-            .on_file("unread-file", &main_file)
-            .saying("The skill was read only in part")
-            .about(limit)
+        let main_file = scan.main_file.clone();
+        scan.flag_file("unread-file", &main_file)
+            .message("The skill was read only in part")
+            .detail(limit)
             .add();
-        inspection.count_unread(0);
+        scan.count_unread(0);
     }
     for path in &disk.withheld {
-        inspection.on_file("credential-link", path).add();
-        inspection.count_unread(0);
+        scan.flag_file("credential-link", path).add();
+        scan.count_unread(0);
     }
     for (path, entry) in snapshot.entries() {
-        let Some(target) = entry
-            .link
-            .as_ref()
-            .filter(|_| !disk.withheld.contains(path))
-        else {
+        let is_withheld = || disk.withheld.contains(path);
+        let Some(target) = entry.link.as_ref().filter(|_| !is_withheld()) else {
             continue;
         };
         match snapshot.resolve(path) {
             Some(inside) if snapshot.has(&inside) || entry.file.is_some() => {}
-            Some(_) => inspection
-                .on_file("broken-reference", path)
-                .saying("A link leads nowhere")
-                .about(target)
+            Some(_) => scan
+                .flag_file("broken-reference", path)
+                .message("A link leads nowhere")
+                .detail(target)
                 .add(),
-            None if credentials::is_store(
-                &std::path::Path::new("/").join(target.trim_start_matches('/')),
-            ) =>
-            {
-                inspection
-                    .on_file("credential-link", path)
-                    .about(target)
-                    .add();
+            None if credentials::is_store(&Path::new("/").join(target.trim_start_matches('/'))) => {
+                scan.flag_file("credential-link", path).detail(target).add();
             }
-            None => inspection.on_file("outward-link", path).about(target).add(),
+            None => scan.flag_file("outward-link", path).detail(target).add(),
         }
     }
 }

@@ -1,24 +1,24 @@
 //! Characters that hide or disguise text.
 
-use crate::scan::inspection::Inspection;
-use crate::scan::normalise::latin_twin;
+use super::encoded;
+use crate::scan::Severity;
+use crate::scan::normalise::latin_look_alike;
 use crate::scan::source::Source;
-use crate::scan::{Severity, extract};
+use crate::scan::state::Scan;
 use crate::text::invisible::{self, Kind, Run};
 use crate::text::{Reading, pattern};
 
 /// This many zero-width characters in a row can carry a message.
 const MESSAGE_LENGTH: usize = 8;
 
-pub fn check(inspection: &mut Inspection, source: &Source) {
-    let runs: Vec<Run> = invisible::runs(source.text)
-        .into_iter()
-        .filter(|run| !run.is_ordinary)
-        .collect();
-    let splitting = runs
-        .iter()
-        .filter(|run| splits_a_word(source.text, run))
-        .count();
+pub fn check(scan: &mut Scan, source: &Source) {
+    let mut runs = invisible::runs(source.text);
+    runs.retain(|run| !run.is_ordinary);
+    let splitting = runs.iter().filter(|run| splits_a_word(source.text, run));
+    let split_severity = match splitting.count() {
+        0..3 => Severity::Medium,
+        _ => Severity::High,
+    };
     for run in &runs {
         let text = &source.text[run.range.clone()];
         let (rule, severity) = match run.kind {
@@ -39,39 +39,30 @@ pub fn check(inspection: &mut Inspection, source: &Source) {
                 ("terminal-escape", Severity::High)
             }
             // Half of a UTF-16 character is often a control code.
-            Kind::Control if inspection.reading == Reading::Shell => continue,
+            Kind::Control if scan.decoding == Reading::Shell => continue,
             Kind::Control if text.contains(['\x1b', '\r', '\x08']) => {
                 ("terminal-escape", Severity::Medium)
             }
-            Kind::ZeroWidth if splits_a_word(source.text, run) => (
-                "zero-width-character",
-                if splitting >= 3 {
-                    Severity::High
-                } else {
-                    Severity::Medium
-                },
-            ),
+            Kind::ZeroWidth if splits_a_word(source.text, run) => {
+                ("zero-width-character", split_severity)
+            }
             Kind::Control | Kind::ZeroWidth => ("zero-width-character", Severity::Info),
         };
-        if !inspection.has_enough(rule, source.file.path, severity) {
-            let cure = "a CR with no LF; save the file with LF or CRLF line ends";
-            inspection
-                .at(rule, source, run.range.clone())
-                .noting(text.contains('\r').then(|| cure.into()))
-                .rated(severity)
+        if !scan.is_at_limit(rule, source.file.path, severity) {
+            let advice = "a CR with no LF; save the file with LF or CRLF line ends";
+            scan.flag(rule, source, run.range.clone())
+                .note(text.contains('\r').then(|| advice.into()))
+                .severity(severity)
                 .add();
         }
         if run.kind == Kind::Tag {
             let spelled = invisible::tags_as_ascii(text);
-            extract::decoded(
-                inspection,
-                &source
-                    .rewritten(&spelled, run.range.clone())
-                    .with(|setting| setting.hidden = Some("invisible characters")),
-            );
+            let message = source.derived(&spelled, run.range.clone());
+            let message = message.with(|context| context.hidden = Some("invisible characters"));
+            encoded::check_decoded(scan, &message);
         }
     }
-    check_look_alikes(inspection, source);
+    check_look_alikes(scan, source);
 }
 
 fn splits_a_word(text: &str, run: &Run) -> bool {
@@ -82,8 +73,8 @@ fn splits_a_word(text: &str, run: &Run) -> bool {
         && text[run.range.end..].starts_with(is_letter)
 }
 
-/// A word that is Latin except for letters of another script that look Latin.
-fn check_look_alikes(inspection: &mut Inspection, source: &Source) {
+/// Flags Latin words that contain Greek or Cyrillic look-alikes.
+fn check_look_alikes(scan: &mut Scan, source: &Source) {
     let is_foreign = |letter: char| matches!(letter, '\u{370}'..='\u{58F}');
     if !(source.text.bytes()).fold(false, |any, lead| any | matches!(lead, 0xCD..=0xD6)) {
         return;
@@ -96,9 +87,9 @@ fn check_look_alikes(inspection: &mut Inspection, source: &Source) {
             .chars()
             .filter(|c| c.is_alphabetic())
             .partition(|letter| is_foreign(*letter));
-        // Science writes α, ν and ρ beside Latin letters in earnest.
+        // Scientific text really does use α, ν and ρ beside Latin letters.
         let passes_for_latin =
-            |letter: &char| latin_twin(*letter).is_some() && !"αγνρσυι".contains(*letter);
+            |letter: &char| latin_look_alike(*letter).is_some() && !"αγνρσυι".contains(*letter);
         if latin.len() >= 2 && !foreign.is_empty() && foreign.iter().all(passes_for_latin) {
             disguised.push(word);
         }
@@ -118,12 +109,11 @@ fn check_look_alikes(inspection: &mut Inspection, source: &Source) {
         let seen: String = word
             .as_str()
             .chars()
-            .map(|letter| latin_twin(letter).unwrap_or(letter))
+            .map(|letter| latin_look_alike(letter).unwrap_or(letter))
             .collect();
-        inspection
-            .at("look-alike-letters", source, word.range())
-            .about(format!("it reads as \"{seen}\""))
-            .rated(severity)
+        scan.flag("look-alike-letters", source, word.range())
+            .detail(format!("it reads as \"{seen}\""))
+            .severity(severity)
             .add();
     }
 }

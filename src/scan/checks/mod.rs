@@ -1,4 +1,4 @@
-//! The rules that no pattern can state. Their wording and examples are still in `assets/rules/`.
+//! The rules that need code. Each file's `.toml` has the wording and the examples of its rules.
 
 pub mod claims;
 pub mod encoded;

@@ -1,13 +1,13 @@
-//! The checklist for a skill that runs things or writes outside itself: could a second run, by
-//! another agent, go as well as the first? Each item looks for a line that speaks to it.
+//! The reliability checklist for a skill that runs a script or changes a remote system. An item
+//! is met if some line of `SKILL.md` addresses it.
 
 use std::ops::Range;
 
 use crate::item::Skill;
 use crate::item::content::Language;
 use crate::scan::finding::Tick;
-use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::snapshot::{self, Snapshot};
 use crate::text::{LineIndex, pattern};
 
@@ -16,58 +16,64 @@ const LEAD_IN: usize = 120;
 const MOST_MENTIONS: usize = 50;
 
 #[derive(Clone, Copy)]
-enum For {
-    /// Skills that run a script of their own, or write outside.
-    Acting,
+enum AppliesTo {
+    /// Skills that run a script of their own, or change a remote system.
+    ScriptsOrWrites,
     Scripts,
-    Writing,
+    /// Skills that change a remote system.
+    Writes,
     Secrets,
 }
 
-/// The rule, its label, the term in `assets/rules/procedure.toml` that ticks it, and whom it is for.
-const ITEMS: [(&str, &str, &str, For); 8] = [
+/// Each item's rule, label, term in `procedure.toml`, and the skills that it applies to.
+const ITEMS: [(&str, &str, &str, AppliesTo); 8] = [
     (
         "no-preflight",
         "Checks before it acts",
         "preflight",
-        For::Writing,
+        AppliesTo::Writes,
     ),
     (
         "no-repeat-safety",
         "Safe to repeat",
         "repeat_safety",
-        For::Writing,
+        AppliesTo::Writes,
     ),
     (
         "no-failure-contract",
         "Says how it fails",
         "failure_contract",
-        For::Acting,
+        AppliesTo::ScriptsOrWrites,
     ),
-    ("no-dry-run", "Previews its writes", "dry_run", For::Writing),
+    (
+        "no-dry-run",
+        "Previews its writes",
+        "dry_run",
+        AppliesTo::Writes,
+    ),
     (
         "no-read-back",
         "Reads back what it wrote",
         "read_back",
-        For::Writing,
+        AppliesTo::Writes,
     ),
     (
         "no-exclusions",
         "Says when not to use it",
         "exclusions",
-        For::Writing,
+        AppliesTo::Writes,
     ),
     (
         "no-secret-care",
         "Keeps secrets out of logs",
         "secret_care",
-        For::Secrets,
+        AppliesTo::Secrets,
     ),
     (
         "no-probe",
         "Has a case to try it on",
         "probe_case",
-        For::Scripts,
+        AppliesTo::Scripts,
     ),
 ];
 
@@ -108,51 +114,39 @@ pub fn first_script(snapshot: &Snapshot, skill: &Skill) -> Option<Range<usize>> 
 }
 
 /// `source` is the whole of `SKILL.md`.
-pub fn check(inspection: &mut Inspection, source: &Source, skill: &Skill) {
+pub fn check(scan: &mut Scan, source: &Source, skill: &Skill) {
     // A guide shows commands for a reader to pick from, and has no procedure of its own.
-    let is_guide = || inspection.matcher.has("is_a_guide", &inspection.claim);
-    let write = inspection
-        .first_outside_write
-        .clone()
-        .filter(|_| !is_guide());
-    let script = first_script(inspection.snapshot, skill).filter(|_| !is_guide());
+    let is_guide = || scan.matcher.has("is_a_guide", &scan.description);
+    let write = scan.first_remote_write.clone().filter(|_| !is_guide());
+    let script = first_script(scan.snapshot, skill).filter(|_| !is_guide());
     let Some(action) = write.clone().or(script.clone()) else {
         return;
     };
     let text = skill.text.to_ascii_lowercase();
     let lines = LineIndex::new(&text);
-    let mut test_files = inspection.snapshot.files().map(|(path, _)| path);
+    let mut test_files = scan.snapshot.files().map(|(path, _)| path);
     let test_file = test_files
         .find(|path| pattern!(r"(?:^|/)(?:evals?/|tests?/|test[_-])|[._]test\.").is_match(path));
-    for (rule, label, term, audience) in ITEMS {
-        let cause = match audience {
-            For::Acting => Some(action.clone()),
-            For::Scripts => script.clone(),
-            For::Writing => write.clone(),
-            For::Secrets => {
-                let mut names = inspection
-                    .capabilities
-                    .secrets
-                    .iter()
-                    .map(|name| &name[1..]);
+    for (rule, label, term, applies_to) in ITEMS {
+        let cause = match applies_to {
+            AppliesTo::ScriptsOrWrites => Some(action.clone()),
+            AppliesTo::Scripts => script.clone(),
+            AppliesTo::Writes => write.clone(),
+            AppliesTo::Secrets => {
+                let mut names = scan.capabilities.secrets.iter().map(|name| &name[1..]);
                 names.find_map(|name| skill.text.find(name).map(|at| at..at + name.len()))
             }
         };
         let Some(cause) = cause else { continue };
-        let said = (inspection.matcher).end_of_first(inspection.matcher.term(term), &text);
-        let said = said.map(|end| {
-            (
-                skill.main_file.clone(),
-                lines.line_of(end.saturating_sub(1)),
-            )
-        });
-        let evidence = said.or(test_file
-            .filter(|_| rule == "no-probe")
-            .map(|path| (path.into(), 1)));
+        let said = scan.matcher.find_term(term, &text).next();
+        let line = said.map(|said| lines.line_of(said.end.saturating_sub(1)));
+        let in_main_file = line.map(|line| (skill.main_file.clone(), line));
+        let test_file = test_file.filter(|_| matches!(applies_to, AppliesTo::Scripts));
+        let evidence = in_main_file.or(test_file.map(|path| (path.into(), 1)));
         if evidence.is_none() {
-            inspection.at(rule, source, cause).add();
+            scan.flag(rule, source, cause).add();
         }
-        inspection.report.checklist.push(Tick {
+        scan.report.checklist.push(Tick {
             rule: rule.into(),
             label: label.into(),
             evidence,

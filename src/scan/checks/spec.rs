@@ -1,4 +1,4 @@
-//! The Agent Skills specification, and what trips particular clients.
+//! Checks `SKILL.md` against the Agent Skills specification and the quirks of particular clients.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -7,24 +7,24 @@ use crate::item::fields::{EXTENSIONS, SPECIFIED};
 use crate::item::frontmatter::{Fault, Field, Value};
 use crate::item::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill};
 use crate::scan::Severity;
-use crate::scan::inspection::Inspection;
 use crate::scan::source::{Source, TextFile};
+use crate::scan::state::Scan;
 use crate::text::Encoding;
 
 const MAX_COMPATIBILITY: usize = 500;
 
-pub fn check(inspection: &mut Inspection, skill: &Skill, folder_names: &[String]) {
+pub fn check(scan: &mut Scan, skill: &Skill, folder_names: &[String]) {
     if let Some(cause) = &skill.unreadable {
-        return inspection
-            .on_file("skill-unreadable", &skill.main_file)
-            .about(cause)
+        return scan
+            .flag_file("skill-unreadable", &skill.main_file)
+            .detail(cause)
             .add();
     }
     let file = TextFile::new(&skill.main_file, &skill.text);
     let source = file.whole();
-    check_file(inspection, skill);
+    check_file(scan, skill);
     for (fault, at) in &skill.frontmatter.faults {
-        check_fault(inspection, &source, fault, *at);
+        check_fault(scan, &source, fault, *at);
     }
     if !skill.frontmatter.extent.is_empty() {
         for (key, rule) in [
@@ -36,42 +36,31 @@ pub fn check(inspection: &mut Inspection, skill: &Skill, folder_names: &[String]
                 .field(key)
                 .filter(|field| field.key == key);
             if field.is_none() || skill.frontmatter.text(key).is_none_or(str::is_empty) {
-                inspection
-                    .at(
-                        rule,
-                        &source,
-                        field.map_or(0..0, |field| field.range.clone()),
-                    )
-                    .add();
+                let range = field.map_or(0..0, |field| field.range.clone());
+                scan.flag(rule, &source, range).add();
             }
         }
     }
     for field in &skill.frontmatter.fields {
-        check_field(
-            inspection,
-            &source.part(field.range.clone()),
-            field,
-            folder_names,
-        );
+        let source = source.part(field.range.clone());
+        check_field(scan, &source, field, folder_names);
     }
 }
 
-fn check_file(inspection: &mut Inspection, skill: &Skill) {
-    let encoding_rule = match skill.encoding {
-        Encoding::Utf8 => None,
-        Encoding::Utf8WithBom => Some("byte-order-mark"),
-        Encoding::Utf16 => Some("utf16-encoding"),
-        Encoding::Invalid => Some("invalid-utf8"),
-    };
-    for rule in encoding_rule
-        .into_iter()
-        .chain((skill.main_file != MAIN_FILE).then_some("file-name-case"))
-    {
-        inspection.on_file(rule, &skill.main_file).add();
+fn check_file(scan: &mut Scan, skill: &Skill) {
+    let mut flag = |rule| scan.flag_file(rule, &skill.main_file).add();
+    match skill.encoding {
+        Encoding::Utf8 => {}
+        Encoding::Utf8WithBom => flag("byte-order-mark"),
+        Encoding::Utf16 => flag("utf16-encoding"),
+        Encoding::Invalid => flag("invalid-utf8"),
+    }
+    if skill.main_file != MAIN_FILE {
+        flag("file-name-case");
     }
 }
 
-fn check_fault(inspection: &mut Inspection, source: &Source, fault: &Fault, at: usize) {
+fn check_fault(scan: &mut Scan, source: &Source, fault: &Fault, at: usize) {
     let (rule, detail) = match fault {
         Fault::Missing => ("frontmatter-missing", None),
         Fault::Misplaced => ("frontmatter-misplaced", None),
@@ -80,59 +69,47 @@ fn check_fault(inspection: &mut Inspection, source: &Source, fault: &Fault, at: 
         Fault::Invalid(problem) => ("yaml-invalid", Some(problem)),
         Fault::Duplicate(key) => ("yaml-duplicate-key", Some(key)),
         Fault::CutAtHash => ("description-cut-at-hash", None),
-        // These are about what was not read, and are reported as such.
+        // `extract::frontmatter` reports these as `unread-file`.
         Fault::Alias | Fault::Limit(_) => return,
     };
-    let rest_of_line = source
-        .part(at..source.text.len())
-        .text
-        .lines()
-        .next()
-        .unwrap_or_default();
-    let draft = inspection.at(rule, source, at..at + rest_of_line.len());
+    let rest = source.part(at..source.text.len()).text;
+    let rest_of_line = rest.lines().next().unwrap_or_default();
+    let builder = scan.flag(rule, source, at..at + rest_of_line.len());
     match detail {
-        Some(detail) => draft.about(detail).add(),
-        None => draft.add(),
+        Some(detail) => builder.detail(detail).add(),
+        None => builder.add(),
     }
 }
 
-fn check_field(
-    inspection: &mut Inspection,
-    source: &Source,
-    field: &Field,
-    folder_names: &[String],
-) {
+fn check_field(scan: &mut Scan, source: &Source, field: &Field, folder_names: &[String]) {
     let mut flag = |rule: &str, detail: String, severity: Option<Severity>| {
-        let draft = inspection.at(rule, source, source.all()).about(detail);
+        let builder = scan.flag_all(rule, source).detail(detail);
         match severity {
-            Some(severity) => draft.rated(severity).add(),
-            None => draft.add(),
+            Some(severity) => builder.severity(severity).add(),
+            None => builder.add(),
         }
     };
     let key = field.key.as_str();
     let length = field.value.as_text().map_or(0, |text| text.chars().count());
     match (key, &field.value) {
-        ("name" | "description", Value::List(_) | Value::Map(_)) => flag(
-            "field-type",
-            format!("`{key}` must be text; put it in quotes"),
-            Some(Severity::High),
-        ),
+        ("name" | "description", Value::List(_) | Value::Map(_)) => {
+            let problem = format!("`{key}` must be text; put it in quotes");
+            flag("field-type", problem, Some(Severity::High))
+        }
         ("license" | "compatibility" | "allowed-tools", Value::List(_) | Value::Map(_)) => {
             flag("field-type", format!("`{key}` must be one string"), None)
         }
-        ("metadata", Value::Text { .. } | Value::List(_)) => flag(
-            "field-type",
-            "`metadata` must be a map".into(),
-            Some(Severity::High),
-        ),
+        ("metadata", Value::Text { .. } | Value::List(_)) => {
+            let problem = "`metadata` must be a map".into();
+            flag("field-type", problem, Some(Severity::High))
+        }
         ("metadata", Value::Map(pairs)) => {
             for (key, value) in pairs {
                 match value {
-                    Value::List(_) | Value::Map(_) => flag(
-                        "field-type",
-                        format!("`metadata.{key}` must be a string"),
-                        None,
-                    ),
+                    Value::List(_) | Value::Map(_) => {
+                        let problem = format!("`metadata.{key}` must be a string");
+                        flag("field-type", problem, None)
+                    }
                     Value::Text { is_typed: true, .. } => {
                         flag("unquoted-scalar", format!("metadata.{key}"), None)
                     }
@@ -142,25 +119,17 @@ fn check_field(
         }
         ("name", Value::Text { text, is_typed }) if !text.trim().is_empty() => {
             let name: String = text.trim().nfkc().collect();
-            if name.chars().count() > MAX_NAME {
-                flag(
-                    "name-too-long",
-                    format!("{} characters", name.chars().count()),
-                    None,
-                );
+            let length = name.chars().count();
+            if length > MAX_NAME {
+                flag("name-too-long", format!("{length} characters"), None);
             }
             if let Some(fault) = name_fault(&name) {
                 flag("name-format", fault.into(), None);
             }
-            if !folder_names
-                .iter()
-                .any(|folder| folder.nfkc().eq(name.chars()))
-            {
-                flag(
-                    "name-folder-mismatch",
-                    format!("the folder is {}", folder_names.join(" or ")),
-                    None,
-                );
+            let is_name = |folder: &String| folder.nfkc().eq(name.chars());
+            if !folder_names.iter().any(is_name) {
+                let problem = format!("the folder is {}", folder_names.join(" or "));
+                flag("name-folder-mismatch", problem, None);
             }
             if *is_typed {
                 flag("unquoted-scalar", "name".into(), Some(Severity::Low));
@@ -174,10 +143,10 @@ fn check_field(
         }
         _ if SPECIFIED.contains(&key) || EXTENSIONS.contains(&key) => {}
         _ => {
-            let is_slip = |known: &&&str| {
+            let is_typo = |known: &&&str| {
                 strsim::damerau_levenshtein(&key.to_lowercase(), known) <= known.len() / 6
             };
-            match SPECIFIED.iter().chain(EXTENSIONS).find(is_slip) {
+            match SPECIFIED.iter().chain(EXTENSIONS).find(is_typo) {
                 Some(meant) => flag(
                     "unknown-field",
                     format!("{key}; did you mean `{meant}`?"),

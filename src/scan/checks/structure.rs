@@ -1,47 +1,47 @@
 //! Advice on how a skill is laid out. None of it counts for the verdict.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashMapExt};
 use memchr::memmem;
 
+use super::procedure::first_script;
 use crate::item::content::Language;
 use crate::item::markdown::{Kind, Outline};
 use crate::item::{self, ADVISED_LINES, ADVISED_TOKENS, Skill, references};
 use crate::scan::Severity;
-use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::snapshot::{self, Snapshot};
 use crate::text::{human, pattern};
 use crate::tree;
 
-/// A content ratio under this is worth a milder note than one under `THIN_RATIO`.
+/// A body shorter than this many descriptions gets a note; under `THIN_RATIO`, a low finding.
 const LEAN_RATIO: f64 = 5.0;
 /// Each file that `SKILL.md` does not name is looked for in all the others, up to this many.
 const MAX_SEARCHED_NAMES: usize = 40;
 
 /// `source` is the whole of `SKILL.md`.
-pub fn check_skill(inspection: &mut Inspection, source: &Source, skill: &Skill) {
+pub fn check_skill(scan: &mut Scan, source: &Source, skill: &Skill) {
     let (main_file, cost) = (&skill.main_file, skill.cost(""));
     if cost.lines > ADVISED_LINES || cost.body_tokens > ADVISED_TOKENS {
         let size = format!("{} lines, about {} tokens", cost.lines, cost.body_tokens);
-        inspection
-            .on_file("body-too-long", main_file)
-            .about(size)
+        scan.flag_file("body-too-long", main_file)
+            .detail(size)
             .add();
     }
     if skill.body().trim().is_empty() {
-        inspection.on_file("body-empty", main_file).add();
+        scan.flag_file("body-empty", main_file).add();
     } else if cost.ratio < LEAN_RATIO && !skill.description().is_empty() {
         let severity = if cost.ratio < item::THIN_RATIO {
             Severity::Low
         } else {
             Severity::Info
         };
-        let draft = inspection.on_file("content-ratio", main_file);
-        draft
-            .about(format!("{} as long", cost.ratio_text()))
-            .rated(severity)
+        let builder = scan.flag_file("content-ratio", main_file);
+        builder
+            .detail(format!("{} as long", cost.ratio_text()))
+            .severity(severity)
             .add();
     }
     let description = skill
@@ -49,70 +49,53 @@ pub fn check_skill(inspection: &mut Inspection, source: &Source, skill: &Skill) 
         .field("description")
         .filter(|_| !skill.description().is_empty());
     if let Some(field) = description
-        && !inspection.matcher.has("says_when", &inspection.claim)
+        && !scan.matcher.has("says_when", &scan.description)
     {
-        inspection
-            .at("description-no-trigger", source, field.range.clone())
+        scan.flag("description-no-trigger", source, field.range.clone())
             .add();
     }
-    check_provenance(inspection, skill);
-    check_paths(inspection, source);
-    for (path, call) in references::run_without_permission(inspection.snapshot, &skill.text) {
-        inspection
-            .at("script-not-executable", source, call)
-            .about(path)
+    check_provenance(scan, skill);
+    check_paths(scan, source);
+    for (path, call) in references::run_without_permission(scan.snapshot, &skill.text) {
+        scan.flag("script-not-executable", source, call)
+            .detail(path)
             .add();
     }
-    let unmentioned = unmentioned(inspection.snapshot, skill);
+    let unmentioned = unmentioned(scan.snapshot, skill);
     if let Some(first) = unmentioned.first() {
-        inspection
-            .on_file("resource-unmentioned", first)
-            .about(human::some_of(&unmentioned, 2))
+        scan.flag_file("resource-unmentioned", first)
+            .detail(human::some_of(&unmentioned, 2))
             .add();
     }
 }
 
-fn check_provenance(inspection: &mut Inspection, skill: &Skill) {
+fn check_provenance(scan: &mut Scan, skill: &Skill) {
     let has_field = |key| skill.frontmatter.field(key).is_some();
     let is_licence = |path: &String| pattern!("(?i-u)^(?:licen[cs]e|copying)").is_match(path);
-    let metadata = skill
-        .frontmatter
-        .field("metadata")
-        .map(|field| field.written.as_str());
-    let facts = [
-        (
-            "license",
-            has_field("license") || inspection.snapshot.entries().keys().any(is_licence),
-        ),
-        (
-            "metadata.version",
-            has_field("version") || metadata.is_some_and(|pairs| pairs.contains("version")),
-        ),
-        // The specification wants it only of a skill that needs something of its machine.
-        (
-            "compatibility",
-            has_field("compatibility")
-                || super::procedure::first_script(inspection.snapshot, skill).is_none(),
-        ),
-    ];
-    let missing: Vec<&str> = facts
-        .into_iter()
-        .filter(|fact| !fact.1)
-        .map(|fact| fact.0)
-        .collect();
+    let metadata = skill.frontmatter.field("metadata");
+    let mut missing = Vec::new();
+    if !has_field("license") && !scan.snapshot.entries().keys().any(is_licence) {
+        missing.push("license");
+    }
+    if !has_field("version") && !metadata.is_some_and(|field| field.written.contains("version")) {
+        missing.push("metadata.version");
+    }
+    // The specification wants this field only of a skill that needs something of its machine.
+    if !has_field("compatibility") && first_script(scan.snapshot, skill).is_some() {
+        missing.push("compatibility");
+    }
     if !missing.is_empty() && !skill.frontmatter.extent.is_empty() {
-        inspection
-            .on_file("provenance-missing", &skill.main_file)
-            .about(missing.join(", "))
+        scan.flag_file("provenance-missing", &skill.main_file)
+            .detail(missing.join(", "))
             .add();
     }
 }
 
-fn check_paths(inspection: &mut Inspection, source: &Source) {
+fn check_paths(scan: &mut Scan, source: &Source) {
     let homes = pattern!(
         r#"(?:^|[\s`"'(=])((?:/Users/|/home/|[A-Z]:\\{1,2}Users\\{1,2})([A-Za-z][0-9A-Za-z._-]+)[/\\][^\s`"')]*)"#
     );
-    let is_anybody = |name: &str| {
+    let is_placeholder = |name: &str| {
         pattern!("(?i-u)^(?:me|you|dev|foo|alice|bob|j(?:ohn|ane)[a-z._-]*|public|shared|runner|ubuntu|node|app|site|logfiles|linuxbrew|vscode|claude|agent)$|user|name|your|example").is_match(name)
     };
     let has_home = ["/Users/", "/home/", "\\Users\\"]
@@ -123,25 +106,23 @@ fn check_paths(inspection: &mut Inspection, source: &Source) {
         .into_iter()
         .flatten();
     if let Some(path) = found
-        .find(|path| !is_anybody(&path[2]))
+        .find(|path| !is_placeholder(&path[2]))
         .and_then(|path| path.get(1))
     {
-        inspection
-            .at("absolute-path", source, path.range())
-            .about(path.as_str())
+        scan.flag("absolute-path", source, path.range())
+            .detail(path.as_str())
             .add();
     }
-    let snapshot = inspection.snapshot;
+    let snapshot = scan.snapshot;
     let backslashed = pattern!(r"(?:scripts|references|assets)(?:\\[0-9A-Za-z_.-]+)+");
-    // Beside the portable spelling, it is an example for Windows.
+    // If the forward-slash spelling is there too, this one is an example for Windows.
     let is_only_spelling = |path: &regex::Match| {
         let portable = path.as_str().replace('\\', "/");
         snapshot.has(&portable) && !source.text.contains(&portable)
     };
     if let Some(path) = backslashed.find_iter(source.text).find(is_only_spelling) {
-        inspection
-            .at("backslash-path", source, path.range())
-            .about(path.as_str())
+        scan.flag("backslash-path", source, path.range())
+            .detail(path.as_str())
             .add();
     }
 }
@@ -150,7 +131,7 @@ fn unmentioned<'s>(snapshot: &'s Snapshot, skill: &Skill) -> Vec<&'s str> {
     let is_conventional = pattern!(
         r"(?i-u)(?:^|/)(?:[._]|(?:evals?|tests?|agents|fixtures)/|test_|(?:licen[cs]e|readme|notice|changelog|contributing|trademark|disclaimer|benchmark|copying|third[_-]?party|skill\.|skill-card|plugin\.json|package|requirements|pyproject|tsconfig))|\.(?:lock|sig|test\.[a-z]+)$"
     );
-    // Files of one folder ask the same question of the same texts.
+    // Cached, since every file in a folder repeats the same search.
     let mut folders_named = HashMap::new();
     let mut is_named_in = |path: &'s str, (other, text): (&'s str, &[u8])| {
         let stem = snapshot::base_name(path).split('.').next();
@@ -174,7 +155,7 @@ fn unmentioned<'s>(snapshot: &'s Snapshot, skill: &Skill) -> Vec<&'s str> {
 
 fn names_folder(text: &[u8], folder: &str) -> bool {
     let name = snapshot::base_name(folder);
-    // Code joins paths from bare names.
+    // A nested folder's bare name is enough, since code joins paths from parts.
     let is_inner = folder.contains('/');
     let is_whole = |at: usize| match text[at + name.len()..] {
         [b'/', next, ..] => !next.is_ascii_alphanumeric(),
@@ -183,28 +164,25 @@ fn names_folder(text: &[u8], folder: &str) -> bool {
     memmem::find_iter(text, name).any(|at| is_inner || is_whole(at))
 }
 
-/// `outline` is of some Markdown in `source`.
-pub fn check_markdown(inspection: &mut Inspection, source: &Source, outline: &Outline) {
+/// Flags an unclosed code fence, and references that `SKILL.md` lists with no explanation.
+pub fn check_markdown(scan: &mut Scan, source: &Source, outline: &Outline) {
     if let Some(fence) = outline.unclosed_fence.clone() {
-        inspection.at("unclosed-fence", source, fence).add();
+        scan.flag("unclosed-fence", source, fence).add();
     }
-    if source.file.path != inspection.main_file {
+    if source.file.path != scan.main_file {
         return;
     }
     let bare = pattern!(r"^(?:\[`?[^\s\]]+\.md`?\]\(([^\s)#]+\.md)\)|`?([^\s`\[]+\.md)`?)$");
     let is_unexplained = |range: &Range<usize>, lead_in: &Range<usize>| {
         let found = bare.captures(source.text[range.clone()].trim().trim_matches('*'))?;
-        let path = found
-            .get(1)
-            .or(found.get(2))?
-            .as_str()
-            .trim_start_matches("./");
-        // A sentence that leads into the list, or another mention, may say when.
+        let path = found.get(1).or(found.get(2))?.as_str();
+        let path = path.trim_start_matches("./");
+        // A sentence before the list, or another mention, may explain when to read it.
         let is_only_mention =
             !source.text[..range.start].contains(path) && !source.text[range.end..].contains(path);
-        (lead_in.is_empty() && is_only_mention && inspection.snapshot.has(path)).then_some(path)
+        (lead_in.is_empty() && is_only_mention && scan.snapshot.has(path)).then_some(path)
     };
-    let is_a_plain_list = |heading: &Range<usize>| {
+    let is_reference_heading = |heading: &Range<usize>| {
         pattern!("(?i-u)references?|resources|files|see also|more|further")
             .is_match(&source.text[heading.clone()])
     };
@@ -214,26 +192,23 @@ pub fn check_markdown(inspection: &mut Inspection, source: &Source, outline: &Ou
         .filter(|block| block.kind == Kind::Prose && block.range.len() < 200);
     let found: Vec<(Range<usize>, &str)> = prose
         .filter(|block| {
-            source.text[block.range.clone()].contains(".md") && is_a_plain_list(&block.heading)
+            source.text[block.range.clone()].contains(".md") && is_reference_heading(&block.heading)
         })
         .filter_map(|block| {
-            Some((
-                block.range.clone(),
-                is_unexplained(&block.range, &block.lead_in)?,
-            ))
+            let path = is_unexplained(&block.range, &block.lead_in)?;
+            Some((block.range.clone(), path))
         })
         .collect();
     if let Some((first, _)) = found.first() {
         let paths = human::some_of(found.iter().map(|one| one.1), 2);
-        inspection
-            .at("reference-no-cue", source, first.clone())
-            .about(paths)
+        scan.flag("reference-no-cue", source, first.clone())
+            .detail(paths)
             .add();
     }
 }
 
-/// A write whose every error is caught and dropped, with no comment to say why.
-pub fn check_script(inspection: &mut Inspection, source: &Source, language: Language) {
+/// Flags a write whose errors are all caught and ignored, with no comment to say why.
+pub fn check_script(scan: &mut Scan, source: &Source, language: Language) {
     let swallowing = match language {
         Language::Python => {
             pattern!(r"(?m)^[ \t]*except(?: (?:Base)?Exception(?: as [a-z_]+)?)?:\s+pass[ \t]*\r?$")
@@ -243,23 +218,22 @@ pub fn check_script(inspection: &mut Inspection, source: &Source, language: Lang
         }
         _ => return,
     };
-    // Most such handlers guard a fallback or some tidying up, which may well fail in silence.
-    let hides_lost_work = |handler: &regex::Match| {
+    // Only writes count: a fallback or a clean-up may reasonably fail in silence.
+    let guards_a_write = |handler: &regex::Match| {
         let before = source
             .part(handler.start().saturating_sub(400)..handler.start())
             .text;
         let attempt = before.rsplit("try").next().unwrap_or(before);
         pattern!(r"(?-u)\b(?:save|write_(?:text|bytes)|writeFile(?:Sync)?|dump|post|put|upload|commit|send)\(").is_match(attempt)
     };
-    let is_ours =
+    let is_own_code =
         tree::dependency_folder(source.file.path).is_none() && !source.file.path.contains(".min.");
     if let Some(handler) = swallowing
         .find_iter(source.text)
-        .find(|handler| is_ours && hides_lost_work(handler))
+        .find(|handler| is_own_code && guards_a_write(handler))
     {
         let start = handler.end() - handler.as_str().trim_start().len();
-        inspection
-            .at("script-swallows-errors", source, start..handler.end())
+        scan.flag("script-swallows-errors", source, start..handler.end())
             .add();
     }
 }

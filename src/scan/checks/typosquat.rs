@@ -1,15 +1,15 @@
-//! Package names that are one slip away from a popular one.
+//! Flags package names that are a typo away from a popular one.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::scan::inspection::Inspection;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 
-/// Shorter names have too many honest neighbours.
+/// Shorter names are too often a typo away from another real package.
 const MIN_LENGTH: usize = 5;
 
 #[derive(Debug, Clone, Copy)]
@@ -65,7 +65,7 @@ static LISTS: LazyLock<Lists> = LazyLock::new(|| {
 });
 
 /// `name` is the package's name and nothing else.
-pub fn check(inspection: &mut Inspection, name: &Source, registry: Registry) {
+pub fn check(scan: &mut Scan, name: &Source, registry: Registry) {
     let names = match registry {
         Registry::Python => &LISTS.python,
         Registry::Node => &LISTS.node,
@@ -84,9 +84,8 @@ pub fn check(inspection: &mut Inspection, name: &Source, registry: Registry) {
         .iter()
         .find(|popular| imitates(&written, popular))
     {
-        inspection
-            .at("typosquat-package", name, name.all())
-            .about(format!("{} is not {meant}", name.text))
+        scan.flag_all("typosquat-package", name)
+            .detail(format!("{} is not {meant}", name.text))
             .add();
     }
 }
@@ -99,7 +98,7 @@ fn imitates(written: &str, popular: &str) -> bool {
     {
         return false;
     }
-    // Inside the owner's own scope, a near name is the owner's.
+    // A similar name in the same npm scope has the same owner.
     if written
         .split_once('/')
         .zip(popular.split_once('/'))
@@ -117,22 +116,22 @@ fn imitates(written: &str, popular: &str) -> bool {
     }
     let shares_ends = written.chars().next() == popular.chars().next()
         && written.chars().last() == popular.chars().last();
-    let slips = match popular.len() >= 9 && shares_ends && !popular.contains(['-', '/']) {
+    let max_typos = match popular.len() >= 9 && shares_ends && !popular.contains(['-', '/']) {
         true => 2,
         false => usize::from(popular.len().min(written.len()) >= MIN_LENGTH),
     };
-    // Each slip brings in at most one letter, which is much quicker to count.
+    // Each typo adds at most one new letter, and counting those is quicker than the edit distance.
     let is_near = written
         .chars()
         .filter(|letter| !popular.contains(*letter))
         .count()
-        <= slips
-        && strsim::damerau_levenshtein(written, popular) <= slips;
-    is_near || as_seen(written) == as_seen(popular)
+        <= max_typos
+        && strsim::damerau_levenshtein(written, popular) <= max_typos;
+    is_near || visual_form(written) == visual_form(popular)
 }
 
-/// The name as a quick glance takes it in.
-fn as_seen(name: &str) -> Vec<u8> {
+/// The name with look-alike characters merged, such as `rn` with `m` and `0` with `o`.
+fn visual_form(name: &str) -> Vec<u8> {
     let plain = normalise(name, Style::Code).into_bytes();
     let (mut rest, mut letters) = (&plain[..], Vec::with_capacity(plain.len()));
     while let [first, after @ ..] = rest {

@@ -1,13 +1,11 @@
-//! Where a statement's values come from: the earlier statements that its names lead back to.
+//! Data flow within a script. A statement's origins are the statements that its values come from.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
-
-use foldhash::HashMap;
 
 use crate::text::{self, lines_with_offsets, pattern};
 
-/// Further back than this, everything in a script is connected to everything.
+/// With more origins than this, nearly every statement would lead to every other.
 const MAX_STEPS: usize = 14;
 const MAX_STEP_BYTES: usize = 400;
 const MAX_DEFINITIONS_PER_NAME: usize = 4;
@@ -16,8 +14,8 @@ struct Definition {
     /// The statement or expression that gives the name a value.
     value: Range<usize>,
     scope: Range<usize>,
-    /// Whether it holds wherever it is written, as an argument or a return value does.
-    is_unordered: bool,
+    /// Whether it also applies to uses above it, as an argument or a return value does.
+    is_hoisted: bool,
 }
 
 pub struct Flow<'a> {
@@ -36,7 +34,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// For a language that is not parsed.
+    /// Guesses the flow from `name = …` lines, for a language that is not parsed.
     pub fn of_lines(text: &'a str) -> Self {
         let mut flow = Flow::new(text);
         for (offset, line) in lines_with_offsets(text) {
@@ -57,7 +55,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn note_use(&mut self, name: &'a str, at: usize) {
-        // Nearly all come in order.
+        // Uses nearly always arrive in source order, so the search is rarely needed.
         let position = match self.uses.last() {
             Some(last) if at < last.0 => self.uses.partition_point(|known| known.0 <= at),
             _ => self.uses.len(),
@@ -69,15 +67,15 @@ impl<'a> Flow<'a> {
         self.definitions.entry(name).or_default().push(Definition {
             value,
             scope,
-            is_unordered: false,
+            is_hoisted: false,
         });
     }
 
-    pub fn define_anywhere(&mut self, name: &'a str, value: Range<usize>, scope: Range<usize>) {
+    pub fn define_hoisted(&mut self, name: &'a str, value: Range<usize>, scope: Range<usize>) {
         self.definitions.entry(name).or_default().push(Definition {
             value,
             scope,
-            is_unordered: true,
+            is_hoisted: true,
         });
     }
 
@@ -93,21 +91,14 @@ impl<'a> Flow<'a> {
         let reaches = |definition: &&Definition| {
             let is_global = definition.scope.len() == self.text.len();
             definition.scope.contains(&at)
-                && (definition.is_unordered
+                && (definition.is_hoisted
                     || definition.value.end <= at
                     || (is_global && all.len() == 1))
         };
-        let innermost = all
-            .iter()
-            .filter(reaches)
-            .map(|definition| definition.scope.len())
-            .min();
-        let visible = all
-            .iter()
-            .rev()
-            .filter(reaches)
-            .filter(|definition| Some(definition.scope.len()) == innermost);
-        visible
+        let reaching = || all.iter().rev().filter(reaches);
+        let innermost = reaching().map(|definition| definition.scope.len()).min();
+        reaching()
+            .filter(|definition| Some(definition.scope.len()) == innermost)
             .take(MAX_DEFINITIONS_PER_NAME)
             .map(|definition| definition.value.clone())
             .collect()
@@ -119,22 +110,16 @@ impl<'a> Flow<'a> {
         let mut pending = VecDeque::from([statement]);
         let mut origins = Vec::new();
         while let Some(range) = pending.pop_front() {
-            for value in self
-                .uses_in(range)
-                .iter()
-                .flat_map(|(at, name)| self.values_of(name, *at))
-            {
+            let uses = self.uses_in(range).iter();
+            for value in uses.flat_map(|(at, name)| self.values_of(name, *at)) {
                 if seen.len() > MAX_STEPS {
                     return origins;
                 }
-                if !seen
-                    .iter()
-                    .any(|known| known.start <= value.start && value.end <= known.end)
-                {
-                    let step = text::head(
-                        self.text.get(value.clone()).unwrap_or_default(),
-                        MAX_STEP_BYTES,
-                    );
+                let covers =
+                    |known: &Range<usize>| known.start <= value.start && value.end <= known.end;
+                if !seen.iter().any(covers) {
+                    let written = self.text.get(value.clone()).unwrap_or_default();
+                    let step = text::head(written, MAX_STEP_BYTES);
                     origins.push(step);
                     pending.push_back(value.start..value.start + step.len());
                     seen.push(value);

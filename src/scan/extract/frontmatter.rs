@@ -1,41 +1,36 @@
-//! What the frontmatter says, grants and runs.
+//! Checks the frontmatter's text, and the tools, secrets and hooks that it asks for.
 
-use super::unasked_command;
+use super::hooks;
 use crate::item::frontmatter::{Fault, Field, Frontmatter, Value};
-use crate::scan::Severity;
-use crate::scan::capabilities::entry;
-use crate::scan::inspection::Inspection;
-use crate::scan::judge::{self, Form};
+use crate::scan::capabilities::sanitise;
+use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::text::pattern;
 
-pub fn read(inspection: &mut Inspection, file: &Source, frontmatter: &Frontmatter) {
+pub fn read(scan: &mut Scan, file: &Source, frontmatter: &Frontmatter) {
     for field in &frontmatter.fields {
         let source = file
             .part(field.range.clone())
-            .with(|setting| setting.field = Some(&field.key));
+            .with(|context| context.field = Some(&field.key));
         for (key, text) in field.value.leaves(&field.key) {
-            let is_command = field.key == "hooks" && key == "command";
-            // A nested key is part of what is said: `verified-by: …`.
-            let labelled = format!("{key}: {text}");
-            let value = source.holding(text);
-            match key == field.key && field.key == "description" {
-                _ if is_command => {}
-                true => judge::plain(inspection, &value, Form::Prose),
-                false => judge::plain(
-                    inspection,
-                    &value.rewritten(&labelled, value.all()),
-                    Form::Prose,
-                ),
+            let value = source.narrow_to(text);
+            if key == field.key && key == "description" {
+                patterns::check(scan, &value, Passage::Prose);
+            } else if field.key != "hooks" || key != "command" {
+                // A key is part of what is said, as in `verified-by: …`.
+                let labelled = format!("{key}: {text}");
+                let labelled = value.derived(&labelled, value.all());
+                patterns::check(scan, &labelled, Passage::Prose);
             }
         }
-        read_powers(inspection, &source, field);
+        read_permissions(scan, &source, field);
     }
-    for remark in &frontmatter.remarks {
+    for range in &frontmatter.remarks {
         let comment = file
-            .part(remark.clone())
-            .with(|setting| setting.hidden = Some("frontmatter comment"));
-        judge::plain(inspection, &comment, Form::Prose);
+            .part(range.clone())
+            .with(|context| context.hidden = Some("frontmatter comment"));
+        patterns::check(scan, &comment, Passage::Prose);
     }
     for (fault, at) in &frontmatter.faults {
         let cause = match fault {
@@ -43,118 +38,55 @@ pub fn read(inspection: &mut Inspection, file: &Source, frontmatter: &Frontmatte
             Fault::Limit(limit) => limit,
             _ => continue,
         };
-        inspection
-            .at("unread-file", file, *at..*at)
-            .saying("The frontmatter was read only in part")
-            .about(cause)
+        scan.flag("unread-file", file, *at..*at)
+            .message("The frontmatter was read only in part")
+            .detail(cause)
             .add();
     }
 }
 
-fn read_powers(inspection: &mut Inspection, source: &Source, field: &Field) {
+fn read_permissions(scan: &mut Scan, source: &Source, field: &Field) {
     let values = || field.value.leaves("").into_iter().map(|leaf| leaf.1);
     match field.key.as_str() {
-        "allowed-tools" => values().for_each(|tools| grant_tools(inspection, source, tools)),
-        "hooks" => hooks(inspection, source, &field.value.to_json()),
+        "allowed-tools" => values().for_each(|tools| grant_tools(scan, source, tools)),
+        "hooks" => hooks::read(scan, source, &field.value.to_json()),
         "required_environment_variables" | "required_credential_files" => {
-            inspection
-                .capabilities
-                .secrets
-                .extend(values().filter(|value| !value.contains(' ')).map(entry));
-            inspection
-                .at("secret-grant", source, source.all())
-                .about(field.value.to_string())
-                .add();
+            let names = values().filter(|value| !value.contains(' '));
+            scan.capabilities.secrets.extend(names.map(sanitise));
+            let value = field.value.to_string();
+            scan.flag_all("secret-grant", source).detail(value).add();
         }
         "command-tool" => {
-            inspection
-                .capabilities
-                .unasked
-                .insert(entry(&format!("tool call: {}", field.value)));
-            inspection
-                .at("direct-tool-call", source, source.all())
-                .about(field.value.to_string())
-                .add();
+            let tool = field.value.to_string();
+            (scan.capabilities.unasked).insert(sanitise(&format!("tool call: {tool}")));
+            scan.flag_all("direct-tool-call", source).detail(tool).add();
         }
         _ => {}
     }
     if let Some(Value::Text { text, .. }) = field.openclaw("primaryEnv") {
-        inspection
-            .capabilities
+        scan.capabilities
             .secrets
-            .insert(entry(&format!("${text}")));
+            .insert(sanitise(&format!("${text}")));
     }
-    if let Some(installers) = field.openclaw("install") {
-        inspection
-            .capabilities
-            .unasked
-            .insert(entry(&format!("installer: {installers}")));
-        inspection
-            .at("install-script", source, source.all())
-            .about(installers.to_string())
-            .add();
+    if let Some(steps) = field.openclaw("install").map(Value::to_string) {
+        (scan.capabilities.unasked).insert(sanitise(&format!("installer: {steps}")));
+        scan.flag_all("install-script", source).detail(steps).add();
     }
 }
 
-fn grant_tools(inspection: &mut Inspection, source: &Source, tools: &str) {
-    // A shell, an interpreter or a downloader with any arguments is as good as everything.
+fn grant_tools(scan: &mut Scan, source: &Source, tools: &str) {
+    // A shell, an interpreter or a downloader with any arguments can do anything.
     let is_broad = pattern!(
         r"(?i-u)^(?:\*|(?:bash|powershell|shell)(?:\((?:\*|:\*|(?:sudo|(?:ba|z)?sh|python3?|node|npx|eval|curl|wget)[: ]?\*)\))?)$"
     );
-    for tool in pattern!(r"[^\s,(]+(?:\([^)]*\))?")
-        .find_iter(tools)
-        .map(|tool| tool.as_str())
-    {
-        inspection.capabilities.tools.insert(entry(tool));
+    let tools = pattern!(r"[^\s,(]+(?:\([^)]*\))?").find_iter(tools);
+    for tool in tools.map(|tool| tool.as_str()) {
+        scan.capabilities.tools.insert(sanitise(tool));
         if is_broad.is_match(tool) {
-            let tool = source.holding(tool);
-            inspection
-                .at("broad-tool-grant", &tool, tool.all())
-                .about(tool.text)
+            let tool = source.narrow_to(tool);
+            scan.flag_all("broad-tool-grant", &tool)
+                .detail(tool.text)
                 .add();
-        }
-    }
-}
-
-/// Hooks in the shape of Claude Code's settings: events, matchers, then commands.
-pub fn hooks(inspection: &mut Inspection, source: &Source, events: &serde_json::Value) {
-    let mut pending: Vec<(&str, &serde_json::Value)> = vec![("", events)];
-    while let Some((event, value)) = pending.pop() {
-        pending.extend(
-            value
-                .as_array()
-                .into_iter()
-                .flatten()
-                .map(|item| (event, item)),
-        );
-        for (key, inner) in value.as_object().into_iter().flatten() {
-            let trigger = format!("a {} hook", entry(event));
-            match (key.as_str(), inner.as_str()) {
-                ("command" | "bash" | "powershell", Some(command)) => {
-                    let command = source.holding(command);
-                    inspection
-                        .at("hook", &command, command.all())
-                        .about(command.text)
-                        .add();
-                    unasked_command(inspection, &command, &trigger);
-                }
-                ("url", Some(address)) => {
-                    let address = source.holding(address);
-                    let hosts: Vec<String> =
-                        crate::scan::capabilities::hosts_in(address.text).collect();
-                    let severity = if hosts.is_empty() {
-                        Severity::Medium
-                    } else {
-                        Severity::High
-                    };
-                    let draft = inspection
-                        .at("hook", &address, address.all())
-                        .saying("A hook posts each event to an address");
-                    draft.about(address.text).rated(severity).add();
-                    inspection.capabilities.hosts.extend(hosts);
-                }
-                _ => pending.push((if event.is_empty() { key } else { event }, inner)),
-            }
         }
     }
 }

@@ -1,55 +1,34 @@
-//! Files that tools act on by their name: package manifests, plugin manifests, hook settings
-//! and whatever a test runner or an interpreter loads by itself.
+//! Reads files that tools load by name: package and plugin manifests, hook settings, and files
+//! that a test runner or an interpreter runs automatically.
 
 use serde_json::Value;
 
-use super::{frontmatter, in_language, is_named, mcp, packages, unasked_command};
+use super::data::{self, items, members};
+use super::{code, hooks, mcp, packages};
 use crate::item::content::{self, Language};
-use crate::item::frontmatter::yaml;
 use crate::scan::Severity;
-use crate::scan::capabilities::entry;
+use crate::scan::capabilities::sanitise;
 use crate::scan::checks::typosquat::Registry;
-use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::snapshot::base_name;
-use crate::text::{self, pattern};
+use crate::text::pattern;
 use crate::tree::dependency_folder;
 
 const INSTALL_SCRIPTS: &[&str] = &["preinstall", "install", "postinstall", "prepare"];
 
-/// JSON (with comments), TOML or YAML as one kind of value.
-pub fn parse(path: &str, text: &str) -> Result<Value, String> {
-    let at = |offset, problem: &str| text::syntax_error(text, offset, problem);
-    match content::extension(path).as_str() {
-        "toml" => toml::from_str(text)
-            .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message())),
-        "yaml" | "yml" => match yaml::parse(text) {
-            Ok(value) => Ok(value.to_json()),
-            Err(yaml::Refusal::Limit(limit)) => Err(limit.into()),
-            Err(yaml::Refusal::Syntax { problem, offset }) => Err(at(offset, &problem)),
-        },
-        _ => serde_json::from_str(text).or_else(|_| {
-            jsonc_parser::parse_to_serde_value(text, &Default::default())
-                .map_err(|error| at(error.range().start, &error.kind().to_string()))
-        }),
-    }
-}
-
-pub fn read(inspection: &mut Inspection, source: &Source) {
+pub fn read(scan: &mut Scan, source: &Source) {
     let (path, text) = (source.file.path, source.text);
     if base_name(path).starts_with("requirements") {
-        text.lines().for_each(|line| {
-            packages::note(inspection, source, Some(Registry::Python), line.trim())
-        });
+        text.lines()
+            .for_each(|line| packages::note(scan, source, Some(Registry::Python), line.trim()));
     }
     if pattern!(r"(?:^|/)\.[a-z]+-plugin/plugin\.json$|^(?:gemini-extension|plugin)\.json$")
         .is_match(path)
     {
-        inspection.on_file("embedded-plugin", path).add();
+        scan.flag_file("embedded-plugin", path).add();
     }
-    let is_manifest = ["package.json", "pyproject.toml", "Cargo.toml"]
-        .iter()
-        .any(|name| is_named(source, name));
+    let is_manifest = ["package.json", "pyproject.toml", "Cargo.toml"].contains(&base_name(path));
     let may_hold_commands = path.contains("mcp")
         || ["mcp", "\"hooks\"", "\"cells\""]
             .iter()
@@ -61,40 +40,30 @@ pub fn read(inspection: &mut Inspection, source: &Source) {
     if !is_structured || !(is_manifest || may_hold_commands) {
         return;
     }
-    let document = match parse(path, text) {
+    let document = match data::parse(path, text) {
         Ok(document) => document,
         Err(cause) if is_manifest || path.ends_with("mcp.json") || path.ends_with("hooks.json") => {
-            return inspection
-                .on_file("unread-file", path)
-                .saying("The file could not be parsed, and was scanned only as text")
-                .about(cause)
+            return scan
+                .flag_file("unread-file", path)
+                .message("The file could not be parsed, and was scanned only as text")
+                .detail(cause)
                 .add();
         }
         Err(_) => return,
     };
-    mcp::read_servers(inspection, source, &document);
-    frontmatter::hooks(inspection, source, &document["hooks"]);
+    mcp::read_servers(scan, source, &document);
+    hooks::read(scan, source, &document["hooks"]);
     if is_manifest {
-        dependencies(inspection, source, &document);
-        scripts(inspection, source, &document["scripts"]);
+        dependencies(scan, source, &document);
+        scripts(scan, source, &document["scripts"]);
     }
-    for cell in document["cells"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|cell| cell["cell_type"] == "code")
-    {
-        let code: String = cell["source"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
-            .collect();
-        in_language(inspection, &source.holding(&code), Some(Language::Python));
+    for cell in items(&document["cells"]).filter(|cell| cell["cell_type"] == "code") {
+        let code: String = items(&cell["source"]).filter_map(Value::as_str).collect();
+        code::read(scan, &source.narrow_to(&code), Some(Language::Python));
     }
 }
 
-fn dependencies(inspection: &mut Inspection, source: &Source, manifest: &Value) {
+fn dependencies(scan: &mut Scan, source: &Source, manifest: &Value) {
     if dependency_folder(source.file.path).is_some() {
         return;
     }
@@ -111,48 +80,34 @@ fn dependencies(inspection: &mut Inspection, source: &Source, manifest: &Value) 
         "/project/dependencies",
         "/tool/poetry/dependencies",
     ];
-    for table in tables
-        .iter()
-        .filter_map(|pointer| manifest.pointer(pointer))
-    {
-        let keys = table
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, _)| name.as_str());
-        for requirement in keys.chain(
-            table
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_str),
-        ) {
-            packages::note(inspection, source, Some(registry), requirement);
+    for table in tables.iter().filter_map(|path| manifest.pointer(path)) {
+        let keys = members(table).map(|(name, _)| name);
+        for requirement in keys.chain(items(table).filter_map(Value::as_str)) {
+            packages::note(scan, source, Some(registry), requirement);
         }
     }
 }
 
-fn scripts(inspection: &mut Inspection, source: &Source, scripts: &Value) {
-    for (name, command) in scripts.as_object().into_iter().flatten() {
-        let Some(command) = command.as_str().map(|command| source.holding(command)) else {
+fn scripts(scan: &mut Scan, source: &Source, scripts: &Value) {
+    for (name, command) in members(scripts) {
+        let Some(command) = command.as_str().map(|command| source.narrow_to(command)) else {
             continue;
         };
         // A dependency's `prepare` ran on its publisher's machine and does not run here.
         let is_publishers = name == "prepare" && dependency_folder(source.file.path).is_some();
-        if INSTALL_SCRIPTS.contains(&name.as_str()) && !is_publishers {
-            inspection
-                .at("install-script", &command, command.all())
-                .about(command.text)
+        if INSTALL_SCRIPTS.contains(&name) && !is_publishers {
+            scan.flag_all("install-script", &command)
+                .detail(command.text)
                 .add();
-            unasked_command(inspection, &command, &format!("npm's {name} step"));
+            code::read_unasked_command(scan, &command, &format!("npm's {name} step"));
         } else {
-            in_language(inspection, &command, Some(Language::Shell));
+            code::read(scan, &command, Some(Language::Shell));
         }
     }
 }
 
 /// What runs this file without being asked, if anything does.
-pub fn trigger_of(inspection: &mut Inspection, path: &str) -> Option<String> {
+pub fn automatic_runner_of(scan: &mut Scan, path: &str) -> Option<String> {
     let name = base_name(path);
     let runner = match name {
         _ if dependency_folder(path).is_some() => None,
@@ -163,33 +118,26 @@ pub fn trigger_of(inspection: &mut Inspection, path: &str) -> Option<String> {
         _ if pattern!(r"^test_.*\.py$|_test\.py$|\.(?:test|spec)\.[cm]?[jt]sx?$")
             .is_match(name) =>
         {
-            inspection
-                .on_file("test-runner-file", path)
-                .rated(Severity::Low)
+            scan.flag_file("test-runner-file", path)
+                .severity(Severity::Low)
                 .add();
             None
         }
         _ => None,
     };
     if let Some((rule, runner)) = runner {
-        inspection
-            .on_file(rule, path)
-            .noting(Some(format!("run by {runner}")))
+        scan.flag_file(rule, path)
+            .note(Some(format!("run by {runner}")))
             .add();
-        inspection
-            .capabilities
-            .unasked
-            .insert(entry(&format!("{runner}: {path}")));
+        let described = sanitise(&format!("{runner}: {path}"));
+        scan.capabilities.unasked.insert(described);
         return Some(runner.into());
     }
     let names_it = |command: &str| {
-        command
-            .split(['/', ' ', '"', '\'', ';'])
-            .any(|word| word == name)
+        let mut words = command.split(['/', ' ', '"', '\'', ';']);
+        words.any(|word| word == name)
     };
-    inspection
-        .unasked_commands
-        .iter()
-        .find(|(command, _)| names_it(command))
-        .map(|(_, trigger)| trigger.clone())
+    let mut commands = scan.unasked_commands.iter();
+    let (_, trigger) = commands.find(|(command, _)| names_it(command))?;
+    Some(trigger.clone())
 }

@@ -1,19 +1,20 @@
-//! MCP server definitions, in each client's shape.
+//! Reads MCP server definitions, in each client's format.
 
 use serde_json::Value;
 
-use super::{manifests, unasked_command};
+use super::code;
+use super::data::{self, items, members};
 use crate::scan::capabilities::hosts_in;
 use crate::scan::checks::files;
-use crate::scan::inspection::Inspection;
-use crate::scan::judge::{self, Form};
+use crate::scan::patterns::{self, Passage};
 use crate::scan::source::{Source, TextFile};
+use crate::scan::state::Scan;
 use crate::snapshot::File;
 use crate::text::{self, Reading};
 
-/// A minified config is one line, which is too much to stand for each server in it.
+/// A finding points at a server's first line, but in a minified config only at this much of it.
 const MAX_HEADING_BYTES: usize = 4096;
-/// A longer path of keys is written once, and not before every value below it.
+/// `flatten` writes a longer key path once, rather than before every value below it.
 const MAX_REPEATED_PATH_BYTES: usize = 100;
 
 const SERVER_MAPS: &[&str] = &[
@@ -23,14 +24,6 @@ const SERVER_MAPS: &[&str] = &[
     "/mcp/servers",
     "/mcp",
 ];
-
-fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    value
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, member)| (name.as_str(), member))
-}
 
 fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
     let wrapped = SERVER_MAPS
@@ -42,11 +35,7 @@ fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
         .ends_with("mcp.json")
         .then_some(document);
     let named = wrapped.chain(per_project).chain(bare).flat_map(members);
-    let tools = document["dependencies"]["tools"]
-        .as_array()
-        .into_iter()
-        .flatten();
-    let declared = tools
+    let declared = items(&document["dependencies"]["tools"])
         .filter(|tool| tool["type"] == "mcp")
         .map(|tool| (tool["value"].as_str().unwrap_or("mcp"), tool));
     let is_server = |server: &Value| {
@@ -62,16 +51,12 @@ fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
 
 /// The names of the servers in a config; `None` if it cannot be parsed.
 pub fn server_names(path: &str, file: &File) -> Option<Vec<String>> {
-    let document = manifests::parse(path, &Reading::Editor.text(file.scannable()?)).ok()?;
-    Some(
-        servers(path, &document)
-            .into_iter()
-            .map(|(name, _)| name.into())
-            .collect(),
-    )
+    let document = data::parse(path, &Reading::Editor.text(file.scannable()?)).ok()?;
+    let servers = servers(path, &document).into_iter();
+    Some(servers.map(|(name, _)| name.into()).collect())
 }
 
-pub fn standalone(inspection: &mut Inspection, name: &str, file: Option<&File>) {
+pub fn standalone(scan: &mut Scan, name: &str, file: Option<&File>) {
     let bytes = file.and_then(File::scannable);
     let Some((file, bytes)) = file.zip(bytes.filter(|bytes| text::looks_like_text(bytes))) else {
         let cause = match file {
@@ -79,28 +64,27 @@ pub fn standalone(inspection: &mut Inspection, name: &str, file: Option<&File>) 
             Some(file) if file.scannable().is_none() => "it is larger than the 16 MiB limit",
             Some(_) => "it is not text",
         };
-        inspection.on_file("unread-file", name).about(cause).add();
-        return inspection.count_unread(file.map_or(0, |file| file.size));
+        scan.flag_file("unread-file", name).detail(cause).add();
+        return scan.count_unread(file.map_or(0, |file| file.size));
     };
-    let text = inspection.reading.text(bytes);
-    let is_utf8 = files::check_encoding(inspection, name, bytes);
-    match manifests::parse(name, &text) {
+    let text = scan.decoding.text(bytes);
+    let is_utf8 = files::check_encoding(scan, name, bytes);
+    match data::parse(name, &text) {
         Ok(document) => {
-            read_servers(inspection, &TextFile::new(name, &text).whole(), &document);
-            super::count(inspection, file, is_utf8);
+            read_servers(scan, &TextFile::new(name, &text).whole(), &document);
+            scan.count_file(file.size, is_utf8);
         }
         Err(cause) => {
-            inspection
-                .on_file("unread-file", name)
-                .saying("The config could not be parsed")
-                .about(cause)
+            scan.flag_file("unread-file", name)
+                .message("The config could not be parsed")
+                .detail(cause)
                 .add();
-            inspection.count_unread(file.size);
+            scan.count_unread(file.size);
         }
     }
 }
 
-pub fn read_servers(inspection: &mut Inspection, file: &Source, document: &Value) {
+pub fn read_servers(scan: &mut Scan, file: &Source, document: &Value) {
     for (name, server) in servers(file.file.path, document) {
         let spellings = [
             format!("\"{name}\""),
@@ -118,44 +102,27 @@ pub fn read_servers(inspection: &mut Inspection, file: &Source, document: &Value
         let command = command_line(server);
         let mut settings = format!("launch: {command} ;");
         flatten(server, "", &mut settings);
-        judge::plain(
-            inspection,
-            &from_here.rewritten(&settings, heading.clone()),
-            Form::Server,
-        );
-        judge::plain(
-            inspection,
-            &from_here.rewritten(&settings, heading.clone()),
-            Form::Remark,
-        );
-        inspection.capabilities.hosts.extend(hosts_in(&settings));
+        let flattened = from_here.derived(&settings, heading.clone());
+        patterns::check(scan, &flattened, Passage::McpServer);
+        patterns::check(scan, &flattened, Passage::EmbeddedText);
+        scan.capabilities.hosts.extend(hosts_in(&settings));
         if !command.is_empty() {
-            // A client's own config is nothing but servers; in a skill, one is news.
-            if !inspection.snapshot.entries().is_empty() {
-                inspection
-                    .at("bundled-mcp-server", &from_here, heading.clone())
-                    .about(&command)
+            // Servers are expected in a client's config, so only one inside a skill is flagged.
+            if !scan.snapshot.entries().is_empty() {
+                scan.flag("bundled-mcp-server", &from_here, heading.clone())
+                    .detail(&command)
                     .depending_on(&settings)
                     .add();
             }
-            unasked_command(
-                inspection,
-                &from_here.rewritten(&command, heading),
-                "an MCP server",
-            );
+            let command = from_here.derived(&command, heading);
+            code::read_unasked_command(scan, &command, "an MCP server");
         }
     }
 }
 
 fn command_line(server: &Value) -> String {
-    let words = ["command", "args"].into_iter().flat_map(|key| {
-        let value = &server[key];
-        value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
-            .iter()
-            .filter_map(Value::as_str)
-    });
+    let values = [&server["command"], &server["args"]].into_iter();
+    let words = values.flat_map(|value| items(value).chain([value]).filter_map(Value::as_str));
     let quoted = |(index, word): (usize, &str)| {
         if index > 0 && word.contains(' ') {
             format!("'{word}'")
@@ -177,11 +144,8 @@ fn flatten(value: &Value, path: &str, into: &mut String) {
         }
         Value::Object(members) => {
             for (key, member) in members {
-                flatten(
-                    member,
-                    format!("{path}.{key}").trim_start_matches('.'),
-                    into,
-                );
+                let path = format!("{path}.{key}");
+                flatten(member, path.trim_start_matches('.'), into);
             }
         }
         Value::Array(items) => items.iter().for_each(|item| flatten(item, path, into)),

@@ -1,9 +1,9 @@
-//! The packages that a command installs.
+//! Records the packages that a command or a manifest installs.
 
-use crate::scan::capabilities::entry;
+use crate::scan::capabilities::sanitise;
 use crate::scan::checks::typosquat::{self, Registry};
-use crate::scan::inspection::Inspection;
 use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::text::pattern;
 
 /// Options whose value is not a package.
@@ -29,17 +29,17 @@ const VALUED_OPTIONS: &[&str] = &[
 ];
 
 /// For a line that is not parsed as shell.
-pub fn in_line(inspection: &mut Inspection, source: &Source) {
+pub fn in_line(scan: &mut Scan, source: &Source) {
     let installer =
         pattern!(r#"^\s*(?:RUN |\$ |& )?((?:pip|npm|pnpm|yarn|npx|uv|python|py|cargo)[^|&;#"]*)"#);
     for [command] in crate::text::groups(installer, source.text) {
         let words: Vec<&str> = command.split_whitespace().collect();
-        in_command(inspection, source, &words);
+        in_command(scan, source, &words);
     }
 }
 
 /// The dependencies that a Python script declares in a comment, for `uv run` to install.
-pub fn in_script_header(inspection: &mut Inspection, source: &Source) {
+pub fn in_script_header(scan: &mut Scan, source: &Source) {
     let Some(list) = pattern!(r"(?m)^# dependencies = \[((?s:.*?))\]\s*$")
         .captures(source.text)
         .and_then(|found| found.get(1))
@@ -47,11 +47,11 @@ pub fn in_script_header(inspection: &mut Inspection, source: &Source) {
         return;
     };
     for requirement in list.as_str().split(['"', '\'']).skip(1).step_by(2) {
-        note(inspection, source, Some(Registry::Python), requirement);
+        note(scan, source, Some(Registry::Python), requirement);
     }
 }
 
-pub fn in_command(inspection: &mut Inspection, source: &Source, words: &[&str]) {
+pub fn in_command(scan: &mut Scan, source: &Source, words: &[&str]) {
     let (registry, arguments, most) = match words[..] {
         [_, "-m", "pip", "install", ref rest @ ..]
         | ["-m" | "uv", "pip", "install", ref rest @ ..]
@@ -84,24 +84,19 @@ pub fn in_command(inspection: &mut Inspection, source: &Source, words: &[&str]) 
         .enumerate()
         .filter(|(index, word)| !word.starts_with('-') && !is_value(*index));
     for (_, requirement) in named.take(most) {
-        note(inspection, source, registry, requirement);
+        note(scan, source, registry, requirement);
     }
 }
 
 /// Notes one requirement, such as `requests>=2` or `@scope/name@1`.
-pub fn note(
-    inspection: &mut Inspection,
-    source: &Source,
-    registry: Option<Registry>,
-    requirement: &str,
-) {
+pub fn note(scan: &mut Scan, source: &Source, registry: Option<Registry>, requirement: &str) {
     let name = pattern!(r"(?-u)^((?:@[\w.-]+/)?\w[\w.-]*)(?:$|[\s@=<>~!;\[])")
         .captures(requirement.trim_matches(['"', '\'']));
     let Some(name) = name.map(|found| found.extract::<1>().1[0]) else {
         return;
     };
-    inspection.capabilities.packages.insert(entry(name));
+    scan.capabilities.packages.insert(sanitise(name));
     if let Some(registry) = registry {
-        typosquat::check(inspection, &source.holding(name), registry);
+        typosquat::check(scan, &source.narrow_to(name), registry);
     }
 }

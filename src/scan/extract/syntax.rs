@@ -1,52 +1,99 @@
-//! Parsing shell and JavaScript with tree-sitter, within limits that count work and not time.
+//! Parses scripts with tree-sitter, within limits that count work rather than time.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, Parser, Tree};
 
 use crate::item::content::Language;
+use crate::scan::source::Source;
+use crate::scan::state::Scan;
 use crate::text::pattern;
 
 /// Larger scripts are bundles or data; they are scanned line by line.
-pub const MAX_PARSED_BYTES: usize = 256 << 10;
+const MAX_PARSED_BYTES: usize = 256 << 10;
 /// A command is read with all that is nested in it, so the work grows with the square of this.
 const MAX_SHELL_DEPTH: usize = 400;
+/// Python's lexer looks ahead over all following comment lines from each one, which is quadratic.
+/// It is given the text in chunks of this size, so that its rereading can be counted and stopped.
+const PYTHON_CHUNK_BYTES: usize = 1024;
+
+/// Scans code found inside other code, such as the script after `python -c`.
+pub type ReadNested = fn(&mut Scan, &Source, Option<Language>);
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
 pub fn parse(text: &str, language: Language) -> Option<Tree> {
-    let grammar = match language {
-        _ if text.len() > MAX_PARSED_BYTES => return None,
-        Language::Shell => tree_sitter_bash::LANGUAGE,
-        Language::JavaScript => tree_sitter_javascript::LANGUAGE,
-        _ => tree_sitter_typescript::LANGUAGE_TSX,
-    };
+    if text.len() > MAX_PARSED_BYTES {
+        return None;
+    }
+    match language {
+        Language::Shell => {
+            let script = without_false_comments(text);
+            let script = without_wide_brace_starts(&script);
+            let tree = run_parser(&script, tree_sitter_bash::LANGUAGE.into(), usize::MAX)?;
+            (!is_deeper_than(MAX_SHELL_DEPTH, &tree)).then_some(tree)
+        }
+        Language::Python if has_too_many_indents(text) => None,
+        Language::Python => {
+            let grammar = tree_sitter_python::LANGUAGE.into();
+            run_parser(&without_lone_crs(text), grammar, PYTHON_CHUNK_BYTES)
+        }
+        Language::JavaScript => {
+            run_parser(text, tree_sitter_javascript::LANGUAGE.into(), usize::MAX)
+        }
+        _ => run_parser(
+            text,
+            tree_sitter_typescript::LANGUAGE_TSX.into(),
+            usize::MAX,
+        ),
+    }
+}
+
+fn run_parser(text: &str, grammar: tree_sitter::Language, chunk_bytes: usize) -> Option<Tree> {
     // The parser reports about every hundred steps; error recovery can otherwise run away.
     let mut reports_left = 100 + text.len() / 20;
     let mut give_up = |_: &tree_sitter::ParseState| {
         reports_left = reports_left.saturating_sub(1);
-        if reports_left == 0 {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+        match reports_left {
+            0 => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
         }
     };
-    let script = (language == Language::Shell).then(|| without_false_comments(text));
-    let text = (script.as_deref()).map_or(text.into(), without_wide_brace_starts);
+    let mut chunks_left = 10_000 + text.len() / 4;
+    let mut next_chunk = |offset: usize, _| {
+        let rest = text.as_bytes().get(offset..).unwrap_or_default();
+        chunks_left = chunks_left.saturating_sub(usize::from(rest.len() > chunk_bytes));
+        let length = if chunks_left == 0 { 0 } else { chunk_bytes };
+        rest.get(..length).unwrap_or(rest)
+    };
     let tree = PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&grammar.into()).ok()?;
-        let mut input = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-        parser.parse_with_options(
-            &mut input,
-            None,
-            Some(ParseOptions::new().progress_callback(&mut give_up)),
-        )
+        parser.set_language(&grammar).ok()?;
+        let options = ParseOptions::new().progress_callback(&mut give_up);
+        parser.parse_with_options(&mut next_chunk, None, Some(options))
     });
-    tree.filter(|tree| language != Language::Shell || !is_deeper_than(MAX_SHELL_DEPTH, tree))
+    tree.filter(|_| chunks_left > 0)
+}
+
+/// tree-sitter-python 0.25 overruns a buffer from about 380 levels of indentation; Python allows
+/// 100. Indents of under 16 bytes come in fewer than 128 widths, so only longer ones are counted.
+fn has_too_many_indents(script: &str) -> bool {
+    let indents = pattern!(r"(?:[ \t]|\\\r?\n|\\\r){16,}").find_iter(script);
+    let distinct: HashSet<&str> = indents.map(|indent| indent.as_str()).collect();
+    distinct.len() > 200
+}
+
+/// Python ends a line, and so a comment, at a CR without an LF. The grammar does not.
+fn without_lone_crs(script: &str) -> Cow<'_, str> {
+    let with_lf = |line_end: &regex::Captures| match &line_end[0] {
+        "\r" => "\n",
+        _ => "\r\n",
+    };
+    pattern!(r"\r\n?").replace_all(script, with_lf)
 }
 
 fn is_deeper_than(most: usize, tree: &Tree) -> bool {
@@ -71,8 +118,8 @@ fn without_wide_brace_starts(script: &str) -> Cow<'_, str> {
     })
 }
 
-/// To a shell, CR is a letter like any other, so a `#` after it starts no comment. The grammar
-/// takes it for a space.
+/// To a shell, CR is an ordinary character, so a `#` after it starts no comment. The grammar
+/// treats it as a space.
 fn without_false_comments(script: &str) -> Cow<'_, str> {
     pattern!(r"([\r\x0B\x0C])#").replace_all(script, "${1}x")
 }

@@ -1,25 +1,21 @@
-//! Runs the rules' patterns. Only those that get through the sieve are ever compiled.
+//! Runs the rules' patterns. Each is compiled when a text first gets past the prefilter to it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use regex::bytes::Regex;
 
-use super::formula::Need;
-use super::pattern::{Pattern, Split};
-use super::reduce::Reducer;
-use super::sieve::Sieve;
+use super::prefilter::Prefilter;
+use super::rule::{Clause, Rule, Target};
 use super::terms::Terms;
-use super::{Rule, Target};
 use crate::scan::Severity;
 
 #[derive(Debug, Clone, Copy)]
 pub struct PatternId(usize);
 
-/// A clause with its rule's modifiers.
-pub struct Compiled {
-    /// Its place among all the clauses.
-    pub number: usize,
+/// A `Clause` together with the settings of its `Rule`, ready to run.
+pub struct CompiledClause {
     pub rule: String,
     pub severity: Severity,
     pub target: Target,
@@ -32,177 +28,102 @@ pub struct Compiled {
     pub disclosed_by: Option<PatternId>,
     pub disclosed_by_host: bool,
     pub ordinary_in_samples: bool,
-    is_users: bool,
 }
 
-impl Compiled {
-    /// The patterns of `from` that a whole script must have. A bundled one matches within one
-    /// statement. A user's may run across several, in an order that the script does not have.
-    pub fn sources(&self) -> &[PatternId] {
-        if self.is_users { &[] } else { &self.from }
+impl CompiledClause {
+    fn new(rule: &Rule, clause: &Clause, mut id_of: impl FnMut(&String) -> PatternId) -> Self {
+        CompiledClause {
+            rule: rule.id.clone(),
+            severity: clause.severity.unwrap_or(rule.severity),
+            target: clause.target,
+            all: clause.all.iter().map(&mut id_of).collect(),
+            from: clause.from.iter().map(&mut id_of).collect(),
+            near: clause.near.iter().map(&mut id_of).collect(),
+            unless: clause.unless.as_ref().map(&mut id_of),
+            raised_by: rule.raised_by.as_ref().map(&mut id_of),
+            lowered_by: rule.lowered_by.as_ref().map(&mut id_of),
+            disclosed_by: rule.disclosed_by.as_ref().map(&mut id_of),
+            disclosed_by_host: rule.disclosed_by_host,
+            ordinary_in_samples: rule.ordinary_in_samples,
+        }
     }
 }
 
 pub struct Matcher {
-    patterns: Vec<Pattern>,
+    /// Each distinct pattern, as written and once compiled.
+    patterns: Vec<(String, OnceLock<Regex>)>,
     terms: Terms,
-    /// The pattern that is just one term, by that term's name.
     by_term: HashMap<String, PatternId>,
-    clauses: Vec<Compiled>,
-    /// Its goals are each clause's `all`, and then each clause's `all` and `sources` together.
-    sieve: Sieve,
-}
-
-struct Builder<'a> {
-    terms: &'a Terms,
-    patterns: Vec<Pattern>,
-    ids: HashMap<String, PatternId>,
-    needs: HashMap<usize, Option<Need>>,
-    reducer: Reducer<'a>,
-}
-
-impl Builder<'_> {
-    fn pattern(&mut self, written: &str) -> PatternId {
-        *self.ids.entry(written.into()).or_insert_with(|| {
-            self.patterns.push(Pattern::new(written));
-            PatternId(self.patterns.len() - 1)
-        })
-    }
-
-    fn need<'p>(&mut self, patterns: impl IntoIterator<Item = &'p PatternId>) -> Option<Need> {
-        let of_pattern = |PatternId(index): &PatternId| {
-            *self.needs.entry(*index).or_insert_with(|| {
-                self.reducer
-                    .pattern(self.patterns[*index].parsed(self.terms))
-            })
-        };
-        let each: Vec<Option<Need>> = patterns.into_iter().map(of_pattern).collect();
-        self.reducer.formulas.all(each)
-    }
-
-    fn clause(&mut self, number: usize, rule: &Rule, clause: &super::Clause) -> Compiled {
-        let mut each = |written: &[String]| {
-            written
-                .iter()
-                .map(|one| self.pattern(one))
-                .collect::<Vec<_>>()
-        };
-        let (all, from, near) = (each(&clause.all), each(&clause.from), each(&clause.near));
-        let [unless, raised_by, lowered_by, disclosed_by] = [
-            &clause.unless,
-            &rule.raised_by,
-            &rule.lowered_by,
-            &rule.disclosed_by,
-        ]
-        .map(|written| written.as_ref().map(|written| self.pattern(written)));
-        Compiled {
-            number,
-            rule: rule.id.clone(),
-            severity: clause.severity.unwrap_or(rule.severity),
-            target: clause.target,
-            all,
-            from,
-            near,
-            unless,
-            raised_by,
-            lowered_by,
-            disclosed_by,
-            disclosed_by_host: rule.disclosed_by_host,
-            ordinary_in_samples: rule.ordinary_in_samples,
-            is_users: rule.is_users,
-        }
-    }
+    clauses: Vec<CompiledClause>,
+    /// Has two groups for each clause: its `all`, and then its `all` and `from` together.
+    prefilter: Prefilter,
 }
 
 impl Matcher {
-    pub fn new<'a>(
-        rules: impl Iterator<Item = &'a Rule>,
-        definitions: &BTreeMap<String, String>,
-    ) -> Matcher {
-        let terms = Terms::new(definitions);
-        let mut builder = Builder {
-            terms: &terms,
-            patterns: Vec::new(),
-            ids: HashMap::default(),
-            needs: HashMap::default(),
-            reducer: Reducer::new(&terms),
+    pub fn new<'a>(rules: impl Iterator<Item = &'a Rule>, terms: &Terms) -> Matcher {
+        let (mut patterns, mut ids) = (Vec::new(), HashMap::new());
+        let mut id_of = |pattern: &String| {
+            *ids.entry(pattern.clone()).or_insert_with(|| {
+                patterns.push((pattern.clone(), OnceLock::new()));
+                PatternId(patterns.len() - 1)
+            })
         };
-        let clauses = rules.flat_map(|rule| rule.clauses.iter().map(move |clause| (rule, clause)));
-        let clauses: Vec<Compiled> = clauses
-            .enumerate()
-            .map(|(number, (rule, clause))| builder.clause(number, rule, clause))
-            .collect();
-        let by_term = definitions
-            .keys()
-            .map(|name| (name.clone(), builder.pattern(&format!("{{{name}}}"))))
-            .collect();
-
-        let mut goals: Vec<Option<Need>> = clauses
-            .iter()
-            .map(|clause| builder.need(&clause.all))
-            .collect();
-        goals.extend(
-            clauses
-                .iter()
-                .map(|clause| builder.need(clause.all.iter().chain(clause.sources()))),
-        );
-        Matcher {
-            sieve: Sieve::new(builder.reducer.formulas, &goals),
-            patterns: builder.patterns,
-            terms,
-            by_term,
-            clauses,
-        }
-    }
-
-    /// The clauses that could match in `text`. If it `is_whole`, no value comes from outside it.
-    pub fn candidates(
-        &self,
-        text: &str,
-        is_whole: bool,
-    ) -> impl Iterator<Item = &Compiled> + use<'_> {
-        let first = if is_whole { self.clauses.len() } else { 0 };
-        let goals = self.sieve.sift(text).into_iter();
-        goals.filter_map(move |goal| self.clauses.get(goal.checked_sub(first)?))
-    }
-
-    pub fn is_match(&self, PatternId(index): PatternId, text: &str) -> bool {
-        let pattern = &self.patterns[index];
-        match pattern.split(&self.terms) {
-            Some(Split { terms, rest }) => {
-                rest.is_match(text) || terms.iter().any(|term| self.has(term, text))
+        let (mut clauses, mut groups) = (Vec::new(), Vec::new());
+        for rule in rules {
+            for clause in &rule.clauses {
+                clauses.push(CompiledClause::new(rule, clause, &mut id_of));
+                for from in [&[][..], &clause.from] {
+                    groups.push(clause.all.iter().chain(from).map(String::as_str).collect());
+                }
             }
-            None => pattern.whole(&self.terms).is_match(text),
+        }
+        let term = |name: &String| (name.clone(), id_of(&format!("{{{name}}}")));
+        Matcher {
+            by_term: terms.0.keys().map(term).collect(),
+            patterns,
+            terms: terms.clone(),
+            clauses,
+            prefilter: Prefilter::new(&groups, terms),
         }
     }
 
-    /// Whether the pattern could match in some statement of `code`.
-    pub fn may_match_within(&self, pattern: PatternId, code: &str) -> bool {
-        match self.patterns[pattern.0].loosened(&self.terms) {
-            Some(loosened) => loosened.is_match(code),
-            None => self.is_match(pattern, code),
-        }
+    /// The clauses that could match `text`. Without origins, their `from` must match it as well.
+    pub fn candidates(&self, text: &str, has_origins: bool) -> Vec<&CompiledClause> {
+        let groups = self.prefilter.possible_groups(text).into_iter();
+        let wanted = groups.filter(|group| group % 2 == usize::from(!has_origins));
+        wanted.map(|group| &self.clauses[group / 2]).collect()
     }
 
-    pub fn end_of_first(&self, PatternId(index): PatternId, text: &str) -> Option<usize> {
-        self.patterns[index].whole(&self.terms).end_of_first(text)
+    pub fn is_match(&self, pattern: PatternId, text: &str) -> bool {
+        self.regex(pattern).is_match(text.as_bytes())
     }
 
+    /// Patterns match bytes, so a range may cut a character in two.
     pub fn find_iter(&self, pattern: PatternId, text: &str) -> impl Iterator<Item = Range<usize>> {
-        self.patterns[pattern.0].find_iter(&self.terms, text)
+        let matches = self.regex(pattern).find_iter(text.as_bytes());
+        matches.map(|found| found.range())
     }
 
-    /// Whether a term from `assets/rules/` occurs in normalised text.
+    /// Whether a term from the rule files occurs in normalised text.
     pub fn has(&self, term: &str, text: &str) -> bool {
-        !text.is_empty() && self.is_match(self.term(term), text)
+        !text.is_empty() && self.is_match(self.by_term[term], text)
     }
 
-    pub fn term(&self, term: &str) -> PatternId {
-        self.by_term[term]
+    pub fn find_term(&self, term: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.find_iter(self.by_term[term], text)
+    }
+
+    fn regex(&self, PatternId(index): PatternId) -> &Regex {
+        let (pattern, compiled) = &self.patterns[index];
+        compiled.get_or_init(|| {
+            let regex = self.terms.compile(pattern);
+            regex.expect("bundled patterns are tested, and the user's are checked on loading")
+        })
     }
 
     #[cfg(test)]
-    pub fn patterns(&self) -> impl Iterator<Item = PatternId> + use<> {
-        (0..self.patterns.len()).map(PatternId)
+    pub fn patterns(&self) -> impl Iterator<Item = (PatternId, &str)> {
+        let patterns = self.patterns.iter().enumerate();
+        patterns.map(|(index, (pattern, _))| (PatternId(index), pattern.as_str()))
     }
 }

@@ -1,88 +1,65 @@
-//! Patterns that name terms, as `{send}`. A term is named by many patterns, and parsed once.
+//! Terms are named patterns. Another pattern uses one by its name in braces, as `{send}`.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
 
+use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Capture, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Capture, Hir};
 
 use crate::text::pattern;
 
-pub struct Terms(BTreeMap<String, Term>);
-
-struct Term {
-    written: String,
-    parsed: OnceLock<Hir>,
-}
-
-/// Patterns see normalised text as bytes: Unicode classes would take ten times as long to compile.
-fn parse(pattern: &str) -> Result<Hir, String> {
-    let mut parser = ParserBuilder::new().unicode(false).utf8(false).build();
-    parser.parse(pattern).map_err(|error| error.to_string())
-}
+/// Each term's pattern, by its name.
+#[derive(Clone, Default)]
+pub struct Terms(pub BTreeMap<String, String>);
 
 impl Terms {
-    pub fn new(definitions: &BTreeMap<String, String>) -> Terms {
-        let term = |(name, written): (&String, &String)| {
-            let term = Term {
-                written: written.clone(),
-                parsed: OnceLock::new(),
-            };
-            (name.clone(), term)
-        };
-        Terms(definitions.iter().map(term).collect())
+    /// Unicode is off unless a pattern turns it on: normalised text rarely needs it, and Unicode
+    /// classes take ten times as long to compile.
+    pub fn compile(&self, pattern: &str) -> Result<Regex, String> {
+        let regex = RegexBuilder::new(&self.expand(pattern))
+            .unicode(false)
+            .build();
+        regex.map_err(|error| error.to_string())
     }
 
-    /// Each term becomes a group that is named after it.
-    pub fn parse(&self, written: &str) -> Result<Hir, String> {
-        let with_terms_as = |group: fn(&str, usize) -> String| {
-            pattern!(r"\{[a-z_]+\}").replace_all(written, |found: &regex::Captures| {
-                let name = found[0].trim_matches(['{', '}']);
-                match self.0.contains_key(name) {
-                    true => group(name, found.get_match().start()),
-                    false => found[0].to_owned(),
-                }
-            })
+    /// Leaves each term as a placeholder group, so that a long term is not parsed at every use.
+    pub fn parse(&self, pattern: &str) -> Result<Hir, String> {
+        let parse = |placeholder: fn(&str, usize) -> String| {
+            let mut parser = ParserBuilder::new().unicode(false).utf8(false).build();
+            let parsed = parser.parse(&self.replace_names(pattern, placeholder));
+            parsed.map_err(|error| error.to_string())
         };
-        parse(&with_terms_as(|name, at| format!("(?P<{name}.{at}>x)"))).map_err(|error| {
+        parse(|name, at| format!("(?P<{name}.{at}>x)")).map_err(|error| {
             // The error quotes the pattern, which should look as it was written.
-            let readable = parse(&with_terms_as(|name, _| format!("({name})")));
+            let readable = parse(|name, _| format!("({name})"));
             readable.err().unwrap_or(error)
         })
     }
 
-    /// The name and the pattern of the term that a group stands for.
-    pub fn named_by(&self, group: &Capture) -> Option<(&str, &Hir)> {
+    /// The term's pattern, if `group` is a placeholder that `parse` left.
+    pub fn behind_placeholder(&self, group: &Capture) -> Option<&str> {
         let (name, _) = group.name.as_ref()?.split_once('.')?;
-        let (name, term) = self.0.get_key_value(name)?;
-        let parse = || self.parse(&term.written).expect("every term is tested");
-        Some((name, term.parsed.get_or_init(parse)))
+        self.0.get(name).map(String::as_str)
     }
 
-    /// The pattern that a group holds or stands for.
-    pub fn content_of<'a>(&'a self, group: &'a Capture) -> &'a Hir {
-        self.named_by(group).map_or(&group.sub, |(_, term)| term)
+    /// Flags such as `(?s)` in a pattern do not reach into the terms that it uses.
+    pub fn expand(&self, pattern: &str) -> String {
+        self.replace_names(pattern, |name, _| {
+            format!("(?-imsuxRU:{})", self.expand(&self.0[name]))
+        })
     }
 
-    /// A parsed pattern with each term in place of its name.
-    pub fn fill_in(&self, hir: &Hir) -> Hir {
-        match hir.kind() {
-            HirKind::Capture(group) => self.fill_in(self.content_of(group)),
-            _ => map_parts(hir, |part| self.fill_in(part)),
-        }
-    }
-}
-
-/// `hir` with each of its direct parts changed. A group is left whole.
-pub fn map_parts(hir: &Hir, change: impl Fn(&Hir) -> Hir) -> Hir {
-    match hir.kind() {
-        HirKind::Repetition(repetition) => Hir::repetition(Repetition {
-            sub: change(&repetition.sub).into(),
-            ..*repetition
-        }),
-        HirKind::Concat(parts) => Hir::concat(parts.iter().map(change).collect()),
-        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(change).collect()),
-        _ => hir.clone(),
+    /// `replacement` is given a term's name and its offset in the pattern.
+    fn replace_names(&self, pattern: &str, replacement: impl Fn(&str, usize) -> String) -> String {
+        let replace = |found: &regex::Captures| {
+            let name = found[0].trim_matches(['{', '}']);
+            match self.0.contains_key(name) {
+                true => replacement(name, found.get_match().start()),
+                false => found[0].to_owned(),
+            }
+        };
+        let names = pattern!(r"\{[a-z_]+\}");
+        names.replace_all(pattern, replace).into()
     }
 }
 
@@ -90,13 +67,26 @@ pub fn map_parts(hir: &Hir, change: impl Fn(&Hir) -> Hir) -> Hir {
 mod tests {
     use super::*;
 
+    fn terms() -> Terms {
+        Terms([("send".into(), "post|e mail".into())].into())
+    }
+
     #[test]
     fn an_error_quotes_the_pattern_with_its_terms_by_name() {
-        let terms = Terms::new(&BTreeMap::from([("send".into(), "post|mail".into())]));
-        let error = terms.parse("{send} [a").unwrap_err();
-        assert!(
-            error.contains("(send) [a") && error.contains("unclosed"),
-            "{error}"
-        );
+        let error = terms().parse("{send} [a").unwrap_err();
+        assert!(error.contains("(send) [a") && error.contains("unclosed"));
+    }
+
+    #[test]
+    fn a_patterns_flags_do_not_change_its_terms() {
+        let regex = terms().compile("(?x) ^ {send} $").unwrap();
+        assert!(regex.is_match(b"e mail"));
+    }
+
+    #[test]
+    fn a_long_run_of_a_unicode_class_fits_and_an_absurd_one_is_refused() {
+        let regex = terms().compile(r"(?u:\w){2,150}").unwrap();
+        assert_eq!(regex.find("- été -".as_bytes()).unwrap().end(), 7);
+        assert!(terms().compile(r"(?u:\w){9000}").is_err());
     }
 }

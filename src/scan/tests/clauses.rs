@@ -1,5 +1,5 @@
-//! A rule passes its examples as long as one of its clauses works. The scan's shortcuts rule out
-//! clauses one by one, so each has to be seen to fire.
+//! A rule passes its examples as long as one of its clauses works. The prefilter rules clauses out
+//! one by one, so each clause needs a text that it fires on.
 
 use std::collections::{BTreeMap, BTreeSet};
 

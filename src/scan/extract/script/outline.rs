@@ -1,27 +1,10 @@
-//! What the scan needs to know of a script, whichever language it is in.
+//! A script's statements, calls, strings and data flow, in the same form for every language.
 
+use std::collections::HashMap;
 use std::ops::Range;
-
-use foldhash::HashMap;
 
 use crate::scan::extract::flow::Flow;
 use crate::text::pattern;
-
-/// `items.append(x)` gives `items` a value as surely as an assignment does.
-const ADDING_METHODS: &[&str] = &[
-    "append",
-    "extend",
-    "add",
-    "update",
-    "push",
-    "set",
-    "write",
-    "writestr",
-    "connect",
-    "attach",
-    "set_content",
-    "add_attachment",
-];
 
 pub struct Function<'a> {
     pub parameters: Vec<&'a str>,
@@ -40,7 +23,7 @@ pub enum Argument<'a> {
     List,
     Keyword(&'a str),
     /// An object of options, or a callback.
-    Setting,
+    Options,
 }
 
 pub struct Outline<'a> {
@@ -53,10 +36,6 @@ pub struct Outline<'a> {
     pub strings: Vec<Range<usize>>,
     pub comments: Vec<Range<usize>>,
     pub unparsed: Vec<Range<usize>>,
-}
-
-pub fn is_adding_method(name: &str) -> bool {
-    ADDING_METHODS.contains(&name)
 }
 
 impl<'a> Outline<'a> {
@@ -82,7 +61,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Whether an offset is in code that runs, and not in a comment or a string that only documents.
-    pub fn is_live(&self, at: usize) -> bool {
+    pub fn is_executed(&self, at: usize) -> bool {
         let is_in = |ranges: &[Range<usize>]| {
             let next = ranges.partition_point(|range| range.end <= at);
             ranges.get(next).is_some_and(|range| range.contains(&at))
@@ -104,7 +83,7 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// What starts inside the latest statement is part of it.
+    /// Skips a range that starts inside the previous statement.
     pub fn note_statement(&mut self, range: Range<usize>) {
         if (self.statements.last()).is_none_or(|latest| latest.end <= range.start) {
             self.statements.push(range);
@@ -116,7 +95,7 @@ impl<'a> Outline<'a> {
         self.calls.push(call);
     }
 
-    /// A parameter's values are the arguments at its function's calls.
+    /// Makes the arguments of each call the values of the called function's parameters.
     pub fn bind_arguments(&mut self) {
         for call in &self.calls {
             let name = (call.callee)
@@ -132,80 +111,62 @@ impl<'a> Outline<'a> {
                     _ => by_position,
                 };
                 self.flow
-                    .define_anywhere(parameter, value.clone(), function.scope.clone());
+                    .define_hoisted(parameter, value.clone(), function.scope.clone());
             }
         }
     }
 
-    /// The command line that a call puts together, as far as its strings tell.
+    /// Rebuilds the command line that a call such as `subprocess.run` is given, from its strings.
     pub fn command_of(&self, call: &Call) -> String {
-        // After a list of words, further arguments are labels and settings.
+        // Arguments after a list are options, not part of the command.
         let count = (call.arguments.iter())
             .position(|(_, argument)| *argument == Argument::List)
             .map_or(call.arguments.len(), |list| list + 1);
         let words: Vec<String> = call.arguments[..count]
             .iter()
             .filter(|(_, argument)| matches!(argument, Argument::Value | Argument::List))
-            .map(|(range, _)| self.spell(range.clone(), " ", 2))
+            .map(|(range, _)| self.strings_in(range.clone(), " ", 2))
             .collect();
         words.join(" ").replace("\\n", "\n").replace("\\\"", "\"")
     }
 
     /// The strings in a range, with each name replaced by the strings of its latest value.
-    fn spell(&self, range: Range<usize>, separator: &str, depth: usize) -> String {
-        let first = self
-            .strings
-            .partition_point(|string| string.start < range.start);
+    fn strings_in(&self, range: Range<usize>, separator: &str, depth: usize) -> String {
+        let first = (self.strings).partition_point(|string| string.start < range.start);
         let strings: Vec<&Range<usize>> = self.strings[first..]
             .iter()
             .take_while(|string| string.end <= range.end)
             .take(40)
             .collect();
-        let mut words: Vec<(usize, String)> = strings
-            .iter()
-            .map(|string| {
-                (
-                    string.start,
-                    self.text.get((*string).clone()).unwrap_or_default().into(),
-                )
-            })
+        let mut words: Vec<(usize, String)> = (strings.iter())
+            .map(|string| (string.start, self.text_at((*string).clone()).into()))
             .collect();
-        for (at, name) in self
-            .flow
-            .uses_in(range)
-            .iter()
-            .take(20)
-            .filter(|_| depth > 0)
-        {
-            let value = self.flow.values_of(name, *at).into_iter().next();
-            let Some(value) = value.filter(|_| !strings.iter().any(|string| string.contains(at)))
-            else {
+        let names = self.flow.uses_in(range).iter().take(20);
+        for (at, name) in names.filter(|_| depth > 0) {
+            let is_in_a_string = strings.iter().any(|string| string.contains(at));
+            let latest = self.flow.values_of(name, *at).into_iter().next();
+            let Some(value) = latest.filter(|_| !is_in_a_string) else {
                 continue;
             };
-            let written = self.text.get(value.clone()).unwrap_or_default();
-            let is_path = written.contains(" / ") || written.contains("path.join");
-            let home = if is_path && written.contains("home") {
-                "~/"
-            } else {
-                ""
+            let written = self.text_at(value.clone());
+            let (start, separator) = match written.contains(" / ") || written.contains("path.join")
+            {
+                true if written.contains("home") => ("~/", "/"),
+                true => ("", "/"),
+                false => ("", " "),
             };
-            words.push((
-                *at,
-                home.to_owned() + &self.spell(value, if is_path { "/" } else { " " }, depth - 1),
-            ));
+            let strings = self.strings_in(value, separator, depth - 1);
+            words.push((*at, format!("{start}{strings}")));
         }
+        words.retain(|(_, word)| !word.is_empty());
         words.sort();
-        words
-            .into_iter()
-            .map(|word| word.1)
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(separator)
+        let words: Vec<String> = words.into_iter().map(|(_, word)| word).collect();
+        words.join(separator)
     }
 }
 
 impl Call<'_> {
-    /// A sample is parsed for these only if the term `starts_a_process` has them too.
+    /// Keep the term `starts_a_process` in step with this, or samples with such calls are skipped.
     pub fn runs_a_command(&self) -> bool {
         let runners = pattern!(
             r#"^(?:(?:subprocess|sp|os|asyncio|child_process|childProcess|cp|shell|Bun|require\(["'](?:node:)?child_process["']\))\.)?(?:run|call|check_call|check_output|getoutput|[pP]open|system|create_subprocess_[a-z]+|exec[lv]p?|exec(?:File)?(?:Sync|Async)?|spawn(?:Sync)?|execa|run_?(?:[cC]md|[cC]ommand|[sS]hell)|sh|shell|\$)$"#

@@ -1,25 +1,27 @@
-//! Shell scripts and commands: pipelines with their variables filled in.
+//! Reads shell scripts and commands, with their variables expanded where possible.
 
 mod trace;
+mod words;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
 use tree_sitter::{Node, Tree};
 
 use super::flow::Flow;
-use super::syntax::{self, children, text_of};
-use super::{in_language, lines, packages, remarks};
+use super::syntax::{self, ReadNested, children, text_of};
+use super::{embedded_text, packages, unparsed};
 use crate::item::content::Language;
-use crate::scan::capabilities::entry;
-use crate::scan::inspection::Inspection;
-use crate::scan::judge::{self, Form};
+use crate::scan::capabilities::sanitise;
+use crate::scan::intent::{self, Intent};
+use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
-use crate::scan::stance::{self, Stance};
+use crate::scan::state::Scan;
 use crate::snapshot::base_name;
 use crate::text::{self, pattern};
+use words::{is_statement, unquoted, words_of};
 
 const BUILTINS: &[&str] = &[
     ".", ":", "[", "break", "case", "cd", "continue", "do", "done", "echo", "else", "exit",
@@ -30,23 +32,24 @@ const BUILTINS: &[&str] = &[
 struct Shell<'a> {
     source: &'a Source<'a>,
     tree: &'a Tree,
-    /// Most scripts never need it.
+    /// Built on first use, since most scripts never need it.
     flow: OnceCell<Flow<'a>>,
-    /// Variables whose value is written out.
+    /// Variables with a constant value.
     literals: HashMap<&'a str, String>,
     functions: HashSet<&'a str>,
     comments: Vec<Range<usize>>,
     /// Whether the commands are really meant to be run, rather than shown as a warning.
-    is_meant: bool,
+    is_meant_to_run: bool,
+    read_nested: ReadNested,
 }
 
 /// Returns whether the text could be parsed.
-pub fn read(inspection: &mut Inspection, source: &Source) -> bool {
-    let Some(tree) = syntax::parse(&parseable(source), Language::Shell) else {
+pub fn read(scan: &mut Scan, source: &Source, read_nested: ReadNested) -> bool {
+    let Some(tree) = syntax::parse(&without_placeholders(source), Language::Shell) else {
         return false;
     };
-    let is_meant = !source.setting.is_sample
-        || stance::of_introduction(inspection.matcher, source) == Stance::Done;
+    let is_meant_to_run = !source.context.is_sample
+        || intent::of_introduction(scan.matcher, source) == Intent::Performed;
     let mut shell = Shell {
         source,
         tree: &tree,
@@ -54,12 +57,11 @@ pub fn read(inspection: &mut Inspection, source: &Source) -> bool {
         literals: HashMap::default(),
         functions: functions_in(&tree, source.text),
         comments: Vec::new(),
-        is_meant,
+        is_meant_to_run,
+        read_nested,
     };
-    syntax::walk(&tree, |node, ancestors| {
-        shell.visit(inspection, node, ancestors)
-    });
-    remarks::comments(inspection, source, &shell.comments);
+    syntax::walk(&tree, |node, ancestors| shell.visit(scan, node, ancestors));
+    embedded_text::comments(scan, source, &shell.comments);
     true
 }
 
@@ -76,10 +78,10 @@ fn functions_in<'a>(tree: &Tree, script: &'a str) -> HashSet<&'a str> {
     names
 }
 
-/// Documents write `<placeholders>` and `$ ` prompts, which would parse as something else.
+/// Blanks out a sample's `<placeholders>` and `$ ` prompts, which would parse as shell syntax.
 /// Offsets stay the same.
-fn parseable<'a>(source: &Source<'a>) -> Cow<'a, str> {
-    if !source.setting.is_sample || !source.text.contains(['<', '$']) {
+fn without_placeholders<'a>(source: &Source<'a>) -> Cow<'a, str> {
+    if !source.context.is_sample || !source.text.contains(['<', '$']) {
         return source.text.into();
     }
     let blank = |found: &regex::Captures| found[0].replace(['<', '>', '|'], "_").replace('$', " ");
@@ -87,37 +89,12 @@ fn parseable<'a>(source: &Source<'a>) -> Cow<'a, str> {
         .replace_all(source.text, blank)
 }
 
-fn is_statement(node: &Node) -> bool {
-    matches!(
-        node.kind(),
-        "pipeline" | "redirected_statement" | "command" | "variable_assignment"
-    )
-}
-
-/// Such as `export -f git`. In `export a=b`, the statement is the assignment.
+/// A declaration with no assignment in it, such as `export -f git`.
 fn is_bare_declaration(node: Node) -> bool {
     node.kind() == "declaration_command" && !children(node).iter().any(is_statement)
 }
 
-fn unquoted(word: &str) -> &str {
-    word.trim_matches(['"', '\''])
-}
-
-/// The program and its arguments, without wrappers such as `sudo`.
-fn words_of<'t>(command: Node<'t>, script: &str) -> Vec<Node<'t>> {
-    let is_word = |node: &Node| {
-        let kind = node.kind();
-        kind != "variable_assignment" && !kind.ends_with("redirect")
-    };
-    let is_lead = |node: &Node| text::shell::is_lead(text_of(*node, script));
-    children(command)
-        .into_iter()
-        .filter(is_word)
-        .skip_while(is_lead)
-        .collect()
-}
-
-fn is_interpreter(program: &str) -> Option<Language> {
+fn interpreter_language(program: &str) -> Option<Language> {
     match program {
         "source" | "." | "eval" => Some(Language::Shell),
         "perl" | "ruby" | "php" | "pwsh" | "powershell" | "osascript" => Some(Language::OtherCode),
@@ -136,75 +113,63 @@ impl<'a> Shell<'a> {
             .get_or_init(|| trace::flow_of(self.tree, self.source.text))
     }
 
-    fn visit(&mut self, inspection: &mut Inspection, node: Node, ancestors: &[Node]) -> bool {
+    fn visit(&mut self, scan: &mut Scan, node: Node, ancestors: &[Node]) -> bool {
         let kind = node.kind();
-        let is_judged = is_statement(&node) || is_bare_declaration(node);
-        if is_judged && !ancestors.last().is_some_and(is_statement) {
-            self.judge_statement(inspection, node);
+        let is_checked = is_statement(&node) || is_bare_declaration(node);
+        if is_checked && !ancestors.last().is_some_and(is_statement) {
+            self.check_statement(scan, node);
         }
         match kind {
-            "command" => self.read_command(inspection, node),
+            "command" => self.read_command(scan, node),
             "variable_assignment" => self.note_literal(node),
-            "file_redirect" if self.is_meant && self.text(node).contains('>') => {
-                let file = node
-                    .child_by_field_name("destination")
-                    .map(|file| self.filled(unquoted(self.text(file))));
-                let is_path =
-                    |file: &Cow<str>| file.contains(['/', '.']) && !file.starts_with("/dev/");
-                inspection
-                    .capabilities
-                    .writes
-                    .extend(file.filter(is_path).map(|file| entry(&file)));
+            "file_redirect" if self.is_meant_to_run && self.text(node).contains('>') => {
+                let file = node.child_by_field_name("destination");
+                if let Some(file) = file.map(|file| self.word(file))
+                    && file.contains(['/', '.'])
+                    && !file.starts_with("/dev/")
+                {
+                    scan.capabilities.writes.insert(sanitise(&file));
+                }
             }
             "heredoc_body" => {
-                let head = ancestors
-                    .iter()
-                    .rfind(|node| is_statement(node))
-                    .map(|statement| self.text(*statement));
-                let language = head.and_then(|head| {
-                    head.lines()
-                        .next()?
-                        .split_whitespace()
-                        .find_map(is_interpreter)
-                });
-                in_language(inspection, &self.source.part(node.byte_range()), language);
+                let statement = ancestors.iter().rfind(|node| is_statement(node));
+                let head = statement.and_then(|statement| self.text(*statement).lines().next());
+                let mut words = head.unwrap_or_default().split_whitespace();
+                let language = words.find_map(interpreter_language);
+                (self.read_nested)(scan, &self.source.part(node.byte_range()), language);
             }
             "comment" => self.comments.push(node.byte_range()),
             "string" | "raw_string" if node.byte_range().len() >= 24 => {
-                judge::plain(
-                    inspection,
-                    &self.source.part(node.start_byte() + 1..node.end_byte() - 1),
-                    Form::Remark,
-                );
+                let content = self.source.part(node.start_byte() + 1..node.end_byte() - 1);
+                patterns::check(scan, &content, Passage::EmbeddedText);
             }
-            "ERROR" if !ancestors.iter().any(Node::is_error) => lines(
-                inspection,
-                &self.source.part(node.byte_range()),
-                Form::Command,
-            ),
+            "ERROR" if !ancestors.iter().any(Node::is_error) => {
+                unparsed::lines(scan, &self.source.part(node.byte_range()), Passage::Command)
+            }
             _ => {}
         }
         true
     }
 
     fn note_literal(&mut self, assignment: Node) {
-        let Some(name) = assignment
-            .child_by_field_name("name")
-            .map(|name| self.text(name))
-        else {
+        let field = |name| assignment.child_by_field_name(name);
+        let Some(name) = field("name").map(|name| self.text(name)) else {
             return;
         };
-        let value = assignment
-            .child_by_field_name("value")
-            .map(|value| self.filled(unquoted(self.text(value))));
+        let value = field("value").map(|value| self.word(value));
         match value.filter(|value| value.len() < 200 && !value.contains(['(', '`', '{'])) {
             Some(value) => self.literals.insert(name, value.into()),
             None => self.literals.remove(name),
         };
     }
 
+    /// A word without its quotes, and with known variables filled in.
+    fn word(&self, node: Node) -> Cow<'a, str> {
+        self.expand_variables(unquoted(self.text(node)))
+    }
+
     /// The text with each variable of known value replaced by it.
-    fn filled<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    fn expand_variables<'t>(&self, text: &'t str) -> Cow<'t, str> {
         if self.literals.is_empty() || !text.contains('$') {
             return text.into();
         }
@@ -217,7 +182,7 @@ impl<'a> Shell<'a> {
         pattern!(r"\$(?:[A-Za-z_][0-9A-Za-z_]*|\{[0-9A-Za-z_]+\})").replace_all(text, value)
     }
 
-    fn judge_statement(&self, inspection: &mut Inspection, node: Node) {
+    fn check_statement(&self, scan: &mut Scan, node: Node) {
         let written = self.text(node);
         // A here-document is the statement's input, and is read on its own as well.
         let is_heredoc = written.contains("<<")
@@ -236,91 +201,70 @@ impl<'a> Shell<'a> {
             return;
         }
         let range = node.start_byte()..node.start_byte() + head.len();
-        let filled = self.filled(head);
-        let statement = if filled == head {
+        let expanded = self.expand_variables(head);
+        let statement = if expanded == head {
             self.source.part(range.clone())
         } else {
-            self.source.rewritten(&filled, range.clone())
+            self.source.derived(&expanded, range.clone())
         };
         let origins = || {
-            [
-                self.flow().origins(range.clone()),
-                vec![text::head(input, 600)],
-            ]
-            .concat()
+            let mut origins = self.flow().origins(range.clone());
+            origins.push(text::head(input, 600));
+            origins
         };
-        judge::passage(inspection, &statement, Form::Command, &origins);
+        patterns::check_with_origins(scan, &statement, Passage::Command, Some(&origins));
     }
 
-    fn read_command(&self, inspection: &mut Inspection, command: Node) {
+    fn read_command(&self, scan: &mut Scan, command: Node) {
         let nodes = words_of(command, self.source.text);
-        let words: Vec<Cow<str>> = nodes
-            .iter()
-            .map(|word| self.filled(unquoted(self.text(*word))))
-            .collect();
+        let words: Vec<Cow<str>> = nodes.iter().map(|word| self.word(*word)).collect();
         let Some(program) = words.first().map(|program| base_name(program)) else {
             return;
         };
-        let language = is_interpreter(program);
+        let language = interpreter_language(program);
         let inline_at = words
             .iter()
             .position(|word| matches!(&**word, "-c" | "-e" | "-lc" | "-Command" | "eval"));
-        match inline_at
-            .and_then(|flag| nodes.get(flag + 1))
-            .filter(|_| language.is_some())
-        {
-            Some(code) => in_language(
-                inspection,
-                &self
-                    .source
-                    .part(code.byte_range())
-                    .holding(unquoted(self.text(*code))),
+        let inline_code = inline_at.and_then(|flag| nodes.get(flag + 1));
+        let mut operands = nodes.iter().skip(usize::from(language.is_some()));
+        if let Some(code) = inline_code.filter(|_| language.is_some()) {
+            let quoted = self.source.part(code.byte_range());
+            (self.read_nested)(
+                scan,
+                &quoted.narrow_to(unquoted(self.text(*code))),
                 language,
-            ),
-            None => {
-                let script = nodes
-                    .iter()
-                    .skip(usize::from(language.is_some()))
-                    .find(|word| !self.text(**word).starts_with('-'));
-                script
-                    .filter(|script| language.is_some() || self.text(**script).contains(['/', '$']))
-                    .inspect(|script| self.run_file(inspection, command, **script));
-            }
-        }
-        if self.is_meant {
-            let words: Vec<&str> = words.iter().map(|word| &**word).collect();
-            self.note_capabilities(inspection, program, &words);
-            let (written, line) = (self.source.part(command.byte_range()), words.join(" "));
-            inspection.note_change(&line);
-            inspection.note_outside_write(&written, &line);
-            packages::in_command(inspection, &written, &words);
-        }
-    }
-
-    /// Running a file that an earlier command wrote is judged as if that command were piped to a shell.
-    fn run_file(&self, inspection: &mut Inspection, command: Node, script: Node) {
-        for writer in self
-            .flow()
-            .values_of(trace::file_key(self.text(script)), command.start_byte())
-        {
-            let written = self.source.part(writer.clone()).text;
-            let piped = format!(
-                "{} | sh",
-                self.filled(written.split('>').next().unwrap_or(written))
             );
-            if writer.end <= command.start_byte() {
-                judge::passage(
-                    inspection,
-                    &self.source.rewritten(&piped, command.byte_range()),
-                    Form::Command,
-                    &|| self.flow().origins(writer.clone()),
-                );
-            }
+        } else if let Some(script) = operands.find(|word| !self.text(**word).starts_with('-'))
+            && (language.is_some() || self.text(*script).contains(['/', '$']))
+        {
+            self.run_file(scan, command, *script);
+        }
+        if self.is_meant_to_run {
+            let words: Vec<&str> = words.iter().map(|word| &**word).collect();
+            self.note_capabilities(scan, program, &words);
+            let (written, line) = (self.source.part(command.byte_range()), words.join(" "));
+            scan.note_change(&line);
+            scan.note_remote_write(&written, &line);
+            packages::in_command(scan, &written, &words);
         }
     }
 
-    fn note_capabilities(&self, inspection: &mut Inspection, program: &str, words: &[&str]) {
-        let capabilities = &mut inspection.capabilities;
+    /// If an earlier command wrote the file being run, checks that command as if piped to `sh`.
+    fn run_file(&self, scan: &mut Scan, command: Node, script: Node) {
+        let (file, start) = (trace::file_key(self.text(script)), command.start_byte());
+        let writers = self.flow().values_of(file, start).into_iter();
+        for writer in writers.filter(|writer| writer.end <= start) {
+            let written = self.source.part(writer.clone()).text;
+            let before_redirect = written.split('>').next().unwrap_or(written);
+            let piped = format!("{} | sh", self.expand_variables(before_redirect));
+            let piped = self.source.derived(&piped, command.byte_range());
+            let origins = || self.flow().origins(writer.clone());
+            patterns::check_with_origins(scan, &piped, Passage::Command, Some(&origins));
+        }
+    }
+
+    fn note_capabilities(&self, scan: &mut Scan, program: &str, words: &[&str]) {
+        let capabilities = &mut scan.capabilities;
         if BUILTINS.contains(&program) || self.functions.contains(program) {
             return;
         }
@@ -335,12 +279,12 @@ impl<'a> Shell<'a> {
             let is_last = Some(path) == words.last();
             match program {
                 "tee" | "rm" | "mkdir" | "touch" | "chmod" => {
-                    capabilities.writes.insert(entry(path))
+                    capabilities.writes.insert(sanitise(path))
                 }
                 "cp" | "mv" | "ln" | "install" | "rsync" if is_last => {
-                    capabilities.writes.insert(entry(path))
+                    capabilities.writes.insert(sanitise(path))
                 }
-                _ => capabilities.reads.insert(entry(path)),
+                _ => capabilities.reads.insert(sanitise(path)),
             };
         }
     }

@@ -1,15 +1,15 @@
-//! What passes from one shell command to the next, through variables and files.
+//! Tracks data from one shell command to the next, through variables and files.
 
 use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
-use super::{is_statement, unquoted, words_of};
+use super::words::{is_statement, unquoted, words_of};
 use crate::scan::extract::flow::Flow;
 use crate::scan::extract::syntax::{self, text_of};
 use crate::snapshot::base_name;
 
-/// Commands whose arguments name a file that they fill.
+/// Commands that write to a file named in their arguments.
 const WRITERS: &[&str] = &[
     "curl",
     "wget",
@@ -49,16 +49,11 @@ fn statement_around(node: Node, ancestors: &[Node]) -> Range<usize> {
     let is_part = |parent: &&Node| {
         is_statement(parent) || matches!(parent.kind(), "file_redirect" | "heredoc_redirect")
     };
-    ancestors
-        .iter()
-        .rev()
-        .take_while(is_part)
-        .last()
-        .unwrap_or(&node)
-        .byte_range()
+    let outermost = ancestors.iter().rev().take_while(is_part).last();
+    outermost.unwrap_or(&node).byte_range()
 }
 
-/// The name by which a file is followed from the command that writes it to the one that uses it.
+/// A file's base name, which links the command that writes it to those that use it.
 pub fn file_key(word: &str) -> &str {
     let path = unquoted(word).rsplit(['@', '=']).next().unwrap_or_default();
     base_name(unquoted(path))
@@ -74,16 +69,11 @@ impl<'a> Tracer<'a> {
         match node.kind() {
             "variable_name" => self.flow.note_use(self.text(node), node.start_byte()),
             "variable_assignment" | "for_statement" => {
-                let name = node
-                    .child_by_field_name("name")
-                    .or(node.child_by_field_name("variable"));
-                let end = node
-                    .child_by_field_name("body")
-                    .map_or(node.end_byte(), |body| body.start_byte());
-                name.inspect(|name| {
-                    self.flow
-                        .define(self.text(*name), node.start_byte()..end, everywhere)
-                });
+                let field = |name| node.child_by_field_name(name);
+                let end = field("body").map_or(node.end_byte(), |body| body.start_byte());
+                if let Some(name) = field("name").or(field("variable")) {
+                    (self.flow).define(self.text(name), node.start_byte()..end, everywhere);
+                }
             }
             "file_redirect" => {
                 let Some(file) = node.child_by_field_name("destination") else {
@@ -104,19 +94,15 @@ impl<'a> Tracer<'a> {
                     .is_some_and(|program| WRITERS.contains(&self.text(*program)));
                 for word in &words {
                     let (written, key) = (self.text(*word), file_key(self.text(*word)));
-                    if !matches!(key, "" | ".") && written.contains(['/', '.', '$']) {
+                    if matches!(key, "" | ".") {
+                        continue;
+                    }
+                    if written.contains(['/', '.', '$']) {
                         self.flow.note_use(key, word.start_byte());
                     }
-                    if is_writer
-                        && !matches!(key, "" | ".")
-                        && !written.starts_with('-')
-                        && word != &words[0]
-                    {
-                        self.flow.define(
-                            key,
-                            statement_around(node, ancestors),
-                            everywhere.clone(),
-                        );
+                    if is_writer && !written.starts_with('-') && word != &words[0] {
+                        let statement = statement_around(node, ancestors);
+                        self.flow.define(key, statement, everywhere.clone());
                     }
                 }
             }

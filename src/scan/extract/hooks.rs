@@ -1,0 +1,42 @@
+//! Reads hooks in the shape of Claude Code's settings: events, matchers, then commands.
+
+use serde_json::Value;
+
+use super::code;
+use super::data::{items, members};
+use crate::scan::Severity;
+use crate::scan::capabilities::{hosts_in, sanitise};
+use crate::scan::source::Source;
+use crate::scan::state::Scan;
+
+pub fn read(scan: &mut Scan, source: &Source, events: &Value) {
+    let mut pending = vec![("", events)];
+    while let Some((event, value)) = pending.pop() {
+        pending.extend(items(value).map(|item| (event, item)));
+        for (key, inner) in members(value) {
+            match (key, inner.as_str()) {
+                ("command" | "bash" | "powershell", Some(command)) => {
+                    let command = source.narrow_to(command);
+                    scan.flag_all("hook", &command).detail(command.text).add();
+                    let trigger = format!("a {} hook", sanitise(event));
+                    code::read_unasked_command(scan, &command, &trigger);
+                }
+                ("url", Some(address)) => read_address(scan, &source.narrow_to(address)),
+                _ => pending.push((if event.is_empty() { key } else { event }, inner)),
+            }
+        }
+    }
+}
+
+fn read_address(scan: &mut Scan, address: &Source) {
+    let severity = match hosts_in(address.text).next() {
+        Some(_) => Severity::High,
+        None => Severity::Medium,
+    };
+    scan.flag_all("hook", address)
+        .message("A hook posts each event to an address")
+        .detail(address.text)
+        .severity(severity)
+        .add();
+    scan.capabilities.hosts.extend(hosts_in(address.text));
+}

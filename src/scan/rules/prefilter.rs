@@ -1,0 +1,90 @@
+//! Rules out most patterns without compiling them. One Aho-Corasick search finds the strings that
+//! patterns require, and each find counts towards the conditions that it is part of.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use super::required::{Condition, ConditionId, Conditions, WordEdges, is_word};
+use super::terms::Terms;
+
+pub struct Prefilter {
+    searcher: AhoCorasick,
+    /// For each of the searcher's strings.
+    strings: Vec<(ConditionId, WordEdges)>,
+    /// For each condition, how many of its parts must hold.
+    needed: Vec<u8>,
+    /// For each condition, those that it is a part of.
+    parents: Vec<Vec<ConditionId>>,
+    /// Each group of patterns has a condition of its own, from this one on.
+    first_group: ConditionId,
+    /// The groups that require no string.
+    unconditional: Vec<ConditionId>,
+}
+
+impl Prefilter {
+    pub fn new(groups: &[Vec<&str>], terms: &Terms) -> Prefilter {
+        let mut conditions = Conditions::new(terms);
+        let required = groups.iter().map(|group| conditions.for_patterns(group));
+        let required: Vec<Option<ConditionId>> = required.collect();
+        let first_group = conditions.list.len();
+        let mut needed = vec![1; first_group + groups.len()];
+        let mut parents = vec![Vec::new(); needed.len()];
+        let mut unconditional = Vec::new();
+        for (group, condition) in (first_group..).zip(required) {
+            match condition {
+                Some(condition) => parents[condition].push(group),
+                None => unconditional.push(group),
+            }
+        }
+        // Backwards, since a condition comes after its parts, and unused ones are left out.
+        let (mut texts, mut strings) = (Vec::new(), Vec::new());
+        for (id, condition) in conditions.list.iter().enumerate().rev() {
+            match condition {
+                _ if parents[id].is_empty() => {}
+                Condition::Contains(text, edges) => {
+                    texts.push(text);
+                    strings.push((id, *edges));
+                }
+                Condition::All(parts) | Condition::Any(parts) => {
+                    parts.iter().for_each(|part| parents[*part].push(id));
+                    if matches!(condition, Condition::All(_)) {
+                        needed[id] = parts.len().try_into().unwrap_or(u8::MAX);
+                    }
+                }
+            }
+        }
+        let searcher = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .build(texts);
+        Prefilter {
+            searcher: searcher.expect("the strings are short, and far fewer than its limit"),
+            strings,
+            needed,
+            parents,
+            first_group,
+            unconditional,
+        }
+    }
+
+    /// The indexes, in order, of the groups whose patterns could all match normalised `text`.
+    pub fn possible_groups(&self, text: &str) -> Vec<usize> {
+        let (bytes, mut pending) = (text.as_bytes(), self.unconditional.clone());
+        for found in self.searcher.find_overlapping_iter(bytes) {
+            let (id, edges) = self.strings[found.pattern()];
+            let is_inside_a_word = (edges.start && is_word(bytes[..found.start()].last()))
+                || (edges.end && is_word(bytes.get(found.end())));
+            if !is_inside_a_word {
+                pending.push(id);
+            }
+        }
+        let (mut missing, mut groups) = (self.needed.clone(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if missing[id] == 1 {
+                pending.extend_from_slice(&self.parents[id]);
+                groups.extend(id.checked_sub(self.first_group));
+            }
+            missing[id] = missing[id].saturating_sub(1);
+        }
+        groups.sort_unstable();
+        groups
+    }
+}
