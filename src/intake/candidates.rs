@@ -8,6 +8,9 @@ use crate::snapshot::{Entries, Entry, Snapshot, ancestors, base_name};
 use crate::sys::names;
 use crate::tree::{self, Finder, Links, Routes, Skipped, Tree};
 
+/// The folder of metadata that macOS adds to a zip.
+const MACOS_ZIP_DATA: &str = "__MACOSX";
+
 /// One skill that a source holds.
 #[derive(Debug, Clone)]
 pub struct Candidate {
@@ -35,15 +38,14 @@ pub fn in_members(
     let top = Path::new("/members");
     let tree = Tree::of_entries(top, safe_entries(members)?);
     let found = in_tree(&tree, Root::folder(top.into()), own_name)?;
-    found
-        .into_iter()
-        .map(checked)
-        .map(|one| one.map(without_packaging))
-        .collect()
+    let cleaned = found.into_iter().map(without_packaging);
+    cleaned.map(checked).collect()
 }
 
 fn in_tree(tree: &Tree, root: Root, own_name: Option<String>) -> Result<Vec<Candidate>, String> {
-    let found = Finder::new(tree, Routes::Direct).search(std::slice::from_ref(&root));
+    let finder = Finder::new(tree, Routes::Direct);
+    let finder = finder.excluding(|route, _, _| route.ends_with(MACOS_ZIP_DATA));
+    let found = finder.search(std::slice::from_ref(&root));
     let mut skipped = found.skipped.iter();
     if let Some((path, why)) = skipped.find(|(_, why)| *why != Skipped::Dependencies) {
         return Err(format!("{} {why}", path.display()));
@@ -52,6 +54,10 @@ fn in_tree(tree: &Tree, root: Root, own_name: Option<String>) -> Result<Vec<Cand
     let mut outermost: Vec<_> = found.skills.into_values().collect();
     outermost.dedup_by(|inner, outer| inner.path.starts_with(&outer.path));
     let read = |location: tree::Location| {
+        if let Err(cause) = tree.children(&location.path, 0) {
+            let why = Skipped::Unreadable(cause.kind());
+            return Err(format!("{} {why}", location.route.display()));
+        }
         let snapshot = tree::read_in(tree, &location.path, Links::NeverFollow);
         let snapshot = snapshot.map_err(|cause| cause.to_string())?;
         Ok(Candidate {
@@ -87,10 +93,8 @@ fn safe_entries(members: Vec<(String, Entry)>) -> Result<Entries, String> {
             return Err(format!("the entry {name} is there twice"));
         }
     }
-    match entries
-        .keys()
-        .find(|path| ancestors(path).any(|above| entries.contains_key(above)))
-    {
+    let is_below_an_entry = |path: &&String| ancestors(path).any(|up| entries.contains_key(up));
+    match entries.keys().find(is_below_an_entry) {
         Some(path) => Err(format!(
             "the entry {path} would be written through a link or into a file"
         )),
@@ -101,26 +105,25 @@ fn safe_entries(members: Vec<(String, Entry)>) -> Result<Entries, String> {
 /// Drops what macOS adds to a zip, and `.GIT`, which is `.git` on a disk that ignores case.
 fn without_packaging(mut candidate: Candidate) -> Candidate {
     let is_packaging =
-        |folder: &&str| base_name(folder).eq_ignore_ascii_case(".git") || *folder == "__MACOSX";
+        |folder: &&str| base_name(folder).eq_ignore_ascii_case(".git") || *folder == MACOS_ZIP_DATA;
     let paths = candidate.snapshot.entries().keys();
     let folders = paths.filter_map(|path| ancestors(path).find(is_packaging));
     candidate.left_out.extend(folders.map(String::from));
     candidate.left_out.sort();
     candidate.left_out.dedup();
+    let limit = candidate.snapshot.disk.limit.take();
     candidate.snapshot = candidate.snapshot.without(&candidate.left_out);
+    candidate.snapshot.disk.limit = limit;
     candidate
 }
 
 /// A proposal must be whole, or what is installed would not be what was meant.
 fn checked(candidate: Candidate) -> Result<Candidate, String> {
-    match candidate
-        .snapshot
-        .why_incomplete()
-        .or(item::Skill::parse(&candidate.snapshot)
-            .unreadable
-            .map(|cause| format!("{MAIN_FILE}: {cause}")))
-    {
-        Some(problem) => Err(problem),
+    if let Some(problem) = candidate.snapshot.why_incomplete() {
+        return Err(problem);
+    }
+    match item::Skill::parse(&candidate.snapshot).unreadable {
+        Some(cause) => Err(format!("{MAIN_FILE}: {cause}")),
         None => Ok(candidate),
     }
 }
@@ -146,15 +149,11 @@ mod tests {
             "kit/a/.git/config",
             "kit/b/SKILL.md",
             "node_modules/c/SKILL.md",
+            "__MACOSX/d/SKILL.md",
         ];
         let found = in_members(members(&names), None).unwrap();
-        assert_eq!(
-            found
-                .iter()
-                .map(|one| one.folder_name.as_deref())
-                .collect::<Vec<_>>(),
-            [Some("a"), Some("b")]
-        );
+        let folders = found.iter().map(|one| one.folder_name.as_deref());
+        assert_eq!(Vec::from_iter(folders), [Some("a"), Some("b")]);
         assert_eq!(
             found[0].snapshot.entries().keys().collect::<Vec<_>>(),
             ["SKILL.md", "inner/SKILL.md"]

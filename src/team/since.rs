@@ -116,7 +116,8 @@ fn read_all(tree: &Tree, skills: BTreeMap<PathBuf, Location>) -> Result<Vec<(Loc
         let snapshot = snapshot.context("read an earlier version of", &path)?;
         // What a link leads to may be unreadable, and must not pass for trusted.
         let mut entries = snapshot.entries().clone();
-        entries.retain(|_, entry| entry.unread.is_none());
+        entries.values_mut().for_each(|entry| entry.unread = None);
+        entries.retain(|_, entry| entry.link.is_some() || entry.file.is_some());
         Ok((location, Snapshot::new(entries)))
     };
     skills.into_par_iter().map(read).collect()

@@ -134,11 +134,8 @@ impl<'a> Finder<'a> {
         let watched = &mut self.found.watched_paths;
         watched.extend([self.tree.real_location(&root.path), top.real.clone()]);
         watched.extend(self.tree.link_destination(&root.path));
-        match self
-            .tree
-            .children(&top.real, 0)
-            .map_err(|cause| cause.kind())
-        {
+        let listing = self.tree.children(&top.real, 0);
+        match listing.map_err(|cause| cause.kind()) {
             Ok(_) => self.walk(root, top),
             Err(ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 self.skip(&root.path, Skipped::AbsentRoot);
@@ -164,34 +161,36 @@ impl<'a> Finder<'a> {
             if visited.len() >= self.max_folders {
                 return self.skip(&root.path, Skipped::TooManyFolders(self.max_folders));
             }
-            if !visited.contains(&visit.real) {
-                self.visit(root, &visit);
-                // A folder that was skipped under one name may still be reached under another.
-                let found = &self.found;
-                if found.folders.contains(&visit.real) || found.skills.contains_key(&visit.real) {
-                    visited.insert(visit.real);
+            if visited.contains(&visit.real) {
+                if self.found.skills.contains_key(&visit.real) {
+                    self.add(root, &visit);
                 }
-            } else if self.found.skills.contains_key(&visit.real) {
-                self.add(root, &visit);
+            } else if self.visit(root, &visit) {
+                visited.insert(visit.real);
             }
         }
     }
 
-    fn visit(&mut self, root: &Root, visit: &Visit) {
+    /// Returns `false` if the folder was skipped. It may still be reached under another name.
+    fn visit(&mut self, root: &Root, visit: &Visit) -> bool {
         let is_top = visit.route == root.path;
         let children = match self.tree.children(&visit.real, self.max_children) {
             Ok(children) => children,
             // Where a skill would be, an unreadable folder is listed as one, with the cause.
             Err(_) if is_where_a_skill_would_be(root, &visit.route) => {
-                return self.add(root, visit);
+                self.add(root, visit);
+                return true;
             }
-            Err(cause) => return self.skip(&visit.route, Skipped::Unreadable(cause.kind())),
+            Err(cause) => {
+                self.skip(&visit.route, Skipped::Unreadable(cause.kind()));
+                return false;
+            }
         };
         if !is_top
             && ((self.is_excluded)(&visit.route, &visit.real, visit.link.is_some())
                 || bounds::belongs_to_the_kernel(&visit.real))
         {
-            return;
+            return false;
         }
         let is_skill = children.iter().any(|child| {
             item::is_main_file(&child.name.to_string_lossy())
@@ -208,7 +207,7 @@ impl<'a> Finder<'a> {
             if is_in_client_root && name != ".git" {
                 self.skip(&visit.route, Skipped::Dependencies);
             }
-            return;
+            return false;
         }
         let holds_skills = is_client_root || !is_skill;
         self.queue_client_roots(visit, &children, holds_skills);
@@ -221,6 +220,7 @@ impl<'a> Finder<'a> {
         if is_skill {
             self.add(root, visit);
         }
+        true
     }
 
     /// A client's root is searched even inside a skill, such as a repository that is one.
@@ -245,10 +245,8 @@ impl<'a> Finder<'a> {
     }
 
     fn queue_child(&mut self, root: &Root, parent: &Visit, child: &Child) {
-        let (route, path) = (
-            parent.route.join(&child.name),
-            parent.real.join(&child.name),
-        );
+        let route = parent.route.join(&child.name);
+        let path = parent.real.join(&child.name);
         let has_own_walk = self.routes == Routes::PerClient
             && self.starts.contains(&path)
             && clients::is_root_by_name(&path);

@@ -6,6 +6,8 @@ pub mod credentials;
 mod find;
 mod location;
 mod read;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use bounds::{dependency_folder, is_by_product};

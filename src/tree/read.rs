@@ -93,7 +93,8 @@ impl<'a> Reader<'a> {
         };
         reader.note_change_time(&top);
         match tree.node(&top) {
-            Some(Node::Folder) | None => _ = reader.enter(&top, "", false),
+            // A link here leads nowhere, and entering it records that as unread.
+            Some(Node::Folder | Node::Link) | None => _ = reader.enter(&top, "", false),
             Some(node) => reader.read_node(node, &top, String::new()),
         }
         while let Some(visit) = reader.pending.pop() {
@@ -190,7 +191,9 @@ impl<'a> Reader<'a> {
         if self.tree.magic_number(&visit.real) == FINDER_DATA {
             return;
         }
-        if self.links == Links::ReadThrough && self.tree.is_folder(&visit.real) {
+        let is_followed = matches!(visit.node, Node::Link) && self.links == Links::ReadThrough;
+        if is_followed && self.tree.is_folder(&visit.real) {
+            self.disk.by_product_files.push(visit.path.clone());
             visit.node = Node::Folder;
         }
         let (mut pending, mut files) = (vec![visit], Vec::new());
@@ -224,13 +227,13 @@ impl<'a> Reader<'a> {
             && !inside.is_some_and(is_in_digest)
             && let Some(destination) = tree.link_destination(link)
         {
-            self.read_through(link, destination, path);
+            self.read_through(destination, path);
         }
     }
 
-    fn read_through(&mut self, link: &Path, destination: PathBuf, path: String) {
+    fn read_through(&mut self, destination: PathBuf, path: String) {
         // A commit gets no say in what is read from this machine: only the installed skill does.
-        if !self.tree.is_on_disk(link)
+        if !self.tree.is_plain_disk()
             && self.tree.is_on_disk(&destination)
             && fs::real_path(&self.in_tree(&path)) != destination
         {
@@ -394,7 +397,15 @@ mod tests {
     }
 
     #[test]
-    fn a_socket_and_a_limit_leave_it_incomplete() {
+    fn a_dead_link_in_place_of_the_folder_is_unread() {
+        let fixture = Fixture::new();
+        fixture.link("dead", "nowhere");
+        let snapshot = read(&fixture.0.path().join("dead"), Links::ReadThrough);
+        assert!(snapshot.why_incomplete().is_some());
+    }
+
+    #[test]
+    fn a_socket_or_a_limit_makes_the_snapshot_incomplete() {
         let fixture = Fixture::new();
         let folder = fixture.0.path().join("skill");
         fixture.write("skill/a", b"12345");

@@ -2,7 +2,7 @@
 //! commit, or those of an archive. Nothing is checked out or unpacked onto the disk.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::FileType;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -144,6 +144,11 @@ impl Tree {
         self.link_targets.insert(path, names::to_path(target));
     }
 
+    /// Whether this is the disk alone, with no commit or archive laid over it.
+    pub fn is_plain_disk(&self) -> bool {
+        self.top.is_none()
+    }
+
     pub fn is_on_disk(&self, path: &Path) -> bool {
         self.top.as_ref().is_none_or(|top| !path.starts_with(top))
     }
@@ -153,40 +158,36 @@ impl Tree {
         if self.is_on_disk(path) {
             return Some(Node::of(path.symlink_metadata().ok()?.file_type()));
         }
-        let (first, node) = self.nodes_within(path).next()?;
-        Some(if first == path { node } else { &Node::Folder }.clone())
+        let (first, node) = self.nodes.range(path.to_owned()..).next()?;
+        match first == path {
+            true => Some(node.clone()),
+            false => first.starts_with(path).then_some(Node::Folder),
+        }
     }
 
-    fn nodes_within(&self, folder: &Path) -> impl Iterator<Item = (&PathBuf, &Node)> {
-        let onwards = self.nodes.range(folder.to_owned()..);
-        onwards.take_while(move |(path, _)| path.starts_with(folder))
-    }
-
-    /// Up to `limit` of what is in a real folder, sorted by name.
+    /// Up to `limit` children of a real folder, sorted by name.
     pub fn children(&self, folder: &Path, limit: usize) -> io::Result<Vec<Child>> {
-        let mut children: Vec<Child> = Vec::new();
         if self.is_on_disk(folder) {
-            for found in folder.read_dir()?.take(limit) {
-                let found = found?;
-                let (name, node) = (found.file_name(), Node::of(found.file_type()?));
-                children.push(Child { name, node });
-            }
-            children.sort_by(|one, other| one.name.cmp(&other.name));
-            return Ok(children);
+            return children_on_disk(folder, limit);
         }
         if !matches!(self.node(folder), Some(Node::Folder)) {
             return Err(io::ErrorKind::NotFound.into());
         }
-        for (path, node) in self.nodes_within(folder) {
-            let mut below = path.strip_prefix(folder).unwrap_or(path).iter();
-            let Some(name) = below.next() else { continue };
-            if children.len() < limit && children.last().is_none_or(|last| last.name != name) {
-                let node = below.next().map_or_else(|| node.clone(), |_| Node::Folder);
-                let name = name.into();
-                children.push(Child { name, node });
-            }
-        }
-        Ok(children)
+        let first = self.child_after(folder, OsStr::new(""));
+        let all = std::iter::successors(first, |last| self.child_after(folder, &last.name));
+        Ok(all.take(limit).collect())
+    }
+
+    fn child_after(&self, folder: &Path, name: &OsStr) -> Option<Child> {
+        // This is the next possible name, so the search skips everything below `name`.
+        let mut next = name.to_owned();
+        next.push("\0");
+        let (path, node) = self.nodes.range(folder.join(next)..).next()?;
+        let mut below = path.strip_prefix(folder).ok()?.iter();
+        Some(Child {
+            name: below.next()?.into(),
+            node: below.next().map_or(node, |_| &Node::Folder).clone(),
+        })
     }
 
     pub fn link_target(&self, link: &Path) -> io::Result<PathBuf> {
@@ -238,7 +239,8 @@ impl Tree {
     pub fn magic_number(&self, path: &Path) -> Vec<u8> {
         let start = |bytes: &[u8]| bytes.iter().take(8).copied().collect();
         let bytes = match self.follow(path) {
-            Some(Node::File { .. }) => fs::read_start(path, 8).ok(),
+            // Merely opening a device can have an effect.
+            Some(Node::File { is_regular: true }) => fs::read_start(path, 8).ok(),
             Some(Node::Unpacked(entry)) => entry.file.as_ref().and_then(File::content).map(start),
             Some(Node::Committed(blob)) => {
                 let blobs = git::read_blobs(&blob.repository, &[&blob.id], MAX_BYTES);
@@ -278,6 +280,23 @@ impl Tree {
     }
 }
 
+fn children_on_disk(folder: &Path, limit: usize) -> io::Result<Vec<Child>> {
+    let mut children = Vec::new();
+    for found in folder.read_dir()?.take(limit) {
+        let found = found?;
+        let node = match found.file_type() {
+            // It was deleted after it was listed.
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
+            kind => Node::of(kind?),
+        };
+        let name = found.file_name();
+        children.push(Child { name, node });
+    }
+    children.sort_by(|one, other| one.name.cmp(&other.name));
+    Ok(children)
+}
+
+/// Files from git, as snapshot entries.
 pub fn entries_of(files: Vec<TreeFile>) -> Vec<(String, Entry)> {
     let entry = |TreeFile { path, mode, bytes }| match String::as_str(&mode) {
         git::LINK => (path, Entry::link(names::bytes_to_text(&bytes))),
