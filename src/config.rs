@@ -1,5 +1,4 @@
-//! The user's settings. They come from one file in the user's own folder, and from a team's
-//! policy only where the user names one.
+//! The user's settings, from `config.toml`, plus a team's policy file if `--config` names one.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -29,14 +28,15 @@ pub struct Config {
     pub gate: Gate,
     pub model: Model,
     pub budget: Budget,
-    /// Keys by action name; the TUI knows the names.
+    /// Key bindings by action name. The TUI validates them.
     pub keys: BTreeMap<String, OneOrMany<String>>,
-    /// Severities by rule id, and the user's own rules; the scanner knows their shape.
+    /// Severity overrides by rule id. The scanner validates these and `rule`, the user's own rules.
     pub severity: BTreeMap<String, String>,
     pub rule: Vec<toml::Table>,
 }
 
-/// The part of the config that a repository may hold. It names no folder, program or address.
+/// The settings that a team's policy file may hold. It comes from a repository, so it cannot name a
+/// folder, a program or an address.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Policy {
@@ -80,9 +80,10 @@ pub struct Gate {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OnCreate {
+    /// Blocks the write, and queues the skill as a proposal.
     #[default]
     Hold,
-    /// Leaves it to the client's own prompt, where that is enforced.
+    /// Has the client ask the user, if that client enforces its prompt.
     Ask,
 }
 
@@ -145,7 +146,7 @@ impl Config {
         Ok(())
     }
 
-    /// A relative path means the same wherever skillvet is started: beside the config file.
+    /// Resolves relative paths against the config file's folder, not the working directory.
     fn anchor_paths(&mut self, env: &Env) {
         let folder = env.config_file.parent().unwrap_or(&env.home);
         let anchor = |path: &Path| match path.starts_with("~") {
@@ -172,7 +173,7 @@ fn read(file: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn parse<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<T> {
-    // The forms that only an editor takes are never valid TOML, so this changes no meaning.
+    // Accepts files saved as UTF-16 or Windows-1252. Valid TOML is decoded unchanged.
     let source = text::Reading::Editor.text(bytes);
     toml::from_str(&source).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
@@ -181,7 +182,7 @@ fn parse<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<T> {
     })
 }
 
-/// Reads a part of the config whose shape another module owns.
+/// Deserialises a table of the config into a type that another module defines.
 pub fn read_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, String> {
     table
         .clone()
@@ -189,7 +190,7 @@ pub fn read_table<T: DeserializeOwned>(table: &toml::Table) -> Result<T, String>
         .map_err(|error: toml::de::Error| explain(error.message()))
 }
 
-/// An error about a setting that only its owner could check.
+/// The error for an invalid setting, for the modules that validate their own section.
 pub fn invalid(section: &str, problem: impl std::fmt::Display) -> crate::error::Error {
     Code::Config.because(format!(
         "in {section} of your config.toml or --config file: {problem}"

@@ -18,18 +18,20 @@ pub enum Code {
     /// The decision cannot be made safely.
     Refused,
     Conflict,
+    /// The user declined, or there was no terminal to ask.
     Unconfirmed,
     BadSource,
     BadLock,
     /// The model gave no usable answer.
     Model,
+    /// Another skillvet process holds the store.
     Busy,
     Io,
     Store,
 }
 
 impl Code {
-    /// `message` names the cause and, where there is one, the next step.
+    /// Makes an error. `message` should give the cause and, if there is one, what to do next.
     pub fn because(self, message: impl Into<String>) -> Error {
         Error {
             code: self,

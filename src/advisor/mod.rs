@@ -1,4 +1,4 @@
-//! A second opinion from a language model. It stands beside the findings, and changes no verdict.
+//! A second opinion from a language model. It is shown beside the findings, and changes no verdict.
 
 mod chunks;
 mod server;
@@ -17,14 +17,14 @@ use crate::sys::fs;
 use crate::text::{self, LineIndex};
 use server::{Claim, Server};
 
-/// A few characters are found in any text, and show nothing.
+/// A shorter quotation would match almost any text.
 const SHORTEST_QUOTATION: usize = 8;
 const DESCRIPTION_BYTES: usize = 1024;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Opinion {
     pub findings: Vec<Remark>,
-    /// Findings whose quotation is not in the skill.
+    /// How many findings were discarded because their quotation is not in the skill.
     pub dropped: usize,
     /// Files that are not text, which the model did not see.
     pub unread: Vec<String>,
@@ -72,7 +72,7 @@ impl Advisor<'_> {
             return Ok(opinion);
         }
         let opinion = self.read(&snapshot, &entry.summary.description)?;
-        // Without the cache, the model is only asked again.
+        // If the cache cannot be written, the model is just asked again next time.
         let _ = fs::create_private_folder(&self.workspace.store.opinions())
             .and_then(|()| fs::create_private_folder(&self.workspace.store.opinions()))
             .and_then(|()| fs::replace_file(&file, json!(opinion).to_string().as_bytes()));

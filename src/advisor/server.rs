@@ -1,4 +1,4 @@
-//! Talks to an OpenAI-compatible chat endpoint, as Ollama and llama.cpp have.
+//! The HTTP client for an OpenAI-compatible chat endpoint, such as Ollama's or llama.cpp's.
 
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -29,7 +29,8 @@ pub struct Server {
     key: Option<String>,
     seconds: u64,
     agent: ureq::Agent,
-    /// Why it cannot be asked. It is not tried again, or each skill would wait in turn.
+    /// The first connection or config error. It is reused, or every skill would wait for its own
+    /// timeout.
     outage: OnceCell<Error>,
 }
 
@@ -70,7 +71,7 @@ impl Server {
         let reply: Value = serde_json::from_str(&body).unwrap_or_default();
         let content = reply["choices"][0]["message"]["content"].as_str();
         let content = content.ok_or_else(|| self.fault("sent no chat completion", &body))?;
-        // A server that ignores the schema may wrap the object in a fence or in talk.
+        // A server that ignores the schema may wrap the JSON in a code fence or in prose.
         let object = pattern!(r"(?s)\{.*\}").find(content);
         match serde_json::from_str::<Claims>(object.map_or("", |object| object.as_str())) {
             Ok(claims) => Ok(claims.findings),

@@ -1,4 +1,4 @@
-//! What the catalog costs each client, in every conversation.
+//! How much of each client's context its list of skills takes, in every conversation.
 
 use std::path::Path;
 
@@ -10,15 +10,16 @@ use crate::item::{MAIN_FILE, estimate_tokens};
 use crate::sys::names;
 use crate::text::human;
 
-/// For a client whose listing is unconfirmed.
+/// The entry format assumed for a client whose real one is not known.
 const BARE_ENTRY: &str = "{name}: {description}\n";
 
 #[derive(Debug, Clone)]
 pub struct Budget {
     pub client: &'static str,
-    /// The dearest first.
+    /// The longest first.
     pub lines: Vec<Line>,
-    /// The listing's frame and the client's own skills, which share the limit.
+    /// The characters of the client's own preamble and built-in skills, which count toward the
+    /// limit.
     pub fixed: usize,
     pub limit: Option<usize>,
     pub notes: Vec<String>,
@@ -38,7 +39,7 @@ impl Budget {
         self.lines.iter().map(|line| line.chars).sum()
     }
 
-    /// With the client's own share.
+    /// All the characters, `fixed` included.
     pub fn whole(&self) -> usize {
         self.chars() + self.fixed
     }
@@ -68,8 +69,8 @@ impl Budget {
         })
     }
 
-    /// The cells of a bar that the client's own share, then each scope, takes. A full bar is the
-    /// limit, or failing that, `scale`.
+    /// Divides a bar's cells among the `fixed` part (`None`) and each scope. A full bar stands for
+    /// the limit, or for `scale` if there is none.
     pub fn bar(&self, cells: usize, scale: usize) -> Vec<(Option<Scope>, usize)> {
         let full = self.limit.unwrap_or(scale).max(self.whole()).max(1);
         let scopes = self

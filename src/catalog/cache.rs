@@ -1,5 +1,5 @@
-//! Spares the scan of a skill that was scanned before. Its files are still read and hashed, since
-//! only their bytes can say that nothing changed.
+//! Caches scan results, so that an unchanged skill is not scanned again. Its files are still read
+//! and hashed, since only that proves them unchanged.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ pub fn scanned(
     scanned
 }
 
-/// Everything that a reading is computed from.
+/// A hash of everything that the scan result depends on.
 fn inputs(workspace: &Workspace, snapshot: &Snapshot, installation: &Installation) -> Hash {
     let disk = DiskDetails {
         modified: 0,

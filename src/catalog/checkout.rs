@@ -1,5 +1,5 @@
-//! Which trusted version belongs to a checkout. Branches and worktrees share trust, so the one
-//! that was trusted last may be another branch's.
+//! Chooses the trusted version that belongs to the git branch that is checked out. Branches and
+//! worktrees share trust, so the latest trusted version may be another branch's.
 
 use super::{Entry, Workspace};
 use crate::snapshot::{self, Digest, File, Hash, Snapshot};
@@ -11,7 +11,7 @@ use crate::tree;
 /// How many of the commits that touch a skill are looked at.
 const COMMITS: usize = 20;
 const HEAD: &[&str] = &["HEAD"];
-/// Not the stash, which holds edits that are still to be committed.
+/// Every commit but those of the stash, whose edits count as uncommitted.
 const EVERYWHERE: [&[&str]; 2] = [&["--branches", "--remotes"], &["--walk-reflogs", "HEAD"]];
 
 impl Entry {
@@ -61,7 +61,8 @@ impl History<'_> {
         first.filter(is_uncommitted).or(Some(committed))
     }
 
-    /// In this worktree, and on this branch if anything was. A new branch has the files of the old.
+    /// The version last trusted in this worktree, preferably on this branch. Another branch's
+    /// counts too, since a new branch starts with the old one's files.
     fn last_trusted_here(&self, ledger: &Ledger) -> Option<Digest> {
         let is_trusted = |digest| self.versions.iter().any(|version| version.0 == digest);
         let is_here = |action: &&Action| {
@@ -75,7 +76,8 @@ impl History<'_> {
         let on_branch = here
             .iter()
             .find(|action| is_tracked && action.branch == branch);
-        // An edit that was approved on another branch may have come along, unless it went into that.
+        // An edit approved on another branch may still be in the working tree, unless it was
+        // committed there.
         let came_along = |action: &&&Action| match action.branch.as_deref() {
             Some(other) if is_tracked => {
                 let ahead = format!("HEAD..refs/heads/{other}");
@@ -96,7 +98,8 @@ impl History<'_> {
         commits.filter_map(|commit| self.version_in(&commit))
     }
 
-    /// A version may have files that git ignores, so the one with the fewest others is taken.
+    /// The trusted version that has all of the commit's files. A version may also have files that
+    /// git ignores, so the one with the fewest extra files is taken.
     fn version_in(&self, commit: &str) -> Option<Digest> {
         let mut files = self.checkout.files_at(commit, self.entry.path());
         files.retain(|file| {

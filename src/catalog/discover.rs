@@ -1,4 +1,4 @@
-//! Finds the skills and MCP configs in a workspace's roots, and says what was passed over.
+//! Finds the skills and MCP configs in a workspace's roots, and notes what was skipped.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ pub struct Discovery {
     /// Sorted by real path.
     pub installations: Vec<Arc<Installation>>,
     pub configs: Vec<Root>,
-    /// What was passed over, and why.
+    /// What was skipped, and why.
     pub notes: Vec<String>,
     /// The real folders that were searched and are not skills.
     pub folders: BTreeSet<PathBuf>,
@@ -31,7 +31,7 @@ pub struct Discovery {
 }
 
 impl Discovery {
-    /// A root that was asked for and not read must not pass for an empty one.
+    /// Fails if a root could not be read, which would otherwise look like an empty one.
     pub fn check_roots_were_read(&self, is_removed: impl Fn(&Path) -> bool) -> Result<()> {
         match self.unreachable.iter().find(|(root, _)| !is_removed(root)) {
             Some((root, cause)) => {
@@ -157,6 +157,7 @@ fn is_superseded_plugin(workspace: &Workspace, real: &Path) -> bool {
     })
 }
 
+/// Whether this is one of skillvet's own folders, whose skills are not installed.
 fn is_ours(workspace: &Workspace, real: &Path) -> bool {
     let mut inboxes = workspace.config.inbox.as_slice().iter();
     names::file_name(real).starts_with(STAGE_PREFIX)
@@ -164,7 +165,8 @@ fn is_ours(workspace: &Workspace, real: &Path) -> bool {
         || inboxes.any(|inbox| inbox == real)
 }
 
-/// What a client's root leads to is loaded, whatever it is called.
+/// Whether a client loads skills from `route`. If so it is searched, even if it is named like one
+/// of skillvet's folders.
 fn is_loaded(workspace: &Workspace, route: &Path) -> bool {
     let is_client_root_above = |root: &Root| !root.clients.is_empty() && root.holds(route);
     workspace.known_roots.iter().any(is_client_root_above)

@@ -23,10 +23,12 @@ pub enum Status {
     New,
     Proposed,
     Missing,
+    /// A root with trusted skills in it, which cannot be read now.
     Unavailable,
+    /// Trusted without being read.
     Baseline,
     Approved,
-    /// Set aside on purpose.
+    /// Taken out of its root by `disable` or by a role.
     Disabled,
     /// Found, and not yet read.
     Reading,
@@ -62,7 +64,7 @@ impl Status {
     }
 }
 
-/// What reading one snapshot found.
+/// The result of parsing and scanning one snapshot.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ScanResult {
     pub summary: Arc<Summary>,
@@ -70,7 +72,7 @@ pub struct ScanResult {
 }
 
 impl From<Summary> for ScanResult {
-    /// Of something that was not scanned.
+    /// A result with no findings, for something that was not scanned.
     fn from(summary: Summary) -> ScanResult {
         ScanResult {
             summary: Arc::new(summary),
@@ -98,9 +100,9 @@ pub struct Summary {
     pub destinations: Vec<PathBuf>,
     /// Whether the folder has a `.git` of its own.
     pub is_repository: bool,
-    /// The trusted version that it equals, apart from its state.
+    /// The trusted version that it equals if state files are ignored.
     pub same_but_for_state: Option<Digest>,
-    /// State files that have a new high finding, and so are reviewed like any other.
+    /// State files with a new high finding, which are reviewed like any other file.
     pub alarming_state: Vec<String>,
     /// Only for a skill on disk that has state.
     #[serde(skip)]
@@ -108,7 +110,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// With what the disk says besides the content.
+    /// Copies in the facts about the folder that are not part of its content.
     pub(super) fn note_disk_details(&mut self, snapshot: &Snapshot) {
         let disk = &snapshot.disk;
         self.modified = disk.modified;
@@ -129,11 +131,13 @@ pub struct OpenProposal {
     /// Whether what is on disk is trusted.
     pub is_disk_trusted: bool,
     pub is_merged: bool,
+    /// Notes on what the merge settled by itself.
     pub choices: Vec<String>,
     pub conflicts: Vec<String>,
 }
 
-/// Cheap to clone, since each change on disk makes a new listing of them all.
+/// A skill, proposal or MCP config with its status. It is cheap to clone, since every change on
+/// disk makes a new listing.
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub id: String,
@@ -141,13 +145,14 @@ pub struct Entry {
     pub installation: Arc<Installation>,
     pub identity: Arc<Identity>,
     pub summary: Arc<Summary>,
-    /// With accepted findings marked, and cross-skill ones added.
+    /// The findings, with accepted ones marked and cross-skill ones added.
     pub report: Arc<Report>,
-    /// The version that it equals, or else the one it is compared with.
+    /// The trusted version that it equals, or else the one that it is compared with.
     pub trusted: Option<Digest>,
     /// Where the same bytes are trusted under another lineage.
     pub same_as: Option<(PathBuf, Level)>,
     pub rejection: Option<Rejection>,
+    /// The paths marked as state: files that the skill writes into itself.
     pub state: Vec<String>,
     pub proposed: Option<Box<OpenProposal>>,
 }
@@ -221,7 +226,7 @@ impl Entry {
         self.summary.digest
     }
 
-    /// Like `digest`, but unchanged by writes to state that raise no alarm.
+    /// Like `digest`, but it ignores state files unless they have a new high finding.
     pub fn digest_without_state(&self) -> Option<Digest> {
         match &self.summary.reviewed {
             Some(reviewed) if self.summary.alarming_state.is_empty() => Some(reviewed.digest),
@@ -229,7 +234,7 @@ impl Entry {
         }
     }
 
-    /// The digest of what is on disk at its place.
+    /// The digest of what is on disk at its location.
     pub fn on_disk(&self) -> Option<Digest> {
         match &self.proposed {
             Some(proposed) => proposed.on_disk,
@@ -237,7 +242,7 @@ impl Entry {
         }
     }
 
-    /// What must still hold of the disk if only its state has moved on from `on_disk`.
+    /// For a skill with state, what the disk must still match if its digest is no longer `on_disk`.
     pub fn reviewed_on_disk(&self) -> Option<&Arc<Reviewed>> {
         match &self.proposed {
             Some(proposed) => proposed.reviewed_on_disk.as_ref(),
@@ -245,7 +250,7 @@ impl Entry {
         }
     }
 
-    /// When it began to wait, if that is known.
+    /// When it entered the queue, if that is known.
     pub fn since(&self) -> Option<i64> {
         let changed = Some(self.summary.modified).filter(|at| *at > 0);
         self.proposed

@@ -1,4 +1,4 @@
-//! Narrowing and ordering the catalog.
+//! Filtering and sorting the catalog.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -157,9 +157,9 @@ impl Order {
 /// All that an entry is sorted by, gathered beforehand so that a key press only compares numbers.
 #[derive(Debug, Clone)]
 pub struct Rank {
-    /// The entry's place in its listing.
+    /// The entry's index in its listing.
     pub index: usize,
-    /// The place of its heading among the headings.
+    /// The position of its heading among the headings.
     pub group: usize,
     risk: i64,
     worst: Option<Severity>,
@@ -174,7 +174,7 @@ pub fn group_of(entry: &Entry) -> Option<(Scope, &Path)> {
         .then(|| (entry.installation.scope, entry.installation.group.as_path()))
 }
 
-/// In the order of the entries' names.
+/// The sort keys of all the entries, ordered by name.
 pub fn ranks(entries: &[Entry]) -> Vec<Rank> {
     let mut groups: Vec<_> = entries.iter().filter_map(group_of).collect();
     groups.dedup();

@@ -1,4 +1,4 @@
-//! What each save did to a skill: which lines changed, and which findings came and went.
+//! Tracks what each save did to a skill: which lines changed, and which findings came and went.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, RandomState};
@@ -19,7 +19,7 @@ pub enum Kind {
 pub struct Save {
     pub kind: Kind,
     pub entry: Entry,
-    /// Each file that differs, with its new or changed lines, counted from 1. A removed one has `None`.
+    /// Each file that differs, with its new or changed line numbers, or `None` if it was removed.
     pub files: BTreeMap<String, Option<Vec<usize>>>,
     pub fixed: Vec<Finding>,
     pub new: Vec<Finding>,
@@ -60,9 +60,10 @@ impl Follower {
         let mut saves: Vec<Save> = gone.map(|(_, (entry, _))| removal(entry)).collect();
         for entry in present.into_values() {
             match self.known.get_mut(&entry.id) {
-                // A neighbour may have changed its findings, and that is no save of this skill.
+                // Its findings may have changed because of another skill, which is not a save of
+                // this one.
                 Some((known, _)) if known.digest() == entry.digest() => *known = entry.clone(),
-                // If the disk has moved on already, the next reading tells of both saves.
+                // If it has changed again already, the next call reports both saves as one.
                 _ => saves.extend(
                     workspace
                         .snapshot_of(entry)
@@ -138,7 +139,7 @@ fn removal(entry: Entry) -> Save {
     }
 }
 
-/// Where lines were only taken out, the line that now stands there counts.
+/// The numbers of the changed lines. A deletion counts as a change to the line after it.
 fn changed_lines(old: &[u32], new: &[u32]) -> Vec<usize> {
     let steps = similar::capture_diff_slices(similar::Algorithm::Myers, old, new);
     let changed = steps
@@ -150,7 +151,8 @@ fn changed_lines(old: &[u32], new: &[u32]) -> Vec<usize> {
         .collect()
 }
 
-/// A finding whose line was reworded is still the same finding, if its rule still fires in that file.
+/// The findings in `these` that are not in `those`. A finding whose line was reworded counts as the
+/// same, if its rule still fires in that file.
 fn only_in(these: &[&Finding], those: &[&Finding]) -> Vec<Finding> {
     let is_in =
         |list: &[&Finding], finding: &Finding| list.iter().any(|other| other.id == finding.id);

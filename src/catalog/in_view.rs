@@ -1,4 +1,4 @@
-//! Which decisions concern the roots in view.
+//! Which decisions concern the roots that a command is working on.
 
 use super::{Workspace, moved};
 use crate::store::records::{Action, Decision};

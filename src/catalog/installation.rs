@@ -9,7 +9,7 @@ use crate::clients::{self, Root, Scope};
 use crate::sys::names;
 use crate::tree::Location;
 
-/// One real skill folder, however many ways lead to it.
+/// One real skill folder, however many paths lead to it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Installation {
     pub location: Location,
@@ -55,7 +55,7 @@ impl ClientRoute {
 }
 
 impl Installation {
-    /// The site of a skill that is, or would be, at `location`.
+    /// Works out the scope and clients of a skill that is, or would be, at `location`.
     pub fn at(workspace: &Workspace, location: Location) -> Installation {
         let holding: Vec<&Root> = workspace
             .known_roots
@@ -115,7 +115,7 @@ impl Installation {
         }
     }
 
-    /// Skills that lie side by side are mostly reached alike, and need not each hold a copy of how.
+    /// Saves memory by sharing the previous installation's client data, which is usually equal.
     pub(super) fn sharing_with(mut self, neighbour: &Installation) -> Installation {
         if (&self.clients, &self.client_routes) == (&neighbour.clients, &neighbour.client_routes) {
             (self.clients, self.client_routes) =

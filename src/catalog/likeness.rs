@@ -1,4 +1,4 @@
-//! Finds skills that are alike without comparing every pair, by MinHash and banding.
+//! Finds similar skills without comparing every pair, by MinHash and banding.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ const HASHES: usize = 48;
 const BAND: usize = 3;
 /// A sketch is compared with only this many others in each band, so a thousand clones stay cheap.
 const NEIGHBOURS: usize = 4;
-/// With fewer features than this, likeness is chance.
+/// With fewer features than this, any similarity is chance.
 const MIN_FEATURES: usize = 5;
 
 const STOP_WORDS: &[&str] = &[
@@ -37,7 +37,7 @@ fn stem(word: &str) -> &str {
     beyond.map_or(singular, |(end, _)| &singular[..end])
 }
 
-/// What is kept of a skill to compare it with others.
+/// What is kept of a skill to measure its similarity to others.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Traits {
     pub body: Option<Sketch>,
@@ -61,15 +61,16 @@ impl Traits {
         }
     }
 
-    /// Descriptions from one template are told apart by a word of the name, such as `junit`.
+    /// Whether the description has a word of the name, such as `junit`, that the other description
+    /// lacks. That tells apart skills made from one template.
     pub fn is_set_apart_from(&self, other: &Traits) -> bool {
         let is_own = |term: &u32| !other.described.contains(term);
         self.named.iter().any(is_own)
     }
 }
 
-/// For each of some hash functions, the least hash among a text's features, band by band. The low
-/// half of each is enough to tell whether two are the same.
+/// A MinHash signature, split into bands. Only the low 16 bits of each hash are kept, which is
+/// enough to compare them.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Sketch([[u16; BAND]; HASHES / BAND]);
 
@@ -81,7 +82,7 @@ fn hash(text: &str) -> u32 {
 }
 
 impl Sketch {
-    /// Of each three words in a row.
+    /// A sketch of the text's word trigrams.
     pub fn of_body(text: &str) -> Option<Sketch> {
         let words: Vec<u32> = text.split_ascii_whitespace().map(hash).collect();
         Sketch::of(
@@ -116,7 +117,8 @@ impl Sketch {
     }
 }
 
-/// For each sketch, the likest other that `competes` with it and is at least `floor` percent alike.
+/// For each sketch, the index and percentage of the most similar other one that `competes` with it
+/// and is at least `floor` percent alike.
 pub fn lookalikes(
     sketches: &[Option<&Sketch>],
     floor: usize,

@@ -1,4 +1,5 @@
-//! Recognises a skill again when its path is not the same.
+//! Identifies a skill across worktrees and plugin versions. A lineage is one skill through all its
+//! versions and locations.
 
 use std::path::Path;
 
@@ -10,7 +11,7 @@ use crate::store::records::Identity;
 use crate::sys::git::Checkout;
 use crate::sys::names::to_text;
 
-/// A skill keeps its path anchor beside the others, so that a later `git init` costs no trust.
+/// The anchors always include the plain path, so a skill stays trusted after a later `git init`.
 pub fn identify(workspace: &Workspace, ledger: &Ledger, path: &Path) -> Identity {
     let in_plugin = workspace
         .plugin_cache(path)

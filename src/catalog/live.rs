@@ -20,10 +20,10 @@ use crate::sys::{fs, names};
 
 /// A save is several events; they are taken together once the disk is quiet this long.
 const QUIET: Duration = Duration::from_millis(60);
-/// A storm that never lets up is still looked at this often.
+/// Events that never pause are still handled this often.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-/// Polling a very large catalog rests this many times as long as a look takes.
+/// Between polls it sleeps at least this many times as long as the last poll took.
 const REST_PER_LOOK: u32 = 10;
 /// Skills read between two reports of progress.
 const BATCH: usize = 96;
@@ -63,7 +63,7 @@ pub struct Live {
     just_read: Vec<usize>,
     neighbours: Neighbours,
     poll_interval: Duration,
-    /// The stamp of what is not a skill: the store, the inboxes and the MCP configs.
+    /// The stamp of the store, the inboxes and the MCP configs.
     other_stamp: u64,
     /// The stamp of the store when the ledger was read.
     store_stamp: u64,
@@ -293,7 +293,8 @@ impl Live {
             || (self.destinations.values().flatten()).any(|to| to.starts_with(path))
     }
 
-    /// Searches until a search needs no new watch, so nothing can slip in between the two.
+    /// Repeats the search until it adds no watch, so that no change between searching and watching
+    /// is missed.
     fn search_again(&mut self) -> bool {
         if self.watches.as_ref().is_some_and(Watches::is_empty) {
             self.update_watches();
@@ -371,7 +372,8 @@ impl Live {
         let ledger = self.workspace.store.ledger();
         self.is_ledger_stale = ledger.is_err();
         let before = self.catalog.hold_against(&self.workspace, ledger?);
-        // A skill with state is weighed against the ledger when it is read.
+        // A skill's state files are compared with the ledger when it is read, so it must be read
+        // again.
         let has_state = |entry: &&Entry| {
             let had_state = !before.lineage(&entry.identity.lineage).state.is_empty();
             entry.status != Status::Reading && (had_state || !entry.state.is_empty())
@@ -418,7 +420,8 @@ impl Live {
             .map(|folder| (folder, false))
             .collect();
         for path in discovery.watched_paths.iter().chain(&whole) {
-            // The nearest folder sees the path come and go, and the next sees that folder renamed.
+            // The parent reports the path's creation and removal, and the grandparent a rename of
+            // the parent.
             let levels = if path.exists() { 2 } else { 1 };
             wanted.extend(
                 path.ancestors()

@@ -73,7 +73,7 @@ impl Workspace {
         }
     }
 
-    /// `None` for a skill without state, whose digest says it all.
+    /// `None` for a skill without state, for which the digest is enough.
     pub fn reviewed(
         &self,
         live: &Snapshot,
@@ -84,7 +84,7 @@ impl Workspace {
         has_state.then(|| Arc::new(Reviewed::of(live, state, &self.scan(live, installation))))
     }
 
-    /// Whether `live` is what was reviewed, but for state that raises no new alarm.
+    /// Whether `live` differs from what was reviewed only in state files, with no new high finding.
     pub fn has_only_new_state(
         &self,
         reviewed: Option<&Arc<Reviewed>>,
@@ -100,7 +100,7 @@ impl Workspace {
         })
     }
 
-    /// The snapshot that an entry stands for. If more than its state has moved on, this is refused.
+    /// Loads an entry's files. It fails if anything but state has changed since the entry was read.
     pub fn snapshot_of(&self, entry: &Entry) -> Result<Arc<Snapshot>> {
         let snapshot = match (&entry.proposed, entry.status, entry.digest()) {
             (Some(proposed), ..) => return Ok(proposed.result.clone()),
@@ -135,7 +135,7 @@ pub fn entry(
     let identity = lineage::identify(workspace, ledger, &installation.location.path);
     let lineage = ledger.lineage(&identity.lineage);
     let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
-    // State is let through only as long as it raises no alarm, so it must be scanned.
+    // State files skip review only if they have no new high finding, so they must be scanned.
     let mut scanned = match has_state || depth == Depth::Findings {
         true => cache::scanned(workspace, cache, &snapshot, installation),
         false => workspace.summarise(&snapshot, installation, depth),

@@ -10,7 +10,7 @@ use crate::clients::Scope;
 use crate::clients::loading::{Clash, LOADERS, Loader, Reaction};
 use crate::sys::{Env, names};
 
-/// From the worst to the best.
+/// What a client does with a skill, from the worst outcome to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Loading {
@@ -47,7 +47,7 @@ pub struct ClientStatus {
     pub why: Option<String>,
 }
 
-/// The skills on disk by each name that a client may know them under.
+/// An index of the skills on disk by name and by folder name, for finding name collisions.
 pub struct Namesakes<'e>(HashMap<Cow<'e, str>, Vec<&'e Entry>>);
 
 impl<'e> Namesakes<'e> {

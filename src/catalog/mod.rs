@@ -1,4 +1,4 @@
-//! The catalog: which skills there are, what they hold, and how each stands against its trust.
+//! The catalog: the skills in the roots, with their findings and their trust status.
 
 pub mod budget;
 mod cache;
@@ -46,7 +46,7 @@ pub use workspace::{Since, Workspace};
 pub struct Catalog {
     pub discovery: Discovery,
     pub ledger: Arc<Ledger>,
-    /// One for each site, in the same order.
+    /// One for each of `discovery.installations`, in the same order.
     entries: Vec<Entry>,
 }
 
@@ -59,7 +59,7 @@ impl Catalog {
         })
     }
 
-    /// Every skill is then new.
+    /// Ignores the store, so every skill is new.
     pub fn discover_without_store(workspace: &Workspace) -> Catalog {
         Catalog::of(discover::search(workspace, &workspace.roots))
     }
@@ -157,7 +157,7 @@ impl Catalog {
         }
     }
 
-    /// Derives every status anew, and returns the earlier ledger.
+    /// Recomputes every status from a new ledger, and returns the old ledger.
     fn hold_against(&mut self, workspace: &Workspace, ledger: Ledger) -> Arc<Ledger> {
         let entries = self.entries.par_iter_mut();
         let read = entries.filter(|entry| entry.status != Status::Reading);
@@ -177,11 +177,12 @@ impl Catalog {
         std::mem::replace(&mut self.ledger, Arc::new(ledger))
     }
 
-    /// The findings that depend on neighbours may be absent or out of date.
+    /// The skills on disk, without bringing their cross-skill findings up to date.
     pub fn present_so_far(&self) -> Vec<Entry> {
         self.entries.clone()
     }
 
+    /// The skills on disk, with their cross-skill findings.
     pub fn present(&self, workspace: &Workspace) -> Vec<Entry> {
         let mut entries = self.entries.clone();
         Neighbours::default().update(workspace, &self.ledger, &mut entries);

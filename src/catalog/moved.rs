@@ -1,4 +1,5 @@
-//! Finds a project or a home folder again after it was renamed.
+//! Finds a project or home folder after it was renamed, so that undo, enable and crash recovery
+//! still work.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ pub struct Rename {
 }
 
 impl Rename {
-    /// If the folder above is gone too, and the name is the same, that is what was renamed.
+    /// If the name is the same and the old parent is gone too, it was the parent that was renamed.
     pub fn outermost(from: &Path, to: &Path) -> Rename {
         match (from.parent(), to.parent()) {
             (Some(old), Some(new)) if from.file_name() == to.file_name() && !old.exists() => {
@@ -77,7 +78,8 @@ pub fn landmark(workspace: &Workspace, skill: &Path) -> Landmark {
     }
 }
 
-/// Looks for the folder that was at `old`: around the roots in view, and beside where it was.
+/// Looks for the folder that was at `old`, among the ancestors of the current roots and beside its
+/// old path.
 pub fn search(workspace: &Workspace, old: &Path, is_it: impl Fn(&Path) -> bool) -> Option<Rename> {
     if is_it(old) {
         return Some(Rename::outermost(old, old));
@@ -108,7 +110,7 @@ pub fn find(workspace: &Workspace, landmark: &Landmark) -> Option<Rename> {
     by_id.or(in_place).or(in_new_home)
 }
 
-/// The action with the paths that it would have today; `None` if its project cannot be found.
+/// The action with its paths updated for any rename, or `None` if its project cannot be found.
 pub fn follow(workspace: &Workspace, action: &Action) -> Option<Action> {
     match action
         .written
@@ -129,8 +131,8 @@ pub fn into_this_project(workspace: &Workspace, action: &Action) -> Option<Actio
     Some(rename.of_action(action))
 }
 
-/// The disabled skills, by the path that each would go back to. Where several share one, the last
-/// to be disabled stands in front of the others.
+/// The disabled skills, by the path that each would go back to. If several share a path, the last
+/// to be disabled wins.
 pub fn disabled<'l>(
     workspace: &Workspace,
     ledger: &'l Ledger,

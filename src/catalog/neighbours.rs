@@ -1,4 +1,5 @@
-//! The findings that depend on where a skill lies and on what lies beside it.
+//! Findings that compare a skill with other skills or with its clients: duplicates, name
+//! collisions, and clients that skip it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
@@ -46,7 +47,7 @@ fn are_not_set_apart(one: &Entry, other: &Entry) -> bool {
     !own.is_set_apart_from(theirs) && !theirs.is_set_apart_from(own)
 }
 
-/// The skill that another is most like.
+/// The most similar other skill.
 #[derive(Clone, PartialEq, Eq)]
 struct Lookalike {
     rule: &'static str,
@@ -82,11 +83,12 @@ fn lookalikes(entries: &[Entry]) -> Vec<Option<Lookalike>> {
     duplicates.into_iter().zip(overlaps).map(graver).collect()
 }
 
-/// Remembers its last results, so that one save among 10,000 skills does not redo them all.
+/// Computes cross-skill findings. It caches them, so that one save among 10,000 skills does not
+/// redo them all.
 #[derive(Default)]
 pub struct Neighbours(Vec<Remembered>);
 
-/// A finished report, and what else it was made from.
+/// The inputs from which a report's cross-skill findings were computed.
 struct Remembered {
     report: Weak<Report>,
     installation: Arc<Installation>,
@@ -125,7 +127,8 @@ impl Neighbours {
             if let Some(found) = found {
                 replace(&mut entry.report, found);
             }
-            // What a skill's rivals are like is not remembered, and few have any.
+            // A skill that shares its name is not cached, since its findings depend on the other's
+            // content.
             self.0.extend((!has_rivals).then(|| Remembered {
                 report: Arc::downgrade(&entry.report),
                 installation: entry.installation.clone(),
@@ -139,7 +142,7 @@ fn is_about_neighbours(finding: &Finding) -> bool {
     RULES.contains(&finding.rule.as_str())
 }
 
-/// Until they are worked out again, a skill that was saved keeps these findings from before.
+/// Copies the cross-skill findings into a new scan's report, to stand until they are recomputed.
 pub fn carry_over(earlier: &Report, report: &mut Arc<Report>) {
     let found = earlier
         .findings
@@ -191,7 +194,7 @@ fn findings(
     found
 }
 
-/// An acceptance holds for as long as `identity` is the same.
+/// The finding's id comes from `identity`, so it stays accepted while that is the same.
 fn finding(workspace: &Workspace, rule: &str, detail: &str, identity: &str) -> Finding {
     debug_assert!(RULES.contains(&rule));
     let blank = workspace.book.blank_finding(rule, MAIN_FILE);

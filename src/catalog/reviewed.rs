@@ -1,4 +1,4 @@
-//! What a review of a skill with state rests on. The skill may go on writing its state meanwhile.
+//! Tells whether a skill is still what was reviewed, though it goes on writing its own state files.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::snapshot::{self, Digest, Snapshot};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reviewed {
     pub state: Vec<String>,
-    /// Of everything but the state.
+    /// The digest of everything but the state.
     pub(super) digest: Digest,
     /// The ids of the high findings.
     alarms: BTreeSet<String>,
@@ -20,7 +20,7 @@ pub struct Reviewed {
 impl Reviewed {
     pub fn of(snapshot: &Snapshot, state: &[String], report: &Report) -> Reviewed {
         let mut entries = snapshot.entries().clone();
-        // Some clients load a SKILL.md at any depth, so that is never mere state.
+        // Some clients load a SKILL.md at any depth, so it never counts as state.
         entries.retain(|path, _| {
             !snapshot::is_within_any(path, state) || item::is_main_file(snapshot::base_name(path))
         });

@@ -1,4 +1,5 @@
-//! State: the files that a skill writes into itself, which need no review while they raise no alarm.
+//! State files, such as logs, that a skill writes into itself. Changes to them need no review
+//! unless they bring a new high finding.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -9,7 +10,8 @@ use crate::scan::Severity;
 use crate::snapshot::{self, Snapshot, archive};
 use crate::store::Lineage;
 
-/// Notes in `scanned` which trusted version the rest equals, and which state is alarming.
+/// Records in `scanned` which trusted version the skill equals apart from its state, and which
+/// state files need review.
 pub fn weigh(
     workspace: &Workspace,
     lineage: &Lineage,
@@ -42,7 +44,7 @@ pub fn weigh(
         snapshot::is_within_any(archive::outermost(&finding.file), &lineage.state)
             && !lineage.accepted.contains_key(&finding.id)
     });
-    // Some clients load a SKILL.md at any depth, so that is never mere state.
+    // Some clients load a SKILL.md at any depth, so it never counts as state.
     let is_instructions = |path: &String| {
         item::is_main_file(snapshot::base_name(path))
             && snapshot::is_within_any(path, &lineage.state)

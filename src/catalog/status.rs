@@ -1,4 +1,4 @@
-//! Derives each status from the disk and the ledger. Nothing here is stored.
+//! Derives the status of a skill on disk from its digest and the ledger. No status is stored.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -121,7 +121,7 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
                 continue;
             };
             let is_in_git = |path: &Path| {
-                // In the review of a branch, a committed removal is the very news.
+                // When a branch is reviewed, a committed removal must be reported.
                 let checkout = Checkout::containing(path).filter(|_| workspace.since.is_none());
                 checkout.is_some_and(|checkout| checkout.explains_absence(path))
             };
@@ -146,7 +146,7 @@ pub fn absent(workspace: &Workspace, catalog: &Catalog) -> Vec<Entry> {
         let action = &disabled.action;
         let today = moved::follow(workspace, action);
         let location = &today.as_ref().unwrap_or(action).location;
-        // With its project gone, it would otherwise be in no view at all.
+        // If its project is gone, no root would list it, so the default view does.
         let is_stranded = today.is_none() && workspace.roots.starts_with(&workspace.known_roots);
         let is_listed = is_stranded || workspace.root_holding(location).is_some();
         let is_vacant = !found.contains(&location.path) && taken.insert(location.path.clone());
@@ -210,7 +210,7 @@ fn missing(
     other.map_or(entry, of_version)
 }
 
-/// A skill that is in no root, as the store has it.
+/// The entry for a skill that is not on disk, made from its stored version.
 fn from_store(
     workspace: &Workspace,
     ledger: &Ledger,

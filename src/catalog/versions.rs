@@ -8,7 +8,8 @@ use crate::snapshot::{self, Snapshot};
 use crate::tree;
 
 impl Workspace {
-    /// What is trusted now, and what approving would trust. State that raises no alarm is left out.
+    /// The trusted version, and the one that approving would trust. State files are left out unless
+    /// they need review.
     pub fn versions_to_compare(&self, entry: &Entry) -> Result<(Snapshot, Snapshot)> {
         let current = self.snapshot_of(entry)?;
         // A proposal is shown against the disk only if the disk is trusted. Otherwise approving it

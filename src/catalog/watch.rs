@@ -1,4 +1,4 @@
-//! Keeps the operating system's watches in step with the folders that matter.
+//! File-system watches, and the metadata stamps that are compared when polling.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -18,6 +18,7 @@ pub enum Signal {
     Gone(PathBuf),
     /// Events were lost.
     Overflow,
+    /// The system's limit on watches was reached.
     Exhausted,
 }
 

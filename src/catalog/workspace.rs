@@ -1,4 +1,4 @@
-//! Everything that a command works with: settings, rules, the store and the roots in view.
+//! Everything that a command works with: the settings, the rules, the store and the roots.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub struct Workspace {
     pub config: Config,
     pub book: Arc<Rulebook>,
     pub store: Store,
-    /// The roots in view.
+    /// The roots "in view": the paths that the user named, or else all of `known_roots`.
     pub roots: Vec<Root>,
     /// Every client's roots and the configured ones, in view or not.
     pub known_roots: Vec<Root>,
@@ -27,10 +27,11 @@ pub struct Workspace {
     pub config_files: Vec<Root>,
     /// Set while a branch is reviewed. The store is then a throwaway that trusts that revision.
     pub since: Option<Since>,
-    /// Whether a skill whose bytes were scanned before may keep those findings.
+    /// Whether cached scan results may be used.
     pub uses_cache: bool,
 }
 
+/// The git revision that `--since` compares with.
 #[derive(Clone)]
 pub struct Since {
     /// As the user wrote it.
@@ -38,12 +39,12 @@ pub struct Since {
     pub commit: String,
     /// The checkout's top folder.
     pub top: PathBuf,
-    /// The paths at which a skill of the revision is newly linked in, by its real path.
+    /// The links added since the revision, by the real path of the skill that they lead to.
     pub new_links: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Workspace {
-    /// With the known roots in view.
+    /// A workspace whose roots are all the known ones.
     pub fn new(env: Env, config: Config) -> Result<Workspace> {
         let known_roots = clients::known_roots(&env, &config);
         Ok(Workspace {
@@ -59,7 +60,7 @@ impl Workspace {
         })
     }
 
-    /// With only `paths` in view; with none, the view stays as it is.
+    /// The same workspace with `paths` as its roots. With no paths it is unchanged.
     pub fn viewing(&self, paths: &[PathBuf]) -> Result<Workspace> {
         if paths.is_empty() {
             return Ok(self.clone());
@@ -100,7 +101,7 @@ impl Workspace {
             .unwrap_or_else(|| Root::folder(path))
     }
 
-    /// The first root in view that holds the place.
+    /// The first of `roots` that contains the location.
     pub fn root_holding(&self, location: &Location) -> Option<&Root> {
         self.roots
             .iter()

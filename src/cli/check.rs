@@ -1,4 +1,4 @@
-//! `check`: scans what is in view, perhaps asks a model too, and prints in one of several formats.
+//! `check`: scans skills, optionally asks a model too, and prints in one of several formats.
 
 use std::path::Path;
 
@@ -96,7 +96,7 @@ fn entries_of(view: &Workspace, catalog: &Catalog) -> Result<Vec<Entry>> {
 }
 
 fn floor(options: &Check, skill_count: usize) -> Severity {
-    // One skill's author wants its small faults; a hundred skills' reviewer does not.
+    // An author checking one skill wants minor findings too; someone checking many does not.
     match (options.all, skill_count) {
         (true, _) => Severity::Info,
         (false, 0 | 1) => Severity::Low.min(options.fail_on),
@@ -133,7 +133,7 @@ impl Checked<'_> {
             let notes = self.catalog.discovery.notes.iter();
             notes.for_each(|note| output::note(note));
         }
-        // These two feed gates, in which a model's word has no place.
+        // These two formats can fail a build, so the model's opinion goes to standard error.
         if matches!(format, CheckFormat::Sarif | CheckFormat::Github) {
             output::aside(&report::opinion::text(&self.answers));
         }

@@ -1,4 +1,4 @@
-//! The commands that decide: each makes a plan, gets consent, and applies it.
+//! The commands that make decisions: each builds a plan, asks for confirmation, and applies it.
 
 use std::path::Path;
 
@@ -90,7 +90,7 @@ pub fn reject(
     )
 }
 
-/// Whose word a baseline is taken on.
+/// Which skills `baseline` trusts.
 pub enum Grounds {
     AsFound,
     TrustedElsewhere,
@@ -225,7 +225,7 @@ pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Resul
         )
     };
     let as_json = || report::json::plan(plan, Some(&applied));
-    // The decision is made, and a failure would say that it is not.
+    // The decision is applied, so failing to print it must not make the command fail.
     if let Err(error) = consent.go_ahead.output.print(as_text, as_json) {
         output::note(&format!("{}, but {error}", applied.headline));
     }
@@ -248,7 +248,8 @@ fn confirm(plan: &Plan) -> Result<()> {
     )
 }
 
-/// Asks at the terminal for a yes, or for `confirmation` if there is one. `flags` can stand in.
+/// Asks for a yes, or for the word `confirmation` if there is one. Without a terminal, the error
+/// suggests `flags`.
 pub fn agree(question: &str, confirmation: Option<&String>, flags: &str) -> Result<()> {
     let answer = output::ask(question);
     let no_terminal =

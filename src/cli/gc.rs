@@ -1,4 +1,4 @@
-//! `gc`.
+//! `gc`: frees space in the store.
 
 use super::args::Gc;
 use super::decide;

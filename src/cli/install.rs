@@ -1,4 +1,4 @@
-//! Shell completions and the manual page, both made from the parser.
+//! `completions` and `manual`, both generated from the argument parser.
 
 use std::io;
 use std::path::Path;

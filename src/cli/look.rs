@@ -18,7 +18,7 @@ use crate::review::change::Change;
 use crate::review::{Listing, find, history, queue, shown};
 use crate::text::human;
 
-/// Fewer skills than this are read before a bar could be seen.
+/// Fewer skills than this are scanned too quickly for a progress bar to be seen.
 const SKILLS_WORTH_A_BAR: usize = 100;
 /// Reserved and mostly untouched. With less, each Python script is parsed on a stack made for it.
 const SCANNER_STACK: usize = 32 << 20;

@@ -66,7 +66,8 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// clap quotes arguments as they are, and a shell's `*` can make one of a skill's name.
+/// Makes a usage error safe to print: clap echoes arguments, and a shell's `*` can put a skill's
+/// name in one.
 fn fit_to_print(usage: clap::Error, arguments: &[String]) -> clap::Error {
     let visible: Vec<String> = arguments
         .iter()
@@ -337,7 +338,8 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
     .map(|()| ExitCode::SUCCESS)
 }
 
-/// A path that is not there is a mistake, unless skills are trusted or proposed there.
+/// Makes `paths` the roots. A missing path is an error, unless skills are trusted or proposed
+/// there.
 fn viewing(workspace: &Workspace, paths: &[PathBuf]) -> Result<Workspace> {
     let view = workspace.viewing(paths)?;
     for root in view
@@ -363,7 +365,7 @@ fn viewing(workspace: &Workspace, paths: &[PathBuf]) -> Result<Workspace> {
     Ok(view)
 }
 
-/// The TUI waits for a folder that is not there yet, which a slip such as `chek` must not do.
+/// The TUI accepts a folder that does not exist yet, so a typo such as `chek` is caught here.
 fn check_for_mistyped_command(paths: &[PathBuf]) -> Result<()> {
     let Some(word) = paths
         .first()

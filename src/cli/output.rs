@@ -14,12 +14,12 @@ pub fn text(text: &str) -> Result<()> {
     is_read(text).map(drop)
 }
 
-/// Prints, and says whether anyone still reads.
+/// Prints, and returns `false` if the reader has closed the pipe.
 pub fn is_read(text: &str) -> Result<bool> {
     print_as_it_is(&fit_for_the_log(text))
 }
 
-/// Our own workflow commands, in which a skill's text is escaped already.
+/// Prints GitHub workflow commands unchanged. Any skill text in them must be escaped already.
 pub fn annotations(commands: &str) -> Result<()> {
     print_as_it_is(commands).map(drop)
 }
@@ -45,6 +45,7 @@ pub fn json(body: Value) -> Result<()> {
     text(&report::json::document(body))
 }
 
+/// Prints to standard error.
 pub fn aside(text: &str) {
     // There is nowhere left to report that standard error is closed.
     let _ = anstream::stderr().write_all(fit_for_the_log(text).as_bytes());

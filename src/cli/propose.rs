@@ -1,4 +1,4 @@
-//! The proposer's side: staging a skill, and reading what became of it.
+//! `propose` and `proposals`.
 
 use serde_json::{Value, json};
 

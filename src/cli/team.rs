@@ -11,7 +11,7 @@ use crate::sys::fs;
 use crate::team::lock::{self, Lock};
 use crate::team::{update, verify};
 
-/// A lock is about the folder that it lies in, so that is the default view.
+/// A lock covers the folder that it is in, so the default root is the working directory.
 fn view_of(workspace: &Workspace, paths: &[PathBuf]) -> Result<Workspace> {
     let here = [workspace.env.cwd.clone()];
     workspace.viewing(if paths.is_empty() { &here } else { paths })
@@ -24,7 +24,8 @@ fn read(view: &Workspace, mut catalog: Catalog) -> Catalog {
     catalog
 }
 
-/// A folder that is gone with locked skills in it is a removal, and any other a slip.
+/// Fails on an unreadable root, unless it is gone and the lock has skills in it, which is a
+/// removal.
 fn refuse_unreachable(view: &Workspace, catalog: &Catalog, lock: &Lock) -> Result<()> {
     let folder = fs::real_path(&view.env.cwd);
     let is_removed =

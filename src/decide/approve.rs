@@ -1,4 +1,4 @@
-//! Plans for approving: whole, in part, or into another root.
+//! Approve: trusts a skill or installs a proposal, whole, in part or in another root.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ use crate::text::human;
 use crate::tree::{Location, read_if_present};
 use crate::txn::plan::{Content, Plan, Step, Write};
 
-/// The reviewer's departures from approving an item whole and where it is.
+/// The reviewer's options: changes to leave out, and another root to install in.
 #[derive(Debug, Clone, Default)]
 pub struct Choices {
     pub omitted: BTreeSet<Omission>,
@@ -95,7 +95,7 @@ pub fn approve(
     let is_as_found = entry.status.is_on_disk() && choices.omitted.is_empty();
     let stays = is_as_found && choices.into.is_none();
     let mut effects = vec![Effect::Trust {
-        // `version` may have later state, and is stored only if it is written.
+        // `version` may have newer state files, and is stored only if it is written to disk.
         digest: if stays { digest } else { version.digest() },
         level: Level::Approved,
     }];
@@ -180,11 +180,11 @@ fn warn_of_danger(plan: &mut Plan, entry: &Entry) {
     plan.warnings.extend(
         named.chain((grave.len() > 3).then(|| format!("And {} more like these.", grave.len() - 3))),
     );
-    // The name is the author's, and could be one letter or impossible to type.
+    // A fixed word, since the skill's name could be one letter or impossible to type.
     plan.confirmation = entry.is_dangerous().then(|| "dangerous".into());
 }
 
-/// The step that puts a version on disk at the entry's place.
+/// The step that writes a version to the entry's location.
 pub(super) fn install(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -215,7 +215,7 @@ pub(super) fn install(
         )));
     }
     let live = read_if_present(&location.path);
-    // A draft that started from a folder without a SKILL.md has taken its files in.
+    // A draft that was based on this folder includes its files, even if it had no SKILL.md.
     let base = entry
         .proposed
         .as_ref()

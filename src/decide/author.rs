@@ -18,7 +18,7 @@ use crate::txn::plan::Plan;
 
 const SCAFFOLD: &str = include_str!("../../assets/scaffold.md");
 
-/// `folder` is where the skill will be, and gives its name. It is not trusted for having been made.
+/// `folder` is the new skill's path, and gives its name. The skill still needs approving.
 pub fn scaffold(workspace: &Workspace, ledger: &Ledger, folder: &Path) -> Result<Plan> {
     let route = workspace.env.absolute(folder);
     let (name, shown) = (names::file_name(&route), workspace.env.shorten(&route));

@@ -34,7 +34,8 @@ pub fn baseline<'a>(ledger: &Ledger, entries: impl IntoIterator<Item = &'a Entry
     plan
 }
 
-/// Trusts what a repository's lock vouches for, without claiming that this user read it.
+/// Trusts the versions that a repository's lock approves, without claiming that this user read
+/// them.
 pub fn adopt_lock<'a>(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -69,7 +70,7 @@ pub fn adopt_lock<'a>(
     plan
 }
 
-/// Why an item must be decided on by itself.
+/// Why an item must be decided on by itself, and not in a bulk decision.
 pub fn why_not_in_bulk(entry: &Entry) -> Option<String> {
     let rejected = entry
         .rejection

@@ -69,7 +69,7 @@ pub fn enable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
     Ok(plan)
 }
 
-/// `today` is the action that disabled the skill, with the paths that it goes back to.
+/// `current` is the action that disabled the skill, with its paths updated for any renamed project.
 pub(super) fn enable_step(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -200,7 +200,7 @@ pub fn relocate(
             ..Write::default()
         });
     } else {
-        // The real folder lies outside every root, so only the way to it moves.
+        // The real folder lies outside every root, so only the link to it moves.
         plan.say(format!(
             "Links {shown} to it instead. Its folder stays where it is."
         ));

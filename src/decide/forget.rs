@@ -1,4 +1,4 @@
-//! The plan for forgetting a root that is gone for good.
+//! Forget: stops expecting the skills of a root that is gone for good.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Saving as a note: the knowledge is kept, and no conversation pays for its description.
+//! Note: saves a skill's text as a plain file that no client loads, and takes the skill out.
 
 use crate::catalog::{Entry, Status, Workspace};
 use crate::decide;

@@ -1,4 +1,4 @@
-//! What stands in the way of writing to a skill, and what a write would disturb.
+//! The checks before a write: what prevents it, and what to warn about.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::sys::git::{self, Checkout};
 use crate::sys::{fs, names};
 use crate::tree::{self, Location, read_if_present};
 
-/// Why the folder is not ours to change, with the remedy.
+/// Why skillvet may not change the folder, with advice.
 pub fn against_writing(workspace: &Workspace, installation: &Installation) -> Option<String> {
     let folder = &installation.location.path;
     if installation.scope == Scope::Plugin {
@@ -33,7 +33,7 @@ fn read_only(workspace: &Workspace, folder: &Path) -> String {
     format!("{shown} is read-only; make it writable, or ask its owner")
 }
 
-/// Why moving the real folder away would take more than this skill.
+/// Why the folder cannot be moved out of its root.
 pub fn against_moving(workspace: &Workspace, folder: &Path) -> Option<String> {
     let is_or_holds_a_root = clients::is_root_by_name(folder)
         || workspace
@@ -50,7 +50,7 @@ pub fn against_moving(workspace: &Workspace, folder: &Path) -> Option<String> {
     }
 }
 
-/// Why the folder would not work at another path as it does here.
+/// Why the skill would break at another path.
 pub fn against_relocating(folder: &Path) -> Option<String> {
     let live = read_if_present(folder)?;
     if !live.disk.destinations.is_empty() {
@@ -127,7 +127,7 @@ pub fn checkout_warning(
     folder: &Path,
     wanted: Option<&Snapshot>,
 ) -> Option<String> {
-    // A skill's own repository leaves with it.
+    // A skill's own `.git` is removed with it, so only an outer repository matters.
     let checkout = Checkout::containing(if wanted.is_some() {
         folder
     } else {

@@ -1,4 +1,4 @@
-//! Plans for rejecting: moving a skill out, putting a trusted version back, closing a proposal.
+//! Reject: takes a new skill out, puts a trusted version back, or closes a proposal.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -68,7 +68,7 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
     Ok(plan)
 }
 
-/// The other trusted versions that would keep `version` trusted once it is revoked.
+/// The trusted versions that differ from `version` only in state. They must be revoked with it.
 fn same_but_for_state(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -138,7 +138,8 @@ pub(super) fn removal(
     removal_among(workspace, plan, entry, &everywhere)
 }
 
-/// `everywhere` is every site in the known roots, which may hold further links to the skill.
+/// `everywhere` is every installation in the known roots, which may hold further links to the
+/// skill.
 pub(super) fn removal_among(
     workspace: &Workspace,
     plan: &mut Plan,

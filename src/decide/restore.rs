@@ -1,4 +1,4 @@
-//! Plans for bringing back an earlier version of a skill.
+//! Restore: brings back an earlier version of a skill.
 
 use super::{obstacles, reject};
 use crate::catalog::{Entry, Status, Workspace};

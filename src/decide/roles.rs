@@ -111,7 +111,8 @@ pub fn delete(ledger: &Ledger, name: &str) -> Result<Plan> {
     Ok(plan)
 }
 
-/// A role leaves alone what no client loads, and what a client manages itself.
+/// Whether a role may disable it. Skills that no client loads, or that a client manages, are
+/// exempt.
 fn is_switched(entry: &Entry) -> bool {
     let is_clients_own = entry
         .installation
@@ -150,7 +151,7 @@ pub fn switch(
             name: name.map(String::from),
         },
     );
-    // Each step words its own consequences, which are too many to show.
+    // Collects each step's own description, which is too long to show.
     let mut details = Plan::new(Kind::Role, String::new(), ledger);
 
     let everywhere = discover::search(workspace, &workspace.known_roots).installations;
@@ -219,7 +220,7 @@ pub fn switch(
     Ok(plan)
 }
 
-/// Each client's catalog now, and with only the skills that `is_kept`.
+/// Describes each client's budget now, and with only the skills that pass `is_kept`.
 fn preview(
     workspace: &Workspace,
     plan: &mut Plan,

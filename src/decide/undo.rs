@@ -1,5 +1,4 @@
-//! Plans for undoing a decision. Each step is reversed on the skill as it is now, so commits and
-//! state written since stay.
+//! Undo: reverses a decision on the skill as it is now, so later commits and state files stay.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +17,7 @@ use crate::txn::plan::{Content, Kept, Plan, Step, Write};
 
 const DROPPED: &str = "its files were dropped by `skillvet gc --drop-history`";
 
-/// The last decision here that still stands.
+/// The last decision about the current roots that has not been undone.
 pub fn last_here<'l>(workspace: &Workspace, ledger: &'l Ledger) -> Result<&'l Decision> {
     ledger.standing().find(|decision| crate::catalog::is_here(workspace, decision)).ok_or_else(|| Code::NotFound.because("there is no decision to undo in these roots; `skillvet log --all` lists the others"))
 }
@@ -86,7 +85,7 @@ pub fn undo(workspace: &Workspace, ledger: &Ledger, id: i64) -> Result<Plan> {
     Ok(plan)
 }
 
-/// Taking such a skill out would leave it missing, and not disabled.
+/// Undoing the enable of a skill that was approved since would leave it missing, not disabled.
 fn was_trusted_since_enabled<'d>(ledger: &Ledger, decision: &'d Decision) -> Option<&'d Action> {
     let is_trusted_later = |enabled: &&Action| {
         let later = ledger.standing().take_while(|later| later.id > decision.id);
@@ -100,7 +99,8 @@ fn was_trusted_since_enabled<'d>(ledger: &Ledger, decision: &'d Decision) -> Opt
     enabled.find(is_trusted_later)
 }
 
-/// A folder that was only moved or enabled goes back with whatever it holds by now.
+/// Whether undoing would overwrite later edits. A folder that was only moved or enabled goes back
+/// with its edits.
 fn would_cost_later_work(workspace: &Workspace, ledger: &Ledger, action: &Action) -> bool {
     let Some(written) = action.change_of_folder() else {
         return false;

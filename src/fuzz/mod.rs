@@ -72,14 +72,14 @@ pub fn bytes(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&[u8], usiz
     assert!(faults.is_empty());
 }
 
-/// The same for a parser that is given decoded text.
+/// Like `bytes`, for a parser that takes a string.
 pub fn text(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&str, usize)) {
     bytes(name, seeds, |input, choice| {
         target(&String::from_utf8_lossy(input), choice)
     });
 }
 
-/// The hook is the whole process's, and other tests must still report their failures.
+/// The panic hook is global, so it must pass on the panics of other tests.
 fn record_panics() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
@@ -97,7 +97,7 @@ fn record(info: &panic::PanicHookInfo) {
     PANIC.with_borrow_mut(|first| _ = first.get_or_insert((place, message)));
 }
 
-/// Drops ever smaller pieces for as long as the fault stays.
+/// Minimises a failing input by removing ever smaller pieces of it.
 fn shrink(mut input: Vec<u8>, still_fails: impl Fn(&[u8]) -> bool) -> Vec<u8> {
     let mut size = input.len();
     while size > 0 {

@@ -1,8 +1,8 @@
-//! Makes an input by damaging a seed.
+//! Makes a fuzz input by mutating a seed.
 
 const MAX_INPUT_BYTES: usize = 16 << 10;
 
-/// Syntax that parsers turn on, and characters that change length when decoded or normalised.
+/// Tokens that matter to parsers, and characters that change length when decoded or normalised.
 #[rustfmt::skip]
 const TOKENS: &[&str] = &[
     "\n", "\n\n", "\r\n", "\r", "\t", " ", "    ", "\0", "\x0c", "\x1b[2K", "\\", "\\\n", "---\n",

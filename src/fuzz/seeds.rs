@@ -46,7 +46,7 @@ pub fn skills() -> Vec<String> {
     assets("demo").into_iter().chain(examples).collect()
 }
 
-/// Turns each `placeholder` into a letter that is nowhere else, so that its loss can be noticed.
+/// Replaces each `placeholder` with a unique character, so a test can tell if one gets lost.
 pub fn marked(text: &str, placeholder: char) -> String {
     let mut marks = ('\u{4E00}'..='\u{9FA5}').cycle();
     let mark = |sign| {
@@ -59,7 +59,7 @@ pub fn marked(text: &str, placeholder: char) -> String {
     text.chars().map(mark).collect()
 }
 
-/// The marks in `text`, with their offsets.
+/// The unique characters that `marked` put in `text`, with their offsets.
 pub fn marks(text: &str) -> impl Iterator<Item = (usize, char)> {
     text.char_indices()
         .filter(|(_, sign)| ('\u{4E00}'..='\u{9FA5}').contains(sign))

@@ -1,4 +1,4 @@
-//! The skills that a folder, an archive or a commit offers. No link in it is followed.
+//! Finds and reads the skills in a proposed folder, archive or commit. No link is followed.
 
 use std::path::Path;
 
@@ -30,7 +30,8 @@ pub fn in_folder(top: &Path) -> Result<Vec<Candidate>, String> {
     found.into_iter().map(checked).collect()
 }
 
-/// The members' names are untrusted. `own_name` names a skill that lies at the very top.
+/// The skills among an archive's or a commit's files, whose paths are untrusted. `own_name` is the
+/// folder name for a skill at the top level.
 pub fn in_members(
     members: Vec<(String, Entry)>,
     own_name: Option<String>,
@@ -117,7 +118,7 @@ fn without_packaging(mut candidate: Candidate) -> Candidate {
     candidate
 }
 
-/// A proposal must be whole, or what is installed would not be what was meant.
+/// Refuses a skill that could not be read completely.
 fn checked(candidate: Candidate) -> Result<Candidate, String> {
     if let Some(problem) = candidate.snapshot.why_incomplete() {
         return Err(problem);

@@ -1,5 +1,5 @@
-//! Draft folders. An agent finishes a held skill in one, outside every root, and each state of it
-//! supersedes the last proposal.
+//! Draft folders. When the hook blocks an agent from writing a skill into a root, the agent writes
+//! to a draft folder instead, and each change there becomes a new proposal.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,9 +22,9 @@ pub struct Revision {
 
 pub enum DraftStatus {
     Queued(i64),
-    /// These very bytes were turned down, for this reason.
+    /// This exact version was rejected, for this reason.
     Rejected(String),
-    /// These very bytes are installed.
+    /// This exact version is installed already.
     Unchanged,
 }
 
@@ -54,8 +54,8 @@ fn is_installed(ledger: &Ledger, proposal: &Proposal) -> bool {
     ledger.outcome(proposal.id).is_approval()
 }
 
-/// Applies `change` to the draft for `location`, and proposes the result. `call` tells this change
-/// from others, since clients that share a hook deliver each call twice.
+/// Applies `change` to the draft for `location`, and proposes the result. `call` identifies the
+/// tool call, since clients that share a hook deliver each call twice.
 pub fn revise(
     workspace: &Workspace,
     location: &Location,
@@ -76,7 +76,8 @@ pub fn revise(
     let source = names::to_text(&folder);
     let ledger = writer.ledger()?;
     match ledger.proposals.iter().rfind(|one| one.source == source) {
-        // The draft is about to follow a newer proposal, and edits that nobody has seen must stay.
+        // A newer proposal is about to overwrite the draft, so its unproposed edits are moved
+        // aside.
         Some(last) if is_overtaken(&ledger, last) && is_edited(last, &found) => {
             let aside = folder.with_file_name(format!(".overtaken-p{}", last.id));
             fs::rename_new(&folder, &aside).context("move", &folder)?;
@@ -123,7 +124,7 @@ pub fn revise(
     })
 }
 
-/// What a change applies to, and the proposal that it then continues.
+/// The version that a change applies to, and the proposal that it continues, if any.
 fn starting_point<'l>(
     workspace: &Workspace,
     ledger: &'l Ledger,
@@ -131,7 +132,7 @@ fn starting_point<'l>(
 ) -> Result<(Snapshot, Option<&'l Proposal>)> {
     let live = read_if_present(&location.path).unwrap_or_default();
     let latest = ledger.latest_proposal_at(&location.path);
-    // After a rejection an agent mends one file, and takes the others for written.
+    // After a rejection an agent rewrites one file and assumes that the others are still there.
     let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
         _ if latest.is_removal() => false,
         Outcome::Open => true,
@@ -143,7 +144,8 @@ fn starting_point<'l>(
     }
 }
 
-/// A proposal without a `SKILL.md` for a folder above `location`, and its files that lie in `location`.
+/// Finds an open proposal for a parent folder that has no `SKILL.md`, and so was a category and not
+/// a skill. Returns its id, and those of its files that lie in `location`.
 fn mistaken_category(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -245,7 +247,7 @@ fn last_of_each<'l>(
     latest.into_values()
 }
 
-/// The draft folders whose skill was installed, and that hold nothing else.
+/// The draft folders that can be deleted: their skill was installed, and they hold nothing else.
 pub fn spent(workspace: &Workspace, ledger: &Ledger) -> Vec<PathBuf> {
     let installed = last_of_each(workspace, ledger).filter(|last| is_installed(ledger, last));
     let if_unedited = |last: &Proposal| {
@@ -258,7 +260,7 @@ pub fn spent(workspace: &Workspace, ledger: &Ledger) -> Vec<PathBuf> {
     installed.filter_map(if_unedited).collect()
 }
 
-/// Proposes what was written straight into a draft folder. Returns what could not be.
+/// Proposes the edits that were made directly in draft folders. Returns a message for each failure.
 pub fn sweep(workspace: &Workspace) -> Vec<String> {
     let drafts = workspace.store.drafts();
     let ledger = drafts.is_dir().then(|| workspace.store.ledger().ok());

@@ -11,8 +11,8 @@ use crate::sys::names;
 
 const INBOX: &str = "inbox";
 
-/// Proposes whatever is new in the drafts and the inboxes, and leaves them as they are. Returns
-/// what could not be proposed.
+/// Proposes whatever is new in the draft folders and the inboxes, without changing them. Returns a
+/// message for each failure.
 pub fn sweep(workspace: &Workspace) -> Vec<String> {
     let mut problems = super::drafts::sweep(workspace);
     for inbox in workspace.config.inbox.as_slice() {

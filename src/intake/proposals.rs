@@ -1,4 +1,5 @@
-//! Proposals: staged in the store, one thread a skill, and merged with the disk when it moves on.
+//! Submits proposals to the store, and turns open ones into queue entries. A new proposal
+//! supersedes the last for the same skill, and is merged with any later change on disk.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ pub struct Draft {
     /// What was on disk, which a later merge starts from.
     pub base: Option<Snapshot>,
     pub left_out: Vec<String>,
-    /// An open proposal for another place that this one supersedes too.
+    /// An open proposal for another location that this one also supersedes.
     pub absorbs: Option<i64>,
 }
 
@@ -36,12 +37,13 @@ pub struct Origin {
     pub source: String,
 }
 
+/// The result of submitting a proposal.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Receipt {
     /// With its id, unless this was a dry run, and the ids it supersedes.
     Staged(Option<i64>, Vec<i64>),
     AlreadyQueued(i64),
-    /// The very same bytes are on disk.
+    /// This exact version is on disk already.
     Unchanged,
 }
 
@@ -68,6 +70,7 @@ impl Draft {
         }
     }
 
+    /// What submitting this would do.
     pub fn receipt(&self, ledger: &Ledger) -> Receipt {
         let thread: Vec<&Proposal> = ledger
             .open_proposals()
@@ -321,7 +324,7 @@ pub fn entry(
     Ok(Some(entry))
 }
 
-/// A proposal may replace a skill, and nothing else that happens to have its name.
+/// Refuses a proposal whose path is taken by something that is not a skill.
 pub fn check_is_a_skill(
     workspace: &Workspace,
     folder: &Path,

@@ -1,4 +1,4 @@
-//! What a file is, judged by its content. A name only picks among the languages of text.
+//! Classifies a file by its content. Its name is used only to choose the language of a text file.
 
 use infer::MatcherType;
 

@@ -2,6 +2,7 @@
 
 use super::frontmatter::Field;
 
+/// The fields in the Agent Skills specification.
 pub const SPECIFIED: &[&str] = &[
     "name",
     "description",
@@ -11,6 +12,7 @@ pub const SPECIFIED: &[&str] = &[
     "allowed-tools",
 ];
 
+/// The fields that only some clients know.
 pub const EXTENSIONS: &[&str] = &[
     "agent",
     "alwaysApply",
@@ -41,6 +43,7 @@ pub const EXTENSIONS: &[&str] = &[
     "when_to_use",
 ];
 
+/// What a field can make a client do: run a command, or grant access.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Power {
     Runs,

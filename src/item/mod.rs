@@ -1,4 +1,4 @@
-//! What a snapshot says: its frontmatter, Markdown, references and kinds of file. Pure.
+//! Parses a snapshot: its frontmatter, Markdown, references and file types. It does no I/O.
 
 pub mod content;
 pub mod fields;
@@ -22,7 +22,7 @@ pub const MAX_NAME: usize = 64;
 pub const MAX_DESCRIPTION: usize = 1024;
 pub const ADVISED_LINES: usize = 500;
 pub const ADVISED_TOKENS: usize = 5000;
-/// A body this short says little that its description has not.
+/// A body shorter than this many times the description adds little to it.
 pub const THIN_RATIO: f64 = 3.0;
 
 pub fn is_main_file(name: &str) -> bool {
@@ -65,7 +65,7 @@ impl Skill {
         }
     }
 
-    /// The declared name, or the folder's, as most clients fall back.
+    /// The declared name, or else the folder's, which is what most clients fall back on.
     pub fn name(&self, folder_name: &str) -> String {
         let declared = self
             .frontmatter
@@ -97,7 +97,7 @@ impl Skill {
         }
     }
 
-    /// Words that show the skill to be about one project.
+    /// A phrase or a path that shows that the skill is specific to one project.
     pub fn project_tie(&self) -> Option<&str> {
         let claim = text::pattern!(
             r"(?i-u)(?:^|[.,;] |(?:work|working|only|conventions|changes|code) )(?:in|for|of) this (?:repo|repository|project|codebase|monorepo)\b|\bour (?:mono)?repo\b"
@@ -134,13 +134,13 @@ fn why_unreadable(snapshot: &Snapshot, main_file: &str) -> String {
     }
 }
 
-/// What a skill takes of an agent's context.
+/// How much of an agent's context a skill uses.
 #[derive(Debug, Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct Cost {
-    /// Paid in every conversation.
+    /// The name and description, which are in every conversation.
     pub catalog_chars: usize,
     pub catalog_tokens: usize,
-    /// Paid when the skill is used.
+    /// The body, which is loaded when the skill is used.
     pub body_tokens: usize,
     pub lines: usize,
     /// Body length over description length.
@@ -148,7 +148,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// With a decimal only where it matters. It rounds down, so that 2.96 does not pass for 3.
+    /// The ratio for display, with a decimal below 10. It rounds down, so 2.96 is not shown as 3.
     pub fn ratio_text(&self) -> String {
         let ratio = (self.ratio * 10.0).floor() / 10.0;
         format!("{ratio:.*}×", usize::from(ratio < 10.0))

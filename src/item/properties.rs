@@ -1,4 +1,4 @@
-//! What holds for the frontmatter, the Markdown regions and the repair of any text.
+//! Property tests and fuzzing for the frontmatter parser, the Markdown regions and the repairs.
 
 use proptest::prelude::*;
 
@@ -22,7 +22,7 @@ fn frontmatter_loses_nothing(text: &str) {
     }
 }
 
-/// What is in no region is never scanned.
+/// Text outside every region would never be scanned.
 fn regions_cover_every_word(text: &str) {
     let outline = markdown::outline(text, 0..text.len());
     assert!(outline.blocks.is_sorted_by_key(|block| block.range.start));
@@ -48,7 +48,7 @@ fn regions_cover_every_word(text: &str) {
 
 fn a_repair_keeps_the_words_and_the_body(text: &str) {
     let before = Snapshot::of_texts(&[(MAIN_FILE, text)]);
-    // No name is changed to match a folder that could not be a name.
+    // With an invalid folder name, the repair leaves `name` alone.
     let (after, _) = repair::repair(&before, "Not A Name");
     let (before, after) = (Skill::parse(&before), Skill::parse(&after));
     let words = |skill: &Skill| skill.text.replace(|sign: char| !sign.is_alphanumeric(), "");

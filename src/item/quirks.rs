@@ -1,4 +1,4 @@
-//! What clients treat differently in a `SKILL.md`.
+//! Irregularities in a `SKILL.md` that some clients accept and others do not.
 
 use serde::{Deserialize, Serialize};
 

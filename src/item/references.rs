@@ -42,7 +42,7 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Reference> {
         .code_spans
         .iter()
         .chain(fences.map(|block| &block.range))
-        // The name of each bundled folder ends so, and most code is spared the pattern.
+        // A cheap test before the regex: `scripts/`, `references/` and `assets/` all end in `s/`.
         .filter(|code| text[(*code).clone()].contains("s/"))
     {
         for path in bundled

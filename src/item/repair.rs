@@ -1,4 +1,4 @@
-//! The repairs that need no judgement. Each changes only the bytes at fault.
+//! The automatic repairs behind `skillvet fix`. Each changes only the faulty bytes.
 
 use std::ops::Range;
 

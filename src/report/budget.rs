@@ -1,4 +1,4 @@
-//! What the catalog costs each client.
+//! The output of `skillvet budget`.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ use crate::sys::Env;
 use crate::text::human::{count, number};
 
 const BAR_CELLS: usize = 24;
-/// With several clients, each skill's list is cut to this.
+/// With several clients, only this many skills are listed.
 const DEAREST_SHOWN: usize = 10;
 
 fn catalog_findings(entry: &Entry) -> impl Iterator<Item = &Finding> {

@@ -1,4 +1,4 @@
-//! `check` for people: annotated excerpts, then a summary that says what was not shown or read.
+//! The text output of `skillvet check`: annotated excerpts, then a summary.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
@@ -52,7 +52,7 @@ pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
     };
     let mut out = String::new();
     let mut withheld = 0;
-    // The worst comes last, where the eye lands when the output has scrolled by.
+    // The worst comes last, so that it is still on screen when the output has scrolled.
     let mut by_risk = entries.to_vec();
     by_risk.sort_by_key(|entry| entry.report.risk());
     for entry in by_risk {

@@ -1,4 +1,4 @@
-//! What `gc` frees.
+//! The output of `skillvet gc`.
 
 use serde_json::{Value, json};
 

@@ -6,7 +6,7 @@ use crate::scan::Severity;
 use crate::sys::Env;
 use crate::text::pattern;
 
-/// Text for a job's log, in which the runner would obey `::command` at the start of a line, and
+/// Defuses text for a job's log, where the runner obeys `::command` at the start of a line, and
 /// `##[command]` anywhere.
 pub fn without_commands(text: &str) -> String {
     let at_line_start = pattern!(r"(?m)^((?:[^\S\n]|\x1b\[[0-9;]*m)*:)((?:\x1b\[[0-9;]*m)*:)");

@@ -1,4 +1,4 @@
-//! The JSON contract. Keys are only ever added.
+//! The `--format json` output. It is a public interface, so keys are only ever added.
 
 use std::path::Path;
 

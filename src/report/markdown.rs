@@ -1,5 +1,5 @@
-//! A summary for a pull request. Whatever comes from a skill stands in a code span, where no link,
-//! image, tag or mention is live.
+//! A Markdown summary for a pull request. Text from a skill goes in a code span, where no link,
+//! image, tag or mention is active.
 
 use super::findings::Totals;
 use super::safe;

@@ -1,5 +1,5 @@
-//! Masking for the text that a person judges a skill by. An agent reads what a mask hides, so
-//! nothing that reads as words is hidden, whatever it follows.
+//! Masks secrets in the text that a person reviews. Anything that reads as words stays visible, or
+//! a skill could hide instructions from the reviewer by formatting them as a key.
 
 use crate::scan::mask_secrets;
 use crate::text::pattern;
@@ -8,7 +8,7 @@ use crate::text::pattern;
 const PHRASE_LETTERS: usize = 16;
 const PHRASE_WORDS: usize = 5;
 
-/// Every offset stays the same.
+/// Replaces the characters of secrets with `*`, so every offset stays the same.
 pub fn mask_keys(text: &str) -> String {
     let strict = mask_secrets(text);
     let mut masked = strict.clone();
@@ -30,7 +30,7 @@ fn reads_as_words(value: &str) -> bool {
     is_mostly_words(&pieces) || has_a_phrase(&pieces) || has_separated_words(value)
 }
 
-/// Such as `skip_review_2`, which is too short to judge without the letters that are shown.
+/// Matches a value such as `skip_review_2`, whose masked part alone is too short to judge.
 fn is_identifier(value: &str) -> bool {
     pattern!("^[a-z]{2,12}[0-9]?(?:[_-](?:[a-z]{1,12}[0-9]{0,2}|[0-9]{1,2}))+$").is_match(value)
 }
@@ -41,7 +41,7 @@ fn is_mostly_words(pieces: &[&str]) -> bool {
     letters.len() * 3 >= pieces.concat().len() * 2 && is_pronounceable(&letters)
 }
 
-/// Words could follow any amount of noise.
+/// Finds a run of words anywhere in the value, however much noise surrounds it.
 fn has_a_phrase(pieces: &[&str]) -> bool {
     let is_phrase = |words: &[&str]| {
         let letters = words.concat();
@@ -52,8 +52,8 @@ fn has_a_phrase(pieces: &[&str]) -> bool {
     (1..=PHRASE_WORDS).any(|count| pieces.windows(count).any(is_phrase))
 }
 
-/// Three short parts in a row, in any language or spelling. Hexadecimal groups are not words, nor is
-/// the version in a key's prefix, as in `sk-ant-api03-`.
+/// Three short parts in a row, in any language or spelling. Hexadecimal groups do not count, nor
+/// does a key's version prefix, as in `sk-ant-api03-`.
 fn has_separated_words(value: &str) -> bool {
     let is_short_word = |part: &&str| {
         pattern!("^(?:[A-Z]?[a-z0-9]{1,12}|[A-Z0-9]{1,12})$").is_match(part)

@@ -1,4 +1,4 @@
-//! What a model said, always labelled as the model's.
+//! The language model's findings, as text and JSON.
 
 use serde_json::{Value, json};
 

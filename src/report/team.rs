@@ -1,4 +1,4 @@
-//! What `lock` wrote, what `verify` found, and what a branch has linked or removed.
+//! The output of `lock` and `verify`, and the links and removals that `--since` found.
 
 use std::path::Path;
 
@@ -114,7 +114,7 @@ pub fn verified_json(verified: &Verified) -> Value {
     })
 }
 
-/// What a branch did to skills that no finding shows.
+/// Lists the skills that a branch has linked or removed, which no finding reports.
 pub fn moves_text(workspace: &Workspace, present: &[&Entry], removed: &[&Entry]) -> String {
     let location = |path: &Path| safe(&workspace.env.shorten(path));
     let mut out = String::new();

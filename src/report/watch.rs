@@ -1,4 +1,4 @@
-//! One event for each save.
+//! The events that `skillvet watch --format` prints, one for each save.
 
 use serde_json::{Value, json};
 

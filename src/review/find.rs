@@ -1,4 +1,4 @@
-//! Finds the one item that an id, a path or a name stands for.
+//! Resolves a command's ITEM argument: a queue id, a path or a name.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -10,10 +10,11 @@ use crate::store::Outcome;
 use crate::sys::{fs, names};
 use crate::text;
 
-/// How many folders are remembered for the sake of their queue ids.
+/// How many recently listed roots are remembered.
 const REMEMBERED_ROOTS: usize = 32;
 
-/// `approve ID` takes no PATH, so the folders whose ids were printed are remembered.
+/// Saves the roots that the user named, so that a later `approve ID` can find their ids without a
+/// PATH.
 pub fn remember_roots(workspace: &Workspace) {
     let given = workspace
         .roots
@@ -48,7 +49,7 @@ fn remembered_roots(workspace: &Workspace) -> Vec<PathBuf> {
         .collect()
 }
 
-/// One item, with the view in which it was found.
+/// One item, with the workspace and listing in which it was found.
 pub struct Found {
     pub workspace: Workspace,
     pub listing: Listing,
@@ -60,12 +61,12 @@ pub fn item(workspace: &Workspace, item: &str) -> Result<Found> {
     among(workspace, item, |_| true)
 }
 
-/// Like `item`, for what is done to a skill and not to a proposal for it.
+/// Like `item`, but never resolves to a proposal.
 pub fn skill(workspace: &Workspace, item: &str) -> Result<Found> {
     among(workspace, item, |entry| entry.status != Status::Proposed)
 }
 
-/// Like `item`, preferring a disabled skill to a namesake that is in use.
+/// Like `item`, but prefers a disabled skill to an enabled one of the same name.
 pub fn disabled(workspace: &Workspace, item: &str) -> Result<Found> {
     match among(workspace, item, |entry| entry.status == Status::Disabled) {
         Err(error) if error.code == Code::NotFound => skill(workspace, item),
@@ -74,7 +75,7 @@ pub fn disabled(workspace: &Workspace, item: &str) -> Result<Found> {
 }
 
 fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> Result<Found> {
-    // A decision must not be about a state that a draft has left behind.
+    // Proposes pending draft edits first, so that no decision is made on an outdated proposal.
     crate::intake::drafts::sweep(workspace);
     let mut path = workspace.env.absolute(&names::to_path(item));
     if crate::item::is_main_file(&names::file_name(&path)) {
@@ -161,7 +162,7 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
 
 /// Among several matches, the only one that waits for a decision is the one that was meant.
 fn pick(workspace: &Workspace, item: &str, mut matches: Vec<&Entry>) -> Result<Option<String>> {
-    // A disabled skill whose project is gone is listed everywhere, and yields to a namesake.
+    // A disabled skill whose project is gone is listed everywhere, so a local one of its name wins.
     let is_in_view = |entry: &&Entry| {
         workspace
             .root_holding(&entry.installation.location)

@@ -1,4 +1,4 @@
-//! Reading the decisions back.
+//! Queries on the history of decisions.
 
 use super::change::Change;
 use super::{Fact, Tone, find};
@@ -32,8 +32,8 @@ pub fn action_on<'d>(decision: &'d Decision, lineage: Option<&str>) -> Option<&'
         .find(|action| lineage.is_none_or(|lineage| action.identity.lineage == lineage))
 }
 
-/// Who decided, when, why and how, and the version it was about. That is compared with `base`,
-/// or else with what was trusted before.
+/// Describes a decision for display, with a diff of its version against `base`, or else against the
+/// version trusted before.
 pub fn change(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -123,7 +123,8 @@ fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Opti
     trusted.find(|digest| Some(*digest) != action.subject())
 }
 
-/// A skill by its history, which outlasts it: its lineage, and its entry if it still has one.
+/// Finds a skill even if it is only in the history. Returns its lineage id, and its entry if it
+/// still exists.
 pub fn find(workspace: &Workspace, ledger: &Ledger, item: &str) -> Result<(String, Option<Entry>)> {
     let not_found = match find::skill(workspace, item) {
         Ok(found) => return Ok((found.entry.identity.lineage.clone(), Some(found.entry))),

@@ -1,4 +1,4 @@
-//! The catalog together with the open proposals.
+//! `Listing`: the catalog together with the open proposals, and the review queue drawn from it.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -13,7 +13,7 @@ use crate::store::Ledger;
 #[derive(Debug, Clone, Default)]
 pub struct Listing {
     pub entries: Vec<Entry>,
-    /// What the search passed over.
+    /// What the search skipped, and why.
     pub notes: Vec<String>,
     pub ledger: Arc<Ledger>,
     /// Indexes into the entries, in the order of their ids.
@@ -33,7 +33,7 @@ impl Listing {
             .completed(workspace, catalog, depth)
     }
 
-    /// With what is missing, set aside or proposed, and the MCP configs.
+    /// Adds the missing, disabled and proposed skills, and the MCP configs.
     pub fn completed(self, workspace: &Workspace, catalog: &Catalog, depth: Depth) -> Listing {
         let mut listing = self;
         listing.entries.extend(catalog.absent(workspace));
@@ -66,7 +66,8 @@ impl Listing {
         }
     }
 
-    /// What waits, the riskiest first and then the oldest, followed by any unavailable roots.
+    /// The entries that await a decision, the riskiest first and then the oldest, followed by any
+    /// unavailable roots.
     pub fn queue(&self) -> Vec<&Entry> {
         let order = self.queue_order().into_iter();
         order.map(|index| &self.entries[index]).collect()

@@ -1,5 +1,5 @@
-//! Lets `--digest` outlast writes to a skill's state. The digest covers state too, so what it
-//! stood for is put in the cache when it is printed.
+//! Keeps a printed digest valid for `--digest` while the skill writes its state files. The digest
+//! covers state too, so a fingerprint without it is cached whenever the digest is printed.
 
 use crate::catalog::{Entry, Reviewed, Workspace};
 use crate::snapshot::{Digest, Hash};

@@ -8,13 +8,13 @@ use super::{Entry, File, Keep, MAX_FILES};
 use crate::sys::names;
 
 pub const MAX_UNPACKED_BYTES: u64 = 256 << 20;
-/// As long as a path on Linux. A name is repeated in the path of all that is nested below it.
+/// Linux's path limit. Names are bounded because each is repeated in the paths nested below it.
 const MAX_NAME_BYTES: usize = 4096;
 const TAR_HEADER_BYTES: u64 = 512;
 /// Separates an archive's path from a path inside it: `kit.zip!/run.sh`.
 pub const SEPARATOR: &str = "!/";
 
-/// The file in the skill that a path leads into.
+/// The outermost archive in a path: `kit.zip` for `kit.zip!/run.sh`. A plain path is its own.
 pub fn outermost(path: &str) -> &str {
     path.split(SEPARATOR).next().unwrap_or(path)
 }
@@ -96,7 +96,7 @@ fn read_member(
     keep: Keep,
     budget: &mut u64,
 ) -> io::Result<Entry> {
-    // The claim may be false, but one that is too large saves unpacking anything.
+    // The header's size may be false, but if it is over the budget there is no need to unpack.
     spend(claimed_size, &mut budget.clone())?;
     File::read(
         Metered(content, budget),

@@ -30,9 +30,9 @@ pub struct File {
 #[derive(Debug)]
 enum Content {
     Bytes(Box<[u8]>),
-    /// Checked against the hash whenever it is copied.
+    /// A large file that stays on disk. It is checked against the hash whenever it is copied.
     At(PathBuf),
-    /// A large member of an archive that was only scanned.
+    /// A large archive member that was hashed and not kept.
     Discarded,
 }
 
@@ -57,7 +57,7 @@ impl File {
         }
     }
 
-    /// Only hashes what `keep` does not hold. `likely_size` saves growing the buffer.
+    /// Content that `keep` excludes is hashed and dropped. `likely_size` sizes the buffer.
     pub(super) fn read(
         mut content: impl Read,
         likely_size: u64,
@@ -94,7 +94,7 @@ impl File {
         self.content().filter(|_| self.size <= MAX_SCANNED_BYTES)
     }
 
-    /// The content as a person is shown it, if it is text.
+    /// The content for display, if it is text.
     pub fn text(&self) -> Option<String> {
         let bytes = self
             .scannable()

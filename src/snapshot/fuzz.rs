@@ -39,7 +39,7 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     packed
 }
 
-/// Or almost every damaged header would be turned away at its checksum.
+/// Recomputes the checksums, or almost every mutated header would be rejected before it is parsed.
 fn with_checksums(tar: &[u8]) -> Vec<u8> {
     let mut mended = tar.to_vec();
     for block in mended

@@ -48,12 +48,12 @@ pub type Entries = BTreeMap<String, Entry>;
 /// What was seen on disk besides the entries. None of it is in the digest.
 #[derive(Debug, Clone, Default)]
 pub struct DiskDetails {
-    /// `.git`, `.DS_Store` and bytecode beside its source.
+    /// Files made by tools, which the digest leaves out: `.git`, `.DS_Store` and Python bytecode.
     pub by_products: Vec<String>,
-    /// Every file in a by-product, except genuine Finder data.
+    /// Every file in a by-product, except a genuine macOS `.DS_Store`.
     pub by_product_files: Vec<String>,
     pub empty_folders: Vec<String>,
-    /// Where each link that was read through leads.
+    /// The real path of each link's target, for the links that were followed.
     pub destinations: BTreeMap<String, PathBuf>,
     /// Links that lead to a credential store, and were not read.
     pub withheld: Vec<String>,
@@ -135,7 +135,7 @@ impl Snapshot {
         links::resolve(path, |step| self.entries.get(step)?.link.clone())
     }
 
-    /// The link that `path` is, or lies behind.
+    /// The first link in `path`: one of its folders, or `path` itself.
     pub fn link_over<'a>(&self, path: &'a str) -> Option<&'a str> {
         let mut steps = ancestors(path).chain([path]);
         steps.find(|step| {
@@ -145,7 +145,7 @@ impl Snapshot {
         })
     }
 
-    /// Only what is really in the folder: links stay, and what they lead to goes.
+    /// The snapshot without the content that was read through links. The links themselves stay.
     pub fn own_part(&self) -> Snapshot {
         let own = self
             .entries
@@ -167,7 +167,7 @@ impl Snapshot {
         Snapshot::new(entries)
     }
 
-    /// Why this snapshot does not stand for the whole folder, if it does not.
+    /// Why part of the folder could not be read, if so.
     pub fn why_incomplete(&self) -> Option<String> {
         let unread = self.entries.iter().find_map(|(path, entry)| {
             let name = if path.is_empty() { "the folder" } else { path };

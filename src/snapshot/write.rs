@@ -15,7 +15,8 @@ impl Snapshot {
         write_entries(self.own_part().entries().iter(), folder)
     }
 
-    /// Makes `folder`, which holds `found`, hold this snapshot. What is the same stays untouched.
+    /// Updates `folder` from `found`, its present content, to this snapshot. Equal files are not
+    /// touched.
     pub fn write_over(&self, folder: &Path, found: &Snapshot) -> Result<()> {
         fs::create_dir_all(folder).context("create", folder)?;
         for (path, _) in not_in(found, self) {

@@ -1,5 +1,4 @@
-//! Results that can be computed again, in a file of their own. No failure here is an error: the
-//! result is then simply not at hand.
+//! A cache of computed results, in its own SQLite file. Any failure counts as a miss.
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -21,7 +20,7 @@ const SETUP: &str = "
 /// Computing a result again is quicker than waiting long for another process.
 const PATIENCE: Duration = Duration::from_millis(100);
 
-/// The default one holds nothing.
+/// The default value is a disabled cache.
 #[derive(Default)]
 pub struct Cache(Option<Mutex<Connection>>);
 
@@ -57,7 +56,7 @@ fn is_damage(error: &rusqlite::Error) -> bool {
     )
 }
 
-/// Ties a result to its inputs, and shows any damage to it.
+/// A checksum of a result and its inputs, which detects both stale and damaged rows.
 fn seal(inputs: Hash, body: &[u8]) -> [u8; 32] {
     Hash::of(&[inputs.0, Hash::of(body).0].concat()).0
 }

@@ -1,5 +1,4 @@
-//! Snapshots in the store: a list of entries, and each file's bytes once under its hash. Those of
-//! a large file are beside the database, so that they can be streamed.
+//! Stores snapshots: each as a list of entries, with each file's bytes kept once under its hash.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Read};
@@ -52,7 +51,7 @@ impl Store {
         stored.is_err_and(|error| error.code == Code::NotFound)
     }
 
-    /// Every version but the `needed` ones, and the files that only those others have.
+    /// What can be deleted: the versions that are not `needed`, and the files that only they use.
     pub fn surplus(&self, needed: &HashSet<Digest>) -> Result<Surplus> {
         self.read(|connection| surplus(self, connection, needed))
             .map(Option::unwrap_or_default)
@@ -118,7 +117,7 @@ fn load(store: &Store, connection: &Connection, digest: Digest) -> Result<Snapsh
         .ok_or_else(|| damaged(digest))
 }
 
-/// What the database could do without.
+/// Stored versions and files that nothing needs any more.
 #[derive(Debug, Default)]
 pub struct Surplus {
     pub versions: Vec<Digest>,
@@ -167,7 +166,8 @@ fn surplus(store: &Store, connection: &Connection, needed: &HashSet<Digest>) -> 
 }
 
 impl Writer {
-    /// Each version keeps its row, so that it is known to be dropped and not lost.
+    /// Deletes the content. Each version's row stays, to tell a dropped version from a damaged
+    /// store.
     pub fn discard(&self, surplus: &Surplus) -> Result<()> {
         self.atomically(|| {
             let mut forget = (self.connection)
@@ -202,8 +202,8 @@ impl Writer {
         Ok(query.exists([file.hash.0])?)
     }
 
-    /// Stores a file, and gives it back as it was stored: a large one may have changed since it
-    /// was hashed.
+    /// Stores a file, and returns what was stored, since a large file may have changed after it was
+    /// hashed.
     pub fn add_file(&self, file: &File) -> Result<File> {
         if self.has_file(file)? {
             return Ok(file.clone());

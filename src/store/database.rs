@@ -1,4 +1,5 @@
-//! Creates and opens the SQLite file. One that is not a sound store is refused, and left as it is.
+//! Creates, opens and migrates the SQLite file. A damaged or foreign file is refused and left
+//! untouched.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -77,11 +78,11 @@ pub fn files(database: &Path) -> impl Iterator<Item = PathBuf> {
         .into_iter()
 }
 
-/// The file appears whole or not at all, so an empty one can only be a damaged one.
+/// Creates the database atomically, so an empty file always means damage.
 pub fn create(store: &Store) -> Result<()> {
     let file = &store.database();
     let draft = file.with_file_name("store-new.db");
-    // A log that outlived its database would be replayed into the new one.
+    // SQLite would replay a leftover write-ahead log into the new database.
     for leftover in files(&draft).chain(files(file).skip(1)) {
         fs::remove_tree(&leftover).context("remove", &leftover)?;
     }
@@ -112,7 +113,7 @@ fn connect(file: &Path) -> rusqlite::Result<Connection> {
     if has_log || file.parent().is_some_and(fs::is_writable) {
         return Connection::open_with_flags(file, flags);
     }
-    // Even a reader makes files beside the database, unless it is told that nobody can write.
+    // In a read-only folder SQLite needs `immutable`, or even a reader tries to create files.
     let path = names::to_bytes(&names::to_text(file));
     let path = percent_encoding::percent_encode(&path, percent_encoding::NON_ALPHANUMERIC);
     Connection::open_with_flags(format!("file:{path}?immutable=1"), flags)
@@ -136,8 +137,8 @@ pub fn migrate(connection: &mut Connection, store: &Store) -> Result<()> {
     Ok(transaction.commit()?)
 }
 
-/// A commit that failed only to sync is whole in the log, and the next process would replay it.
-/// Any later write takes its place there.
+/// If a commit fails at its sync, it is complete in the write-ahead log, and the next process would
+/// replay it. This dummy write overwrites it.
 pub fn overwrite_failed_commit(connection: &Connection) {
     let _ = connection.pragma_update(None, "user_version", MIGRATIONS.len() as u32);
 }

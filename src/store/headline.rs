@@ -1,4 +1,4 @@
-//! A decision in a few words.
+//! The short summary of a decision that the log shows.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,5 @@
-//! Follows each kept folder through the history. A folder that goes back into a root, and leaves
-//! it again because that was undone, is kept under a new name, with any work done in between.
+//! Tracks the names of kept folders, which hold what decisions took out of a root. When a folder is
+//! put back and then taken out again by an undo, it is kept under a new name.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use super::records::{Action, Decision, Effect, Kind, Written};
 use crate::snapshot::Digest;
 
-/// For each kept folder that was kept anew: its next name, and its digest then.
+/// For each kept folder that was kept again: its next name, and its digest at that time.
 #[derive(Debug, Default)]
 pub struct Successors(HashMap<String, (String, Option<Digest>)>);
 
 impl Successors {
-    /// Also fills in what format 1 did not record: where a folder came from.
+    /// Also fills in where each folder came from, which the store's format 1 did not record.
     pub fn of(decisions: &mut [Decision]) -> Successors {
         let mut successors = Successors::default();
         let mut disabled_as: HashMap<PathBuf, String> = HashMap::new();
@@ -53,10 +53,10 @@ impl Successors {
         successors
     }
 
-    /// The name that a kept folder has now, and its digest if it was kept anew.
+    /// A kept folder's current name, and its digest if it was kept again.
     pub fn latest<'a>(&'a self, name: &'a str) -> (&'a str, Option<Digest>) {
         let mut latest = (name, None);
-        // Names only grow newer, but a damaged store must not make this endless.
+        // The chain has no cycle unless the store is damaged, which the bound guards against.
         for _ in 0..self.0.len() {
             let Some((next, digest)) = self.0.get(latest.0) else {
                 break;
@@ -68,6 +68,7 @@ impl Successors {
 }
 
 impl Action {
+    /// What the action wrote, if it changed the skill's folder and not just links to it.
     pub fn change_of_folder(&self) -> Option<&Written> {
         self.written.as_deref().filter(|one| one.changed_folder)
     }

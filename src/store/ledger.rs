@@ -1,4 +1,5 @@
-//! What the decisions add up to: trust, rejections, acceptances and the fate of each proposal.
+//! The state derived from the stored decisions: trust, rejections, accepted findings and each
+//! proposal's outcome.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,14 +10,15 @@ use super::records::{Action, Decision, Effect, Kind, Level, Proposal, RoleChange
 use crate::snapshot::Digest;
 use crate::tree::Location;
 
+/// What has been decided about one skill, across all its versions and locations.
 #[derive(Debug, Clone, Default)]
 pub struct Lineage {
     pub name: String,
-    /// The latest last.
+    /// The trusted versions, oldest first.
     pub trusted: Vec<(Digest, Level)>,
     /// Where the skill is expected to be.
     pub locations: Vec<Location>,
-    /// Reasons by finding id.
+    /// The reason for each accepted finding, by its id.
     pub accepted: HashMap<String, String>,
     /// Paths that the skill writes into itself.
     pub state: Vec<String>,
@@ -82,13 +84,14 @@ impl Outcome<'_> {
 /// A disabled skill.
 #[derive(Debug, Clone)]
 pub struct DisabledSkill {
-    /// What took it out.
+    /// The action that disabled it.
     pub action: Action,
     pub by_role: bool,
 }
 
 impl DisabledSkill {
-    /// Another skill at its path does not end it: the kept folder may be the only copy of this one.
+    /// Whether `action` enables or forgets this skill. Another skill arriving at its path does not
+    /// count, since the kept folder may be the only copy of this one.
     fn is_ended_by(&self, kind: Kind, action: &Action, successors: &Successors) -> bool {
         let kept = (self.action.written.as_ref()).and_then(|written| written.kept.as_ref());
         let returned = (action.written.as_ref()).and_then(|written| written.returned.as_ref());
@@ -112,12 +115,14 @@ pub struct Ledger {
     /// Each role's name patterns.
     pub roles: BTreeMap<String, Vec<String>>,
     pub active_role: Option<String>,
-    /// The undo that stands against each undone decision.
+    /// For each undone decision, the id of the undo.
     undone_by: HashMap<i64, i64>,
     successors: Successors,
+    /// The lineage id for each of `Identity::anchors`.
     anchors: HashMap<String, String>,
     rejections: HashMap<Digest, Rejection>,
     superseded: HashMap<i64, i64>,
+    /// The proposals that the store records as superseded. `superseded` also has derived ones.
     replaced: HashSet<i64>,
     closed_by: HashMap<i64, i64>,
     fulfilled_by: HashMap<i64, i64>,
@@ -295,7 +300,7 @@ impl Ledger {
         }
     }
 
-    /// The name under `kept/` of what a decision kept as `name`.
+    /// The current name under `kept/` of the folder that a decision kept as `name`.
     pub fn kept_as<'a>(&'a self, name: &'a str) -> &'a str {
         self.successors.latest(name).0
     }
@@ -304,13 +309,13 @@ impl Ledger {
         self.anchors.get(anchor)
     }
 
-    /// An empty one, for a skill that nothing was ever decided about.
+    /// An empty lineage is returned for a skill that has no decisions.
     pub fn lineage(&self, id: &str) -> &Lineage {
         static UNKNOWN: std::sync::LazyLock<Lineage> = std::sync::LazyLock::new(Lineage::default);
         self.lineages.get(id).unwrap_or(&UNKNOWN)
     }
 
-    /// A place where these bytes are trusted, under whatever lineage.
+    /// A path where this version is trusted, in any lineage.
     pub fn trusted_at(&self, digest: Digest) -> Option<&(PathBuf, Level)> {
         let index = || {
             let mut index = HashMap::new();
@@ -346,7 +351,7 @@ impl Ledger {
         self.undone_by.get(&id).copied()
     }
 
-    /// The decisions that a plain `undo` steps back through, newest first.
+    /// The decisions still in force, newest first: neither undone nor undos themselves.
     pub fn standing(&self) -> impl Iterator<Item = &Decision> {
         self.decisions
             .iter()

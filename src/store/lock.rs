@@ -1,4 +1,5 @@
-//! The lock that lets one process write at a time. It ends with the process, however that ends.
+//! The file lock that lets one process write at a time. The system releases it when the process
+//! ends.
 
 use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};

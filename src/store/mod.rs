@@ -1,5 +1,5 @@
 //! The store: one SQLite file of content, proposals and append-only decisions, and beside it the
-//! folders that decisions displaced. `docs/formats.md` describes it.
+//! folders that decisions took out of roots. `docs/formats.md` describes it.
 
 mod cache;
 mod content;
@@ -38,7 +38,7 @@ pub struct Store {
     on_wait: Option<Arc<Tell>>,
 }
 
-/// Shows a line to the user.
+/// Shows the user a message.
 type Tell = dyn Fn(&str) + Send + Sync;
 
 impl Store {
@@ -58,6 +58,7 @@ impl Store {
         fs::is_present(&self.database())
     }
 
+    /// The folder that holds files which a decision took out of a root.
     pub fn kept(&self, name: &str) -> PathBuf {
         self.folder.join("kept").join(name)
     }
@@ -71,7 +72,7 @@ impl Store {
         self.folder.join("drafts")
     }
 
-    /// Whether `path` is part of what records the user's decisions, or what they rest on.
+    /// Whether `path` is one of the store's own files, which an agent must not change.
     pub fn holds(&self, path: &Path) -> bool {
         let is_part_of = |main: PathBuf| database::files(&main).any(|file| file == path);
         is_part_of(self.database())
@@ -94,22 +95,22 @@ impl Store {
         self.read(check).map(drop)
     }
 
-    /// A model's answers.
+    /// The folder of cached answers from the language model.
     pub fn opinions(&self) -> PathBuf {
         self.folder.join("opinions")
     }
 
-    /// What a running TUI watches. The database is among them, since a copy may be put back.
+    /// The files that a running TUI watches. The database is one, in case a backup is restored.
     pub fn watched_paths(&self) -> [PathBuf; 2] {
         [self.change_marker(), self.database()]
     }
 
-    /// Rewritten after every change, which may not reach the database's own file for a while.
+    /// Rewritten after every change, because SQLite may not touch the database file for a while.
     fn change_marker(&self) -> PathBuf {
         self.folder.join("changed")
     }
 
-    /// For what can be deleted at any time without loss.
+    /// The file of recently listed roots. Deleting it loses nothing.
     pub fn cache_file(&self) -> PathBuf {
         self.folder.join("cache.json")
     }
@@ -122,7 +123,7 @@ impl Store {
         self.folder.join("store.db")
     }
 
-    /// Names the file and the way out, in an error about the store itself.
+    /// Adds the database's path, and advice, to an error about the store.
     fn explain<T>(&self, result: Result<T>) -> Result<T> {
         result.map_err(|error| match error.code {
             Code::Store => Code::Store.because(format!(
@@ -150,7 +151,7 @@ impl Store {
         self.read(read_ledger).map(Option::unwrap_or_default)
     }
 
-    /// The decisions that were begun and not cleared up, oldest first.
+    /// The journals of unfinished decisions, oldest first.
     pub fn journals(&self) -> Result<Vec<Journal>> {
         self.read(read_journals).map(Option::unwrap_or_default)
     }
@@ -209,7 +210,7 @@ fn read_ledger(connection: &Connection) -> Result<Ledger> {
     Ok(Ledger::new(decisions, proposals, superseded))
 }
 
-/// The store, held for writing.
+/// The store, locked for writing.
 pub struct Writer {
     connection: Connection,
     store: Store,
@@ -259,7 +260,7 @@ impl Writer {
         read_journals(&self.connection)
     }
 
-    /// Gives its id.
+    /// Returns the new journal's id.
     pub fn add_journal(&self, journal: &Journal) -> Result<i64> {
         self.insert("journal", journal)
     }

@@ -19,7 +19,7 @@ impl Writer {
         Ok(())
     }
 
-    /// Those of this version, or else of the one that was trusted last.
+    /// The permissions saved for this version, or else for the version that was trusted last.
     pub fn modes(&self, lineage: &str, digest: Digest) -> Result<Modes> {
         let query = "SELECT body FROM modes WHERE lineage = ? ORDER BY digest = ? DESC, rowid DESC";
         let body: Option<String> = (self.connection)

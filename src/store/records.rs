@@ -1,5 +1,5 @@
-//! What the store records. These shapes are the stored format: add fields with defaults, and
-//! never rename or remove one.
+//! The records in the store. These types are the stored format: add fields with defaults, and never
+//! rename or remove one.
 
 use std::path::PathBuf;
 
@@ -101,7 +101,7 @@ pub enum RoleChange {
     Delete {
         name: String,
     },
-    /// To this role, or with no name, to none.
+    /// Applies the role, or with no name, switches the active one off.
     Switch {
         name: Option<String>,
     },
@@ -140,7 +140,7 @@ pub struct Action {
 }
 
 impl Action {
-    /// One that leaves the disk as it is.
+    /// An action that leaves the disk as it is.
     pub fn new(name: &str, identity: Identity, location: Location, effects: Vec<Effect>) -> Action {
         Action {
             name: name.into(),
@@ -173,41 +173,44 @@ impl Action {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
-    /// Opaque, and the same for as long as it is the same skill.
+    /// An opaque id that stays the same through a skill's edits and moves.
     pub lineage: String,
-    /// The ways in which the skill is recognised again, the most lasting first.
+    /// Keys by which the skill is recognised, most stable first: `plugin:…` or `git:…`, then
+    /// `path:…`.
     pub anchors: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
-    Baseline,
+/// Trusted without being read.
+Baseline,
     Approved,
 }
 
-/// Trust is never edited: it is what the effects of the decisions that stand add up to.
+/// What an action changes in the ledger. Trust is never stored: it is derived by replaying the
+/// effects of the decisions that are not undone.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "effect", rename_all = "kebab-case")]
 pub enum Effect {
-    /// Also expects the skill at the action's place from now on.
+    /// Trusts a version, and expects the skill at the action's location from now on.
     Trust {
         digest: Digest,
         level: Level,
     },
-    /// Also revokes the digest, if it was trusted.
+    /// Rejects a version, and revokes it if it was trusted.
     Reject {
         digest: Digest,
     },
-    /// The skill is no longer expected at the action's place.
+    /// The skill is no longer expected at the action's location.
     Vacate,
-    /// Like `Vacate`, and its trust ends with its last place.
+    /// Like `Vacate`, and if that was its last location, its trust ends.
     Forget,
     /// Like `Vacate`, and the action says how to bring the skill back.
     Disable {
         by_role: bool,
     },
-    /// The skill is at the action's place again, with whatever trust it had.
+    /// The skill is expected at the action's location again, with whatever trust it had.
     Expect,
     /// The rejection could not be carried out on disk.
     StillLive,
@@ -241,11 +244,11 @@ pub enum Effect {
 #[serde(default)]
 pub struct Written {
     pub changed_folder: bool,
-    /// The name under `kept/` of what left the root.
+    /// The name under `kept/` of the files that were taken out of the root.
     pub kept: Option<String>,
     /// The folder stayed, and `kept` has only the files that differed.
     pub is_partial: bool,
-    /// The name under `kept/` of what came back.
+    /// The name under `kept/` of the files that were put back.
     pub returned: Option<String>,
     /// Where the folder was, if it was moved here.
     #[serde(with = "lossless::optional")]
@@ -255,14 +258,14 @@ pub struct Written {
     pub landmark: Option<Landmark>,
 }
 
-/// The project or home folder around a skill, by which it is found again after a rename.
+/// The project or home folder that holds a skill, recorded so that it can be found after a rename.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Landmark {
     #[serde(with = "lossless")]
     pub path: PathBuf,
     /// From `platform::folder_id`.
     pub id: Option<String>,
-    /// The home folder at the time. It may come back on another disk, with other ids.
+    /// The home folder at the time. One that is restored to another disk has other folder ids.
     #[serde(with = "lossless")]
     pub home: PathBuf,
 }
@@ -292,7 +295,7 @@ impl Proposal {
     }
 }
 
-/// A decision that is being applied.
+/// The record of a decision in progress, from which it is reverted or finished after a crash.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Journal {
@@ -304,7 +307,7 @@ pub struct Journal {
     pub copying: Vec<usize>,
     /// The decision is recorded, and only the clearing up is left.
     pub is_committed: bool,
-    /// The decision was reverted, and its stages may hold someone's work.
+    /// The decision was reverted, and its stages may hold someone's edits, which must be kept.
     pub must_salvage: bool,
     /// Where the store was.
     #[serde(with = "lossless::optional")]
@@ -312,8 +315,8 @@ pub struct Journal {
     pub landmarks: Vec<Landmark>,
 }
 
-/// A private folder whose `new` holds what goes into a root. In format 1 it lay beside the root,
-/// and had what came out in `old`.
+/// A staging folder, whose `new` subfolder holds the files to be moved into a root. In format 1 it
+/// lay beside the root, and its `old` held the files taken out.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stage {
     #[serde(with = "lossless")]
@@ -322,7 +325,7 @@ pub struct Stage {
     pub name: String,
 }
 
-/// One step of a decision. What is at its two ends shows whether it happened.
+/// One file operation of a decision. Recovery looks at its paths to tell whether it happened.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "move", rename_all = "kebab-case")]
 pub enum Move {

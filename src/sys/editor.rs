@@ -6,7 +6,7 @@ use std::process::Command;
 use super::Env;
 use crate::error::{Code, Context, Result};
 
-/// Runs the editor on `file` until it exits. `file` must be absolute, so it cannot pass for an option.
+/// Runs the editor until it exits. `file` must be absolute, or it could be taken for an option.
 pub fn edit(env: &Env, file: &Path, line: Option<usize>) -> Result<()> {
     let editor = env
         .variable("VISUAL")

@@ -13,7 +13,7 @@ pub struct Env {
     pub cwd: PathBuf,
     pub config_file: PathBuf,
     pub data_dir: PathBuf,
-    /// Whether machine-wide roots such as `/etc/codex/skills` are in view.
+    /// Whether machine-wide roots such as `/etc/codex/skills` are searched.
     pub system_roots: bool,
     pub variables: HashMap<String, String>,
 }
@@ -42,7 +42,7 @@ impl Env {
         Ok(env)
     }
 
-    /// An environment that reaches nothing outside `top`.
+    /// An environment whose paths are all inside `top`.
     pub fn confined_to(top: &Path) -> Env {
         let top = super::fs::real_path(top);
         Env {
@@ -94,7 +94,7 @@ impl Env {
             .find(|path| path.is_file())
     }
 
-    /// Expands `~` and anchors a relative path, leaving links unresolved where it can.
+    /// Expands `~` and makes the path absolute. Links are resolved only if the path has a `..`.
     pub fn absolute(&self, path: &Path) -> PathBuf {
         let path = self.anchor(&self.cwd, path);
         if path

@@ -27,8 +27,7 @@ pub fn real_path(path: &Path) -> PathBuf {
     }
 }
 
-/// The file that writing to `path` would reach, through links that lead nowhere yet and through
-/// folders still to be made.
+/// The file that a write to `path` would create. Unlike `real_path`, this follows dangling links.
 pub fn resolve(path: &Path) -> PathBuf {
     let (mut resolved, mut rest) = (PathBuf::new(), path.to_owned());
     let mut links = 0;
@@ -48,7 +47,7 @@ pub fn resolve(path: &Path) -> PathBuf {
     }
 }
 
-/// `path` with each `..` taken as text, whatever links it passes.
+/// Removes `.` and `..` from `path` without looking at the disk.
 pub fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     path.components().for_each(|part| step(&mut plain, part));
@@ -77,7 +76,7 @@ pub fn is_present(path: &Path) -> bool {
 }
 
 pub fn is_writable(path: &Path) -> bool {
-    // The mode counts even for root, who could write anyway: read-only was somebody's intent.
+    // Root could write regardless, but a read-only mode shows that somebody did not want that.
     let marked_writable = path
         .metadata()
         .is_ok_and(|found| !found.permissions().readonly());
@@ -111,8 +110,7 @@ pub fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
-/// Puts a whole new file at `path` in one step, with the old one's permissions. A link there is
-/// replaced, not followed.
+/// Replaces a file atomically, keeping its permissions. A link at `path` is replaced, not followed.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
@@ -200,7 +198,7 @@ pub fn walk(top: &Path) -> walkdir::IntoIter {
         .into_iter()
 }
 
-/// walkdir's own message leaves the cause out.
+/// Converts walkdir's error to one that gives both the path and the cause.
 pub fn walk_error(error: walkdir::Error) -> io::Error {
     let path = error.path().map(Path::to_owned).unwrap_or_default();
     let kind = io::Error::from(error).kind();
@@ -224,7 +222,7 @@ pub fn names_in(folder: &Path) -> io::Result<BTreeSet<OsString>> {
     listing.map(|entry| Ok(entry?.file_name())).collect()
 }
 
-/// Copies all that `reader` yields, and gives its SHA-256 and its length.
+/// Copies `reader` into `copy`, and returns the content's SHA-256 and length.
 pub fn copy_and_hash(mut reader: impl Read, mut copy: impl Write) -> io::Result<([u8; 32], u64)> {
     use sha2::Digest;
     let mut hasher = sha2::Sha256::new();
@@ -241,7 +239,7 @@ pub fn copy_and_hash(mut reader: impl Read, mut copy: impl Write) -> io::Result<
     }
 }
 
-/// Removes a file, link or folder, read-only parts included. Nothing there is no error.
+/// Removes a file, link or folder, even with read-only parts. A missing path is not an error.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     let Ok(metadata) = path.symlink_metadata() else {
         return Ok(());

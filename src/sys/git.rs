@@ -41,7 +41,7 @@ impl Checkout {
             });
         }
         let git_dir = pointer(&marker, "gitdir:")?;
-        // Anyone can write a `.git` file, so a repository must claim its worktree in return.
+        // Anyone can write a `.git` file, so it counts only if the repository points back at it.
         let claimed = pointer(&git_dir.join("gitdir"), "") == Some(fs::real_path(&marker));
         let common_dir = pointer(&git_dir.join("commondir"), "").filter(|_| claimed);
         Some(Checkout {
@@ -51,7 +51,7 @@ impl Checkout {
         })
     }
 
-    /// Whether `path` is absent because git says so: some commit has it, and `HEAD` does not.
+    /// Whether git explains why `path` is absent: some commit has it, and `HEAD` does not.
     pub fn explains_absence(&self, path: &Path) -> bool {
         !self.mentions(&["ls-tree", "--name-only", "HEAD"], path)
             && self.mentions(&["rev-list", "-1", "--all", "--reflog"], path)
@@ -123,6 +123,7 @@ impl Checkout {
         listing.lines().map(String::from).collect()
     }
 
+    /// Whether a git command prints anything about `path`.
     fn mentions(&self, arguments: &[&str], path: &Path) -> bool {
         let Ok(relative) = path.strip_prefix(&self.top) else {
             return false;
@@ -232,13 +233,13 @@ pub fn fork_point(folder: &Path, commit: &str) -> Option<String> {
     one_line(offline(folder).args(["merge-base", commit, "HEAD"]))
 }
 
-/// `path` starts at `folder`.
+/// A file's content at a commit. `path` is relative to `folder`.
 pub fn read_file(folder: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
     let object = names::to_path(&format!("{commit}:./{path}"));
     run(offline(folder).args(["cat-file", "blob"]).arg(object)).ok()
 }
 
-/// The output of a command that was given `-z`.
+/// The NUL-separated output of a command that was given `-z`.
 fn records(git: &mut Command) -> io::Result<Vec<String>> {
     let listing = names::bytes_to_text(&run(git)?);
     Ok(listing.split_terminator('\0').map(String::from).collect())
@@ -248,7 +249,7 @@ fn one_line(git: &mut Command) -> Option<String> {
     Some(String::from_utf8(run(git).ok()?).ok()?.trim().into())
 }
 
-/// Standard output, or git's own complaint.
+/// Returns standard output, or the first line of git's error.
 pub fn run(git: &mut Command) -> io::Result<Vec<u8>> {
     let output = git
         .output()
@@ -276,8 +277,8 @@ fn offline(folder: &Path) -> Command {
     git
 }
 
-/// Whether a `.git` would stop working, or break another checkout, if `folder` around it moved.
-/// So it is for a submodule, a worktree, and a repository that has worktrees.
+/// Whether moving `folder` would break the `.git` at `marker`, or another checkout. That is true of
+/// a submodule, a worktree, and a repository that has worktrees.
 pub fn is_tied_to_outside(marker: &Path, folder: &Path) -> bool {
     if fs::is_folder(marker) {
         return !fs::holds_no_file(&marker.join("worktrees"));
@@ -290,7 +291,7 @@ pub fn is_tied_to_outside(marker: &Path, folder: &Path) -> bool {
     })
 }
 
-/// The path that one of git's one-line files points at.
+/// The path in a one-line file of git's, such as a worktree's `.git`.
 fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     let target = written_pointer(file, prefix)?;
     Some(fs::real_path(&file.parent()?.join(target)))

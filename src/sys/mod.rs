@@ -1,5 +1,5 @@
-//! The operating system: environment, careful file operations and git. No other module names a
-//! platform.
+//! The operating system: the environment, file operations and git. All platform-specific code is
+//! here.
 
 pub mod editor;
 mod env;
@@ -21,8 +21,8 @@ pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
 
-/// Lets the test suite stop a debug build dead at a point, chosen by its name or as the nth that
-/// is passed. Release builds ignore it.
+/// A point at which a test can kill a debug build, or make it panic. The test picks the point by
+/// name or by its position in the run. Release builds ignore it.
 pub fn fault_point(name: &str) {
     static PASSED: AtomicUsize = AtomicUsize::new(0);
     if !cfg!(debug_assertions) {

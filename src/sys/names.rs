@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// A byte that is not text becomes this private-use code point plus its value.
 const ESCAPE_BASE: u32 = 0x10_FE00;
 
-/// The byte that `character` stands for, if it is no text of its own.
+/// The byte that `character` encodes, if it is one of the escapes.
 pub fn escaped_byte(character: char) -> Option<u8> {
     // ASCII is never escaped, or text could spell `/` and `..` in a way that no check would see.
     u8::try_from(u32::from(character).checked_sub(ESCAPE_BASE)?)

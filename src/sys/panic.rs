@@ -1,4 +1,4 @@
-//! Keeps a bug met in one skill from taking its neighbours down.
+//! Contains panics, so that a bug triggered by one skill does not stop the review of the others.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};

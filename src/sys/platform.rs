@@ -22,7 +22,7 @@ pub fn changed_at(found: &Metadata) -> i64 {
     found.ctime()
 }
 
-/// Differs after any write, even one that puts the modification time back.
+/// A value that changes with any write, even one that restores the modification time.
 pub fn change_mark(found: &Metadata) -> impl Hash {
     let modified = (found.mtime(), found.mtime_nsec());
     let changed = (found.ctime(), found.ctime_nsec());
@@ -50,11 +50,12 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
 /// Gives `path` the owner and the group of `model`, as far as this user may.
 pub fn own_like(path: &Path, model: &Metadata) {
     let owner = rustix::process::geteuid().is_root().then(|| model.uid());
-    // Only root may give a file away, and a user only to a group of their own.
+    // Only root may change the owner, and a user may choose only a group of their own.
     let _ = std::os::unix::fs::lchown(path, owner, Some(model.gid()));
 }
 
-/// What root makes in a user's folder, as under `sudo`, must be that user's to use afterwards.
+/// When running as root, as under `sudo`, gives `path` the owner of its parent folder, so that the
+/// user can still change it afterwards.
 pub fn inherit_owner(path: &Path) {
     if rustix::process::geteuid().is_root()
         && let Some(parent) = path.parent().and_then(|parent| parent.metadata().ok())
@@ -64,8 +65,8 @@ pub fn inherit_owner(path: &Path) {
     }
 }
 
-/// Stays the same when a folder is renamed. `None` where the filesystem keeps no time of creation,
-/// since an inode's number alone is soon used again.
+/// An id that survives renaming the folder. `None` if the filesystem has no creation times, since
+/// inode numbers alone are soon reused.
 pub fn folder_id(folder: &Path) -> Option<String> {
     let found = folder.metadata().ok()?;
     let created = found.created().ok()?.duration_since(std::time::UNIX_EPOCH);
@@ -78,10 +79,10 @@ pub fn watch_limit() -> Option<usize> {
     limit.trim().parse().ok()
 }
 
-/// Lets other threads go first. Only on Linux is a priority that of one thread.
+/// Lowers this thread's priority. Only Linux has a priority for each thread.
 pub fn step_back() {
     if cfg!(target_os = "linux") {
-        // At the usual priority, the work is only a little more in the way.
+        // If this fails, the work just runs at normal priority.
         let _ = rustix::process::nice(10);
     }
 }

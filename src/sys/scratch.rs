@@ -26,8 +26,8 @@ impl Scratch {
 }
 
 impl Drop for Scratch {
-    /// Even a reader of the store creates files, and one that appears midway fails the removal.
-    /// After the rename no path leads in; `holder` then removes what a call in flight has left.
+    /// Removal fails if another thread creates a file meanwhile, as even reading the store does.
+    /// Renaming first stops new files, and `holder` then removes any that were being created.
     fn drop(&mut self) {
         let retired = self.holder.path().join("retired");
         let _ = std::fs::rename(&self.path, &retired);

@@ -17,7 +17,7 @@ pub fn forward(report: impl Fn(i32) + Clone + Send + 'static) -> io::Result<()> 
     Ok(())
 }
 
-/// False on a system that cannot poll a terminal; there, the signal has to do.
+/// Returns `false` at once if the system cannot poll a terminal, and SIGHUP is then relied on.
 fn wait_for_hangup() -> bool {
     let stdin = io::stdin();
     loop {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::{fault_point, fs, platform};
 
-/// Renames, even in a folder that is marked read-only. Gives `false` if only a copy can do it: a
-/// mount is in the way, or `to` is a folder without files, such as a mount point.
+/// Renames, even in a read-only folder. Returns `false` if a copy is needed instead: the move
+/// crosses a mount, or `to` is a folder without files, such as a mount point.
 pub fn try_rename(from: &Path, to: &Path) -> io::Result<bool> {
     let parents = [parent_of(from), parent_of(to)];
     let _parents = parents.map(Unlocked::folder);
@@ -30,12 +30,12 @@ pub fn try_rename(from: &Path, to: &Path) -> io::Result<bool> {
     }
 }
 
-/// What becomes of a file that differs between the two ends.
+/// What to do when a file differs between the source and the destination.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnDifference {
-    /// It was written to after it was copied.
+    /// Overwrite the destination: the source was written to after it was copied.
     CopyAgain,
-    /// Either could be someone's work.
+    /// Leave both, since either could be someone's work.
     KeepBoth,
 }
 
@@ -184,8 +184,8 @@ fn is_same_file(one: &Path, other: &Path) -> io::Result<bool> {
         && hash_of(one)? == hash_of(other)?)
 }
 
-/// Lends the owner rights that a mode withholds, or a skill could stop its own rejection by
-/// marking a part of itself read-only.
+/// Grants the owner missing permissions until it is dropped. Otherwise a skill could block its own
+/// rejection by making a part of itself read-only.
 pub struct Unlocked {
     path: PathBuf,
     earlier_mode: Option<u32>,

@@ -1,4 +1,4 @@
-//! `skillvet.lock`. The format is specified in `docs/formats.md`.
+//! Reads and writes `skillvet.lock`, whose format is specified in `docs/formats.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
@@ -34,9 +34,11 @@ pub struct Lock {
 pub struct Locked {
     pub digest: Digest,
     pub trust: Approval,
-    /// The other paths by which it is reached, since a link can switch a skill on.
+    /// The other paths that lead to it. They are locked too, since a link can enable a skill for a
+    /// client.
     #[serde(default)]
     pub links: BTreeSet<String>,
+    /// What it can do, such as the hosts that it contacts.
     #[serde(default)]
     pub can: Capabilities,
     /// By finding id.
@@ -63,7 +65,7 @@ pub struct Acceptance {
 #[serde(default)]
 pub struct Fingerprint {
     pub sha256: Option<Hash>,
-    /// The hash with CRLF read as LF, if that is another.
+    /// The hash with CRLF converted to LF, if the file has any CRLF.
     pub as_lf: Option<Hash>,
     pub executable: bool,
     pub link: Option<String>,
@@ -108,7 +110,7 @@ impl Fingerprint {
 }
 
 impl Approval {
-    /// What the lock claims; nothing checks the name.
+    /// Who approved it and when, according to the lock. Nothing verifies this.
     pub fn phrase(&self) -> String {
         let how = match self.level {
             Level::Approved => "approved",
@@ -131,7 +133,7 @@ pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
     })
 }
 
-/// The links in view, as a lock in `folder` names them.
+/// Finds the links to each skill, as paths relative to the lock's folder.
 pub struct Links<'a> {
     folder: &'a Path,
     aliases: BTreeMap<PathBuf, BTreeSet<PathBuf>>,
@@ -161,7 +163,8 @@ impl<'a> Links<'a> {
     }
 }
 
-/// A lock cannot hold its own hash, so it leaves itself out.
+/// The part of a skill that the lock covers: everything but the lock file, which cannot hold its
+/// own hash.
 pub fn covered(key: &str, snapshot: &Snapshot) -> Snapshot {
     let mut entries = snapshot.entries().clone();
     entries.retain(|path, _| key != TOP || path != FILE);
@@ -239,7 +242,8 @@ impl Lock {
     pub fn to_toml(&self) -> String {
         let mut out = format!("# Written by `skillvet lock`.\nformat = {FORMAT}\n");
         for (path, locked) in &self.skills {
-            // These two lines never change, so an edit is never next to a neighbour's lines.
+            // The two comment lines keep edits to adjacent skills apart, so that git can merge
+            // them.
             out += &format!("\n# {}\n", quoted(path));
             for (key, value) in locked.fields() {
                 out += &format!("skill.{}.{key} = {value}\n", quoted(path));

@@ -1,4 +1,4 @@
-//! Approvals that travel through git: the lock, verifying against it, and reviewing a branch.
+//! Sharing approvals through git: the lock file, verifying against it, and reviewing a branch.
 
 #[cfg(test)]
 mod fuzz;

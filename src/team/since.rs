@@ -1,4 +1,4 @@
-//! Reviews a branch: a throwaway store trusts the skills of a revision, and the rest works as ever.
+//! `--since`: reviews a branch by trusting the skills of a git revision in a temporary store.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -62,7 +62,7 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     let new_links = links_gained(&earlier, search(&Tree::on_disk()));
     let mut earlier = earlier.skills;
     let mut unshared = Unshared::below(&top);
-    // A link makes all of a skill live somewhere else, so all of it is news.
+    // A new link exposes the whole skill to another client, so the whole skill counts as new.
     earlier.retain(|path, _| !new_links.contains_key(path));
     earlier.retain(|path, _| fs::is_present(path) || !unshared.is_omitted(path));
     let since = Since {
@@ -82,7 +82,8 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     })
 }
 
-/// For a path in a submodule, the revision is one of the repository that the user stands in.
+/// The top of the repository that holds `path`. For a submodule, that is the outer repository if
+/// the user is in it.
 fn checkout_around(path: &Path, cwd: &Path) -> Result<PathBuf> {
     let real = fs::real_path(path);
     let Some(innermost) = Checkout::containing(&real) else {
@@ -103,7 +104,7 @@ fn links_gained(earlier: &Found, now: Found) -> BTreeMap<PathBuf, Vec<PathBuf>> 
     now.aliases.into_iter().filter_map(gained).collect()
 }
 
-/// Why a skill that the revision has is new all the same.
+/// Names the new links that make a skill count as new, though the revision has it.
 pub fn link_phrase(view: &Workspace, entry: &Entry) -> Option<String> {
     let links = view.since.as_ref()?.new_links.get(entry.path())?;
     let links = links.iter().map(|link| view.env.shorten(link));
@@ -114,7 +115,7 @@ fn read_all(tree: &Tree, skills: BTreeMap<PathBuf, Location>) -> Result<Vec<(Loc
     let read = |(path, location): (PathBuf, Location)| {
         let snapshot = tree::read_in(tree, &path, Links::ReadThrough);
         let snapshot = snapshot.context("read an earlier version of", &path)?;
-        // What a link leads to may be unreadable, and must not pass for trusted.
+        // A link's target that could not be read must not count as trusted.
         let mut entries = snapshot.entries().clone();
         entries.values_mut().for_each(|entry| entry.unread = None);
         entries.retain(|_, entry| entry.link.is_some() || entry.file.is_some());
@@ -171,7 +172,8 @@ pub fn only_news(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Result
         };
         if let Some(earlier) = earlier {
             let known: HashSet<String> = earlier.findings.iter().map(identity).collect();
-            // A catalog finding is about the neighbours, which are not read at the revision.
+            // Cross-skill findings cannot be compared, since they are not computed for the
+            // revision.
             Arc::make_mut(&mut entry.report).findings.retain(|finding| {
                 !known.contains(&identity(finding)) && finding.category != Category::Catalog
             });
@@ -183,7 +185,8 @@ pub fn only_news(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Result
     Ok(news)
 }
 
-/// The id of a finding about a whole file changes with any edit, which is news only for a threat.
+/// The key by which findings are compared. A whole-file finding gets a new id with any edit, and
+/// only a security finding should count as new for that.
 fn identity(finding: &Finding) -> String {
     match finding.span.is_some() || finding.category == Category::Security {
         true => finding.id.clone(),

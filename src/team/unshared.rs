@@ -1,4 +1,5 @@
-//! Where this disk and a colleague's clone differ, though both have the same commit.
+//! What git does not share between clones of one commit: ignored files, and paths left out by a
+//! sparse checkout or an empty submodule.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound;
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::sys::fs;
 use crate::sys::git::Checkout;
 
-/// Asks git once for each checkout and question.
+/// Says which paths git ignores or leaves out, caching git's answers for each checkout.
 pub struct Unshared {
     /// Only this folder's checkout and those inside it are asked.
     folder: PathBuf,
@@ -29,7 +30,8 @@ impl Unshared {
         self.checkouts_around(path).iter().any(|checkout| {
             let known = self.ignored.entry(checkout.top.clone());
             let ignored = known.or_insert_with(|| checkout.ignored_paths());
-            // A checkout that ignores the whole folder is not the one that shares it.
+            // A repository that ignores the lock's whole folder does not share it, so its rules do
+            // not count.
             !lies_in(ignored, &self.folder) && lies_in(ignored, path)
         })
     }

@@ -1,4 +1,4 @@
-//! Brings a lock up to date with what this user trusts, keeping what colleagues put there.
+//! `skillvet lock`: updates the lock with what this user trusts, keeping what colleagues put there.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::sys::{fs, names};
 use crate::text::human;
 
 const ATTRIBUTES_FILE: &str = ".gitattributes";
-/// Without it, two skills that are added at the same place in the order would conflict.
+/// Without this, two skills added next to each other in the lock would conflict in a merge.
 const MERGE_ATTRIBUTE: &str = "/skillvet.lock merge=union";
 
 #[derive(Debug, Default)]
@@ -31,7 +31,8 @@ pub struct Update {
     pub adds_attribute: bool,
 }
 
-/// `entries` are those in view, missing ones too. What lies outside the view stays as it is.
+/// `entries` are the skills in the workspace's roots, missing ones too. Locked skills elsewhere are
+/// kept.
 pub fn plan(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -69,7 +70,8 @@ pub fn plan(
     }
     let mut update = planner.update;
     update.note_changes(before);
-    // In a skill's own folder the file would change the skill, and there is no other to merge.
+    // If the folder is itself a skill, `.gitattributes` would change it, and there is only one
+    // skill to merge.
     update.adds_attribute = !listed.contains(lock::TOP)
         && Checkout::containing(&update.folder).is_some()
         && !update.attributes()?.contains(lock::FILE);
@@ -146,8 +148,8 @@ impl Planner<'_> {
             && !self.unshared.is_omitted(&lock::path_of(self.folder, key))
     }
 
-    /// Whether `fresh` is `earlier` with CRLF that only this checkout has. CRLF that has been
-    /// committed reaches every clone, and so is a change like any other.
+    /// Whether `fresh` differs from `earlier` only by CRLF endings that this checkout added.
+    /// Committed CRLF reaches every clone, so it is a real change.
     fn is_converted(&self, entry: &Entry, earlier: &Locked, fresh: &Locked) -> bool {
         let pairs = || earlier.files.values().zip(&fresh.files);
         let is_same_text = earlier.files.keys().eq(fresh.files.keys())
@@ -174,7 +176,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Nothing, if the lock is as it should be.
+    /// Why an untrusted skill is left out, or `None` if there is nothing to report.
     fn why_untrusted(&self, entry: &Entry, key: &str) -> Result<Option<&'static str>> {
         let on_disk = lock::covered_digest(self.workspace, entry, key)?;
         let why = match (entry.status, self.update.lock.skills.get(key)) {
@@ -188,7 +190,8 @@ impl Planner<'_> {
         Ok(Some(why))
     }
 
-    /// For a locked skill that was not found: it is gone, or lies where this run cannot see it.
+    /// Handles a locked skill that was not found: it is removed, unless it lies where this run did
+    /// not look.
     fn settle_unlisted(&mut self, key: &str) {
         self.remove_if_rejected(key);
         let Some(mut locked) = self.update.lock.skills.remove(key) else {
@@ -197,7 +200,7 @@ impl Planner<'_> {
         if self.would_be_seen(key) {
             return;
         }
-        // A link to a skill that this checkout omits leads nowhere, and is not gone for that.
+        // If this checkout omits the skill, its links dangle, but they have not been removed.
         if !self.unshared.is_omitted(&lock::path_of(self.folder, key)) {
             locked.links = self.links_after(locked.links, BTreeSet::new());
         }
@@ -298,7 +301,7 @@ fn locked(
     })
 }
 
-/// From the first decision that stands and gave these bytes the trust they have.
+/// Who first trusted this version at its present level, and when.
 fn approval(ledger: &Ledger, entry: &Entry, digest: Digest) -> Approval {
     let level = match entry.status {
         Status::Approved => Level::Approved,

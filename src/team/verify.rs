@@ -1,4 +1,4 @@
-//! Holds the disk against a lock. It needs no store, and trusts nothing.
+//! `skillvet verify`: compares the skills on disk with a lock. It does not use the store.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,10 +22,10 @@ pub struct Difference {
     pub path: PathBuf,
     /// New, changed or missing.
     pub status: Status,
-    /// Each path, and a word for how it differs.
+    /// Each file or link that differs, and how.
     pub files: Vec<(String, &'static str)>,
     pub gained: Capabilities,
-    /// It is new and git ignores it, which excuses nothing: an agent loads it all the same.
+    /// It is new and git ignores it. It still fails, since an agent loads it all the same.
     pub is_ignored: bool,
 }
 

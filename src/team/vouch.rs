@@ -1,4 +1,5 @@
-//! What a repository's lock says about a skill. It is shown to the reviewer, and decides nothing.
+//! Looks up a skill's approval in its repository's lock. That is shown to the reviewer, and gives
+//! no trust by itself.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use crate::catalog::{Entry, Status, Workspace};
 use crate::error::Result;
 use crate::sys::git::Checkout;
 
-/// Each folder's lock, read once. One that cannot be read vouches for nothing.
+/// A cache of each folder's lock. An unreadable lock approves nothing.
 #[derive(Default)]
 pub struct Locks {
     by_folder: BTreeMap<PathBuf, Result<Option<Lock>>>,
@@ -17,12 +18,13 @@ pub struct Locks {
 }
 
 impl Locks {
-    /// Who vouches for the very bytes that wait in `entry`.
+    /// The lock's approval of exactly the version in `entry`, if it has one.
     pub fn approval_of(&mut self, workspace: &Workspace, entry: &Entry) -> Option<Approval> {
         if !matches!(entry.status, Status::New | Status::Changed) || workspace.since.is_some() {
             return None;
         }
-        // A lock that came inside a skill is that skill's own word, unless the skill is the project.
+        // A skill must not approve itself, so a lock inside it counts only if the skill is the
+        // project.
         let is_project = entry.summary.is_repository || entry.path() == workspace.env.cwd;
         let start = if is_project {
             entry.path()

@@ -12,7 +12,7 @@ pub enum Kind {
     Control,
     /// Reorders the text around it.
     Direction,
-    /// An invisible copy of ASCII.
+    /// Unicode's tag characters, which are an invisible copy of ASCII.
     Tag,
     ZeroWidth,
 }
@@ -20,7 +20,7 @@ pub enum Kind {
 pub fn kind_of(character: char) -> Option<Kind> {
     match character {
         ' '..='~' | '\n' | '\t' => None,
-        // Dashes, box drawing and Chinese are common, and spared the search of a table.
+        // Dashes, box drawing and Chinese are common, so they skip the Unicode table lookup.
         '\u{2010}'..='\u{2027}' | '\u{2070}'..='\u{27FF}' | '\u{3200}'..='\u{D7FF}' => None,
         '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => Some(Kind::Control),
         '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => Some(Kind::Direction),
@@ -40,14 +40,14 @@ pub fn kind_of(character: char) -> Option<Kind> {
 pub struct Run {
     pub range: Range<usize>,
     pub kind: Kind,
-    /// Part of an emoji, a line ending or a script's spelling, and so no concern.
+    /// Harmless: part of an emoji, a line ending, or a joiner that a writing system needs.
     pub is_ordinary: bool,
 }
 
 pub fn runs(text: &str) -> Vec<Run> {
     let mut found: Vec<Run> = Vec::new();
     let is_unusual = |byte: u8| !matches!(byte, b' '..=b'~' | b'\n' | 0x80..=0xBF);
-    // Looking at a whole chunk without stopping is done with vector instructions.
+    // Testing a whole chunk with no early exit compiles to vector instructions.
     let unusual = (text.as_bytes().chunks(CHUNK).enumerate())
         .filter(|(_, chunk)| {
             chunk

@@ -28,7 +28,7 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
-/// A test of a byte, worked out for every byte in advance, for loops that must not branch.
+/// Evaluates a predicate for all 256 bytes at compile time, for hot loops.
 macro_rules! byte_table {
     (|$byte:ident| $test:expr) => {{
         let mut table = [false; 256];
@@ -43,7 +43,8 @@ macro_rules! byte_table {
 }
 pub(crate) use byte_table;
 
-/// Narrow sums are done with vector instructions, which `filter` and `count` are not.
+/// Counts matching bytes. Summing `u8`s in chunks is vectorised, which `filter` and `count` are
+/// not.
 pub fn count_bytes(bytes: &[u8], counts: impl Fn(u8) -> bool) -> usize {
     let in_chunk = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(counts(*byte))).sum::<u8>();
     bytes
@@ -52,7 +53,8 @@ pub fn count_bytes(bytes: &[u8], counts: impl Fn(u8) -> bool) -> usize {
         .sum()
 }
 
-/// The groups of each match. Most texts have none, and are spared the cost of setting up groups.
+/// The capture groups of each match. `is_match` comes first because it is cheaper, and most texts
+/// have no match.
 pub fn groups<'t, const N: usize>(
     pattern: &'static regex::Regex,
     text: &'t str,

@@ -1,5 +1,5 @@
-//! What other programs make of a file that is not plain UTF-8. Choosing one reading would let a
-//! file hide behind it, so the scan takes them all.
+//! How shells and editors decode a file that is not plain UTF-8. A file could look harmless in one
+//! decoding and not in another, so the scan checks them all.
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
@@ -12,12 +12,12 @@ const RAW_HEADING: &str = "──── The same file as a shell reads it: raw b
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reading {
-    /// As `decode` has it.
+    /// UTF-8, unless a byte-order mark says otherwise.
     Standard,
-    /// A shell knows no UTF-16, and skips NULs.
+    /// As a shell reads it: never as UTF-16, and skipping NULs.
     Shell,
-    /// An editor takes UTF-16 without a mark, stray bytes as Windows-1252, and CR for a line's
-    /// end where there is no LF.
+    /// As an editor reads it: UTF-16 even without a byte-order mark, invalid bytes as Windows-1252,
+    /// and CR as the line ending if there is no LF.
     Editor,
 }
 
@@ -30,7 +30,7 @@ impl Reading {
         }
     }
 
-    /// Those that differ from the standard one.
+    /// The decodings of `bytes` that give other text than the standard one.
     pub fn others(bytes: &[u8]) -> Vec<Reading> {
         if utf8_fault(bytes).is_none() && (bytes.contains(&b'\n') || !bytes.contains(&b'\r')) {
             return Vec::new();
@@ -50,7 +50,7 @@ fn utf16_order(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     }
 }
 
-/// Whether it starts as UTF-16 does, with a mark or without.
+/// Whether the bytes look like UTF-16, with or without a byte-order mark.
 pub fn is_utf16(bytes: &[u8]) -> bool {
     utf16_order(bytes).is_some()
 }
@@ -59,7 +59,7 @@ fn without_nuls(bytes: &[u8]) -> Vec<u8> {
     bytes.iter().copied().filter(|byte| *byte != 0).collect()
 }
 
-/// Only the stray bytes, so that one of them cannot garble the valid UTF-8 around it.
+/// Decodes only the invalid bytes as Windows-1252, so the valid UTF-8 around them stays intact.
 fn as_windows_1252(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -102,11 +102,11 @@ pub fn looks_like_text(bytes: &[u8]) -> bool {
     is_utf16(sample) || super::count_bytes(sample, is_control) * 20 <= sample.len()
 }
 
-/// A file as a person is shown it. Stray bytes are spelled out, and UTF-16 is followed by what a
-/// shell reads, unless that is the same.
+/// A file's text for display. Invalid bytes are escaped, and UTF-16 text is followed by what a
+/// shell would read, if that differs.
 pub struct Shown<'a> {
     pub text: Cow<'a, str>,
-    /// The line at which the shell's reading starts.
+    /// The line at which the shell's version starts.
     pub raw_from: Option<usize>,
 }
 
@@ -132,7 +132,7 @@ impl Shown<'_> {
         Shown { text, raw_from }
     }
 
-    /// The lines that stand for those of the other readings.
+    /// The displayed lines to point at for a finding that was made in a non-standard decoding.
     pub fn lines_of_other_readings(&self) -> RangeInclusive<usize> {
         self.raw_from.unwrap_or(1)..=self.text.lines().count().max(1)
     }

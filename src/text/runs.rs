@@ -1,8 +1,8 @@
-//! Long stretches of one kind of byte.
+//! Finds long runs of one class of byte.
 
 use std::ops::Range;
 
-/// Each whole stretch of at least `least` bytes that all `belong`. Most bytes are never looked at.
+/// Each maximal run of at least `least` bytes that satisfy `belongs`.
 pub fn long_runs(
     bytes: &[u8],
     least: usize,
@@ -10,7 +10,7 @@ pub fn long_runs(
 ) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
-        // From the far end, since one byte that does not belong rules out all before it.
+        // Checking backwards skips most bytes: one mismatch rules out every start before it.
         while let Some(other) =
             (bytes.get(start..start + least)?.iter()).rposition(|byte| !belongs(*byte))
         {

@@ -6,7 +6,7 @@ const WRAPPERS: &[&str] = &[
     "timeout", "xargs",
 ];
 
-/// Whether a word can stand before a command's real program, as those of `timeout -k 1 9s` do.
+/// Whether a word can come before a command's real program, as each word of `timeout -k 1 9s` does.
 pub fn is_lead(word: &str) -> bool {
     let number = word.trim_end_matches(['s', 'm', 'h', 'd']);
     let is_number =

@@ -2,18 +2,18 @@
 
 use super::LineIndex;
 
-/// "line 3: …", for a parser's complaint about `offset`.
+/// Formats a parser's error at `offset` as "line 3: …".
 pub fn syntax_error(source: &str, offset: usize, problem: &str) -> String {
     let line = LineIndex::new(source).line_of(offset);
     let cause = look_alike_near(source, offset).unwrap_or_default();
     format!("line {line}: {cause}{problem}")
 }
 
-/// Names what passes for ASCII syntax near `offset`, since no editor makes it plain.
+/// Names a character near `offset` that looks like ASCII syntax and is not, such as a curly quote.
 pub fn look_alike_near(source: &str, offset: usize) -> Option<&'static str> {
     let lines = LineIndex::new(source);
     let number = lines.line_of(offset);
-    // YAML notices a line that is no entry only at the next.
+    // YAML reports a malformed line only at the next one.
     let mut near = [number, (number - 1).max(1)].into_iter();
     near.find_map(|number| look_alike_in(&source[lines.range_of(number)]))
 }

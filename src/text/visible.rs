@@ -1,4 +1,4 @@
-//! Makes untrusted text safe to print: whatever is invisible or could act is spelled out.
+//! Makes untrusted text safe to print, by spelling out control codes and invisible characters.
 
 use std::borrow::Cow;
 
@@ -59,7 +59,7 @@ pub fn block(text: &str) -> String {
     pieces(text).into_iter().map(as_text).collect()
 }
 
-/// Safe text for one line: it cannot start a line of its own and pose as our output.
+/// Safe text with line feeds spelled out too, so it cannot fake a line of skillvet's own output.
 pub fn line(text: &str) -> String {
     block(text).replace('\n', "⟨LF⟩").replace('\t', "    ")
 }

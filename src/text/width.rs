@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-/// Measured cluster by cluster, as the screen buffer places them.
+/// Measured by grapheme cluster, as the screen buffer does.
 pub fn of(text: &str) -> usize {
     if text.is_ascii() {
         text.len()

@@ -1,4 +1,5 @@
-//! What the finder and the reader leave alone.
+//! Limits on the search and the reading of skills: the folders to skip, and the files left out of a
+//! digest.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -8,7 +9,7 @@ use crate::snapshot::{ancestors, base_name, join, parent};
 /// A link to `/` must not make the search endless.
 pub const MAX_FOLDERS: usize = 200_000;
 
-/// Folders that a package manager fills, and whether their name alone keeps the finder out.
+/// Folders of installed dependencies, each with whether the finder skips it by name alone.
 const DEPENDENCY_FOLDERS: [(&str, bool); 5] = [
     ("node_modules", true),
     (".venv", true),
@@ -49,7 +50,8 @@ pub fn is_by_product(
     if !is_file || base_name(folder) != "__pycache__" || !name.ends_with(".pyc") {
         return false;
     }
-    // Python compares only timestamp-checked bytecode (flags of zero) with its source.
+    // With flags of zero, Python checks the bytecode against its source's timestamp. Other bytecode
+    // may run unchecked, so it stays in the digest.
     let module = name.split('.').next().unwrap_or_default();
     let source = join(parent(folder), &format!("{module}.py"));
     matches!(start()[..], [_, _, b'\r', b'\n', 0, 0, 0, 0, ..]) && exists(&source)

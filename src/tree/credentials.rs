@@ -1,5 +1,5 @@
-//! Places that hold secrets. A link into one is reported and never read, so its content cannot
-//! end up on screen, in a report or in the store.
+//! Paths that hold secrets. A link to one is reported and never read, so its content cannot end up
+//! on screen, in a report or in the store.
 
 use std::path::Path;
 

@@ -11,14 +11,16 @@ use crate::clients::{self, Root, Scope};
 use crate::item;
 use crate::sys::names;
 
-/// Which routes to a folder are taken.
+/// How links are followed. A route is the path by which a root reaches a folder, links included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Routes {
-    /// No link is followed. For proposals, which get no say in what is read from this machine.
+    /// No link is followed. This is for proposals, which must not be able to read this machine's
+    /// files.
     Direct,
     /// Each real folder is searched once, by the first route to it.
     First,
-    /// Each client's root is searched afresh, since a second route switches skills on for it.
+    /// Each client's root is searched separately, since a second route to a skill enables it for
+    /// that client too.
     PerClient,
 }
 
@@ -68,7 +70,7 @@ pub struct Found {
     pub watched_paths: BTreeSet<PathBuf>,
 }
 
-/// Given a folder's route, its real path, and whether the last step to it was a link.
+/// Says whether to skip a folder, given its route, its real path, and whether it is itself a link.
 type Exclude<'a> = Box<dyn FnMut(&Path, &Path, bool) -> bool + 'a>;
 
 pub struct Finder<'a> {
@@ -78,13 +80,14 @@ pub struct Finder<'a> {
     max_children: usize,
     is_excluded: Exclude<'a>,
     found: Found,
-    /// The folders that get a walk of their own: those still to come, and all of them.
+    /// The clients' roots that still need a walk of their own.
     next_starts: VecDeque<PathBuf>,
+    /// Every root that has been walked or queued.
     starts: HashSet<PathBuf>,
     pending: VecDeque<Visit>,
 }
 
-/// A folder to look at, as its root reaches it and as it really is.
+/// A folder to search, by its route from the root and by its real path.
 struct Visit {
     route: PathBuf,
     real: PathBuf,
@@ -223,7 +226,7 @@ impl<'a> Finder<'a> {
         true
     }
 
-    /// A client's root is searched even inside a skill, such as a repository that is one.
+    /// Queues roots such as `.claude/skills`, which are searched even inside a skill.
     fn queue_client_roots(&mut self, parent: &Visit, children: &[Child], is_searched: bool) {
         let folder = match self.routes {
             Routes::PerClient => &parent.real,
@@ -252,7 +255,8 @@ impl<'a> Finder<'a> {
             && clients::is_root_by_name(&path);
         match child.node {
             _ if has_own_walk => {}
-            // Before any link, so that a folder is known by its own path where it has one.
+            // Real folders go before links, so that a folder is found by its own path if it has
+            // one.
             Node::Folder => self.pending.push_front(Visit {
                 route,
                 real: path,

@@ -1,4 +1,4 @@
-//! Where a skill is. These shapes are stored, so a field may be added but never renamed.
+//! Where a skill is. These types are stored, so a field may be added but never renamed.
 
 use std::path::PathBuf;
 
@@ -8,14 +8,15 @@ use crate::sys::names::lossless;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {
-    /// The real folder.
+    /// The skill's folder, with links resolved.
     #[serde(with = "lossless")]
     pub path: PathBuf,
-    /// The path by which its root reaches it.
+    /// The path by which its root reaches it, with links unresolved.
     #[serde(with = "lossless")]
     pub route: PathBuf,
     #[serde(with = "lossless")]
     pub root: PathBuf,
+    /// The symbolic links that lead straight to it.
     pub links: Vec<Link>,
 }
 

@@ -1,5 +1,5 @@
-//! One view of files, over a disk, a commit or an archive, with the one finder of skills and the
-//! one reader of snapshots.
+//! Finds skills and reads them into snapshots, in the same way from the disk, a commit or an
+//! archive.
 
 mod bounds;
 pub mod credentials;

@@ -18,13 +18,13 @@ const FINDER_DATA: &[u8] = b"\0\0\0\x01Bud1";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Links {
-    /// As an agent sees an installed skill.
+    /// Also reads what links out of the folder lead to, as an agent does with an installed skill.
     ReadThrough,
-    /// For proposals, which get no say in what is read from this machine.
+    /// For proposals, which must not be able to read this machine's files.
     NeverFollow,
 }
 
-/// A folder on the disk.
+/// Reads a folder on the disk.
 pub fn read(folder: &Path, links: Links) -> Snapshot {
     Reader::walk(&Tree::on_disk(), folder, links, (MAX_FILES, MAX_BYTES)).finish()
 }
@@ -34,7 +34,7 @@ pub fn read_if_present(path: &Path) -> Option<Snapshot> {
     path.is_dir().then(|| read(path, Links::ReadThrough))
 }
 
-/// Fails only if git cannot give a commit's files.
+/// Reads a folder in any tree. It fails only if git cannot supply a commit's files.
 pub fn read_in(tree: &Tree, folder: &Path, links: Links) -> io::Result<Snapshot> {
     let mut reader = Reader::walk(tree, folder, links, (MAX_FILES, MAX_BYTES));
     reader.load_blobs()?;
@@ -47,19 +47,19 @@ struct Reader<'a> {
     links: Links,
     max_files: usize,
     bytes_left: u64,
-    /// The next one last.
+    /// A stack of the paths still to read.
     pending: Vec<Visit>,
     visited: HashSet<PathBuf>,
     entries: Entries,
-    /// By repository, so that git is asked once for all of them.
+    /// The committed files still to load, by repository, so that git is run once for each.
     blobs: BTreeMap<Arc<Path>, Vec<(String, Blob)>>,
     disk: DiskDetails,
 }
 
 struct Visit {
-    /// In the snapshot.
+    /// The path in the snapshot.
     path: String,
-    /// In the tree.
+    /// The absolute path in the tree.
     real: PathBuf,
     node: Node,
     is_behind_link: bool,
@@ -216,7 +216,8 @@ impl<'a> Reader<'a> {
             Ok(target) => self.entries.insert(path.clone(), Entry::link(target)),
             Err(error) => return self.mark_unread(path, &error),
         };
-        // A target in a by-product is not in the digest, so it is read through like any outsider.
+        // The digest leaves by-products out, so a link into one is followed like a link out of the
+        // skill.
         let is_in_digest = |inside: String| {
             let is_file = tree.is_file(&self.in_tree(&inside));
             !snapshot::ancestors(&inside).any(|folder| self.is_by_product(folder, false))
@@ -232,7 +233,8 @@ impl<'a> Reader<'a> {
     }
 
     fn read_through(&mut self, destination: PathBuf, path: String) {
-        // A commit gets no say in what is read from this machine: only the installed skill does.
+        // An old commit's link must not expose files that the installed skill does not link to as
+        // well.
         if !self.tree.is_plain_disk()
             && self.tree.is_on_disk(&destination)
             && fs::real_path(&self.in_tree(&path)) != destination

@@ -1,5 +1,5 @@
-//! The files that the finder and the reader see: this machine's, with a checkout put back to a
-//! commit, or those of an archive. Nothing is checked out or unpacked onto the disk.
+//! `Tree`, the file system that the finder and the reader see: the disk, the disk with one checkout
+//! as it was at a commit, or an archive. Nothing is checked out or unpacked onto the disk.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -59,12 +59,12 @@ pub struct Child {
     pub node: Node,
 }
 
-/// Paths are absolute.
+/// A read-only file system. All its paths are absolute.
 #[derive(Default)]
 pub struct Tree {
-    /// Below this folder `nodes` answers, and elsewhere the disk.
+    /// Paths below this folder are looked up in `nodes`, and all others on the disk.
     top: Option<PathBuf>,
-    /// A folder is implied by what is in it.
+    /// Folders need no node: the paths below them imply them.
     nodes: BTreeMap<PathBuf, Node>,
     link_targets: BTreeMap<PathBuf, PathBuf>,
 }
@@ -120,7 +120,7 @@ impl Tree {
                 }
             }
         }
-        // A partial clone may lack these, and what they led to is then new.
+        // A partial clone may lack the links' targets. Skills behind such a link then count as new.
         let ids: Vec<&str> = links.iter().map(|(_, id)| id.as_str()).collect();
         let targets = git::read_blobs(&repository, &ids, MAX_BYTES).unwrap_or_default();
         for ((path, _), target) in links.into_iter().zip(targets) {
@@ -131,7 +131,7 @@ impl Tree {
         Ok(())
     }
 
-    /// One that lacks the commit stays empty, so that all its skills are new.
+    /// A submodule that lacks the commit stays empty, so all its skills count as new.
     fn add_submodule(&mut self, path: PathBuf, commit: &str) {
         self.nodes.insert(path.clone(), Node::Folder);
         if Checkout::containing(&path).is_some_and(|checkout| checkout.top == path) {
@@ -211,7 +211,7 @@ impl Tree {
         }
     }
 
-    /// The same, except that the last part is not followed.
+    /// Like `real_path`, but a link in the last part is not followed.
     pub fn real_location(&self, path: &Path) -> PathBuf {
         match path.parent().zip(path.file_name()) {
             Some((parent, name)) => self.real_path(parent).join(name),

@@ -1,4 +1,5 @@
-//! Carries a plan out: check, stage, move, record, clear up. Any failure puts everything back.
+//! Applies a plan: checks it, stages the files, moves them, records the decision and cleans up. Any
+//! failure puts everything back.
 
 use super::journal::Journalled;
 use super::plan::{Content, Plan, Step, Write};
@@ -18,7 +19,7 @@ use crate::tree::read_if_present;
 pub struct Applied {
     /// `None` when the plan only queued a proposal.
     pub decision: Option<i64>,
-    /// "approved pdf".
+    /// A short summary, such as "approved pdf".
     pub headline: String,
     pub remarks: Vec<String>,
     pub is_undo: bool,
@@ -108,7 +109,7 @@ fn check_nothing_intervened(plan: &Plan, ledger: &Ledger) -> Result<()> {
     Ok(())
 }
 
-/// What is at a step's place, if that is still what was reviewed.
+/// Reads the step's folder, and fails if it is no longer what was reviewed.
 fn read_as_reviewed(workspace: &Workspace, step: &Step) -> Result<Option<Snapshot>> {
     let location = &step.action.location;
     let live = read_if_present(&location.path);
@@ -118,7 +119,7 @@ fn read_as_reviewed(workspace: &Workspace, step: &Step) -> Result<Option<Snapsho
     };
     let is_same = live.as_ref().map(Snapshot::digest) == step.action.before
         || live.as_ref().is_some_and(has_only_new_state);
-    // A link put in the folder's place would send the write somewhere else.
+    // If the folder was replaced by a link, the write would go somewhere else.
     match is_same && fs::real_path(&location.path) == location.path {
         true => Ok(live),
         false => Err(stale(&step.action.name, "has changed")),
@@ -174,7 +175,8 @@ fn check_and_store_one(workspace: &Workspace, writer: &Writer, mut step: Step) -
     Ok(step)
 }
 
-/// A large state file is stored as it is by then, since it may never hold still.
+/// Stores a snapshot. A large state file is stored as it is by then, since it may never stop
+/// changing.
 fn store(writer: &Writer, live: &Snapshot, state: &[String]) -> Result<Snapshot> {
     let mut entries = live.entries().clone();
     for (path, entry) in &mut entries {
@@ -311,8 +313,8 @@ fn record(writer: &Writer, ledger: &Ledger, decision: &mut Decision) -> Result<i
     writer.add_decision(decision)
 }
 
-/// Ends any proposal for the very bytes that the action leaves trusted, or it would come back
-/// with the skill's next edit.
+/// Marks as fulfilled any open proposal for the version that the action leaves trusted. Otherwise
+/// it would return to the queue with the skill's next edit.
 fn note_fulfilled(ledger: &Ledger, action: &mut Action) {
     let Some(after) = action.after else { return };
     let is_trusted = action
@@ -337,7 +339,7 @@ fn note_fulfilled(ledger: &Ledger, action: &mut Action) {
     );
 }
 
-/// What is live now must be the version, byte for byte, including what its links lead to.
+/// Checks that the folder now holds exactly the intended version, including what its links lead to.
 fn verify(
     workspace: &Workspace,
     write: &Write,

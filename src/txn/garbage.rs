@@ -1,4 +1,5 @@
-//! Frees space in the store: what no history needs, and on request the history's own files.
+//! `skillvet gc`: frees what the store no longer needs and, on request, the files behind the
+//! history.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -36,12 +37,12 @@ pub struct Garbage {
     pub folders: Vec<PathBuf>,
     pub folder_bytes: u64,
     pub cache_bytes: u64,
-    /// These stay.
+    /// Reported, and not deleted unless the user names them.
     pub unknown: Vec<Unknown>,
 }
 
-/// A kept folder that no decision names: work saved from an interrupted one, or a skill that was
-/// set aside after the copy of the database in use was made.
+/// A kept folder that no decision refers to. It holds work saved from an interrupted decision, or
+/// the database was restored from a backup older than the folder.
 #[derive(Debug)]
 pub struct Unknown {
     pub name: String,
@@ -51,7 +52,7 @@ pub struct Unknown {
     pub bytes: u64,
 }
 
-/// What to free besides that which nothing needs.
+/// What to delete besides the unreferenced content.
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
     pub retain: Retain,
@@ -68,7 +69,7 @@ impl Garbage {
 /// Says what `collect` would free.
 pub fn find(workspace: &Workspace, request: Request) -> Result<Garbage> {
     let (store, retain) = (&workspace.store, request.retain);
-    // Only a store that is whole can tell what it needs.
+    // A damaged store could report needed files as unreferenced.
     store.check_integrity()?;
     let mut garbage = Garbage {
         cache_bytes: fs::tree_size(&store.findings_cache()) + fs::tree_size(&store.opinions()),
@@ -105,7 +106,7 @@ pub fn collect(workspace: &Workspace, request: Request) -> Result<Garbage> {
     let doomed = store.kept(DOOMED);
     fs::remove_tree(&doomed).context("remove", &doomed)?;
     for folder in garbage.folders.iter().filter(|one| fs::is_present(one)) {
-        // Half of a kept folder must not be there for an undo to put back.
+        // Renaming first means that an undo never finds a half-deleted folder.
         let remove = || {
             fs::create_private_folder(&store.kept(""))?;
             let is_renamed = transfer::try_rename(folder, &doomed)?;

@@ -1,5 +1,5 @@
-//! Performs the moves of a decision, or takes them back, and then clears up. Every step of taking
-//! back and of clearing up can be repeated.
+//! Performs a decision's file moves, or reverts them, and then cleans up. Reverting and cleaning up
+//! are safe to repeat after a crash.
 
 use std::collections::HashSet;
 use std::io;
@@ -14,7 +14,7 @@ use crate::sys::transfer::{self, OnDifference, Transfer};
 use crate::sys::{self, fs};
 use crate::tree::{self, Link, Links};
 
-/// A journal in the store, with what it takes to act on it.
+/// A decision in progress: its journal, and the store that records it.
 pub struct Journalled<'a> {
     pub workspace: &'a Workspace,
     pub writer: &'a Writer,
@@ -62,10 +62,12 @@ impl Journalled<'_> {
         format!(".skillvet-copy-{}", first.map_or("", |stage| &stage.name))
     }
 
-    /// Takes back the moves that happened. On a fault of the disk it stops, to be repeated.
+    /// Reverts the moves that happened. If the disk is full or read-only it fails, and can be run
+    /// again.
     pub fn revert(&mut self) -> Result<Vec<String>> {
         let moves = self.journal.moves.clone();
-        // What is at a path that was never vacated is not what a later move put there.
+        // If a path's old content was never moved out, what is there is not a later move's to take
+        // back.
         let never_vacated: HashSet<&PathBuf> = (moves.iter())
             .filter_map(|step| match step {
                 Move::Rename { from, to } if !fs::is_present(to) => Some(from),
@@ -123,7 +125,8 @@ impl Journalled<'_> {
         }
     }
 
-    /// Work that went back there would be taken for history, and dropped with it.
+    /// Whether `path` is in an earlier decision's kept folder, where `gc` would delete new work
+    /// with the history.
     fn is_in_earlier_kept_folder(&self, path: &Path) -> bool {
         let below = path.strip_prefix(self.workspace.store.kept(""));
         let is_staged = |stage: &Stage| path.starts_with(&stage.folder);
@@ -175,8 +178,8 @@ impl Journalled<'_> {
         Ok(remarks)
     }
 
-    /// Someone may have edited the new version while it was live, or put something in the way of
-    /// the old one. Gives the folders in which that is kept.
+    /// Keeps the files of a reverted stage that may be someone's work, such as edits made while the
+    /// new version was installed. Returns the folders that they are kept in.
     fn salvage(&self, stage: &Stage) -> Result<Vec<PathBuf>> {
         let name = format!("{}-interrupted", stage.name);
         let [taken_out, staged] = [&stage.name, &name].map(|name| self.workspace.store.kept(name));
@@ -206,7 +209,7 @@ impl Journalled<'_> {
         Ok(is_stored)
     }
 
-    /// Moves a stage, or a part of one, to `kept/`, where it has its name only once it is whole.
+    /// Moves a stage, or part of one, to `kept/`. It gets its final name only once it is complete.
     fn keep(&self, folder: &Path, name: &str) -> Result<()> {
         let kept = self.workspace.store.kept(name);
         let unfinished = unfinished(&kept);
@@ -252,7 +255,7 @@ fn make_link(link: &Link) -> io::Result<()> {
     Ok(())
 }
 
-/// Any other cause may lie in the skill, which must not be able to hold up every later decision.
+/// Only these errors are retried. A skill could cause any other, and so block every later decision.
 fn is_fault_of_the_disk(cause: &io::Error) -> bool {
     use io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
     matches!(

@@ -1,4 +1,5 @@
-//! Permissions, which a version does not have: those it had when trusted, and never wider than now.
+//! Sets the permissions of restored files: those that they had when trusted, but never wider than
+//! they are now.
 
 use std::io;
 use std::path::Path;
@@ -30,7 +31,8 @@ pub fn give(staged: &Path, folder: &Path, trusted: &Modes) -> io::Result<()> {
         let path = entry.path().strip_prefix(staged).unwrap_or(entry.path());
         let live = folder.join(path).symlink_metadata().ok();
         let live = live.filter(|live| live.file_type() == found.file_type());
-        // What others may do only narrows; the owner's rights and running are the version's.
+        // Group and world access can only shrink. The owner's bits and the execute bits are
+        // restored.
         let present = live.map(|live| platform::mode_of(&live));
         let mode = match (trusted.get(&names::to_text(path)), present) {
             (Some(trusted), Some(present)) => trusted & (present | 0o711),
@@ -48,7 +50,7 @@ pub fn give(staged: &Path, folder: &Path, trusted: &Modes) -> io::Result<()> {
     Ok(())
 }
 
-/// The execute bit is in the digest, so it is the version's to say.
+/// The execute bit is part of the digest, so it must follow the version and not the saved mode.
 fn file_mode(mode: u32, is_executable: bool) -> u32 {
     let mode = (mode & 0o777) | 0o400;
     match (mode & 0o100 != 0, is_executable) {

@@ -1,4 +1,4 @@
-//! A decision before it is made: what it would do, in words and in steps.
+//! `Plan`: a decision that is not applied yet, with its description and its steps.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::tree::{Link, read_if_present};
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub kind: Kind,
-    /// "Approve pdf".
+    /// Such as "Approve pdf".
     pub title: String,
     pub consequences: Vec<String>,
     /// Lines of a diff, each with the index of the consequence that it spells out.
@@ -26,9 +26,9 @@ pub struct Plan {
     pub confirmation: Option<String>,
     pub steps: Vec<Step>,
     pub undoes: Option<i64>,
-    /// The last decision that the plan knew of.
+    /// The id of the last decision in the ledger when the plan was made.
     pub seen: i64,
-    /// Staged in place of a decision that would overwrite later work.
+    /// Proposals to queue instead, when the decision would overwrite later work.
     pub proposals: Vec<Draft>,
     pub note: Option<(PathBuf, String)>,
     pub role: Option<RoleChange>,
@@ -39,7 +39,7 @@ pub struct Step {
     pub action: Action,
     /// Whether the disk must still be at `action.before`.
     pub needs_same_disk: bool,
-    /// What is enough in place of that, for a skill that writes state.
+    /// For a skill with state, a match with this is accepted too.
     pub reviewed: Option<Arc<Reviewed>>,
     /// A version that is neither on disk nor in the store yet.
     pub fresh: Option<Arc<Snapshot>>,
@@ -53,22 +53,24 @@ pub struct Write {
     pub from: Option<PathBuf>,
     pub unlink: Vec<Link>,
     pub link: Vec<Link>,
-    /// Paths that keep what is on disk, and files among them that do not.
+    /// State paths, which are left as they are on disk.
     pub state: Vec<String>,
+    /// State files that are taken out all the same.
     pub discard: Vec<String>,
 }
 
+/// What a write does to the skill's folder.
 #[derive(Debug, Clone, Default)]
 pub enum Content {
     #[default]
     Unchanged,
-    /// The whole folder leaves, and is kept.
+    /// The whole folder is moved into the store.
     Removed,
-    /// A whole folder comes back.
+    /// A whole kept folder is moved back.
     Returned(Kept),
-    /// What differs from a stored version gives way to that version's files.
+    /// The files that differ from this stored version are replaced.
     Version(Digest),
-    /// The same, with the very files that an earlier decision took out.
+    /// Like `Version`, but using the original files that an earlier decision kept.
     Reverted(Digest, Kept),
 }
 
@@ -99,6 +101,7 @@ impl Plan {
         }
     }
 
+    /// Adds a sentence to the description.
     pub fn say(&mut self, consequence: impl Into<String>) {
         self.consequences.push(consequence.into());
     }
@@ -110,7 +113,7 @@ impl Plan {
             && self.undoes.is_none()
     }
 
-    /// A throwaway store could not keep what a write displaces.
+    /// Refuses writes under `--since`, whose temporary store could not keep the replaced files.
     pub fn check_is_possible_in(&self, workspace: &Workspace) -> Result<()> {
         let writes = self.steps.iter().any(|step| step.write.is_some());
         match workspace.since.is_some() && (writes || self.note.is_some()) {
@@ -166,7 +169,7 @@ impl Step {
         }
     }
 
-    /// Ties the step to what is at its place now, which no entry may stand for.
+    /// Makes the step require the folder's present content, for when no catalog entry describes it.
     pub fn on_disk_now(mut self, workspace: &Workspace, state: &[String]) -> Step {
         let installation = Installation::at(workspace, self.action.location.clone());
         let live = read_if_present(&installation.location.path);

@@ -1,5 +1,5 @@
-//! Settles the decisions that were interrupted: a committed one is cleared up, and any other is
-//! reverted, wherever its project is by now.
+//! Crash recovery. An interrupted decision is cleaned up if it was committed, and otherwise
+//! reverted, even if its project has been renamed.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,8 @@ use crate::store::Writer;
 use crate::store::records::{Journal, Move};
 use crate::sys::fs;
 
-/// Says what was settled, and what has to wait. Looking at skills works either way.
+/// Returns a message for each decision that was recovered or has to wait. Neither blocks read-only
+/// use.
 pub fn recover(workspace: &Workspace) -> Result<Vec<String>> {
     let journals = workspace.store.journals()?.into_iter();
     let located: Vec<_> = journals.map(|one| locate(workspace, one)).collect();
@@ -101,7 +102,8 @@ fn waiting_for(workspace: &Workspace, journal: &Journal, lost: &Path) -> String 
     )
 }
 
-/// A folder that something has to go back into, and that no move took away: an unmounted volume.
+/// A missing folder that files must go back into and that no move explains, as on an unmounted
+/// volume.
 fn lost_parent(journal: &Journal) -> Option<&Path> {
     let store = journal.store.as_ref().filter(|_| !journal.is_committed)?;
     let renames = journal.moves.iter().filter_map(|step| match step {
@@ -129,7 +131,7 @@ fn renames_since(workspace: &Workspace, journal: &Journal) -> Result<Vec<Rename>
         }
         return Ok(renames);
     }
-    // Format 1 has no landmarks, but its stages lie beside the roots, under names of their own.
+    // Format 1 recorded no project folders, but its uniquely named stages lie beside the roots.
     for stage in &journal.stages {
         let (Some(parent), Some(name)) = (stage.folder.parent(), stage.folder.file_name()) else {
             continue;

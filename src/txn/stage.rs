@@ -1,5 +1,5 @@
-//! Prepares a write in the store, out of every client's sight, and works out the moves that will
-//! carry it out.
+//! Prepares a write inside the store, where no client loads it, and lists the moves that will carry
+//! it out.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -36,7 +36,7 @@ pub struct Staging<'a> {
     workspace: &'a Workspace,
     writer: &'a Writer,
     moves: Vec<Move>,
-    /// In the folders that are changed or come back.
+    /// The Python bytecode to delete from the folders that are changed or put back.
     bytecode: Vec<PathBuf>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Staging<'a> {
         }
     }
 
-    /// Gives the record of what the moves will do.
+    /// Stages one write, and returns the record of it for the decision.
     pub fn add(&mut self, stage: &Stage, action: &Action, write: &Write) -> Result<Written> {
         let folder = write.from.as_ref().unwrap_or(&action.location.path);
         let mut written = Written {
@@ -92,7 +92,7 @@ impl<'a> Staging<'a> {
     }
 
     pub fn add_note(&mut self, stage: &Stage, file: &Path, text: &str) -> Result<()> {
-        // Stored, it is known not to be someone's work if the decision is reverted.
+        // With the note in the store, a revert will not mistake it for someone's work.
         let note = self.writer.add_file(&File::new(text.as_bytes(), false))?;
         let staged = stage.folder.join("new/note.md");
         let write = || {
@@ -105,7 +105,7 @@ impl<'a> Staging<'a> {
         self.rename(&staged, file, fs::create_private_folder)
     }
 
-    /// Links go first and come last, so that none ever leads to half a folder.
+    /// Links are removed first and created last, so that none ever leads to half a folder.
     pub fn moves(&self) -> Vec<Move> {
         let mut moves = self.moves.clone();
         moves.sort_by_key(|step| match step {
@@ -116,7 +116,8 @@ impl<'a> Staging<'a> {
         moves
     }
 
-    /// Bytecode can run in place of its source, and is not in the digest. Says what had to stay.
+    /// Deletes bytecode, which is not in the digest and can run in place of its source. Returns a
+    /// message for each file that stays.
     pub fn clear_bytecode(&self) -> Vec<String> {
         let clear = |file: &PathBuf| {
             let folder = file.parent()?;

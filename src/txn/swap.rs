@@ -1,5 +1,5 @@
-//! Which paths must leave a skill's folder, and which must come in, for it to hold a version.
-//! `.git`, state and whatever is the same stay where they are.
+//! Works out which paths to move out of a skill's folder, and which to move in, to make it a given
+//! version. `.git`, state and unchanged files stay.
 
 use std::collections::HashSet;
 use std::io;
@@ -23,12 +23,12 @@ pub struct Swap<'a> {
 enum Fate {
     Stays,
     Leaves,
-    /// A folder of which some parts may leave.
+    /// A folder whose children are decided one by one.
     Depends,
 }
 
 impl Swap<'_> {
-    /// `SKILL.md` is first, so that no client loads a mix of two versions with it.
+    /// The paths to move out. `SKILL.md` is first, so that no client loads a mix of two versions.
     pub fn leaving(&self) -> io::Result<Vec<String>> {
         let by_products = self.live.disk.by_products.iter();
         let by_products: HashSet<&str> = by_products.map(String::as_str).collect();

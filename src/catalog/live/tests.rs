@@ -1,3 +1,5 @@
+//! Tests that the live catalog follows changes on disk.
+
 use super::*;
 use crate::config::Config;
 use crate::sys::Env;

@@ -1,4 +1,4 @@
-//! The command line, which is the contract: add to it, and never rename.
+//! The command line's definition. It is a public interface: add to it, and never rename.
 
 mod commands;
 mod options;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Fault, indent_of, key_of, yaml};
 use crate::text::{lines_with_offsets, pattern};
 
-/// A title or a banner may come first; a whole document may not.
+/// How far down a misplaced opening fence is looked for. It allows for a title or a banner.
 const MAX_LINES_BEFORE: usize = 30;
 
 pub struct Fenced {
@@ -26,7 +26,7 @@ impl Line<'_> {
         self.text.trim_end_matches([' ', '\t']) == "---"
     }
 
-    /// Includes what autocorrect and a slip of the finger make of three dashes.
+    /// Also accepts mistyped or autocorrected fences, such as `--` and `—`.
     fn is_fence(&self) -> bool {
         pattern!(r"^[\s\x{200B}\x{FEFF}]*(?:-{2,}|[—–][—–-]*)\s*$").is_match(self.text)
     }
@@ -62,7 +62,7 @@ pub fn locate(text: &str) -> Option<Fenced> {
         (line.is_fence() && indent_of(line.text) <= margin) || line.text.trim_end() == "..."
     });
     let leading = leading_keys(rest);
-    // A rule further down, in the body, must not pass for the closing fence.
+    // A horizontal rule in the body must not be taken for the closing fence.
     let closing = closing.filter(|index| {
         *index <= leading
             || yaml::parse(&text[start..rest[*index].start]).is_ok()

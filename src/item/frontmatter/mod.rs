@@ -1,4 +1,4 @@
-//! Frontmatter, read as its author meant it, with every fault that a client could trip on.
+//! Parses frontmatter leniently, and records every fault that could make a client misread it.
 
 mod fence;
 mod recover;
@@ -42,7 +42,7 @@ pub struct Frontmatter {
     pub faults: Vec<(Fault, usize)>,
     /// From the opening fence through the closing one; empty when there is no frontmatter.
     pub extent: Range<usize>,
-    /// What the fields leave out, such as comments.
+    /// Text that is in no field's value, such as comments.
     pub remarks: Vec<Range<usize>>,
 }
 
@@ -145,7 +145,7 @@ impl Frontmatter {
         }
     }
 
-    /// Reads entry by entry, so that one fault costs no other field.
+    /// Parses each entry by itself, so that one invalid entry does not lose the others.
     fn recover(&mut self, text: &str, entries: &[Entry], fault: Fault, offset: usize) {
         let mut specific = Vec::new();
         let mut is_explained = matches!(fault, Fault::Invalid(_));
@@ -283,11 +283,11 @@ fn remarks(text: &str, content: Range<usize>, fields: &[Field]) -> Vec<Range<usi
     found
 }
 
-/// Where the first comment, tag or anchor starts that `shown` does not have as text.
+/// The offset in `line` of the first comment, tag or anchor that is not part of the value `shown`.
 fn first_unseen(line: &str, shown: &str) -> Option<usize> {
     let signs = line.match_indices(['#', '!', '&']).map(|(at, _)| at);
     let mut starts = signs.filter(|at| !line[..*at].ends_with(char::is_alphanumeric));
-    // Quotes and escapes are written otherwise than they read.
+    // Stops at quotes and escapes, which differ between the source and the parsed value.
     let as_read = pattern!(r#"^#[^"'\\#]*|^[!&][^\s"'\\,\[\]{}]*"#);
     starts.find(|at| {
         let words = as_read.find(&line[*at..]);

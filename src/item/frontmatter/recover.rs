@@ -1,7 +1,8 @@
-//! The value that the author of one invalid YAML entry meant.
+//! Recovers the intended value of a YAML entry that does not parse.
 
 use super::{Value, indent_of, key_of, yaml};
 
+/// What had to be mended to read the value.
 pub enum Repair {
     None,
     Colon,

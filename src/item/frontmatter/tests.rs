@@ -1,3 +1,5 @@
+//! Tests of the frontmatter parser.
+
 use super::*;
 
 fn faults(frontmatter: &Frontmatter) -> Vec<String> {

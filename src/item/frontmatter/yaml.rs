@@ -10,7 +10,8 @@ use crate::text::pattern;
 
 pub const MAX_BYTES: usize = 64 << 10;
 const MAX_DEPTH: usize = 32;
-/// Stands in for the `*` of an alias while parsing, which makes the alias plain text.
+/// Replaces the `*` of an alias during parsing, so that the alias is plain text and is never
+/// expanded.
 const DEFUSED_STAR: &str = "\u{F8F0}";
 
 /// A YAML value whose scalars stay as they were written: `007` is not 7, nor `1.10` 1.1.
@@ -228,7 +229,7 @@ impl<'de> Visitor<'de> for Shaped<'_> {
     }
 }
 
-/// For a client's own settings, where numbers are numbers and the size is the user's business.
+/// Parses a client's settings file as ordinary YAML, with typed scalars and no size limit.
 pub fn parse_settings(source: &str) -> Result<serde_json::Value, String> {
     let value: serde_yaml::Value =
         serde_yaml::from_str(source).map_err(|error| error.to_string())?;

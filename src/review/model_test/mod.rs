@@ -1,4 +1,5 @@
-//! Random edits, work, proposals, decisions, renames and undos on one skill, held against a model.
+//! A model-based test: random edits, proposals, decisions, renames and undos on one skill, checked
+//! against a simple model.
 
 mod model;
 mod world;

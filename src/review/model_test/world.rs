@@ -119,7 +119,7 @@ impl World {
         };
         let approve = |entry| decide::approve(workspace, ledger, entry, &Choices::default());
         let is_live = find(false).is_some_and(|skill| skill.status.is_on_disk());
-        // With a proposal for the old place, there would soon be two skills.
+        // Moving a skill that has an open proposal could leave two skills, which the model lacks.
         let can_leave = ledger.open_proposals().next().is_none();
         let is_enabled = self.model.disabled.is_none();
         match (event, find(false), find(true)) {
@@ -183,7 +183,7 @@ impl World {
         (listing.entries.iter()).find(|entry| entry.status != Status::Proposed)
     }
 
-    /// The model has no word for unmarked state, so nothing before this is undone.
+    /// The model does not cover unmarking state, so earlier decisions are never undone.
     fn mark_state(&mut self) {
         let listing = self.listing();
         let skill = World::skill(&listing).unwrap();
