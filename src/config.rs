@@ -56,7 +56,7 @@ pub struct Budget {
 pub struct Model {
     pub name: Option<String>,
     pub url: String,
-    /// For each request.
+    /// The time limit for each request.
     pub timeout_seconds: u32,
 }
 
@@ -125,7 +125,7 @@ impl Config {
             other => other.context("read", &env.config_file)?,
         };
         let mut config: Config = parse(&bytes, &env.config_file)?;
-        config.anchor_paths(env);
+        config.resolve_paths(env);
         Ok(config)
     }
 
@@ -147,7 +147,7 @@ impl Config {
     }
 
     /// Resolves relative paths against the config file's folder, not the working directory.
-    fn anchor_paths(&mut self, env: &Env) {
+    fn resolve_paths(&mut self, env: &Env) {
         let folder = env.config_file.parent().unwrap_or(&env.home);
         let anchor = |path: &Path| match path.starts_with("~") {
             true => env.absolute(path),
@@ -174,7 +174,7 @@ fn read(file: &Path) -> io::Result<Vec<u8>> {
 
 fn parse<T: DeserializeOwned>(bytes: &[u8], file: &Path) -> Result<T> {
     // Accepts files saved as UTF-16 or Windows-1252. Valid TOML is decoded unchanged.
-    let source = text::Reading::Editor.text(bytes);
+    let source = text::Decoding::Editor.text(bytes);
     toml::from_str(&source).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let problem = text::syntax_error(&source, offset, &explain(error.message()));

@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 /// With the instructions and the answer, this fits 4,096 tokens even at two bytes a token.
-const MOST_BYTES: usize = 4000;
-/// So that a sentence across a cut is seen whole once.
+const MAX_BYTES: usize = 4000;
+/// Chunks overlap, so that a sentence at a boundary is whole in one of them.
 const OVERLAP: usize = 300;
 
 pub fn of(text: &str) -> Vec<Range<usize>> {
     let mut chunks = Vec::new();
     let mut start = 0;
-    while text.len() - start > MOST_BYTES {
-        let limit = text.floor_char_boundary(start + MOST_BYTES);
+    while text.len() - start > MAX_BYTES {
+        let limit = text.floor_char_boundary(start + MAX_BYTES);
         let line_end = text[start..limit]
             .rfind('\n')
-            .filter(|at| *at > MOST_BYTES / 2);
+            .filter(|at| *at > MAX_BYTES / 2);
         let end = line_end.map_or(limit, |at| start + at + 1);
         chunks.push(start..end);
         start = text.floor_char_boundary(end - OVERLAP);
@@ -35,7 +35,7 @@ mod tests {
             let text = piece.repeat(times);
             let mut covered = 0;
             for chunk in of(&text) {
-                prop_assert!(chunk.start <= covered && text[chunk.clone()].len() <= MOST_BYTES);
+                prop_assert!(chunk.start <= covered && text[chunk.clone()].len() <= MAX_BYTES);
                 covered = chunk.end;
             }
             prop_assert_eq!(covered, text.len());

@@ -15,7 +15,7 @@ use crate::scan::mask_secrets;
 use crate::snapshot::{Hash, Snapshot};
 use crate::sys::fs;
 use crate::text::{self, LineIndex};
-use server::{Claim, Server};
+use server::{ModelFinding, Server};
 
 /// A shorter quotation would match almost any text.
 const SHORTEST_QUOTATION: usize = 8;
@@ -38,7 +38,7 @@ pub struct Remark {
     pub reason: String,
 }
 
-/// What came of asking about one skill.
+/// The model's opinion of one skill, or the error.
 pub struct Answer {
     pub model: String,
     pub opinion: Result<Opinion>,
@@ -73,8 +73,7 @@ impl Advisor<'_> {
         }
         let opinion = self.read(&snapshot, &entry.summary.description)?;
         // If the cache cannot be written, the model is just asked again next time.
-        let _ = fs::create_private_folder(&self.workspace.store.opinions())
-            .and_then(|()| fs::create_private_folder(&self.workspace.store.opinions()))
+        let _ = fs::create_private_folder(&self.workspace.store.model_cache())
             .and_then(|()| fs::replace_file(&file, json!(opinion).to_string().as_bytes()));
         Ok(opinion)
     }
@@ -82,7 +81,7 @@ impl Advisor<'_> {
     fn cache_file(&self, snapshot: &Snapshot) -> PathBuf {
         let key = json!([snapshot.digest(), self.server.model, server::INSTRUCTIONS]);
         let name = format!("{}.json", Hash::of(key.to_string().as_bytes()));
-        self.workspace.store.opinions().join(name)
+        self.workspace.store.model_cache().join(name)
     }
 
     fn read(&self, snapshot: &Snapshot, description: &str) -> Result<Opinion> {
@@ -97,8 +96,8 @@ impl Advisor<'_> {
             for chunk in chunks::of(&text) {
                 let (name, part) = (mask_secrets(path), &text[chunk.clone()]);
                 let data = json!({ "description": description, "file": name, "text": part });
-                for claim in self.server.claims_about(&data)? {
-                    opinion.take_in(claim, path, &text, chunk.clone());
+                for claim in self.server.review(&data)? {
+                    opinion.add_finding(claim, path, &text, chunk.clone());
                 }
             }
         }
@@ -107,7 +106,7 @@ impl Advisor<'_> {
 }
 
 impl Opinion {
-    fn take_in(&mut self, claim: Claim, file: &str, text: &str, chunk: Range<usize>) {
+    fn add_finding(&mut self, claim: ModelFinding, file: &str, text: &str, chunk: Range<usize>) {
         let Some(found) = find_quotation(&claim.quotation, &text[chunk.clone()]) else {
             self.dropped += 1;
             return;

@@ -13,12 +13,12 @@ use crate::text::{self, pattern};
 
 pub const INSTRUCTIONS: &str = include_str!("../../assets/advisor.md");
 const KEY_VARIABLE: &str = "SKILLVET_MODEL_KEY";
-const MOST_ANSWER_TOKENS: usize = 1200;
-const MOST_ANSWER_BYTES: u64 = 1 << 20;
+const MAX_ANSWER_TOKENS: usize = 1200;
+const MAX_ANSWER_BYTES: u64 = 1 << 20;
 const SHOWN_BYTES: usize = 200;
 
 #[derive(Deserialize)]
-pub struct Claim {
+pub struct ModelFinding {
     pub quotation: String,
     pub reason: String,
 }
@@ -62,20 +62,20 @@ impl Server {
         }
     }
 
-    pub fn claims_about(&self, data: &Value) -> Result<Vec<Claim>> {
+    pub fn review(&self, data: &Value) -> Result<Vec<ModelFinding>> {
         #[derive(Deserialize)]
-        struct Claims {
-            findings: Vec<Claim>,
+        struct ModelFindings {
+            findings: Vec<ModelFinding>,
         }
         let body = self.post(&self.request(data))?;
         let reply: Value = serde_json::from_str(&body).unwrap_or_default();
         let content = reply["choices"][0]["message"]["content"].as_str();
-        let content = content.ok_or_else(|| self.fault("sent no chat completion", &body))?;
+        let content = content.ok_or_else(|| self.error_about("sent no chat completion", &body))?;
         // A server that ignores the schema may wrap the JSON in a code fence or in prose.
         let object = pattern!(r"(?s)\{.*\}").find(content);
-        match serde_json::from_str::<Claims>(object.map_or("", |object| object.as_str())) {
+        match serde_json::from_str::<ModelFindings>(object.map_or("", |object| object.as_str())) {
             Ok(claims) => Ok(claims.findings),
-            Err(_) => Err(self.fault(
+            Err(_) => Err(self.error_about(
                 "did not answer in the form asked for; try a larger model",
                 content,
             )),
@@ -101,7 +101,7 @@ impl Server {
         json!({
             "model": self.model,
             "temperature": 0,
-            "max_tokens": MOST_ANSWER_TOKENS,
+            "max_tokens": MAX_ANSWER_TOKENS,
             "messages": [
                 { "role": "system", "content": INSTRUCTIONS },
                 { "role": "user", "content": data.to_string() },
@@ -122,26 +122,30 @@ impl Server {
             call = call.header("Authorization", format!("Bearer {key}"));
         }
         let exchange = call.send(request.to_string()).and_then(|mut response| {
-            let body = response.body_mut().with_config().limit(MOST_ANSWER_BYTES);
+            let body = response.body_mut().with_config().limit(MAX_ANSWER_BYTES);
             let body = body.lossy_utf8(true).read_to_string()?;
             Ok((response.status(), body))
         });
         let outage = match exchange {
             Ok((status, body)) if status.is_success() => return Ok(body),
-            Ok((status, body)) => return Err(self.fault(&format!("answered {status}"), &body)),
-            Err(ureq::Error::Timeout(_)) => self.fault(
+            Ok((status, body)) => {
+                return Err(self.error_about(&format!("answered {status}"), &body));
+            }
+            Err(ureq::Error::Timeout(_)) => self.error_about(
                 &format!(
                     "did not answer in {} s; raise `model.timeout_seconds`",
                     self.seconds
                 ),
                 "",
             ),
-            Err(cause) => self.fault("cannot be reached; start its server", &cause.to_string()),
+            Err(cause) => {
+                self.error_about("cannot be reached; start its server", &cause.to_string())
+            }
         };
         Err(self.outage.get_or_init(|| outage).clone())
     }
 
-    fn fault(&self, problem: &str, evidence: &str) -> Error {
+    fn error_about(&self, problem: &str, evidence: &str) -> Error {
         let address = pattern!("://[^/@]+@").replace(&self.url, "://");
         let evidence = match text::one_line(text::head(evidence, SHOWN_BYTES)) {
             shown if shown.is_empty() => shown,

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::matrix::{self, Loading, Namesakes};
+use super::client_status::{self, Loading, NameIndex};
 use super::{Entry, Workspace};
 use crate::clients::Scope;
-use crate::clients::loading::{LOADERS, Loader};
+use crate::clients::loading::Loader;
+use crate::clients::registry;
 use crate::item::{MAIN_FILE, estimate_tokens};
 use crate::sys::names;
 use crate::text::human;
@@ -61,7 +62,7 @@ impl Budget {
         self.limit.is_some_and(|limit| self.whole() > limit)
     }
 
-    /// "112% of 8,000", with the client's own share counted in.
+    /// Formats as "112% of 8,000", counting the `fixed` characters too.
     pub fn against_limit(&self) -> String {
         self.limit.map_or("no known limit".into(), |limit| {
             let percent = self.whole() * 100 / limit.max(1);
@@ -100,16 +101,17 @@ pub fn scale(budgets: &[Budget]) -> usize {
 /// count as if they were installed.
 pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
     let env = &workspace.env;
-    let namesakes = Namesakes::of(entries.iter().copied());
+    let namesakes = NameIndex::of(entries.iter().copied());
     let is_named_view = workspace.roots != workspace.known_roots;
     let budget = |loader: &'static Loader| {
         let names_only = loader.names_only(env);
         let is_listed = |entry: &&&Entry| {
             (is_named_view || !entry.installation.clients.is_empty())
-                && matrix::client_status(env, loader, entry, &namesakes).loading >= Loading::Unknown
+                && client_status::for_client(env, loader, entry, &namesakes).loading
+                    >= Loading::Unknown
         };
         let line = |entry: &&Entry| {
-            let text = rendered(loader, entry, names_only.is_some());
+            let text = listing_text(loader, entry, names_only.is_some());
             Line {
                 id: entry.id.clone(),
                 scope: entry.installation.scope,
@@ -123,27 +125,28 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
         Budget {
             client: &loader.id,
             lines,
-            fixed: loader.fixed,
+            fixed: loader.fixed_chars,
             limit: loader.limit(env),
             notes: setting.into_iter().chain(loader.note.clone()).collect(),
         }
     };
-    LOADERS
-        .iter()
+    registry::loaders()
         .map(budget)
         .filter(|budget| !budget.lines.is_empty())
         .collect()
 }
 
-fn rendered(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
-    let location = &entry.installation.location;
+fn listing_text(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
+    let location = entry.location();
     let relative = location
         .route
         .strip_prefix(&location.root)
         .unwrap_or(Path::new(""));
     let description = || {
-        let whole = matrix::description_for(loader, entry);
-        let shown = whole.chars().take(loader.cut.unwrap_or(usize::MAX));
+        let whole = client_status::description_for(loader, entry);
+        let shown = whole
+            .chars()
+            .take(loader.max_description.unwrap_or(usize::MAX));
         shown.fold(String::new(), |text, sign| match sign {
             _ if !loader.escapes.contains(sign) => text + sign.encode_utf8(&mut [0; 4]),
             '<' => text + "&lt;",
@@ -153,9 +156,9 @@ fn rendered(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
             _ => text + "&apos;",
         })
     };
-    let template = loader.entry.as_deref().unwrap_or(BARE_ENTRY);
+    let template = loader.listing_entry.as_deref().unwrap_or(BARE_ENTRY);
     let fill = |part: &str| match part {
-        "name" => matrix::name_for(loader, entry),
+        "name" => client_status::name_for(loader, entry),
         "description" if is_name_only => String::new(),
         "description" => description(),
         "path" => names::to_text(&location.route.join(MAIN_FILE)),

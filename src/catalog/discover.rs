@@ -45,11 +45,8 @@ impl Discovery {
         if why != Skipped::AbsentRoot {
             self.note(workspace, &path, &why.to_string());
         } else if workspace.config.roots.contains(&path) {
-            self.note(
-                workspace,
-                &path,
-                &format!("{why}; check `roots` in the config"),
-            );
+            let advice = format!("{why}; check `roots` in the config");
+            self.note(workspace, &path, &advice);
         }
         match why {
             Skipped::AbsentRoot => self.unreachable.insert(path, "it is not there".into()),
@@ -85,13 +82,10 @@ impl Discovery {
         &self,
         other: &Discovery,
     ) -> impl Iterator<Item = &Arc<Installation>> {
-        self.installations.iter().filter(|installation| {
-            let found = other
-                .installations
-                .binary_search_by_key(&&installation.location.path, |installation| {
-                    &installation.location.path
-                });
-            !found.is_ok_and(|index| other.installations[index] == **installation)
+        let others = &other.installations;
+        self.installations.iter().filter(|own| {
+            let found = others.binary_search_by_key(&&own.location.path, |one| &one.location.path);
+            !found.is_ok_and(|index| others[index] == **own)
         })
     }
 }
@@ -116,7 +110,8 @@ fn search_with(finder: Finder, workspace: &Workspace, roots: &[Root]) -> Discove
     let is_excluded = |route: &Path, real: &Path, is_linked: bool| {
         let is_old = is_superseded_plugin(workspace, real);
         superseded += usize::from(is_old);
-        (is_old && !is_linked) || (is_ours(workspace, real) && !is_loaded(workspace, route))
+        (is_old && !is_linked)
+            || (is_skillvets_own(workspace, real) && !is_loaded(workspace, route))
     };
     let found = finder.excluding(is_excluded).search(roots);
     let mut discovery = Discovery {
@@ -135,14 +130,14 @@ fn search_with(finder: Finder, workspace: &Workspace, roots: &[Root]) -> Discove
     }
     for root in roots.iter().filter(|root| root.is_versioned) {
         if !discovery.unreachable.contains_key(&root.path) {
-            let registry = plugins::registry(&fs::real_path(&root.path));
+            let registry = plugins::install_record(&fs::real_path(&root.path));
             discovery.watched_paths.insert(registry);
         }
     }
     for location in found.skills.into_values() {
         let mut installation = Installation::at(workspace, location);
         if let Some(neighbour) = discovery.installations.last() {
-            installation = installation.sharing_with(neighbour);
+            installation = installation.reusing_data_of(neighbour);
         }
         discovery.installations.push(Arc::new(installation));
     }
@@ -158,7 +153,7 @@ fn is_superseded_plugin(workspace: &Workspace, real: &Path) -> bool {
 }
 
 /// Whether this is one of skillvet's own folders, whose skills are not installed.
-fn is_ours(workspace: &Workspace, real: &Path) -> bool {
+fn is_skillvets_own(workspace: &Workspace, real: &Path) -> bool {
     let mut inboxes = workspace.config.inbox.as_slice().iter();
     names::file_name(real).starts_with(STAGE_PREFIX)
         || real == workspace.store.kept("")
@@ -168,7 +163,5 @@ fn is_ours(workspace: &Workspace, real: &Path) -> bool {
 /// Whether a client loads skills from `route`. If so it is searched, even if it is named like one
 /// of skillvet's folders.
 fn is_loaded(workspace: &Workspace, route: &Path) -> bool {
-    let is_client_root_above = |root: &Root| !root.clients.is_empty() && root.holds(route);
-    workspace.known_roots.iter().any(is_client_root_above)
-        || !clients::loading_by_name(route).is_empty()
+    workspace.is_in_client_root(route) || !clients::loading_by_name(route).is_empty()
 }

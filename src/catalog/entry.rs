@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Installation;
-use super::likeness::Traits;
-use super::reviewed::Reviewed;
+use super::review_fingerprint::ReviewFingerprint;
+use super::similarity::Features;
 use crate::item::Cost;
 use crate::item::quirks::Quirk;
 use crate::scan::{Report, Verdict};
@@ -15,6 +15,7 @@ use crate::snapshot::{Digest, Hash, Snapshot};
 use crate::store::Rejection;
 use crate::store::records::{Identity, Level, Proposal};
 use crate::sys::names;
+use crate::tree::Location;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -64,6 +65,14 @@ impl Status {
     }
 }
 
+/// How much work to do when reading a skill.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Enough for the status.
+    Digest,
+    Findings,
+}
+
 /// The result of parsing and scanning one snapshot.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ScanResult {
@@ -87,8 +96,8 @@ pub struct Summary {
     pub description: String,
     pub when_to_use: String,
     pub quirks: Vec<Quirk>,
-    pub traits: Traits,
-    pub project_tie: Option<String>,
+    pub features: Features,
+    pub project_hint: Option<String>,
     /// `None` until the skill has been read, and for a root that cannot be.
     pub digest: Option<Digest>,
     pub cost: Cost,
@@ -106,7 +115,7 @@ pub struct Summary {
     pub alarming_state: Vec<String>,
     /// Only for a skill on disk that has state.
     #[serde(skip)]
-    pub reviewed: Option<Arc<Reviewed>>,
+    pub fingerprint: Option<Arc<ReviewFingerprint>>,
 }
 
 impl Summary {
@@ -127,11 +136,11 @@ pub struct OpenProposal {
     /// What approving would install: for a stale proposal, the merged result.
     pub result: Arc<Snapshot>,
     pub on_disk: Option<Digest>,
-    pub reviewed_on_disk: Option<Arc<Reviewed>>,
+    pub disk_fingerprint: Option<Arc<ReviewFingerprint>>,
     /// Whether what is on disk is trusted.
     pub is_disk_trusted: bool,
     pub is_merged: bool,
-    /// Notes on what the merge settled by itself.
+    /// A note for each choice that the merge made by itself, where conflict markers cannot be used.
     pub choices: Vec<String>,
     pub conflicts: Vec<String>,
 }
@@ -189,7 +198,7 @@ impl Entry {
         Entry::new(installation, Status::Reading, summary)
     }
 
-    /// The same for as long as the skill stays where it is.
+    /// The short id of the skill at `path`. It is stable as long as the skill is not moved.
     pub fn id_of(path: &Path) -> String {
         Entry::long_id_of(path)[..Entry::ID_DIGITS].into()
     }
@@ -198,7 +207,7 @@ impl Entry {
         Hash::of(names::to_text(path).as_bytes()).short(2 * Entry::ID_DIGITS)
     }
 
-    pub fn scanned(&self) -> ScanResult {
+    pub fn scan_result(&self) -> ScanResult {
         ScanResult {
             summary: self.summary.clone(),
             report: self.report.clone(),
@@ -207,6 +216,10 @@ impl Entry {
 
     pub fn name(&self) -> &str {
         &self.summary.name
+    }
+
+    pub fn location(&self) -> &Location {
+        &self.installation.location
     }
 
     pub fn path(&self) -> &Path {
@@ -228,8 +241,8 @@ impl Entry {
 
     /// Like `digest`, but it ignores state files unless they have a new high finding.
     pub fn digest_without_state(&self) -> Option<Digest> {
-        match &self.summary.reviewed {
-            Some(reviewed) if self.summary.alarming_state.is_empty() => Some(reviewed.digest),
+        match &self.summary.fingerprint {
+            Some(fingerprint) if self.summary.alarming_state.is_empty() => Some(fingerprint.digest),
             _ => self.digest(),
         }
     }
@@ -243,10 +256,10 @@ impl Entry {
     }
 
     /// For a skill with state, what the disk must still match if its digest is no longer `on_disk`.
-    pub fn reviewed_on_disk(&self) -> Option<&Arc<Reviewed>> {
+    pub fn disk_fingerprint(&self) -> Option<&Arc<ReviewFingerprint>> {
         match &self.proposed {
-            Some(proposed) => proposed.reviewed_on_disk.as_ref(),
-            None => self.summary.reviewed.as_ref(),
+            Some(proposed) => proposed.disk_fingerprint.as_ref(),
+            None => self.summary.fingerprint.as_ref(),
         }
     }
 
@@ -265,10 +278,7 @@ impl Entry {
     }
 
     pub fn is_rejected_but_live(&self) -> bool {
-        self.status.is_on_disk()
-            && self
-                .rejection
-                .as_ref()
-                .is_some_and(|rejection| rejection.is_still_live)
+        let rejection = self.rejection.as_ref();
+        self.status.is_on_disk() && rejection.is_some_and(|rejection| rejection.is_still_live)
     }
 }

@@ -19,7 +19,7 @@ pub const QUALIFIERS: &str = "status: severity: client: verdict: rule:";
 pub struct Filter {
     words: Vec<Regex>,
     fuzzy: Pattern,
-    qualifiers: Vec<(String, String)>,
+    qualifiers: Vec<(Qualifier, String)>,
     matcher: Matcher,
 }
 
@@ -27,12 +27,8 @@ impl Filter {
     pub fn new(query: &str) -> Filter {
         let (mut words, mut qualifiers) = (Vec::new(), Vec::new());
         for word in query.split_whitespace() {
-            match word.split_once(':').filter(|(key, _)| {
-                QUALIFIERS
-                    .split(' ')
-                    .any(|known| known.strip_suffix(':') == Some(key))
-            }) {
-                Some((key, value)) => qualifiers.push((key.to_owned(), value.to_lowercase())),
+            match Qualifier::parse(word) {
+                Some((key, value)) => qualifiers.push((key, value.to_lowercase())),
                 None => words.push(word.to_lowercase()),
             }
         }
@@ -58,8 +54,8 @@ impl Filter {
     /// How well the entry matches, and which characters of its name did. A description matches
     /// only by whole words, since a long text holds nearly any letters in order.
     pub fn score(&mut self, entry: &Entry) -> Option<(u32, Vec<u32>)> {
-        let passes = |(key, values): &(String, String)| {
-            values.split(',').any(|value| qualifies(entry, key, value))
+        let passes = |(key, values): &(Qualifier, String)| {
+            values.split(',').any(|value| key.accepts(entry, value))
         };
         if !self.qualifiers.iter().all(passes) {
             return None;
@@ -83,30 +79,37 @@ impl Filter {
     }
 }
 
-fn qualifies(entry: &Entry, key: &str, value: &str) -> bool {
-    match key {
-        "status" => entry.status.name().starts_with(value),
-        "verdict" => entry.report.verdict().name().starts_with(value),
-        "client" => {
-            value.is_empty()
-                || entry
-                    .installation
-                    .clients
-                    .iter()
-                    .any(|client| client.starts_with(value))
-        }
-        "rule" => entry.report.open_findings().any(|finding| {
-            finding.rule.starts_with(value)
-                || finding
-                    .family
-                    .as_ref()
-                    .is_some_and(|family| family.starts_with(value))
-        }),
-        _ => {
-            let floor = Severity::value_variants()
-                .iter()
-                .find(|severity| severity.name().starts_with(value));
-            value.is_empty() || floor.is_some_and(|floor| entry.report.worst() >= Some(*floor))
+#[derive(Clone, Copy, ValueEnum)]
+enum Qualifier {
+    Status,
+    Severity,
+    Client,
+    Verdict,
+    Rule,
+}
+
+impl Qualifier {
+    /// Splits a word such as `status:new`.
+    fn parse(word: &str) -> Option<(Qualifier, &str)> {
+        let (key, value) = word.split_once(':')?;
+        Some((Qualifier::from_str(key, false).ok()?, value))
+    }
+
+    fn accepts(self, entry: &Entry, value: &str) -> bool {
+        let fits = |name: &str| name.starts_with(value);
+        let (clients, report) = (&entry.installation.clients, &entry.report);
+        match self {
+            Qualifier::Status => fits(entry.status.name()),
+            Qualifier::Verdict => fits(report.verdict().name()),
+            Qualifier::Client => value.is_empty() || clients.iter().any(|client| fits(client)),
+            Qualifier::Rule => report
+                .open_findings()
+                .any(|finding| fits(&finding.rule) || finding.family.as_deref().is_some_and(fits)),
+            Qualifier::Severity => {
+                let mut severities = Severity::value_variants().iter();
+                let floor = severities.find(|severity| fits(severity.name()));
+                value.is_empty() || floor.is_some_and(|floor| report.worst() >= Some(*floor))
+            }
         }
     }
 }
@@ -142,7 +145,7 @@ impl Order {
         }
     }
 
-    /// Lower comes first; ties are for the caller to break by name.
+    /// The sort key, lowest first. The caller breaks ties by name.
     pub fn key(self, rank: &Rank) -> Reverse<(i64, Option<Severity>)> {
         Reverse(match self {
             Order::Name => (0, None),

@@ -1,7 +1,7 @@
 //! Where a skill is, and which clients reach it there.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Workspace;
@@ -67,11 +67,9 @@ impl Installation {
             .flat_map(|root| root.clients.clone())
             .collect();
         if clients.is_empty() {
-            clients.extend(
-                location
-                    .paths()
-                    .flat_map(|path| clients::loading_by_name(path)),
-            );
+            for path in location.paths() {
+                clients.extend(clients::loading_by_name(path));
+            }
         }
         let is_plugin = holding
             .iter()
@@ -82,26 +80,14 @@ impl Installation {
             workspace.root_at(location.root.clone()).scope
         };
         // A large folder is easier to browse by its first level, and a cache by its plugins.
-        let below: Vec<_> = location
-            .route
-            .strip_prefix(&location.root)
-            .map(|rest| rest.components().collect())
-            .unwrap_or_default();
+        let below = location.route.strip_prefix(&location.root).ok();
+        let folders = below.and_then(Path::parent).into_iter().flatten();
         let levels = match scope {
             Scope::Plugin => 2,
             Scope::Folder => 1,
             _ => 0,
         };
-        let group = location
-            .root
-            .components()
-            .chain(
-                below
-                    .iter()
-                    .copied()
-                    .take(levels.min(below.len().saturating_sub(1))),
-            )
-            .collect();
+        let group = location.root.iter().chain(folders.take(levels)).collect();
         Installation {
             scope,
             group,
@@ -116,7 +102,7 @@ impl Installation {
     }
 
     /// Saves memory by sharing the previous installation's client data, which is usually equal.
-    pub(super) fn sharing_with(mut self, neighbour: &Installation) -> Installation {
+    pub(super) fn reusing_data_of(mut self, neighbour: &Installation) -> Installation {
         if (&self.clients, &self.client_routes) == (&neighbour.clients, &neighbour.client_routes) {
             (self.clients, self.client_routes) =
                 (neighbour.clients.clone(), neighbour.client_routes.clone());

@@ -1,7 +1,7 @@
 //! Identifies a skill across worktrees and plugin versions. A lineage is one skill through all its
 //! versions and locations.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::clients::plugins;
@@ -27,12 +27,8 @@ pub fn identify(workspace: &Workspace, ledger: &Ledger, path: &Path) -> Identity
     let anchors: Vec<String> = lasting.into_iter().chain([by_path(path)]).collect();
     // A skill that was trusted before there was a repository is known only by its first path.
     let in_main_worktree = in_git.map(|(repository, inside)| {
-        by_path(
-            &repository
-                .with_file_name(inside)
-                .components()
-                .collect::<std::path::PathBuf>(),
-        )
+        let path = repository.with_file_name(inside);
+        by_path(&PathBuf::from_iter(path.components()))
     });
     let known = anchors
         .iter()

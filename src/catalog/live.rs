@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::cross_skill::CrossSkillFindings;
 use super::discover::{self, Discovery};
-use super::neighbours::Neighbours;
-use super::watch::{self, Signal, Wanted, Watches};
+use super::fs_events::{self, FoldersToWatch, FsEvent, Watches};
 use super::{Catalog, Depth, Entry, Status, Workspace};
 use crate::clients;
 use crate::error::Result;
@@ -18,15 +18,15 @@ use crate::item;
 use crate::sys::git::Checkout;
 use crate::sys::{fs, names};
 
-/// A save is several events; they are taken together once the disk is quiet this long.
-const QUIET: Duration = Duration::from_millis(60);
+/// One save causes several events. They are handled together once none has come for this long.
+const DEBOUNCE: Duration = Duration::from_millis(60);
 /// Events that never pause are still handled this often.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// Between polls it sleeps at least this many times as long as the last poll took.
-const REST_PER_LOOK: u32 = 10;
+const POLL_SLEEP_FACTOR: u32 = 10;
 /// Skills read between two reports of progress.
-const BATCH: usize = 96;
+const BATCH_SIZE: usize = 96;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
@@ -39,12 +39,12 @@ pub enum Mode {
 
 /// Asks a live catalog to look at the disk again.
 #[derive(Clone)]
-pub struct Rescan(Sender<Signal>);
+pub struct Rescan(Sender<FsEvent>);
 
 impl Rescan {
     pub fn look_again(&self) {
-        // Nobody listens once the TUI has ended.
-        let _ = self.0.send(Signal::Overflow);
+        // Sending fails only once the catalog has been dropped.
+        let _ = self.0.send(FsEvent::Overflow);
     }
 }
 
@@ -53,15 +53,16 @@ pub struct Live {
     pub catalog: Catalog,
     pub mode: Mode,
     watches: Option<Watches>,
-    signals: Receiver<Signal>,
+    signals: Receiver<FsEvent>,
     rescan: Rescan,
     /// Skills to read, by real path.
     dirty: BTreeSet<PathBuf>,
+    /// A hash of each skill's file metadata when it was last read.
     stamps: HashMap<PathBuf, u64>,
     /// Where links lead, for the few skills that have any out of their folder.
     destinations: BTreeMap<PathBuf, Vec<PathBuf>>,
     just_read: Vec<usize>,
-    neighbours: Neighbours,
+    cross_skill: CrossSkillFindings,
     poll_interval: Duration,
     /// The stamp of the store, the inboxes and the MCP configs.
     other_stamp: u64,
@@ -83,7 +84,7 @@ impl Live {
             Some(None) => Mode::OutOfWatches,
             None => Mode::Polling,
         };
-        let store_stamp = watch::stamp(&workspace.store.watched_paths());
+        let store_stamp = fs_events::stamp(&workspace.store.watched_paths());
         let catalog = Catalog::discover(&workspace)?;
         let dirty = catalog
             .discovery
@@ -104,7 +105,7 @@ impl Live {
             stamps: HashMap::new(),
             destinations: BTreeMap::new(),
             just_read: Vec::new(),
-            neighbours: Neighbours::default(),
+            cross_skill: CrossSkillFindings::default(),
             poll_interval: POLL_INTERVAL,
             other_stamp: 0,
             store_stamp,
@@ -120,7 +121,7 @@ impl Live {
         let Catalog {
             ledger, entries, ..
         } = &mut self.catalog;
-        self.neighbours.update(&self.workspace, ledger, entries);
+        self.cross_skill.update(&self.workspace, ledger, entries);
         entries.clone()
     }
 
@@ -138,12 +139,12 @@ impl Live {
     /// anything may have changed.
     pub fn step(&mut self) -> Result<bool> {
         self.just_read.clear();
-        let signals = self.gather();
+        let signals = self.wait_for_events();
         let started = Instant::now();
-        let has_news = self.take_in(signals)?;
-        self.poll_interval = POLL_INTERVAL.max(started.elapsed() * REST_PER_LOOK);
+        let has_changed = self.handle_events(signals)?;
+        self.poll_interval = POLL_INTERVAL.max(started.elapsed() * POLL_SLEEP_FACTOR);
         let batch: Vec<PathBuf> = std::iter::from_fn(|| self.dirty.pop_first())
-            .take(BATCH)
+            .take(BATCH_SIZE)
             .collect();
         let stamps: Vec<u64> = batch
             .par_iter()
@@ -156,17 +157,14 @@ impl Live {
         (self.catalog).read_at(&self.workspace, Depth::Findings, &self.just_read, || {});
         self.stamps.extend(batch.into_iter().zip(stamps));
         self.follow_links();
-        Ok(has_news || !self.just_read.is_empty())
+        Ok(has_changed || !self.just_read.is_empty())
     }
 
     /// A link's target is known only after reading, and may have changed before it is watched.
     fn follow_links(&mut self) {
         let mut is_relinked = false;
-        for entry in self
-            .just_read
-            .iter()
-            .map(|index| &self.catalog.entries[*index])
-        {
+        for index in &self.just_read {
+            let entry = &self.catalog.entries[*index];
             let now = &entry.summary.destinations;
             let before = self.destinations.remove(entry.path()).unwrap_or_default();
             if !now.is_empty() {
@@ -182,22 +180,19 @@ impl Live {
         }
     }
 
-    fn gather(&self) -> Vec<Signal> {
+    fn wait_for_events(&self) -> Vec<FsEvent> {
         let first = match (self.dirty.is_empty(), self.mode) {
             (false, _) => return self.signals.try_iter().collect(),
             (true, Mode::Watching) => self.signals.recv().ok(),
             (true, _) => {
-                return vec![
-                    self.signals
-                        .recv_timeout(self.poll_interval)
-                        .unwrap_or(Signal::Overflow),
-                ];
+                let signal = self.signals.recv_timeout(self.poll_interval);
+                return vec![signal.unwrap_or(FsEvent::Overflow)];
             }
         };
         let started = Instant::now();
-        let mut signals: Vec<Signal> = first.into_iter().collect();
-        while signals.last() != Some(&Signal::Overflow) && started.elapsed() < LONGEST_WAIT {
-            let Ok(signal) = self.signals.recv_timeout(QUIET) else {
+        let mut signals: Vec<FsEvent> = first.into_iter().collect();
+        while signals.last() != Some(&FsEvent::Overflow) && started.elapsed() < LONGEST_WAIT {
+            let Ok(signal) = self.signals.recv_timeout(DEBOUNCE) else {
                 break;
             };
             signals.push(signal);
@@ -205,45 +200,45 @@ impl Live {
         signals
     }
 
-    fn take_in(&mut self, signals: Vec<Signal>) -> Result<bool> {
-        let mut has_news = signals.contains(&Signal::Exhausted);
-        if has_news {
+    fn handle_events(&mut self, signals: Vec<FsEvent>) -> Result<bool> {
+        let mut has_changed = signals.contains(&FsEvent::Exhausted);
+        if has_changed {
             self.fall_back_to_polling();
         }
-        let is_blind = has_news || signals.contains(&Signal::Overflow);
+        let lost_events = has_changed || signals.contains(&FsEvent::Overflow);
         let mut touched = BTreeSet::new();
         for signal in signals {
-            if let (Signal::Gone(path), Some(watches)) = (&signal, &mut self.watches) {
+            if let (FsEvent::Gone(path), Some(watches)) = (&signal, &mut self.watches) {
                 watches.forget(path);
             }
-            if let Signal::Gone(path) | Signal::Touched(path) = signal {
+            if let FsEvent::Gone(path) | FsEvent::Touched(path) = signal {
                 touched.insert(path);
             }
         }
-        let mut must_search = is_blind;
+        let mut must_search = lost_events;
         for path in &touched {
             self.dirty.extend(self.skills_touched_by(path));
             must_search |= self.could_move_skills(path);
-            has_news |= path.ends_with("HEAD") || path.ends_with("index");
+            has_changed |= path.ends_with("HEAD") || path.ends_with("index");
         }
         if must_search {
-            has_news |= self.search_again();
+            has_changed |= self.search_again();
         }
-        if is_blind {
+        if lost_events {
             let stamps = self.stamps.par_iter();
             let moved_on =
                 stamps.filter(|(path, stamp)| stamp_of(path, &self.destinations) != **stamp);
             self.dirty
                 .par_extend(moved_on.map(|(path, _)| path.clone()));
         }
-        if self.is_ledger_stale && (is_blind || !self.dirty.is_empty()) {
+        if self.is_ledger_stale && (lost_events || !self.dirty.is_empty()) {
             // Its error has been reported once.
-            has_news |= self.read_ledger().is_ok();
+            has_changed |= self.read_ledger().is_ok();
         }
-        if is_blind || !touched.is_empty() {
-            has_news |= self.notice_other_changes()?;
+        if lost_events || !touched.is_empty() {
+            has_changed |= self.notice_other_changes()?;
         }
-        Ok(has_news)
+        Ok(has_changed)
     }
 
     fn skills_touched_by(&self, path: &Path) -> Vec<PathBuf> {
@@ -299,14 +294,14 @@ impl Live {
         if self.watches.as_ref().is_some_and(Watches::is_empty) {
             self.update_watches();
         }
-        let mut has_news = false;
+        let mut has_changed = false;
         loop {
             let found = discover::search(&self.workspace, &self.workspace.roots);
             let before = self.catalog.rediscover(found);
-            has_news |= self.catch_up_with(&before);
+            has_changed |= self.apply_discovery(&before);
             let added = self.update_watches();
             if added.is_empty() {
-                return has_news;
+                return has_changed;
             }
             let read_unwatched = added
                 .into_iter()
@@ -317,7 +312,7 @@ impl Live {
 
     /// Queues the skills that have arrived, and forgets those that have gone. Returns whether the
     /// discovery differs.
-    fn catch_up_with(&mut self, before: &Discovery) -> bool {
+    fn apply_discovery(&mut self, before: &Discovery) -> bool {
         let now = &self.catalog.discovery;
         if before.installations != now.installations {
             for installation in before.installations_not_in(now) {
@@ -335,33 +330,24 @@ impl Live {
             != (&now.notes, &now.unreachable, &now.configs)
     }
 
+    /// The watched paths that are not skills.
     fn other_paths(&self) -> Vec<PathBuf> {
-        let inboxes = self
-            .workspace
-            .config
-            .inbox
-            .as_slice()
-            .iter()
-            .map(|inbox| fs::real_path(inbox));
-        let configs = self
-            .catalog
-            .discovery
-            .configs
-            .iter()
-            .map(|config| config.real.clone());
-        inboxes
-            .chain(configs)
-            .chain(self.workspace.store.watched_paths())
-            .chain([self.workspace.store.drafts()])
-            .collect()
+        let Workspace { config, store, .. } = &*self.workspace;
+        let inboxes = config.inbox.as_slice().iter();
+        let configs = self.catalog.discovery.configs.iter();
+        let mut paths: Vec<PathBuf> = inboxes.map(|inbox| fs::real_path(inbox)).collect();
+        paths.extend(configs.map(|config| config.real.clone()));
+        paths.extend(store.watched_paths());
+        paths.push(store.drafts());
+        paths
     }
 
     fn notice_other_changes(&mut self) -> Result<bool> {
-        let stamp = watch::stamp(&self.other_paths());
+        let stamp = fs_events::stamp(&self.other_paths());
         if std::mem::replace(&mut self.other_stamp, stamp) == stamp {
             return Ok(false);
         }
-        let stamp = watch::stamp(&self.workspace.store.watched_paths());
+        let stamp = fs_events::stamp(&self.workspace.store.watched_paths());
         if std::mem::replace(&mut self.store_stamp, stamp) != stamp {
             self.read_ledger()?;
         }
@@ -371,7 +357,7 @@ impl Live {
     fn read_ledger(&mut self) -> Result<()> {
         let ledger = self.workspace.store.ledger();
         self.is_ledger_stale = ledger.is_err();
-        let before = self.catalog.hold_against(&self.workspace, ledger?);
+        let before = self.catalog.replace_ledger(&self.workspace, ledger?);
         // A skill's state files are compared with the ledger when it is read, so it must be read
         // again.
         let has_state = |entry: &&Entry| {
@@ -386,9 +372,9 @@ impl Live {
 
     fn update_watches(&mut self) -> Vec<PathBuf> {
         let wanted = if self.watches.is_some() {
-            self.wanted()
+            self.folders_to_watch()
         } else {
-            Wanted::new()
+            FoldersToWatch::new()
         };
         let added = self.watches.as_mut().map(|watches| watches.update(wanted));
         if added == Some(None) {
@@ -401,7 +387,7 @@ impl Live {
         (self.watches, self.mode) = (None, Mode::OutOfWatches);
     }
 
-    fn wanted(&self) -> Wanted {
+    fn folders_to_watch(&self) -> FoldersToWatch {
         let discovery = &self.catalog.discovery;
         let destinations = self.destinations.values().flatten();
         let whole: Vec<PathBuf> = destinations.cloned().chain(self.other_paths()).collect();
@@ -412,7 +398,7 @@ impl Live {
             .iter()
             .filter(|root| root.scope != clients::Scope::Plugin)
             .filter_map(|root| Checkout::containing(&root.real));
-        let mut wanted: Wanted = discovery
+        let mut wanted: FoldersToWatch = discovery
             .folders
             .iter()
             .cloned()
@@ -423,13 +409,10 @@ impl Live {
             // The parent reports the path's creation and removal, and the grandparent a rename of
             // the parent.
             let levels = if path.exists() { 2 } else { 1 };
-            wanted.extend(
-                path.ancestors()
-                    .skip(1)
-                    .filter(|above| above.is_dir())
-                    .take(levels)
-                    .map(|above| (fs::real_path(above), false)),
-            );
+            let folders = path.ancestors().skip(1).filter(|above| above.is_dir());
+            for folder in folders.take(levels) {
+                wanted.insert(fs::real_path(folder), false);
+            }
         }
         let skills = discovery
             .installations
@@ -445,11 +428,8 @@ impl Live {
 }
 
 fn stamp_of(skill: &PathBuf, destinations: &BTreeMap<PathBuf, Vec<PathBuf>>) -> u64 {
-    watch::stamp(
-        [skill]
-            .into_iter()
-            .chain(destinations.get(skill).into_iter().flatten()),
-    )
+    let linked = destinations.get(skill).into_iter().flatten();
+    fs_events::stamp([skill].into_iter().chain(linked))
 }
 
 #[cfg(test)]

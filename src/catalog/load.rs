@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::likeness::Traits;
+use super::similarity::Features;
 use super::{
-    Entry, Installation, Reviewed, ScanResult, Status, Summary, Workspace, cache, configs, lineage,
-    neighbours, state,
+    Depth, Entry, Installation, ReviewFingerprint, ScanResult, Status, Summary, Workspace,
+    cross_skill, lineage, mcp_configs, scan_cache, state_files,
 };
 use crate::clients::Scope;
 use crate::error::{Code, Result};
@@ -16,20 +16,11 @@ use crate::store::{Cache, Ledger};
 use crate::sys::names;
 use crate::tree::{self, Links};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// Enough for the status.
-    Digest,
-    Findings,
-}
-
 impl Workspace {
     pub fn scan(&self, snapshot: &Snapshot, installation: &Installation) -> Report {
-        self.book.scan(
-            snapshot,
-            &Skill::parse(snapshot),
-            &installation.folder_names(),
-        )
+        let skill = Skill::parse(snapshot);
+        self.book
+            .scan(snapshot, &skill, &installation.folder_names())
     }
 
     pub fn summarise(
@@ -40,26 +31,23 @@ impl Workspace {
     ) -> ScanResult {
         let skill = Skill::parse(snapshot);
         let folder_name = names::file_name(&installation.location.route);
-        let scanned = (depth == Depth::Findings).then_some(&skill);
-        let report = scanned.map(|skill| {
+        let to_scan = (depth == Depth::Findings).then_some(&skill);
+        let report = to_scan.map(|skill| {
             self.book
                 .scan(snapshot, skill, &installation.folder_names())
         });
         let name = skill.name(&folder_name);
+        let when_to_use = skill.frontmatter.text("when_to_use");
         let mut summary = Summary {
             description: skill.description().into(),
-            when_to_use: skill
-                .frontmatter
-                .text("when_to_use")
-                .unwrap_or_default()
-                .into(),
+            when_to_use: when_to_use.unwrap_or_default().into(),
             quirks: skill.quirks(&folder_name),
-            traits: scanned
-                .map(|skill| Traits::of(&name, skill))
+            features: to_scan
+                .map(|skill| Features::of(&name, skill))
                 .unwrap_or_default(),
-            project_tie: scanned
+            project_hint: to_scan
                 .filter(|_| installation.scope == Scope::User)
-                .and_then(Skill::project_tie)
+                .and_then(Skill::project_hint)
                 .map(String::from),
             digest: Some(snapshot.digest()),
             cost: skill.cost(&folder_name),
@@ -74,29 +62,32 @@ impl Workspace {
     }
 
     /// `None` for a skill without state, for which the digest is enough.
-    pub fn reviewed(
+    pub fn fingerprint(
         &self,
         live: &Snapshot,
         installation: &Installation,
         state: &[String],
-    ) -> Option<Arc<Reviewed>> {
+    ) -> Option<Arc<ReviewFingerprint>> {
         let has_state = !state.is_empty();
-        has_state.then(|| Arc::new(Reviewed::of(live, state, &self.scan(live, installation))))
+        has_state.then(|| {
+            Arc::new(ReviewFingerprint::of(
+                live,
+                state,
+                &self.scan(live, installation),
+            ))
+        })
     }
 
     /// Whether `live` differs from what was reviewed only in state files, with no new high finding.
     pub fn has_only_new_state(
         &self,
-        reviewed: Option<&Arc<Reviewed>>,
+        fingerprint: Option<&Arc<ReviewFingerprint>>,
         live: &Snapshot,
         installation: &Installation,
     ) -> bool {
-        reviewed.is_some_and(|reviewed| {
-            reviewed.covers(&Reviewed::of(
-                live,
-                &reviewed.state,
-                &self.scan(live, installation),
-            ))
+        fingerprint.is_some_and(|fingerprint| {
+            let report = self.scan(live, installation);
+            fingerprint.covers(&ReviewFingerprint::of(live, &fingerprint.state, &report))
         })
     }
 
@@ -106,12 +97,12 @@ impl Workspace {
             (Some(proposed), ..) => return Ok(proposed.result.clone()),
             (_, _, None) => Snapshot::default(),
             (_, Status::Missing | Status::Disabled, Some(digest)) => self.store.snapshot(digest)?,
-            (_, Status::Config, _) => configs::read(entry.path()),
+            (_, Status::Config, _) => mcp_configs::read(entry.path()),
             _ => tree::read(entry.path(), Links::ReadThrough),
         };
         let is_same = entry.digest().is_none_or(|own| own == snapshot.digest());
         if is_same
-            || self.has_only_new_state(entry.reviewed_on_disk(), &snapshot, &entry.installation)
+            || self.has_only_new_state(entry.disk_fingerprint(), &snapshot, &entry.installation)
         {
             return Ok(Arc::new(snapshot));
         }
@@ -137,18 +128,24 @@ pub fn entry(
     let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
     // State files skip review only if they have no new high finding, so they must be scanned.
     let mut scanned = match has_state || depth == Depth::Findings {
-        true => cache::scanned(workspace, cache, &snapshot, installation),
+        true => scan_cache::get_or_scan(workspace, cache, &snapshot, installation),
         false => workspace.summarise(&snapshot, installation, depth),
     };
     if has_state {
-        state::weigh(workspace, lineage, installation, &snapshot, &mut scanned);
+        state_files::compare_with_trusted(
+            workspace,
+            lineage,
+            installation,
+            &snapshot,
+            &mut scanned,
+        );
     }
     if !lineage.state.is_empty() {
-        let reviewed = Reviewed::of(&snapshot, &lineage.state, &scanned.report);
-        Arc::make_mut(&mut scanned.summary).reviewed = Some(Arc::new(reviewed));
+        let fingerprint = ReviewFingerprint::of(&snapshot, &lineage.state, &scanned.report);
+        Arc::make_mut(&mut scanned.summary).fingerprint = Some(Arc::new(fingerprint));
     }
-    neighbours::carry_over(&found.report, &mut scanned.report);
-    let mut entry = found.on_disk_as(scanned, identity, ledger);
+    cross_skill::carry_over(&found.report, &mut scanned.report);
+    let mut entry = found.with_scan_result(scanned, identity, ledger);
     if entry.status == Status::Changed {
         entry.compare_with_checkout(workspace, ledger);
     }

@@ -1,28 +1,29 @@
 //! The catalog: the skills in the roots, with their findings and their trust status.
 
+mod absent;
+mod branch_version;
 pub mod budget;
-mod cache;
-mod checkout;
-mod configs;
+pub mod client_status;
+mod cross_skill;
 pub mod discover;
 mod entry;
 pub mod filter;
-pub mod follow;
-mod in_view;
+mod fs_events;
 mod installation;
-pub mod likeness;
 pub mod lineage;
 pub mod live;
 mod load;
-pub mod matrix;
-pub mod moved;
-mod neighbours;
-mod reviewed;
+mod mcp_configs;
+mod relevant_decisions;
+pub mod renamed_projects;
+mod review_fingerprint;
+pub mod saves;
+mod scan_cache;
 pub mod search;
-mod state;
+pub mod similarity;
+mod state_files;
 mod status;
 mod versions;
-mod watch;
 mod workspace;
 
 use std::collections::HashMap;
@@ -34,13 +35,12 @@ use rayon::prelude::*;
 use crate::error::Result;
 use crate::store::{Cache, Ledger};
 use crate::sys::fs;
+use cross_skill::CrossSkillFindings;
 use discover::Discovery;
-pub use entry::{Entry, OpenProposal, ScanResult, Status, Summary};
-pub use in_view::is_here;
+pub use entry::{Depth, Entry, OpenProposal, ScanResult, Status, Summary};
 pub use installation::Installation;
-pub use load::Depth;
-use neighbours::Neighbours;
-pub use reviewed::Reviewed;
+pub use relevant_decisions::concerns_these_roots;
+pub use review_fingerprint::ReviewFingerprint;
 pub use workspace::{Since, Workspace};
 
 pub struct Catalog {
@@ -64,7 +64,7 @@ impl Catalog {
         Catalog::of(discover::search(workspace, &workspace.roots))
     }
 
-    /// Enough skills to fill a screen, in the same short time however many there are.
+    /// Finds just enough skills to fill the first screen, without searching the whole of each root.
     pub fn preview(workspace: &Workspace) -> Catalog {
         Catalog::of(discover::preview(workspace))
     }
@@ -81,18 +81,17 @@ impl Catalog {
 
     /// Keeps what is known of the skills that are still there, and returns the earlier discovery.
     fn rediscover(&mut self, mut discovery: Discovery) -> Discovery {
-        let entry_for = |installation: &mut Arc<Installation>| match self
-            .entry_at(&installation.location.path)
-        {
-            Some(known) if known.installation == *installation => {
+        let entry_for = |installation: &mut Arc<Installation>| {
+            let Some(known) = self.entry_at(&installation.location.path) else {
+                return Entry::unread(installation.clone());
+            };
+            if known.installation == *installation {
                 *installation = known.installation.clone();
-                known.clone()
             }
-            Some(known) => Entry {
+            Entry {
                 installation: installation.clone(),
                 ..known.clone()
-            },
-            None => Entry::unread(installation.clone()),
+            }
         };
         self.entries = discovery.installations.iter_mut().map(entry_for).collect();
         lengthen_shared_ids(&mut self.entries);
@@ -140,7 +139,7 @@ impl Catalog {
             on_read();
             entry
         };
-        // One task a skill, since their sizes differ a thousandfold.
+        // One task for each skill, since their sizes vary widely.
         let entries: Vec<Entry> = positions.par_iter().with_max_len(1).map(read).collect();
         for (index, entry) in positions.iter().zip(entries) {
             self.entries[*index] = entry;
@@ -158,7 +157,7 @@ impl Catalog {
     }
 
     /// Recomputes every status from a new ledger, and returns the old ledger.
-    fn hold_against(&mut self, workspace: &Workspace, ledger: Ledger) -> Arc<Ledger> {
+    fn replace_ledger(&mut self, workspace: &Workspace, ledger: Ledger) -> Arc<Ledger> {
         let entries = self.entries.par_iter_mut();
         let read = entries.filter(|entry| entry.status != Status::Reading);
         read.for_each(|entry| {
@@ -166,7 +165,7 @@ impl Catalog {
             let earlier = self.ledger.lineage(&entry.identity.lineage);
             let is_trust_the_same = earlier.trusted == ledger.lineage(&identity.lineage).trusted;
             let compared_with = entry.trusted;
-            *entry = entry.on_disk_as(entry.scanned(), identity, &ledger);
+            *entry = entry.with_scan_result(entry.scan_result(), identity, &ledger);
             // Asking git again after every decision would hold up a long queue.
             match entry.status {
                 Status::Changed if is_trust_the_same => entry.trusted = compared_with,
@@ -185,26 +184,26 @@ impl Catalog {
     /// The skills on disk, with their cross-skill findings.
     pub fn present(&self, workspace: &Workspace) -> Vec<Entry> {
         let mut entries = self.entries.clone();
-        Neighbours::default().update(workspace, &self.ledger, &mut entries);
+        CrossSkillFindings::default().update(workspace, &self.ledger, &mut entries);
         entries
     }
 
     /// Disabled skills, trusted skills that are gone, and one row for each root that is gone with
     /// skills in it.
     pub fn absent(&self, workspace: &Workspace) -> Vec<Entry> {
-        status::absent(workspace, self)
+        absent::entries(workspace, &self.ledger, &self.discovery)
     }
 
     pub fn configs(&self, workspace: &Workspace) -> Vec<Entry> {
         self.discovery
             .configs
             .iter()
-            .filter_map(|file| configs::entry(workspace, &self.ledger, file))
+            .filter_map(|file| mcp_configs::entry(workspace, &self.ledger, file))
             .collect()
     }
 }
 
-/// Among 100,000 skills, two are likely to have the same short id.
+/// Gives long ids to entries whose short ids collide, as is likely among 100,000 skills.
 fn lengthen_shared_ids(entries: &mut [Entry]) {
     let mut first_with: HashMap<&str, usize> = HashMap::new();
     let mut sharing = Vec::new();

@@ -27,45 +27,37 @@ pub fn literal(query: &str) -> Option<Regex> {
 
 /// The first `MAX_HITS` matching lines, in the order of `entries`.
 pub fn everywhere(workspace: &Workspace, entries: &[Entry], pattern: &Regex) -> Vec<Hit> {
-    let in_entry = |entry: &Entry| {
-        let mut hits = Vec::new();
-        let Ok(snapshot) = workspace.snapshot_of(entry) else {
-            return hits;
-        };
-        for (path, text) in snapshot
-            .files()
-            .filter_map(|(path, file)| Some((path, file.text()?)))
-            .filter(|(_, text)| pattern.is_match(text))
-        {
-            let matching = text
-                .lines()
-                .enumerate()
-                .filter_map(|(index, line)| Some((index + 1, line, pattern.find(line)?.start())));
-            hits.extend(matching.take(MAX_HITS.saturating_sub(hits.len())).map(
-                |(number, line, at)| {
-                    let shown = crate::text::head(
-                        line[line.floor_char_boundary(at.saturating_sub(24))..].trim_start(),
-                        300,
-                    );
-                    Hit {
-                        entry: entry.id.clone(),
-                        name: entry.name().into(),
-                        file: path.into(),
-                        line: number,
-                        text: shown.into(),
-                    }
-                },
-            ));
-        }
-        hits
-    };
+    let search = |entry: &Entry| hits_in(workspace, entry, pattern);
     let mut hits = Vec::new();
     for batch in entries.chunks(64) {
-        hits.extend(batch.par_iter().flat_map_iter(in_entry).collect::<Vec<_>>());
+        hits.extend(batch.par_iter().flat_map_iter(search).collect::<Vec<_>>());
         if hits.len() >= MAX_HITS {
             break;
         }
     }
     hits.truncate(MAX_HITS);
+    hits
+}
+
+fn hits_in(workspace: &Workspace, entry: &Entry, pattern: &Regex) -> Vec<Hit> {
+    let snapshot = workspace.snapshot_of(entry).unwrap_or_default();
+    let mut hits = Vec::new();
+    for (path, file) in snapshot.files() {
+        let Some(text) = file.text().filter(|text| pattern.is_match(text)) else {
+            continue;
+        };
+        let hit = |(number, line): (usize, &str)| {
+            let start = line.floor_char_boundary(pattern.find(line)?.start().saturating_sub(24));
+            Some(Hit {
+                entry: entry.id.clone(),
+                name: entry.name().into(),
+                file: path.into(),
+                line: number,
+                text: crate::text::head(line[start..].trim_start(), 300).into(),
+            })
+        };
+        let matching = (1..).zip(text.lines()).filter_map(hit);
+        hits.extend(matching.take(MAX_HITS - hits.len()));
+    }
     hits
 }

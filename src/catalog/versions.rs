@@ -21,7 +21,7 @@ impl Workspace {
             .and_then(|_| tree::read_if_present(entry.path()));
         let trusted_disk = trusted_disk.filter(|disk| {
             Some(disk.digest()) == entry.on_disk()
-                || self.has_only_new_state(entry.reviewed_on_disk(), disk, &entry.installation)
+                || self.has_only_new_state(entry.disk_fingerprint(), disk, &entry.installation)
         });
         let is_fresh_install = entry.proposed.is_some() && entry.on_disk().is_none();
         let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {

@@ -19,11 +19,11 @@ pub struct Workspace {
     pub config: Config,
     pub book: Arc<Rulebook>,
     pub store: Store,
-    /// The roots "in view": the paths that the user named, or else all of `known_roots`.
+    /// The current roots: the paths that the user named, or else all of `known_roots`.
     pub roots: Vec<Root>,
-    /// Every client's roots and the configured ones, in view or not.
+    /// Every client's roots and the configured ones, current or not.
     pub known_roots: Vec<Root>,
-    /// The MCP configs in view, besides those that lie in a root.
+    /// The MCP configs to scan, besides those that lie in a root.
     pub config_files: Vec<Root>,
     /// Set while a branch is reviewed. The store is then a throwaway that trusts that revision.
     pub since: Option<Since>,
@@ -75,16 +75,20 @@ impl Workspace {
             if item::is_main_file(&names::file_name(&path)) && !path.is_dir() {
                 path.pop();
             }
+            let has_ending = |known| {
+                path.extension()
+                    .is_some_and(|own| own.eq_ignore_ascii_case(known))
+            };
             if !path.is_file() {
                 view.roots.push(self.root_at(path));
-            } else if path.extension().is_some_and(|ending| {
-                ["json", "jsonc", "toml", "yaml", "yml"]
-                    .iter()
-                    .any(|known| ending.eq_ignore_ascii_case(known))
-            }) {
+            } else if ["json", "jsonc", "toml", "yaml", "yml"]
+                .into_iter()
+                .any(has_ending)
+            {
                 view.config_files.push(Root::folder(path));
             } else {
-                let problem = "is not a skill folder, a SKILL.md or an MCP config; to review an archive, use `skillvet propose`";
+                let problem = "is not a skill folder, a SKILL.md or an MCP config; to review an archive, \
+             use `skillvet propose`";
                 return Err(Code::Usage.because(format!("{} {problem}", given.display())));
             }
         }
@@ -108,6 +112,12 @@ impl Workspace {
             .find(|root| location.paths().any(|path| root.holds(path)))
     }
 
+    /// Whether `path` is in one of the clients' roots, so that a skill there would be loaded.
+    pub fn is_in_client_root(&self, path: &Path) -> bool {
+        let mut roots = self.known_roots.iter();
+        roots.any(|root| !root.clients.is_empty() && root.holds(path))
+    }
+
     /// The real path of the plugin cache that `path` lies in.
     pub fn plugin_cache(&self, path: &Path) -> Option<&Path> {
         self.known_roots
@@ -118,12 +128,7 @@ impl Workspace {
     }
 
     pub fn notes_folder(&self) -> PathBuf {
-        fs::real_path(
-            &self
-                .config
-                .notes
-                .clone()
-                .unwrap_or_else(|| self.env.data_dir.join("notes")),
-        )
+        let default = self.env.data_dir.join("notes");
+        fs::real_path(self.config.notes.as_ref().unwrap_or(&default))
     }
 }

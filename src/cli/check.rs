@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::args::{Check, CheckFormat};
-use super::{look, output};
+use super::list_and_show::{no_skills_message, sorted};
+use super::{output, progress};
 use crate::advisor::{Advisor, Answer};
 use crate::catalog::{Catalog, Entry, Status, Workspace};
 use crate::error::Result;
@@ -48,7 +49,7 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
     model.name.clone_from(&options.model);
     model.url = options.model_url.clone().unwrap_or(model.url.clone());
 
-    let catalog = look::read_all(&view)?;
+    let catalog = progress::scan_all(&view)?;
     if !paths.is_empty() {
         let removed_roots = branch.as_ref().map(|branch| &branch.removed_roots[..]);
         let is_removed = |root: &Path| removed_roots.into_iter().flatten().any(|gone| gone == root);
@@ -59,15 +60,15 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
         Some(_) => catalog.absent(&view),
         None => Vec::new(),
     };
-    let (skills, configs) = look::sorted(&entries);
+    let (skills, configs) = sorted(&entries);
     let checked = Checked {
         answers: ask_model(&view, &skills),
-        floor: floor(options, skills.len()),
+        floor: lowest_severity_shown(options, skills.len()),
         workspace: &view,
         catalog: &catalog,
         skills,
         configs,
-        removed: look::sorted(&removed).0,
+        removed: sorted(&removed).0,
     };
     checked.print(options.format)?;
 
@@ -76,7 +77,7 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
         .filter_map(|(_, answer)| answer.opinion.as_ref().err())
         .collect();
     failures.dedup_by_key(|error| &error.message);
-    failures.iter().for_each(|error| output::complain(error));
+    failures.iter().for_each(|error| output::error(error));
     let mut findings = entries.iter().flat_map(|entry| &entry.report.findings);
     Ok(
         match findings.any(|finding| finding.fails(options.fail_on)) {
@@ -90,12 +91,12 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
 fn entries_of(view: &Workspace, catalog: &Catalog) -> Result<Vec<Entry>> {
     let entries = [catalog.present(view), catalog.configs(view)].concat();
     match &view.since {
-        Some(revision) => since::only_news(view, revision, entries),
+        Some(revision) => since::only_changes(view, revision, entries),
         None => Ok(entries),
     }
 }
 
-fn floor(options: &Check, skill_count: usize) -> Severity {
+fn lowest_severity_shown(options: &Check, skill_count: usize) -> Severity {
     // An author checking one skill wants minor findings too; someone checking many does not.
     match (options.all, skill_count) {
         (true, _) => Severity::Info,
@@ -109,7 +110,7 @@ fn ask_model<'a>(view: &Workspace, skills: &[&'a Entry]) -> Vec<(&'a Entry, Answ
         return Vec::new();
     }
     let advisor = Advisor::new(view);
-    let bar = look::progress_bar("Asking the model", skills.len());
+    let bar = progress::progress_bar("Asking the model", skills.len());
     bar.tick();
     let asking = skills.iter().progress_with(bar.clone());
     let answers = asking.map(|entry| (*entry, advisor.ask(entry))).collect();
@@ -133,9 +134,9 @@ impl Checked<'_> {
             let notes = self.catalog.discovery.notes.iter();
             notes.for_each(|note| output::note(note));
         }
-        // These two formats can fail a build, so the model's opinion goes to standard error.
+        // CI reads these two formats, and a model's opinion must not fail a build.
         if matches!(format, CheckFormat::Sarif | CheckFormat::Github) {
-            output::aside(&report::opinion::text(&self.answers));
+            output::to_stderr(&report::opinion::text(&self.answers));
         }
         output::text(&match format {
             CheckFormat::Text => self.text(),
@@ -156,9 +157,10 @@ impl Checked<'_> {
     fn text(&self) -> String {
         let all = self.all();
         let revision = (self.workspace.since.as_ref()).map(|since| report::safe(&since.revision));
-        let moves = report::team::moves_text(self.workspace, &self.skills, &self.removed);
+        let moves =
+            report::team::links_and_removals_text(self.workspace, &self.skills, &self.removed);
         let lead = match (revision, all.is_empty()) {
-            (None, true) => return look::nothing_found(self.workspace),
+            (None, true) => return no_skills_message(self.workspace),
             (Some(revision), true) => {
                 return format!("No skill is new or changed since {revision}.\n{moves}");
             }

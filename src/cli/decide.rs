@@ -1,122 +1,95 @@
 //! The commands that make decisions: each builds a plan, asks for confirmation, and applies it.
 
+use std::io::{IsTerminal, stdin};
 use std::path::Path;
 
-use super::args::{Approve, Consent};
-use super::{look, output};
+use super::args::{self, Approve, DecisionOptions};
+use super::open_workspace::with_roots;
+use super::{diff_and_log, output, progress};
 use crate::catalog::{Entry, Workspace};
-use crate::decide::{self, Choices, annotate, forget, restore, undo};
+use crate::clients::Scope;
+use crate::decide::{self, Choices, forget, restore, undo};
 use crate::error::{Code, Result};
 use crate::intake::edit;
 use crate::report::diff::Secrets;
 use crate::report::{self, YELLOW, paint, safe};
 use crate::review::change::Change;
 use crate::review::find::{self, Found};
-use crate::review::{admission, history, shown};
+use crate::review::{admission, history, printed_digests};
 use crate::snapshot::Digest;
+use crate::store::Ledger;
 use crate::store::records::{Kind, Via};
 use crate::txn::{self, Plan};
 
 fn check_digest(workspace: &Workspace, entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
-    if reviewed.is_none_or(|digest| shown::still_stands_for(workspace, digest, entry)) {
+    if reviewed.is_none_or(|digest| printed_digests::still_stands_for(workspace, digest, entry)) {
         return Ok(());
     }
     Err(Code::Stale.because(format!(
-        "{} is no longer the version that you reviewed, so nothing was decided. Run `skillvet diff {}` to see it now",
+        "{} is no longer the version that you reviewed, so nothing was decided. Run \
+             `skillvet diff {}` to see it now",
         entry.name(),
         entry.id
     )))
 }
 
 pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
-    let consent = &approve.consent;
+    let options = &approve.decision;
     let mut found = find::item(workspace, &approve.item)?;
     if approve.edit {
         let id = edit::edit(&found.workspace, &found.entry, None, None)?;
         found = find::item(&found.workspace, &id)?;
     }
-    let Found {
-        workspace,
-        listing,
-        entry,
-    } = &found;
-    if consent.go_ahead.yes && !consent.go_ahead.dry_run && approve.digest.is_none() {
+    let (workspace, listing, entry) = (&found.workspace, &found.listing, &found.entry);
+    if options.confirm.yes && !options.confirm.dry_run && approve.digest.is_none() {
         return Err(Code::Usage.because(format!(
             "--yes needs the --digest that you reviewed; `skillvet diff {}` prints it",
             entry.id
         )));
     }
     check_digest(workspace, entry, approve.digest)?;
-    let plan = decide::approve(
-        workspace,
-        &listing.ledger,
-        entry,
-        &Choices {
-            into: approve.into.clone(),
-            ..Choices::default()
-        },
-    )?;
-    if !consent.go_ahead.yes
-        && !consent.go_ahead.dry_run
-        && std::io::IsTerminal::is_terminal(&std::io::stdin())
-    {
+    let choices = Choices {
+        into: approve.into.clone(),
+        ..Choices::default()
+    };
+    let plan = decide::approve(workspace, &listing.ledger, entry, &choices)?;
+    if !options.confirm.yes && !options.confirm.dry_run && stdin().is_terminal() {
         let change = Change::of(workspace, entry)?;
-        output::aside(&(look::review_text(entry, &change, Secrets::Masked) + "\n"));
+        output::to_stderr(&(diff_and_log::review_text(entry, &change, Secrets::Masked) + "\n"));
         if change.is_new_skill() {
-            output::aside(
+            output::to_stderr(
                 &(report::text::facts(&admission::facts(entry, &listing.entries)) + "\n"),
             );
         }
     }
-    carry_out(workspace, &plan, consent)
+    confirm_and_apply(workspace, &plan, options)
 }
 
-pub fn reject(
-    workspace: &Workspace,
-    item: &str,
-    digest: Option<Digest>,
-    consent: &Consent,
-) -> Result<()> {
-    let Found {
-        workspace,
-        listing,
-        entry,
-    } = &find::item(workspace, item)?;
-    check_digest(workspace, entry, digest)?;
-    carry_out(
-        workspace,
-        &decide::reject(workspace, &listing.ledger, entry)?,
-        consent,
-    )
+pub fn reject(workspace: &Workspace, reject: &args::Reject) -> Result<()> {
+    let found = find::item(workspace, &reject.item)?;
+    check_digest(&found.workspace, &found.entry, reject.digest)?;
+    on_item(&found, &reject.decision, decide::reject)
 }
 
-/// Which skills `baseline` trusts.
-pub enum Grounds {
-    AsFound,
-    TrustedElsewhere,
-    Lock,
-}
-
-pub fn baseline(workspace: &Workspace, grounds: Grounds, consent: &Consent) -> Result<()> {
-    let catalog = look::read_all(workspace)?;
+pub fn baseline(workspace: &Workspace, baseline: &args::Baseline) -> Result<()> {
+    let workspace = &with_roots(workspace, &baseline.view.paths)?;
+    let catalog = progress::scan_all(workspace)?;
     let entries = catalog.present(workspace);
-    let plan = match grounds {
-        Grounds::AsFound => decide::baseline(&catalog.ledger, &entries),
-        Grounds::TrustedElsewhere => decide::adopt(&catalog.ledger, &entries),
-        Grounds::Lock => decide::adopt_lock(workspace, &catalog.ledger, &entries),
+    let plan = match (baseline.adopt, baseline.lock) {
+        (true, _) => decide::adopt(&catalog.ledger, &entries),
+        (_, true) => decide::adopt_lock(workspace, &catalog.ledger, &entries),
+        _ => decide::baseline(&catalog.ledger, &entries),
     };
-    carry_out(workspace, &plan, consent)
+    confirm_and_apply(workspace, &plan, &baseline.decision)
 }
 
-pub fn accept(workspace: &Workspace, item: &str, wanted: &str, consent: &Consent) -> Result<()> {
-    if consent.reason.trim().is_empty() {
+pub fn accept(workspace: &Workspace, accept: &args::Accept) -> Result<()> {
+    let (item, wanted, options) = (&accept.item, accept.finding.as_str(), &accept.decision);
+    if options.reason.trim().is_empty() {
         return Err(Code::Usage.because("accepting a finding needs a --reason"));
     }
-    let Found {
-        workspace,
-        listing,
-        entry,
-    } = &find::item(workspace, item)?;
+    let found = find::item(workspace, item)?;
+    let entry = &found.entry;
     let is_wanted = |finding: &&crate::scan::Finding| {
         finding.rule == wanted || (wanted.len() >= 6 && finding.id.starts_with(wanted))
     };
@@ -128,105 +101,116 @@ pub fn accept(workspace: &Workspace, item: &str, wanted: &str, consent: &Consent
             entry.id
         )));
     }
-    carry_out(
-        workspace,
-        &annotate::accept(&listing.ledger, entry, &findings)?,
-        consent,
-    )
+    let plan = decide::accept(&found.listing.ledger, entry, &findings)?;
+    confirm_and_apply(&found.workspace, &plan, options)
 }
 
-pub fn state(
+pub fn state(workspace: &Workspace, state: &args::State) -> Result<()> {
+    let found = find::skill(workspace, &state.item)?;
+    on_item(&found, &state.decision, |workspace, ledger, entry| {
+        decide::set_state(workspace, ledger, entry, &state.path, !state.remove)
+    })
+}
+
+pub fn move_to_root(
     workspace: &Workspace,
     item: &str,
-    path: &str,
-    remove: bool,
-    consent: &Consent,
+    to: &Path,
+    options: &DecisionOptions,
 ) -> Result<()> {
-    let Found {
-        workspace,
-        listing,
-        entry,
-    } = &find::skill(workspace, item)?;
-    carry_out(
-        workspace,
-        &annotate::set_state(workspace, &listing.ledger, entry, path, !remove)?,
-        consent,
-    )
+    let found = find::skill(workspace, item)?;
+    let mut scopes = [Scope::User, Scope::Project].into_iter();
+    let root = match scopes.find(|scope| to == scope.name()) {
+        Some(scope) => decide::equivalent_root(&found.workspace, &found.entry, scope),
+        None => Some(to.into()),
+    };
+    let root = root.ok_or_else(|| {
+        Code::Usage.because("there is no project here; run this from one, or name a root")
+    })?;
+    on_item(&found, options, |workspace, ledger, entry| {
+        decide::move_to_root(workspace, ledger, entry, &root)
+    })
 }
 
-pub fn forget(workspace: &Workspace, root: &Path, consent: &Consent) -> Result<()> {
+pub fn new(workspace: &Workspace, new: &args::New) -> Result<()> {
+    let folder = new.into.clone().unwrap_or_default().join(&new.name);
+    let plan = decide::create(workspace, &workspace.store.ledger()?, &folder)?;
+    confirm_and_apply(workspace, &plan, &new.decision)
+}
+
+pub fn fix(workspace: &Workspace, options: &DecisionOptions) -> Result<()> {
+    let catalog = progress::scan_all(workspace)?;
+    let mut entries = catalog.present(workspace);
+    entries.retain(|entry| entry.installation.scope <= Scope::Folder);
+    let plan = decide::fix(workspace, &catalog.ledger, &entries)?;
+    confirm_and_apply(workspace, &plan, options)
+}
+
+pub fn forget(workspace: &Workspace, root: &Path, options: &DecisionOptions) -> Result<()> {
     let plan = forget::forget(workspace, &workspace.store.ledger()?, root)?;
-    carry_out(workspace, &plan, consent)
+    confirm_and_apply(workspace, &plan, options)
 }
 
-pub fn undo(workspace: &Workspace, decision: Option<i64>, consent: &Consent) -> Result<()> {
+pub fn undo(workspace: &Workspace, id: Option<i64>, options: &DecisionOptions) -> Result<()> {
     let ledger = workspace.store.ledger()?;
-    let id = decision.map_or_else(
+    let id = id.map_or_else(
         || undo::last_here(workspace, &ledger).map(|last| last.id),
         Ok,
     )?;
-    carry_out(workspace, &undo::undo(workspace, &ledger, id)?, consent)
+    confirm_and_apply(workspace, &undo::undo(workspace, &ledger, id)?, options)
 }
 
-pub fn restore(workspace: &Workspace, item: &str, version: &str, consent: &Consent) -> Result<()> {
+pub fn restore(workspace: &Workspace, options: &args::Restore) -> Result<()> {
     let ledger = workspace.store.ledger()?;
-    let (lineage, entry) = history::find(workspace, &ledger, item)?;
-    let (version, action) = history::version(&ledger, &lineage, version)?;
-    carry_out(
-        workspace,
-        &restore::restore(workspace, &ledger, entry.as_ref(), action, version)?,
-        consent,
-    )
+    let (lineage, entry) = history::find(workspace, &ledger, &options.item)?;
+    let (version, action) = history::version(&ledger, &lineage, &options.version)?;
+    let plan = restore::restore(workspace, &ledger, entry.as_ref(), action, version)?;
+    confirm_and_apply(workspace, &plan, &options.decision)
 }
 
-pub fn carry_out(workspace: &Workspace, plan: &Plan, consent: &Consent) -> Result<()> {
-    if consent.go_ahead.dry_run || plan.is_empty() {
-        let ending = if consent.go_ahead.dry_run {
-            "Dry run: nothing was changed.\n"
-        } else {
-            "There is nothing to do.\n"
+/// Plans a decision about one item, and carries it out.
+pub fn on_item(
+    found: &Found,
+    options: &DecisionOptions,
+    plan: impl FnOnce(&Workspace, &Ledger, &Entry) -> Result<Plan>,
+) -> Result<()> {
+    let plan = plan(&found.workspace, &found.listing.ledger, &found.entry)?;
+    confirm_and_apply(&found.workspace, &plan, options)
+}
+
+/// Shows the plan, asks unless `--yes` was given, applies it and prints the result.
+pub fn confirm_and_apply(
+    workspace: &Workspace,
+    plan: &Plan,
+    options: &DecisionOptions,
+) -> Result<()> {
+    let flags = &options.confirm;
+    if flags.dry_run || plan.is_empty() {
+        let ending = match flags.dry_run {
+            true => "Dry run: nothing was changed.\n",
+            false => "There is nothing to do.\n",
         };
-        return consent.go_ahead.output.print(
-            || report::text::plan(plan) + ending,
-            || report::json::plan(plan, None),
-        );
+        let as_text = || report::text::plan(plan) + ending;
+        return flags
+            .output
+            .print(as_text, || report::json::plan(plan, None));
     }
-    if !consent.go_ahead.yes {
-        confirm(plan)?;
-    }
-    let applied = txn::apply(
-        workspace,
-        plan,
-        &consent.reason,
-        if consent.go_ahead.yes {
-            Via::Script
-        } else {
-            Via::Prompt
-        },
-    )?;
-    let as_text = || {
-        let remarks: String = applied
-            .remarks
-            .iter()
-            .map(|remark| paint(YELLOW, &safe(remark)) + "\n")
-            .collect();
-        let undo = applied
-            .decision
-            .map(|id| format!(" `skillvet undo {id}` takes it back."))
-            .unwrap_or_default();
-        format!(
-            "{}{remarks}Done: {}.{undo}\n",
-            if consent.go_ahead.yes {
-                report::text::plan(plan)
-            } else {
-                String::new()
-            },
-            safe(&applied.headline)
-        )
+    // `new` replaces nothing, so there is no need to ask.
+    let (via, mut text) = match flags.yes || plan.kind == Kind::Create {
+        true => (Via::Script, report::text::plan(plan)),
+        false => confirm(plan).map(|()| (Via::Prompt, String::new()))?,
     };
+    let applied = txn::apply(workspace, plan, &options.reason, via)?;
+    for remark in &applied.remarks {
+        text += &(paint(YELLOW, &safe(remark)) + "\n");
+    }
+    text += &format!("Done: {}.", safe(&applied.headline));
+    if let Some(id) = applied.decision {
+        text += &format!(" `skillvet undo {id}` takes it back.");
+    }
     let as_json = || report::json::plan(plan, Some(&applied));
     // The decision is applied, so failing to print it must not make the command fail.
-    if let Err(error) = consent.go_ahead.output.print(as_text, as_json) {
+    if let Err(error) = flags.output.print(|| text + "\n", as_json) {
         output::note(&format!("{}, but {error}", applied.headline));
     }
     Ok(())
@@ -241,7 +225,7 @@ fn confirm(plan: &Plan) -> Result<()> {
         Kind::Approve => "--yes and the --digest that you reviewed",
         _ => "--yes",
     };
-    agree(
+    ask_to_confirm(
         &(report::text::plan(plan) + &question),
         plan.confirmation.as_ref(),
         flags,
@@ -250,7 +234,7 @@ fn confirm(plan: &Plan) -> Result<()> {
 
 /// Asks for a yes, or for the word `confirmation` if there is one. Without a terminal, the error
 /// suggests `flags`.
-pub fn agree(question: &str, confirmation: Option<&String>, flags: &str) -> Result<()> {
+pub fn ask_to_confirm(question: &str, confirmation: Option<&String>, flags: &str) -> Result<()> {
     let answer = output::ask(question);
     let no_terminal =
         || Code::Unconfirmed.because(format!("there is no terminal to ask at; add {flags}"));

@@ -28,7 +28,7 @@ pub fn run(screen: &mut Screen) -> Result<Ending> {
         .into_iter()
         .filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
     env.variables.extend(own);
-    let workspace = stage(env, Config::default())?;
+    let workspace = set_up_history(env, Config::default())?;
     screen.run(
         workspace,
         crate::tui::Job::Review,
@@ -36,13 +36,13 @@ pub fn run(screen: &mut Screen) -> Result<Ending> {
     )
 }
 
-fn stage(env: Env, config: Config) -> Result<Workspace> {
+fn set_up_history(env: Env, config: Config) -> Result<Workspace> {
     let (project, user, drafts) = (
         env.cwd.join(".claude/skills"),
         env.home.join(".agents/skills"),
         env.home.join("drafts"),
     );
-    lay_out("user", &user)?;
+    write_files("user", &user)?;
     let workspace = Workspace::new(env, config)?;
     let listing = Listing::read(&workspace, Depth::Findings)?;
     txn::apply(
@@ -52,15 +52,15 @@ fn stage(env: Env, config: Config) -> Result<Workspace> {
         Via::Tui,
     )?;
 
-    lay_out("project", &project)?;
+    write_files("project", &project)?;
     let listing = Listing::read(&workspace, Depth::Findings)?;
     for entry in listing.queue() {
         let plan = decide::approve(&workspace, &listing.ledger, entry, &Choices::default())?;
         txn::apply(&workspace, &plan, "read in full", Via::Tui)?;
     }
 
-    lay_out("later", &project)?;
-    lay_out("proposed", &drafts)?;
+    write_files("later", &project)?;
+    write_files("proposed", &drafts)?;
     let source = Source::Path(drafts);
     let origin = Origin {
         by: "codex".into(),
@@ -74,7 +74,7 @@ fn stage(env: Env, config: Config) -> Result<Workspace> {
     Ok(workspace)
 }
 
-fn lay_out(scene: &str, root: &Path) -> Result<()> {
+fn write_files(scene: &str, root: &Path) -> Result<()> {
     let mut folders: Vec<&Dir> = SCENES.get_dir(scene).into_iter().collect();
     while let Some(folder) = folders.pop() {
         folders.extend(folder.dirs());
@@ -98,9 +98,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_queue_tells_the_story() {
+    fn the_demo_queue_has_the_intended_skills_in_order() {
         let top = tempfile::tempdir().unwrap();
-        let workspace = stage(Env::confined_to(top.path()), Config::default()).unwrap();
+        let workspace = set_up_history(Env::confined_to(top.path()), Config::default()).unwrap();
         let listing = Listing::read(&workspace, Depth::Findings).unwrap();
         let story: Vec<_> = listing
             .queue()

@@ -23,22 +23,22 @@ pub fn hook(client: Option<Client>, strict: bool, usage_error: Option<Error>) ->
         strict,
         usage_error,
     };
-    if let Some(reply) = hook::answer(std::io::stdin().lock(), &options) {
-        // If the client has stopped listening there is nobody else to tell.
+    if let Some(reply) = hook::run(std::io::stdin().lock(), &options) {
+        // If the client has closed the pipe, there is nowhere to report that.
         let _ = output::text(&(report::json::escape_invisible(&reply) + "\n"));
     }
     ExitCode::SUCCESS
 }
 
-/// Makes what it can of a command line that did not parse.
-pub fn hook_despite(arguments: &[String], usage_error: Error) -> ExitCode {
+/// Runs the hook with whatever options can be read from a command line that did not parse.
+pub fn hook_after_usage_error(arguments: &[String], usage_error: Error) -> ExitCode {
     let mut words = arguments.iter().flat_map(|argument| argument.split('='));
     let client = words.find_map(|word| Client::from_str(word, true).ok());
     let strict = arguments.iter().any(|argument| argument == "--strict");
     hook(client, strict, Some(usage_error))
 }
 
-pub fn setup(setup: &Setup) -> Result<()> {
+pub fn setup(setup: &Setup, open_workspace: impl FnOnce() -> Result<Workspace>) -> Result<()> {
     let env = Env::from_process()?;
     let request = Request {
         client: setup.client,
@@ -48,55 +48,38 @@ pub fn setup(setup: &Setup) -> Result<()> {
     };
     let plan = setup::plan(&env, &request)?;
     let preview = report::gate::preview(&env, &plan);
-    let must_ask = !setup.go_ahead.yes && !setup.go_ahead.dry_run && !plan.changes.is_empty();
+    let is_dry_run = setup.confirm.dry_run;
+    let must_ask = !setup.confirm.yes && !is_dry_run && !plan.changes.is_empty();
     if must_ask {
-        decide::agree(&format!("{preview}Go ahead? [y/N] "), None, "--yes")?;
+        decide::ask_to_confirm(&format!("{preview}Go ahead? [y/N] "), None, "--yes")?;
     }
     let mut notes = plan.notes.clone();
-    if !setup.go_ahead.dry_run {
+    if !is_dry_run {
         plan.apply()?;
         if setup.skill {
-            let workspace = super::open(None, |_, _| {})?;
-            let drafts = setup::guide(&workspace, &request)?;
+            let workspace = open_workspace()?;
+            let drafts = setup::guide_drafts(&workspace, &request)?;
             let receipts = proposals::submit(&workspace, &drafts)?;
-            let results = drafts.iter().zip(&receipts);
-            notes.extend(
-                results.map(|(draft, receipt)| propose::sentence(&workspace, draft, receipt)),
-            );
+            for (draft, receipt) in drafts.iter().zip(&receipts) {
+                notes.push(propose::sentence(&workspace, draft, receipt));
+            }
         }
     }
-    let ending = match (
-        plan.changes.is_empty(),
-        setup.go_ahead.dry_run,
-        setup.remove,
-    ) {
-        (true, _, false) => "It is set up already.".into(),
-        (true, _, true) => "There is nothing to remove.".into(),
-        (false, true, _) => "Dry run: nothing was changed.".into(),
-        (false, false, true) => "Removed. Restart the client.".into(),
-        (false, false, false) => {
-            format!(
-                "Done. Restart the client, and run `skillvet doctor {}`.",
-                setup.client.id()
-            )
-        }
+    let client = setup.client.id;
+    let ending = match (plan.changes.is_empty(), setup.remove) {
+        (true, false) => "It is set up already.".into(),
+        (true, true) => "There is nothing to remove.".into(),
+        _ if is_dry_run => "Dry run: nothing was changed.".into(),
+        (false, true) => "Removed. Restart the client.".into(),
+        (false, false) => format!("Done. Restart the client, and run `skillvet doctor {client}`."),
     };
-    let as_text = || {
-        let lines = notes
-            .iter()
-            .chain([&ending])
-            .map(|line| report::safe(line) + "\n");
-        (!must_ask)
-            .then(|| preview.clone())
-            .into_iter()
-            .chain(lines)
-            .collect()
-    };
+    let mut text = if must_ask { String::new() } else { preview };
+    for line in notes.iter().chain([&ending]) {
+        text += &(report::safe(line) + "\n");
+    }
     let files = report::gate::changes_json(&plan);
-    setup.go_ahead.output.print(
-        as_text,
-        || json!({ "applied": !setup.go_ahead.dry_run, "files": files, "notes": notes }),
-    )
+    let as_json = || json!({ "applied": !is_dry_run, "files": files, "notes": notes });
+    setup.confirm.output.print(|| text, as_json)
 }
 
 /// Returns whether a check failed.

@@ -11,29 +11,29 @@ use crate::error::{Context, Error, Result};
 use crate::report::{self, DIM, RED, paint, safe};
 
 pub fn text(text: &str) -> Result<()> {
-    is_read(text).map(drop)
+    print_while_open(text).map(drop)
 }
 
 /// Prints, and returns `false` if the reader has closed the pipe.
-pub fn is_read(text: &str) -> Result<bool> {
-    print_as_it_is(&fit_for_the_log(text))
+pub fn print_while_open(text: &str) -> Result<bool> {
+    print_unescaped(&escape_for_github(text))
 }
 
 /// Prints GitHub workflow commands unchanged. Any skill text in them must be escaped already.
 pub fn annotations(commands: &str) -> Result<()> {
-    print_as_it_is(commands).map(drop)
+    print_unescaped(commands).map(drop)
 }
 
-fn fit_for_the_log(text: &str) -> Cow<'_, str> {
+fn escape_for_github(text: &str) -> Cow<'_, str> {
     match std::env::var_os("GITHUB_ACTIONS") {
         Some(_) => report::github::without_commands(text).into(),
         None => text.into(),
     }
 }
 
-fn print_as_it_is(text: &str) -> Result<bool> {
+fn print_unescaped(text: &str) -> Result<bool> {
     match anstream::stdout().write_all(text.as_bytes()) {
-        // The reader has all it wants, as with `| head`.
+        // The reader closed the pipe, as `head` does.
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
         other => other
             .map(|()| true)
@@ -46,18 +46,18 @@ pub fn json(body: Value) -> Result<()> {
 }
 
 /// Prints to standard error.
-pub fn aside(text: &str) {
+pub fn to_stderr(text: &str) {
     // There is nowhere left to report that standard error is closed.
-    let _ = anstream::stderr().write_all(fit_for_the_log(text).as_bytes());
+    let _ = anstream::stderr().write_all(escape_for_github(text).as_bytes());
 }
 
 pub fn note(remark: &str) {
-    aside(&format!("{} {}\n", paint(DIM, "note:"), safe(remark)));
+    to_stderr(&format!("{} {}\n", paint(DIM, "note:"), safe(remark)));
 }
 
-pub fn complain(error: &Error) {
+pub fn error(error: &Error) {
     let lines: Vec<String> = error.message.lines().map(safe).collect();
-    aside(&format!(
+    to_stderr(&format!(
         "{} {}\n",
         paint(RED.bold(), "error:"),
         lines.join("\n       ")
@@ -82,7 +82,7 @@ pub fn ask(question: &str) -> Option<String> {
     if !std::io::stdin().is_terminal() {
         return None;
     }
-    aside(question);
+    to_stderr(question);
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer).ok()?;
     Some(answer.trim().into())

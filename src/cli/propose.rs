@@ -38,17 +38,17 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
         ));
     }
     let results = || drafts.iter().zip(&receipts);
+    let line = |(draft, receipt)| safe(&sentence(workspace, draft, receipt)) + "\n";
+    let each = results().map(|(draft, receipt)| report::json::receipt(draft, receipt));
     propose.output.print(
-        || results().map(|(draft, receipt)| safe(&sentence(workspace, draft, receipt)) + "\n").collect(),
-        || json!({ "applied": !propose.dry_run, "proposals": results().map(|(draft, receipt)| report::json::receipt(draft, receipt)).collect::<Value>() }),
+        || results().map(line).collect(),
+        || json!({ "applied": !propose.dry_run, "proposals": each.collect::<Value>() }),
     )
 }
 
 pub fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> String {
-    let (name, location) = (
-        &draft.proposal.name,
-        workspace.env.shorten(&draft.proposal.location.route),
-    );
+    let name = &draft.proposal.name;
+    let location = workspace.env.shorten(&draft.proposal.location.route);
     let mut sentence = match receipt {
         Receipt::Staged(Some(id), _) => format!(
             "Proposed {name} for {location} as p{id}. It waits in the queue, and is not installed."
@@ -73,8 +73,10 @@ pub fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> Stri
 pub fn list(workspace: &Workspace, output: Output) -> Result<()> {
     let ledger = workspace.store.ledger()?;
     let proposals: Vec<_> = ledger.proposals.iter().rev().collect();
-    output.print(
-        || if proposals.is_empty() { "No proposals yet.\n".into() } else { report::text::proposals(&workspace.env, &ledger, &proposals) },
-        || json!({ "proposals": proposals.iter().map(|proposal| report::json::proposal(&ledger, proposal)).collect::<Value>() }),
-    )
+    let as_text = || match proposals.is_empty() {
+        true => "No proposals yet.\n".into(),
+        false => report::text::proposals(&workspace.env, &ledger, &proposals),
+    };
+    let each = (proposals.iter()).map(|proposal| report::json::proposal(&ledger, proposal));
+    output.print(as_text, || json!({ "proposals": each.collect::<Value>() }))
 }

@@ -1,8 +1,8 @@
-//! How each client loads and lists skills. The facts are data, in `assets/loading.toml`.
+//! How each client loads and lists skills. The keys are described in `assets/clients.toml`, under
+//! `[client.loading]`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use serde::Deserialize;
 
@@ -13,19 +13,21 @@ use crate::sys::{Env, fs};
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Loader {
+    #[serde(skip)]
     pub id: String,
     pub depth: Option<usize>,
-    pub hidden: Option<bool>,
-    pub faults: BTreeMap<Quirk, Reaction>,
+    pub enters_hidden: Option<bool>,
+    pub loads_loose_pages: bool,
+    pub faults: BTreeMap<Quirk, OnFault>,
     pub names_by_folder: bool,
-    pub on_clash: Option<Clash>,
+    pub on_same_name: Option<OnSameName>,
     ranks: Vec<Vec<String>>,
-    pub entry: Option<String>,
+    pub listing_entry: Option<String>,
     pub adds_when_to_use: bool,
-    pub cut: Option<usize>,
+    pub max_description: Option<usize>,
     pub escapes: String,
     names_only_unless_off: Option<Setting>,
-    pub fixed: usize,
+    pub fixed_chars: usize,
     limit: Option<usize>,
     limit_variable: Option<String>,
     pub note: Option<String>,
@@ -33,7 +35,7 @@ pub struct Loader {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reaction {
+pub enum OnFault {
     Loads,
     Unlisted,
     Skipped,
@@ -41,7 +43,7 @@ pub enum Reaction {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Clash {
+pub enum OnSameName {
     Ranks,
     KeepsBoth,
     RefusesBoth,
@@ -56,32 +58,23 @@ struct Setting {
     key: String,
 }
 
-pub static LOADERS: LazyLock<Vec<Loader>> = LazyLock::new(|| {
-    let mut file: BTreeMap<String, Vec<Loader>> =
-        toml::from_str(include_str!("../../assets/loading.toml"))
-            .expect("the bundled facts are valid");
-    file.remove("client").unwrap_or_default()
-});
-
 impl Loader {
     /// Of two skills with one name, the lower rank wins.
     pub fn rank(&self, scope: Scope, root: &Path) -> Vec<usize> {
-        let place_in = |list: &Vec<String>| {
-            // The innermost folder tells, since a project may itself lie in a client's folder.
+        let position_in = |list: &Vec<String>| {
+            // The innermost folder counts first, since a project may itself lie in a client's folder.
             let mut names = root.iter().rev().take(3).chain([scope.name().as_ref()]);
             names.find_map(|name| list.iter().position(|known| name == known.as_str()))
         };
         self.ranks
             .iter()
-            .map(|list| place_in(list).unwrap_or(list.len()))
+            .map(|list| position_in(list).unwrap_or(list.len()))
             .collect()
     }
 
     pub fn limit(&self, env: &Env) -> Option<usize> {
-        let chosen = self
-            .limit_variable
-            .as_ref()
-            .and_then(|name| env.variable(name)?.parse().ok());
+        let variable = self.limit_variable.as_ref();
+        let chosen = variable.and_then(|name| env.variable(name)?.parse().ok());
         chosen.or(self.limit)
     }
 

@@ -4,20 +4,19 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::obstacles::{self, digest_of, refuse};
-use super::reject::removal;
+use super::common::checks::{self, cannot_be, digest_of, finding_warning, refuse};
+use super::common::writes::{install, removal_write};
 use crate::catalog::{Depth, Entry, Installation, Status, Workspace};
 use crate::diff::{self, Omission, merge};
 use crate::error::{Code, Result};
-use crate::intake::proposals;
 use crate::item::Skill;
 use crate::scan::Severity;
 use crate::snapshot::Snapshot;
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Level};
-use crate::sys::{fs, names};
+use crate::sys::fs;
 use crate::text::human;
-use crate::tree::{Location, read_if_present};
+use crate::tree::Location;
 use crate::txn::plan::{Content, Plan, Step, Write};
 
 /// The reviewer's options: changes to leave out, and another root to install in.
@@ -40,35 +39,26 @@ pub fn approve(
             "Forgets {name}, which is gone. If it comes back it will be new."
         ));
         plan.steps
-            .push(Step::on(entry, vec![Effect::Forget]).whatever_the_disk());
+            .push(Step::on(entry, vec![Effect::Forget]).ignoring_disk());
         return Ok(plan);
     }
-    if let Some(proposed) = entry
-        .proposed
-        .as_ref()
-        .filter(|proposed| proposed.proposal.is_removal())
-    {
+    let proposed = entry.proposed.as_deref();
+    if let Some(proposed) = proposed.filter(|open| open.proposal.is_removal()) {
         if !choices.omitted.is_empty() || choices.into.is_some() {
             return Err(refuse(format!(
                 "removing {name} is approved whole, or not at all"
             )));
         }
-        let write = removal(workspace, &mut plan, entry)
-            .map_err(|obstacle| refuse(format!("{name} cannot be removed: {obstacle}")))?;
+        let write = removal_write(workspace, &mut plan, entry)
+            .map_err(|obstacle| cannot_be(entry, "removed", obstacle))?;
         let proposal = proposed.proposal.id;
         plan.title = format!("Remove {name}");
-        plan.steps.push(Step {
-            write: Some(write),
-            ..Step::on(entry, vec![Effect::Forget, Effect::Close { proposal }])
-        });
+        plan.steps
+            .push(Step::on(entry, vec![Effect::Forget, Effect::Close { proposal }]).writing(write));
         return Ok(plan);
     }
     let digest = digest_of(entry)?;
-    if entry
-        .proposed
-        .as_ref()
-        .is_some_and(|proposed| !proposed.result.has_main_file())
-    {
+    if proposed.is_some_and(|proposed| !proposed.result.has_main_file()) {
         return Err(refuse(format!(
             "{name} has no SKILL.md yet. Wait for the agent to finish it, or reject it"
         )));
@@ -84,11 +74,14 @@ pub fn approve(
         )));
     }
     let (version, result) = chosen_version(workspace, ledger, entry, &choices.omitted)?;
-    if let Some(file) = merge::conflicts(&version)
-        .first()
-        .filter(|_| entry.proposed.is_some())
+    if proposed.is_some()
+        && let Some(file) = merge::conflicts(&version).first()
     {
-        return Err(Code::Conflict.because(format!("{file} was changed both on disk and in the proposal. Edit it to settle that: `e` in the TUI, or `skillvet approve {} --edit`", entry.id)));
+        return Err(Code::Conflict.because(format!(
+            "{file} was changed both on disk and in the proposal. Edit it to settle \
+             that: `e` in the TUI, or `skillvet approve {} --edit`",
+            entry.id
+        )));
     }
     warn_of_danger(&mut plan, &result);
 
@@ -114,7 +107,10 @@ pub fn approve(
         None if is_as_found => {
             plan.say(match entry.status {
                 Status::Baseline => "Marks it as read. Nothing on disk changes.",
-                _ => "Trusts exactly these bytes. Nothing on disk changes, and any later change is queued again.",
+                _ => {
+                    "Trusts exactly these bytes. Nothing on disk changes, and any later change \
+             is queued again."
+                }
             });
             plan.steps.push(Step::on(entry, effects));
         }
@@ -158,96 +154,25 @@ fn chosen_version(
     let scanned = workspace.summarise(&version, &entry.installation, Depth::Findings);
     Ok((
         Arc::new(version),
-        Entry::new(entry.installation.clone(), entry.status, scanned).against(workspace, ledger),
+        Entry::new(entry.installation.clone(), entry.status, scanned)
+            .with_ledger(workspace, ledger),
     ))
 }
 
 fn warn_of_danger(plan: &mut Plan, entry: &Entry) {
-    let grave: Vec<_> = entry
+    let threats: Vec<_> = entry
         .report
         .findings
         .iter()
         .filter(|finding| finding.is_open_threat(Severity::High))
         .collect();
-    let named = grave.iter().take(3).map(|finding| {
-        format!(
-            "{} at {}: {}",
-            finding.severity.name(),
-            finding.location(),
-            finding.message
-        )
-    });
-    plan.warnings.extend(
-        named.chain((grave.len() > 3).then(|| format!("And {} more like these.", grave.len() - 3))),
-    );
+    plan.warnings
+        .extend(threats.iter().copied().take(3).map(finding_warning));
+    if threats.len() > 3 {
+        plan.warn(format!("And {} more like these.", threats.len() - 3));
+    }
     // A fixed word, since the skill's name could be one letter or impossible to type.
     plan.confirmation = entry.is_dangerous().then(|| "dangerous".into());
-}
-
-/// The step that writes a version to the entry's location.
-pub(super) fn install(
-    workspace: &Workspace,
-    ledger: &Ledger,
-    plan: &mut Plan,
-    entry: &Entry,
-    version: Arc<Snapshot>,
-    effects: Vec<Effect>,
-) -> Result<Step> {
-    let location = &entry.installation.location;
-    if let Some(obstacle) = obstacles::against_writing(workspace, &entry.installation) {
-        return Err(refuse(format!(
-            "{} cannot be written: {obstacle}",
-            entry.name()
-        )));
-    }
-    let expected_there = ledger
-        .lineages
-        .values()
-        .flat_map(|lineage| &lineage.locations)
-        .any(|known| known.root == location.root);
-    if expected_there
-        && !location.root.is_dir()
-        && crate::sys::git::Checkout::containing(&location.root).is_none()
-    {
-        return Err(refuse(format!(
-            "{} is unavailable. Mount it, or create the folder again",
-            workspace.env.shorten(&location.root)
-        )));
-    }
-    let live = read_if_present(&location.path);
-    // A draft that was based on this folder includes its files, even if it had no SKILL.md.
-    let base = entry
-        .proposed
-        .as_ref()
-        .and_then(|proposed| proposed.proposal.base);
-    if base.is_none() || base != live.as_ref().map(Snapshot::digest) {
-        let rest = live.as_ref().map(|live| live.without(&entry.state));
-        proposals::check_is_a_skill(workspace, &location.path, rest.as_ref())?;
-    }
-    if let Some(live) = &live {
-        if let Some(limit) = &live.disk.limit {
-            return Err(refuse(format!(
-                "the skill on disk cannot be replaced, because {limit}; reject it first"
-            )));
-        }
-        obstacles::check_links(live, &version, false)?;
-        plan.say("What it replaces is kept, and undo brings it back.");
-    }
-    plan.warnings.extend(obstacles::checkout_warning(
-        workspace,
-        &location.path,
-        Some(&version),
-    ));
-    let write = Write {
-        content: Content::Version(version.digest()),
-        state: entry.state.clone(),
-        ..Write::default()
-    };
-    Ok(Step {
-        fresh: Some(version),
-        write: Some(write),
-        ..Step::on(entry, effects)
-    })
 }
 
 fn approve_into(
@@ -260,9 +185,7 @@ fn approve_into(
     root: &Path,
 ) -> Result<()> {
     let root = workspace.env.absolute(root);
-    let route = root.join(names::to_path(&names::file_name(
-        &entry.installation.location.route,
-    )));
+    let route = root.join(entry.location().route.file_name().unwrap_or_default());
     let shown = workspace.env.shorten(&route);
     if fs::is_present(&route) {
         return Err(refuse(format!(
@@ -270,21 +193,13 @@ fn approve_into(
             workspace.env.shorten(&root)
         )));
     }
-    let cannot = |why: String| refuse(format!("{} cannot be moved: {why}", entry.name()));
+    let cannot = |why| cannot_be(entry, "moved", why);
     if fs::real_path(&route).starts_with(entry.path()) {
         return Err(cannot("it would lie inside itself".into()));
     }
-    let installation = Installation::at(
-        workspace,
-        Location {
-            path: fs::real_path(&route),
-            route,
-            root,
-            links: Vec::new(),
-        },
-    );
-    let mut moved =
-        Entry::new(installation, Status::Proposed, entry.scanned()).against(workspace, ledger);
+    let installation = Installation::at(workspace, Location::new(root, route));
+    let mut moved = Entry::new(installation, Status::Proposed, entry.scan_result())
+        .with_ledger(workspace, ledger);
     moved.state.clear();
     plan.say(format!(
         "Installs it at {shown} and trusts exactly these bytes."
@@ -294,11 +209,11 @@ fn approve_into(
         plan.steps.push(arrival);
         return Ok(());
     }
-    if let Some(obstacle) = obstacles::against_relocating(entry.path()) {
+    if let Some(obstacle) = checks::why_not_movable(entry.path()) {
         return Err(cannot(obstacle));
     }
     let mut leaving = Plan::new(Kind::Approve, String::new(), ledger);
-    let mut removal = removal(workspace, &mut leaving, entry).map_err(cannot)?;
+    let mut removal = removal_write(workspace, &mut leaving, entry).map_err(cannot)?;
     plan.warnings.extend(leaving.warnings);
     if matches!(removal.content, Content::Removed) {
         let old = workspace.env.shorten(entry.path());

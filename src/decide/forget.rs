@@ -1,8 +1,8 @@
-//! Forget: stops expecting the skills of a root that is gone for good.
+//! Forget: drops the trusted skills of a root that was deleted or unmounted for good.
 
 use std::path::Path;
 
-use crate::catalog::{Workspace, moved};
+use crate::catalog::{Workspace, renamed_projects};
 use crate::error::{Code, Result};
 use crate::store::Ledger;
 use crate::store::records::{Action, Effect, Identity, Kind};
@@ -41,8 +41,8 @@ pub fn forget(workspace: &Workspace, ledger: &Ledger, folder: &Path) -> Result<P
     }
     let mut disabled = Vec::new();
     for action in ledger.disabled.iter().map(|disabled| &disabled.action) {
-        let today = moved::follow(workspace, action);
-        if is_gone(&today.as_ref().unwrap_or(action).location) {
+        let current = renamed_projects::with_current_paths(workspace, action);
+        if is_gone(&current.as_ref().unwrap_or(action).location) {
             forget(&action.name, &action.identity.lineage, &action.location);
             disabled.push(&action.name);
         }
@@ -62,7 +62,7 @@ pub fn forget(workspace: &Workspace, ledger: &Ledger, folder: &Path) -> Result<P
         human::some_of(plan.actions().map(|action| &action.name), 12)
     ));
     if !disabled.is_empty() {
-        plan.warnings.push(format!(
+        plan.warn(format!(
             "These are disabled, and `gc --drop-history` will then delete their only copy: {}.",
             human::some_of(disabled, 12)
         ));

@@ -1,7 +1,9 @@
 //! Note: saves a skill's text as a plain file that no client loads, and takes the skill out.
 
+use super::common::checks::{cannot_be, check_is_on_disk};
+use super::common::writes::removal_write;
+use super::reject::reject;
 use crate::catalog::{Entry, Status, Workspace};
-use crate::decide;
 use crate::error::{Code, Result};
 use crate::item::Skill;
 use crate::store::Ledger;
@@ -12,13 +14,17 @@ use crate::txn::plan::{Plan, Step};
 
 pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
     if entry.status != Status::Proposed {
-        super::curate::check_is_on_disk(entry)?;
+        check_is_on_disk(entry)?;
     }
     let folder = workspace.notes_folder();
     let is_loaded = workspace.known_roots.iter().any(|root| root.holds(&folder))
         || !crate::clients::loading_by_name(&folder).is_empty();
     if is_loaded {
-        return Err(Code::Config.because(format!("the notes folder {} is inside a skill root, where clients would load it; change `notes` in the config", folder.display())));
+        return Err(Code::Config.because(format!(
+            "the notes folder {} is inside a skill root, where clients would load it; \
+             change `notes` in the config",
+            folder.display()
+        )));
     }
     // A note named SKILL.md would be a skill again.
     let stem = Some(names::file_name(entry.path()))
@@ -57,8 +63,8 @@ pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Re
     }
 
     let mut plan = match entry.status {
-        Status::New | Status::Proposed => decide::reject(workspace, ledger, entry)?,
-        _ => retirement(workspace, ledger, entry)?,
+        Status::New | Status::Proposed => reject(workspace, ledger, entry)?,
+        _ => plan_removal(workspace, ledger, entry)?,
     };
     (plan.kind, plan.title) = (Kind::Note, format!("Save {} as a note", entry.name()));
     if entry.proposed.is_some() {
@@ -71,24 +77,20 @@ pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Re
             workspace.env.shorten(&file)
         ),
     );
-    plan.steps.iter_mut().for_each(|step| {
-        step.action
-            .effects
-            .push(Effect::Note { file: file.clone() })
-    });
+    for step in &mut plan.steps {
+        let file = file.clone();
+        step.action.effects.push(Effect::Note { file });
+    }
     plan.note = Some((file, text));
     Ok(plan)
 }
 
-/// Takes a trusted skill out without calling its bytes rejected.
-fn retirement(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
+/// Takes a trusted skill out without recording a rejection.
+fn plan_removal(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
     let mut plan = Plan::new(Kind::Note, String::new(), ledger);
-    let write = super::reject::removal(workspace, &mut plan, entry).map_err(|obstacle| {
-        Code::Refused.because(format!("{} cannot be taken out: {obstacle}", entry.name()))
-    })?;
-    plan.steps.push(Step {
-        write: Some(write),
-        ..Step::on(entry, vec![Effect::Forget])
-    });
+    let write = removal_write(workspace, &mut plan, entry)
+        .map_err(|obstacle| cannot_be(entry, "taken out", obstacle))?;
+    plan.steps
+        .push(Step::on(entry, vec![Effect::Forget]).writing(write));
     Ok(plan)
 }

@@ -1,8 +1,9 @@
 //! Restore: brings back an earlier version of a skill.
 
-use super::{obstacles, reject};
+use super::common::checks::{self, cannot_be, refuse};
+use super::common::writes::restore_write;
 use crate::catalog::{Entry, Status, Workspace};
-use crate::error::{Code, Result};
+use crate::error::Result;
 use crate::intake::proposals::{Draft, Origin};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
@@ -10,7 +11,7 @@ use crate::store::records::{Action, Effect, Kind};
 use crate::txn::plan::{Plan, Step};
 
 /// A trusted version is written at once; any other goes through the queue. `entry` is the skill
-/// as it is now, if it is in the catalog, and `action` is a decision that knew the version.
+/// as it is now, if it is in the catalog, and `action` is any action that refers to the version.
 pub fn restore(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -19,7 +20,7 @@ pub fn restore(
     version: Digest,
 ) -> Result<Plan> {
     if entry.and_then(Entry::on_disk) == Some(version) {
-        return Err(Code::Refused.because(format!(
+        return Err(refuse(format!(
             "version {} is what is on disk already",
             version.short()
         )));
@@ -29,31 +30,22 @@ pub fn restore(
         .filter(|entry| entry.status.is_on_disk() || entry.status == Status::Missing)
         .zip(level)
     else {
-        let action = Action {
-            location: entry
-                .map_or(&action.location, |entry| &entry.installation.location)
-                .clone(),
-            ..action.clone()
-        };
-        return propose_version(
-            workspace,
-            ledger,
-            &action,
-            version,
-            "restored from the history".into(),
-        );
+        let mut action = action.clone();
+        if let Some(entry) = entry {
+            action.location = entry.location().clone();
+        }
+        let reason = "restored from the history".into();
+        return propose_version(workspace, ledger, &action, version, reason);
     };
-    let is_homeless = !entry.path().parent().is_some_and(std::path::Path::is_dir);
-    if let Some(obstacle) = is_homeless
+    let lacks_parent = !entry.path().parent().is_some_and(std::path::Path::is_dir);
+    if let Some(obstacle) = lacks_parent
         .then(|| "the folder above it is not there".into())
-        .or_else(|| obstacles::against_writing(workspace, &entry.installation))
+        .or_else(|| checks::why_not_writable(workspace, &entry.installation))
     {
-        return Err(
-            Code::Refused.because(format!("{} cannot be restored: {obstacle}", entry.name()))
-        );
+        return Err(cannot_be(entry, "restored", obstacle));
     }
     let mut plan = Plan::new(Kind::Restore, format!("Restore {}", entry.name()), ledger);
-    let write = reject::restoration(workspace, &mut plan, entry, version)?;
+    let write = restore_write(workspace, &mut plan, entry, version)?;
     let digest = version;
     let mut step = Step::on(entry, vec![Effect::Trust { digest, level }]);
     if entry.status == Status::Missing {
@@ -76,9 +68,9 @@ pub(super) fn propose_version(
         reason,
         source: "the history".into(),
     };
-    let snapshot = workspace.store.snapshot(version)?.own_part();
+    let snapshot = workspace.store.snapshot(version)?.without_link_targets();
     if let Some(cause) = snapshot.why_incomplete() {
-        return Err(Code::Refused.because(format!(
+        return Err(refuse(format!(
             "that version was not stored whole, because {cause}; its folder is under {}",
             workspace.store.kept("").display()
         )));
@@ -88,14 +80,16 @@ pub(super) fn propose_version(
         format!("Propose an earlier {}", action.name),
         ledger,
     );
-    plan.say(format!("Queues version {} as a proposal, where you can see what it would replace. Nothing on disk changes.", version.short()));
+    plan.say(format!(
+        "Queues version {} as a proposal, where you can see what it would replace. \
+             Nothing on disk changes.",
+        version.short()
+    ));
     let kept = action
-        .written
-        .as_ref()
-        .and_then(|written| written.kept.as_ref())
+        .kept()
         .map(|name| workspace.store.kept(ledger.kept_as(name)).join(".git"));
     if let Some(repository) = kept.filter(|repository| repository.exists()) {
-        plan.warnings.push(format!(
+        plan.warn(format!(
             "A version has no .git. The skill's own is kept at {}.",
             repository.display()
         ));

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::curate;
-use super::obstacles::refuse;
-use crate::catalog::{Entry, Status, Workspace, budget, discover, moved};
+use super::common::checks::refuse;
+use super::disable::disable_step;
+use super::enable::enable_step;
+use crate::catalog::{Entry, Status, Workspace, budget, discover, renamed_projects};
 use crate::clients::Scope;
 use crate::error::{Code, Result};
 use crate::store::Ledger;
@@ -15,15 +16,11 @@ use crate::txn::plan::Plan;
 /// In a prompt, this word switches the role off.
 pub const OFF: &str = "off";
 
-/// Whether a skill's name is one of a role's patterns, in which `*` and `?` are wildcards.
-pub fn membership(patterns: &[String]) -> impl Fn(&Entry) -> bool + use<> {
+/// Returns a test of whether a skill's name matches one of `patterns`, in which `*` and `?` are wildcards.
+pub fn member_test(patterns: &[String]) -> impl Fn(&Entry) -> bool + use<> {
     let expression = |pattern: &String| {
-        format!(
-            "^{}$",
-            regex::escape(pattern)
-                .replace(r"\*", ".*")
-                .replace(r"\?", ".")
-        )
+        let escaped = regex::escape(pattern);
+        format!("^{}$", escaped.replace(r"\*", ".*").replace(r"\?", "."))
     };
     let set = regex::RegexSet::new(patterns.iter().map(expression)).unwrap_or_default();
     move |entry| set.is_match(entry.name())
@@ -60,7 +57,7 @@ pub fn save(
         patterns: patterns.clone(),
     };
     let mut plan = plan_for(ledger, format!("Save the role {name}"), change);
-    let is_member = membership(&patterns);
+    let is_member = member_test(&patterns);
     let members: BTreeSet<&str> = entries
         .iter()
         .filter(|entry| is_member(entry))
@@ -74,26 +71,25 @@ pub fn save(
     for pattern in &patterns {
         if !entries
             .iter()
-            .any(membership(std::slice::from_ref(pattern)))
+            .any(member_test(std::slice::from_ref(pattern)))
         {
-            plan.warnings
-                .push(format!("No skill here is named {pattern}."));
+            plan.warn(format!("No skill here is named {pattern}."));
         }
     }
     if let Some(earlier) = ledger.roles.get(name) {
-        plan.warnings.push(format!(
+        plan.warn(format!(
             "It replaces the role's list: {}.",
             human::some_of(earlier, 12)
         ));
     }
     plan.say("Applying it would give:");
-    let mut off_by_role = moved::disabled(workspace, ledger);
+    let mut off_by_role = renamed_projects::disabled_by_path(workspace, ledger);
     off_by_role.retain(|_, disabled| disabled.by_role);
     let is_kept = |entry: &Entry| match entry.status {
         Status::Disabled => is_member(entry) && off_by_role.contains_key(entry.path()),
-        _ => is_member(entry) || !is_switched(entry),
+        _ => is_member(entry) || !is_subject_to_roles(entry),
     };
-    preview(workspace, &mut plan, entries, is_kept);
+    describe_budgets(workspace, &mut plan, entries, is_kept);
     Ok(plan)
 }
 
@@ -113,13 +109,8 @@ pub fn delete(ledger: &Ledger, name: &str) -> Result<Plan> {
 
 /// Whether a role may disable it. Skills that no client loads, or that a client manages, are
 /// exempt.
-fn is_switched(entry: &Entry) -> bool {
-    let is_clients_own = entry
-        .installation
-        .location
-        .route
-        .iter()
-        .any(|part| part == ".system");
+fn is_subject_to_roles(entry: &Entry) -> bool {
+    let is_clients_own = entry.location().route.iter().any(|part| part == ".system");
     entry.installation.scope <= Scope::Folder
         && !entry.installation.clients.is_empty()
         && !is_clients_own
@@ -133,7 +124,7 @@ pub fn switch(
     name: Option<&str>,
 ) -> Result<Plan> {
     let is_member = name
-        .map(|name| patterns_of(ledger, name).map(|list| membership(list)))
+        .map(|name| patterns_of(ledger, name).map(|list| member_test(list)))
         .transpose()?;
     let is_wanted = |entry: &Entry| is_member.as_ref().is_none_or(|is_member| is_member(entry));
     let title = match (name, &ledger.active_role) {
@@ -144,26 +135,21 @@ pub fn switch(
         }
         (None, None) => return Err(refuse("no role is applied".into())),
     };
-    let mut plan = plan_for(
-        ledger,
-        title,
-        RoleChange::Switch {
-            name: name.map(String::from),
-        },
-    );
+    let change = RoleChange::Switch {
+        name: name.map(String::from),
+    };
+    let mut plan = plan_for(ledger, title, change);
     // Collects each step's own description, which is too long to show.
     let mut details = Plan::new(Kind::Role, String::new(), ledger);
 
     let everywhere = discover::search(workspace, &workspace.known_roots).installations;
-    let unwanted = entries
-        .iter()
-        .filter(|entry| entry.status.is_on_disk() && is_switched(entry) && !is_wanted(entry));
+    let unwanted = entries.iter().filter(|entry| {
+        entry.status.is_on_disk() && is_subject_to_roles(entry) && !is_wanted(entry)
+    });
     for entry in unwanted {
-        match curate::disable_step(workspace, &mut details, entry, &everywhere, true) {
+        match disable_step(workspace, &mut details, entry, &everywhere, true) {
             Ok(step) => plan.steps.push(step),
-            Err(obstacle) => plan
-                .warnings
-                .push(format!("{} stays on: {obstacle}.", entry.name())),
+            Err(obstacle) => plan.warn(format!("{} stays on: {obstacle}.", entry.name())),
         }
     }
     let disabled: Vec<String> = plan.actions().map(|one| one.name.clone()).collect();
@@ -173,11 +159,12 @@ pub fn switch(
         .map(Entry::path)
         .collect();
     let mut enabled = Vec::new();
-    for disabled in moved::disabled(workspace, ledger).into_values() {
+    for disabled in renamed_projects::disabled_by_path(workspace, ledger).into_values() {
         let skill = &disabled.action.name;
-        let Some(today) = moved::follow(workspace, &disabled.action) else {
+        let Some(current) = renamed_projects::with_current_paths(workspace, &disabled.action)
+        else {
             if disabled.by_role && name.is_none() {
-                plan.warnings.push(format!(
+                plan.warn(format!(
                     "{skill} stays off, since its project is not there; `skillvet enable` it."
                 ));
             }
@@ -185,18 +172,18 @@ pub fn switch(
         };
         match (
             disabled.by_role,
-            wanted_back.contains(&*today.location.path),
+            wanted_back.contains(&*current.location.path),
         ) {
-            (false, true) if name.is_some() => plan.warnings.push(format!(
+            (false, true) if name.is_some() => plan.warn(format!(
                 "{skill} stays off, since you disabled it yourself."
             )),
             (true, is_wanted) if is_wanted || name.is_none() => {
-                match curate::enable_step(workspace, ledger, &mut details, disabled, &today) {
+                match enable_step(workspace, ledger, &mut details, disabled, &current) {
                     Ok(steps) => {
                         plan.steps.extend(steps);
                         enabled.push(skill.clone());
                     }
-                    Err(error) => plan.warnings.push(format!("{skill} stays off: {error}.")),
+                    Err(error) => plan.warn(format!("{skill} stays off: {error}.")),
                 }
             }
             _ => {}
@@ -214,14 +201,14 @@ pub fn switch(
         .actions()
         .map(|action| action.location.path.clone())
         .collect();
-    preview(workspace, &mut plan, entries, |entry| {
+    describe_budgets(workspace, &mut plan, entries, |entry| {
         entry.status.is_on_disk() != flipped.contains(entry.path())
     });
     Ok(plan)
 }
 
 /// Describes each client's budget now, and with only the skills that pass `is_kept`.
-fn preview(
+fn describe_budgets(
     workspace: &Workspace,
     plan: &mut Plan,
     entries: &[Entry],

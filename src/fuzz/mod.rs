@@ -50,12 +50,12 @@ pub fn bytes(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&[u8], usiz
         let started = Instant::now();
         let fault = attempt(&input);
         slowest = slowest.max((started.elapsed(), input.len()));
-        let Some((place, message)) = fault else {
+        let Some((location, message)) = fault else {
             continue;
         };
-        faults.entry(place.clone()).or_insert_with(|| {
+        faults.entry(location.clone()).or_insert_with(|| {
             let small = shrink(input, |input| {
-                attempt(input).is_some_and(|at| at.0 == place)
+                attempt(input).is_some_and(|at| at.0 == location)
             });
             let message = attempt(&small).map_or(message, |fault| fault.1);
             format!(
@@ -66,8 +66,8 @@ pub fn bytes(name: &str, seeds: &[impl AsRef<[u8]>], target: impl Fn(&[u8], usiz
     }
     let (time, size) = slowest;
     println!("{name}: {inputs} inputs from seed {seed}; the slowest, {size} bytes, took {time:?}");
-    for (place, fault) in &faults {
-        println!("{place}: {fault}");
+    for (location, fault) in &faults {
+        println!("{location}: {fault}");
     }
     assert!(faults.is_empty());
 }
@@ -92,9 +92,9 @@ fn record_panics() {
 }
 
 fn record(info: &panic::PanicHookInfo) {
-    let place = info.location().map(ToString::to_string).unwrap_or_default();
+    let location = info.location().map(ToString::to_string).unwrap_or_default();
     let message = info.payload_as_str().unwrap_or_default().to_owned();
-    PANIC.with_borrow_mut(|first| _ = first.get_or_insert((place, message)));
+    PANIC.with_borrow_mut(|first| _ = first.get_or_insert((location, message)));
 }
 
 /// Minimises a failing input by removing ever smaller pieces of it.

@@ -49,14 +49,14 @@ pub fn input(random: &mut Random, seeds: &[impl AsRef<[u8]>]) -> Vec<u8> {
 
 fn change(random: &mut Random, input: &mut Vec<u8>, other: &[u8]) {
     let piece = random.piece_of(input, 12);
-    let gap = piece.start..piece.start;
+    let insertion = piece.start..piece.start;
     let token = random.one_of(TOKENS).as_bytes();
     let (replaced, new) = match random.below(20) {
-        0..8 => (gap, token.to_vec()),
+        0..8 => (insertion, token.to_vec()),
         8..10 => (piece, token.to_vec()),
         10..12 => (piece, Vec::new()),
-        12..15 => (gap, other[random.piece_of(other, 200)].to_vec()),
-        15 => (gap, input[piece].repeat(random.below(300))),
+        12..15 => (insertion, other[random.piece_of(other, 200)].to_vec()),
+        15 => (insertion, input[piece].repeat(random.below(300))),
         16 => (piece.start..input.len(), Vec::new()),
         // In place, which leaves the offsets in a binary format intact.
         _ => (

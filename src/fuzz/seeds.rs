@@ -49,11 +49,11 @@ pub fn skills() -> Vec<String> {
 /// Replaces each `placeholder` with a unique character, so a test can tell if one gets lost.
 pub fn marked(text: &str, placeholder: char) -> String {
     let mut marks = ('\u{4E00}'..='\u{9FA5}').cycle();
-    let mark = |sign| {
-        if sign == placeholder {
+    let mark = |character| {
+        if character == placeholder {
             marks.next().unwrap()
         } else {
-            sign
+            character
         }
     };
     text.chars().map(mark).collect()
@@ -62,5 +62,5 @@ pub fn marked(text: &str, placeholder: char) -> String {
 /// The unique characters that `marked` put in `text`, with their offsets.
 pub fn marks(text: &str) -> impl Iterator<Item = (usize, char)> {
     text.char_indices()
-        .filter(|(_, sign)| ('\u{4E00}'..='\u{9FA5}').contains(sign))
+        .filter(|(_, character)| ('\u{4E00}'..='\u{9FA5}').contains(character))
 }

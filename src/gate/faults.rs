@@ -1,11 +1,10 @@
-//! What went wrong in the hook, which has nobody to tell, kept for `doctor`.
+//! The log of the hook's failures. The hook cannot show an error, so `doctor` reports them later.
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Client;
 use crate::sys::{self, Env, fs};
 use crate::text;
 
@@ -24,10 +23,10 @@ pub fn log_file(env: &Env) -> PathBuf {
     env.data_dir.join("hook-faults.log")
 }
 
-pub fn record(env: &Env, client: Client, problem: &str, denied: bool) -> std::io::Result<()> {
+pub fn record(env: &Env, client: &str, problem: &str, denied: bool) -> std::io::Result<()> {
     let fault = Fault {
         at: sys::now(),
-        client: client.id().into(),
+        client: client.into(),
         problem: text::head(problem, 500).into(),
         denied,
     };

@@ -64,7 +64,7 @@ pub fn revise(
     change: impl FnOnce(&Snapshot) -> Result<Snapshot>,
 ) -> Result<Revision> {
     let folder = folder_for(workspace, location);
-    if (workspace.known_roots.iter()).any(|root| !root.clients.is_empty() && root.holds(&folder)) {
+    if workspace.is_in_client_root(&folder) {
         let problem = "the store lies inside a skill root, where clients would load its drafts";
         return Err(Code::Config.because(format!("{problem}; change SKILLVET_HOME")));
     }
@@ -78,7 +78,7 @@ pub fn revise(
     match ledger.proposals.iter().rfind(|one| one.source == source) {
         // A newer proposal is about to overwrite the draft, so its unproposed edits are moved
         // aside.
-        Some(last) if is_overtaken(&ledger, last) && is_edited(last, &found) => {
+        Some(last) if is_outdated(&ledger, last) && is_edited(last, &found) => {
             let aside = folder.with_file_name(format!(".overtaken-p{}", last.id));
             fs::rename_new(&folder, &aside).context("move", &folder)?;
             found = Snapshot::default();
@@ -88,9 +88,9 @@ pub fn revise(
     }
 
     let ledger = writer.ledger()?;
-    let (mut start, thread) = starting_point(workspace, &ledger, location)?;
-    let category = mistaken_category(workspace, &ledger, location)?;
-    if let Some((_, part)) = category.as_ref().filter(|_| thread.is_none()) {
+    let (mut start, continued) = starting_point(workspace, &ledger, location)?;
+    let category = parent_without_skill(workspace, &ledger, location)?;
+    if let Some((_, part)) = category.as_ref().filter(|_| continued.is_none()) {
         start = part.clone();
     }
     let last_call_file = folder.with_file_name(".last-call");
@@ -104,17 +104,19 @@ pub fn revise(
 
     let origin = Origin {
         by: by.into(),
-        reason: thread.map(|open| open.reason.clone()).unwrap_or_default(),
+        reason: continued
+            .map(|open| open.reason.clone())
+            .unwrap_or_default(),
         source,
     };
     let status = match rejection_of(&ledger, location, &snapshot) {
         Some(reason) => DraftStatus::Rejected(reason),
         None => {
             let draft = Draft {
-                absorbs: category.map(|(id, _)| id),
+                also_supersedes: category.map(|(id, _)| id),
                 ..Draft::new(location.clone(), snapshot.clone(), &origin)
             };
-            submit(&writer, &ledger, draft, thread)?
+            submit(&writer, &ledger, draft, continued)?
         }
     };
     Ok(Revision {
@@ -133,20 +135,20 @@ fn starting_point<'l>(
     let live = read_if_present(&location.path).unwrap_or_default();
     let latest = ledger.latest_proposal_at(&location.path);
     // After a rejection an agent rewrites one file and assumes that the others are still there.
-    let thread = latest.filter(|latest| match ledger.outcome(latest.id) {
+    let continued = latest.filter(|latest| match ledger.outcome(latest.id) {
         _ if latest.is_removal() => false,
         Outcome::Open => true,
         outcome => live.entries().is_empty() && !outcome.is_approval(),
     });
-    match thread {
-        Some(thread) => Ok((workspace.store.snapshot(thread.digest)?, Some(thread))),
-        None => Ok((live.own_part(), None)),
+    match continued {
+        Some(continued) => Ok((workspace.store.snapshot(continued.digest)?, Some(continued))),
+        None => Ok((live.without_link_targets(), None)),
     }
 }
 
 /// Finds an open proposal for a parent folder that has no `SKILL.md`, and so was a category and not
 /// a skill. Returns its id, and those of its files that lie in `location`.
-fn mistaken_category(
+fn parent_without_skill(
     workspace: &Workspace,
     ledger: &Ledger,
     location: &Location,
@@ -158,19 +160,15 @@ fn mistaken_category(
         return Ok(None);
     };
     let whole = workspace.store.snapshot(outer.digest)?;
-    let prefix = names::to_text(
-        location
-            .path
-            .strip_prefix(&outer.location.path)
-            .unwrap_or(&location.path),
-    ) + "/";
+    let below = location.path.strip_prefix(&outer.location.path);
+    let prefix = names::to_text(below.unwrap_or(&location.path)) + "/";
     let inside = (whole.entries().iter())
         .filter_map(|(path, entry)| Some((path.strip_prefix(&prefix)?.to_owned(), entry.clone())));
     Ok((!whole.has_main_file()).then(|| (outer.id, Snapshot::new(inside.collect()))))
 }
 
 /// Whether the skill has since been proposed some other way, which retires the draft.
-fn is_overtaken(ledger: &Ledger, last: &Proposal) -> bool {
+fn is_outdated(ledger: &Ledger, last: &Proposal) -> bool {
     let is_newer =
         |one: &Proposal| one.id > last.id && one.location.path.starts_with(&last.location.path);
     ledger.proposals.iter().any(is_newer)
@@ -219,7 +217,7 @@ fn propose_if_edited(
     last: &Proposal,
     found: &Snapshot,
 ) -> Result<()> {
-    if is_edited(last, found) && !is_overtaken(ledger, last) {
+    if is_edited(last, found) && !is_outdated(ledger, last) {
         let origin = Origin {
             by: last.by.clone(),
             reason: last.reason.clone(),
@@ -248,7 +246,7 @@ fn last_of_each<'l>(
 }
 
 /// The draft folders that can be deleted: their skill was installed, and they hold nothing else.
-pub fn spent(workspace: &Workspace, ledger: &Ledger) -> Vec<PathBuf> {
+pub fn finished(workspace: &Workspace, ledger: &Ledger) -> Vec<PathBuf> {
     let installed = last_of_each(workspace, ledger).filter(|last| is_installed(ledger, last));
     let if_unedited = |last: &Proposal| {
         let folder = names::to_path(&last.source);
@@ -267,7 +265,7 @@ pub fn sweep(workspace: &Workspace) -> Vec<String> {
     let ledger = ledger.flatten().unwrap_or_default();
     let sweep_one = |last: &Proposal| {
         let folder = names::to_path(&last.source);
-        if is_overtaken(&ledger, last) || !is_edited(last, &read(&folder)?) {
+        if is_outdated(&ledger, last) || !is_edited(last, &read(&folder)?) {
             return Ok(());
         }
         // A hook may have been halfway through, so look again with the lock held.

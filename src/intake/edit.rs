@@ -1,10 +1,12 @@
 //! Editing an item before deciding on it.
 
+use std::path::Path;
+
 use super::proposals::{self, Draft, Origin, Receipt};
-use crate::catalog::{Entry, Status, Workspace};
+use crate::catalog::{Entry, OpenProposal, Status, Workspace};
 use crate::error::{Code, Context, Result};
 use crate::item::Skill;
-use crate::snapshot;
+use crate::snapshot::Snapshot;
 use crate::store::Outcome;
 use crate::sys::{editor, names};
 use crate::tree::{self, Links};
@@ -19,114 +21,91 @@ pub fn edit(
     line: Option<usize>,
 ) -> Result<String> {
     let snapshot = workspace.snapshot_of(entry)?;
-    let conflict = entry
-        .proposed
-        .as_ref()
-        .and_then(|proposed| proposed.conflicts.first());
+    let proposed = entry.proposed.as_deref();
+    let conflicts = proposed.map_or(&[][..], |proposed| &proposed.conflicts);
     let file = file.filter(|file| snapshot.file(file).is_some());
-    let is_conflicted = |file: &&str| {
-        entry
-            .proposed
-            .as_ref()
-            .is_some_and(|proposed| proposed.conflicts.iter().any(|path| path == file))
-    };
+    // A conflict has to be resolved before any other edit is of use.
     let chosen = file
-        .filter(is_conflicted)
-        .or(conflict.map(String::as_str))
+        .filter(|file| conflicts.iter().any(|path| path == file))
+        .or(conflicts.first().map(String::as_str))
         .or(file);
     let line = line.filter(|_| chosen == file);
     let file = chosen.map_or_else(|| Skill::parse(&snapshot).main_file, String::from);
-
-    let Some(proposed) = &entry.proposed else {
-        if !entry.status.is_on_disk() && entry.status != Status::Config {
-            return Err(Code::Refused.because(format!(
-                "{} is not on disk, so there is nothing to edit",
-                entry.name()
-            )));
-        }
-        return editor::edit(&workspace.env, &entry.file_path(&file), line)
-            .map(|()| entry.id.clone());
-    };
-
-    let scratch = tempfile::Builder::new()
-        .prefix("skillvet-edit-")
-        .tempdir()
-        .context("create", &std::env::temp_dir())?;
-    let folder = scratch.path().join(names::file_name(entry.path()));
-    let too_large: Vec<String> = snapshot
-        .files()
-        .filter(|(_, file)| file.content().is_none())
-        .map(|(path, _)| path.into())
-        .collect();
-    snapshot.without(&too_large).write_to(&folder)?;
-    // The base is taken now, so that a change on disk during the edit is merged and not lost.
-    let editor_credit = format!(", edited by {}", workspace.env.user());
-    let by = proposed
-        .proposal
-        .by
-        .trim_end_matches(&editor_credit)
-        .to_owned()
-        + &editor_credit;
-    let origin = Origin {
-        by,
-        reason: proposed.proposal.reason.clone(),
-        source: format!("an edit of p{}", proposed.proposal.id),
-    };
-    let before = Draft::new(
-        proposed.proposal.location.clone(),
-        (*snapshot).clone(),
-        &origin,
-    );
-    let has_moved_on = |live: &snapshot::Snapshot| {
-        Some(live.digest()) != proposed.on_disk
-            && !workspace.has_only_new_state(entry.reviewed_on_disk(), live, &entry.installation)
-    };
-    if before.base.as_ref().is_some_and(has_moved_on) {
-        return Err(Code::Stale.because(format!(
-            "{} changed on disk; look at the proposal again",
-            entry.name()
-        )));
+    if let Some(proposed) = proposed {
+        return edit_proposal(workspace, entry, proposed, &file, line);
     }
-    let ended = editor::edit(&workspace.env, &folder.join(names::to_path(&file)), line);
+    if !entry.status.is_on_disk() && entry.status != Status::Config {
+        let problem = "is not on disk, so there is nothing to edit";
+        return Err(Code::Refused.because(format!("{} {problem}", entry.name())));
+    }
+    editor::edit(&workspace.env, &entry.file_path(&file), line).map(|()| entry.id.clone())
+}
 
-    let mut entries = tree::read(&folder, Links::NeverFollow).entries().clone();
-    // Editors leave backups beside the file, and those are no part of the proposal.
-    entries.retain(|path, _| {
-        snapshot.entries().contains_key(path)
-            || !(path.ends_with('~') || path.ends_with(".swp") || path.ends_with(".bak"))
-    });
-    entries.extend(
-        too_large
-            .into_iter()
-            .map(|path| (path.clone(), snapshot.entries()[&path].clone())),
-    );
-    let edited = snapshot::Snapshot::new(entries);
-    if edited.digest() == snapshot.digest() {
+fn edit_proposal(
+    workspace: &Workspace,
+    entry: &Entry,
+    open: &OpenProposal,
+    file: &str,
+    line: Option<usize>,
+) -> Result<String> {
+    let (proposal, snapshot) = (&open.proposal, &*open.result);
+    let scratch = tempfile::Builder::new().prefix("skillvet-edit-").tempdir();
+    let scratch = scratch.context("create", &std::env::temp_dir())?;
+    let folder = scratch.path().join(names::file_name(entry.path()));
+    let too_large = snapshot
+        .files()
+        .filter(|(_, file)| file.content().is_none());
+    let too_large: Vec<String> = too_large.map(|(path, _)| path.into()).collect();
+    snapshot.without(&too_large).write_to(&folder)?;
+
+    let credit = format!(", edited by {}", workspace.env.user());
+    let origin = Origin {
+        by: proposal.by.trim_end_matches(&credit).to_owned() + &credit,
+        reason: proposal.reason.clone(),
+        source: format!("an edit of p{}", proposal.id),
+    };
+    // The base is taken now, so that a change on disk during the edit is merged and not lost.
+    let mut draft = Draft::new(proposal.location.clone(), snapshot.clone(), &origin);
+    let has_changed = |live: &Snapshot| {
+        Some(live.digest()) != open.on_disk
+            && !workspace.has_only_new_state(entry.disk_fingerprint(), live, &entry.installation)
+    };
+    if draft.base.as_ref().is_some_and(has_changed) {
+        let problem = "changed on disk; look at the proposal again";
+        return Err(Code::Stale.because(format!("{} {problem}", entry.name())));
+    }
+    let ended = editor::edit(&workspace.env, &folder.join(names::to_path(file)), line);
+
+    draft.snapshot = read_edited(&folder, snapshot, &too_large);
+    draft.proposal.digest = draft.snapshot.digest();
+    if draft.proposal.digest == snapshot.digest() {
         return ended.map(|()| entry.id.clone());
     }
-    let mut draft = Draft {
-        snapshot: edited,
-        ..before
+    let submit = |()| match workspace.store.ledger()?.outcome(proposal.id) {
+        Outcome::Open => proposals::submit(workspace, &[draft]),
+        other => Err(Code::Stale.because(format!(
+            "the proposal was {} while you edited it",
+            other.name()
+        ))),
     };
-    draft.proposal.digest = draft.snapshot.digest();
-    let submitted =
-        ended.and_then(
-            |()| match workspace.store.ledger()?.outcome(proposed.proposal.id) {
-                Outcome::Open => proposals::submit(workspace, &[draft]),
-                other => Err(Code::Stale.because(format!(
-                    "the proposal was {} while you edited it",
-                    other.name()
-                ))),
-            },
-        );
-    match submitted {
-        Ok(receipts) => Ok(match receipts[..] {
-            [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] => format!("p{id}"),
-            _ => entry.id.clone(),
-        }),
+    match ended.and_then(submit).as_deref() {
+        Ok([Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)]) => Ok(format!("p{id}")),
+        Ok(_) => Ok(entry.id.clone()),
         Err(error) => Err(error.code.because(format!(
             "{error}. Your edit is kept in {}",
             scratch.keep().display()
         ))),
     }
+}
+
+/// The files in `folder`, plus those of `original` that were too large to be written there.
+fn read_edited(folder: &Path, original: &Snapshot, too_large: &[String]) -> Snapshot {
+    let mut entries = tree::read(folder, Links::NeverFollow).entries().clone();
+    // Editors leave backups beside the file, and those are no part of the proposal.
+    let is_backup = |path: &str| ["~", ".swp", ".bak"].iter().any(|end| path.ends_with(end));
+    entries.retain(|path, _| original.entries().contains_key(path) || !is_backup(path));
+    for path in too_large {
+        entries.insert(path.clone(), original.entries()[path].clone());
+    }
+    Snapshot::new(entries)
 }

@@ -1,7 +1,9 @@
 //! Reads one revision of a repository through the user's git, without checking anything out.
 
+use std::io;
+
 use crate::snapshot::{Entry, MAX_BYTES, base_name};
-use crate::sys::git::{self};
+use crate::sys::git;
 use crate::text::pattern;
 use crate::tree::entries_of;
 
@@ -61,36 +63,27 @@ impl Revision {
         Some(base_name(path).into())
     }
 
-    pub fn fetch(&self) -> Result<Vec<(String, Entry)>, String> {
-        let fetch = || {
-            let scratch = tempfile::tempdir()?;
-            let in_scratch = |arguments: &[&str]| {
-                git::run(git::command().current_dir(scratch.path()).args(arguments))
-            };
-            in_scratch(&["init", "--quiet", "--template="])?;
-            let refspec = format!("{}:refs/proposed", self.revision);
-            let options = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
-            let revision = match in_scratch(
-                &[&options[..], &["--depth=1", "--", &self.url, &refspec]].concat(),
-            ) {
-                Ok(_) => "refs/proposed",
-                // A short commit id cannot be asked for, only found in the history.
-                Err(_) if pattern!("^[0-9a-f]{4,}$").is_match(&self.revision) => {
-                    in_scratch(
-                        &[&options[..], &["--", &self.url, "refs/heads/*:refs/all/*"]].concat(),
-                    )?;
-                    &self.revision
-                }
-                Err(cause) => return Err(cause),
-            };
-            git::read_tree(scratch.path(), revision, &self.folder, MAX_BYTES).map_err(|cause| {
-                match cause.to_string().starts_with("Not a valid object") {
-                    true => std::io::Error::other("that revision has no such folder"),
-                    false => cause,
-                }
-            })
+    pub fn fetch(&self) -> io::Result<Vec<(String, Entry)>> {
+        let scratch = tempfile::tempdir()?;
+        let run =
+            |arguments: &[&str]| git::run(git::command().current_dir(&scratch).args(arguments));
+        run(&["init", "--quiet", "--template="])?;
+        let options = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+        let fetch = |more: &[&str]| run(&[&options[..], more].concat());
+        let refspec = format!("{}:refs/proposed", self.revision);
+        let revision = match fetch(&["--depth=1", "--", &self.url, &refspec]) {
+            Ok(_) => "refs/proposed",
+            // Git cannot fetch by a short commit id, so fetch the history and look for it there.
+            Err(_) if pattern!("^[0-9a-f]{4,}$").is_match(&self.revision) => {
+                fetch(&["--", &self.url, "refs/heads/*:refs/all/*"])?;
+                &self.revision
+            }
+            Err(cause) => return Err(cause),
         };
-        fetch().map(entries_of).map_err(|cause| cause.to_string())
+        if !git::has_path(scratch.path(), revision, &self.folder) {
+            return Err(io::Error::other("that revision has no such folder"));
+        }
+        git::read_tree(scratch.path(), revision, &self.folder, MAX_BYTES).map(entries_of)
     }
 }
 

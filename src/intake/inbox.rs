@@ -7,7 +7,7 @@ use super::proposals::{Origin, Receipt, drafts, submit};
 use crate::catalog::Workspace;
 use crate::clients::Scope;
 use crate::error::{Code, Result};
-use crate::sys::names;
+use crate::sys::fs;
 
 const INBOX: &str = "inbox";
 
@@ -17,27 +17,18 @@ pub fn sweep(workspace: &Workspace) -> Vec<String> {
     let mut problems = super::drafts::sweep(workspace);
     for inbox in workspace.config.inbox.as_slice() {
         let name = workspace.env.shorten(inbox);
-        if workspace
-            .known_roots
-            .iter()
-            .any(|root| !root.clients.is_empty() && root.holds(inbox))
-        {
-            problems.push(format!("the inbox {name} is inside a client's root, so what is dropped there is live at once; move it"));
+        if workspace.is_in_client_root(inbox) {
+            problems.push(format!(
+                "the inbox {name} is inside a client's root, so what is dropped there is \
+             live at once; move it"
+            ));
             continue;
         }
-        let dropped = inbox
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|item| item.file_type().is_ok_and(|kind| !kind.is_symlink()));
-        let mut dropped: Vec<PathBuf> = dropped
-            .map(|item| item.path())
-            .filter(|path| !names::file_name(path).starts_with('.'))
-            .collect();
-        dropped.sort();
+        let mut dropped = fs::names_in(inbox).unwrap_or_default();
+        dropped.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+        let dropped = dropped.iter().map(|name| inbox.join(name));
         let failures = dropped
-            .into_iter()
+            .filter(|path| !path.is_symlink())
             .filter_map(|path| propose_dropped(workspace, Source::Path(path)).err());
         problems.extend(failures.map(|error| format!("in the inbox {name}: {error}")));
     }
@@ -51,7 +42,7 @@ fn propose_dropped(workspace: &Workspace, source: Source) -> Result<()> {
         source: source.describe(),
     };
     let mut drafts = drafts(workspace, &source, &inbox_target(workspace)?, &origin)?;
-    // What was decided on stays decided, though it still lies in the inbox.
+    // A skill that stays in the inbox after a decision is not proposed again.
     let ledger = workspace.store.ledger()?;
     drafts.retain(|draft| {
         let from_here = ledger.proposals.iter().rfind(|earlier| {
@@ -67,20 +58,12 @@ fn propose_dropped(workspace: &Workspace, source: Source) -> Result<()> {
     }
 }
 
-/// The configured root, or else the first one in view that exists.
+/// The configured root, or else the first current root that exists.
 fn inbox_target(workspace: &Workspace) -> Result<PathBuf> {
-    let first = workspace
-        .roots
-        .iter()
-        .find(|root| root.scope <= Scope::Folder && root.path.is_dir())
-        .map(|root| root.path.clone());
-    workspace
-        .config
-        .inbox_into
-        .clone()
-        .or(first)
-        .ok_or_else(|| {
-            Code::Config
-                .because("there is no root to propose into; name one as PATH, or set `inbox_into`")
-        })
+    let mut roots = workspace.roots.iter();
+    let first = roots.find(|root| root.scope <= Scope::Folder && root.path.is_dir());
+    let configured = workspace.config.inbox_into.as_ref();
+    let target = configured.or(first.map(|root| &root.path));
+    let problem = "there is no root to propose into; name one as PATH, or set `inbox_into`";
+    target.cloned().ok_or_else(|| Code::Config.because(problem))
 }

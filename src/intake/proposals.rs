@@ -27,7 +27,7 @@ pub struct Draft {
     pub base: Option<Snapshot>,
     pub left_out: Vec<String>,
     /// An open proposal for another location that this one also supersedes.
-    pub absorbs: Option<i64>,
+    pub also_supersedes: Option<i64>,
 }
 
 /// Who proposes, why, and from where.
@@ -66,32 +66,26 @@ impl Draft {
             snapshot,
             base,
             left_out: Vec::new(),
-            absorbs: None,
+            also_supersedes: None,
         }
     }
 
     /// What submitting this would do.
     pub fn receipt(&self, ledger: &Ledger) -> Receipt {
-        let thread: Vec<&Proposal> = ledger
+        let same_skill: Vec<&Proposal> = ledger
             .open_proposals()
             .filter(|open| open.location.path == self.proposal.location.path)
             .collect();
-        match thread
+        let (digest, base) = (self.proposal.digest, self.proposal.base);
+        let is_same = |open: &&&Proposal| (open.digest, open.base) == (digest, base);
+        let older = same_skill
             .iter()
-            .find(|open| (open.digest, open.base) == (self.proposal.digest, self.proposal.base))
-        {
+            .map(|open| open.id)
+            .chain(self.also_supersedes);
+        match same_skill.iter().find(is_same) {
             Some(same) => Receipt::AlreadyQueued(same.id),
-            None if self.proposal.base == Some(self.proposal.digest) && thread.is_empty() => {
-                Receipt::Unchanged
-            }
-            None => Receipt::Staged(
-                None,
-                thread
-                    .iter()
-                    .map(|open| open.id)
-                    .chain(self.absorbs)
-                    .collect(),
-            ),
+            None if base == Some(digest) && same_skill.is_empty() => Receipt::Unchanged,
+            None => Receipt::Staged(None, older.collect()),
         }
     }
 }
@@ -105,12 +99,8 @@ pub fn drafts(
 ) -> Result<Vec<Draft>> {
     let root = workspace.root_at(workspace.env.absolute(root));
     let installations = discover::search(workspace, std::slice::from_ref(&root)).installations;
-    if root.path.is_file()
-        || (root.clients.is_empty()
-            && installations
-                .iter()
-                .any(|installation| installation.location.path == root.real))
-    {
+    let is_a_skill = (installations.iter()).any(|found| found.location.path == root.real);
+    if root.path.is_file() || (root.clients.is_empty() && is_a_skill) {
         return Err(Code::Usage.because(format!(
             "--into takes the folder that holds skills, such as .claude/skills, and {} is not one",
             root.path.display()
@@ -149,7 +139,7 @@ pub fn drafts(
 
 /// A lone `SKILL.md` replaces that file and keeps the rest.
 fn with_main_file(live: &Snapshot, lone: &Snapshot) -> Snapshot {
-    let mut entries = live.own_part().entries().clone();
+    let mut entries = live.without_link_targets().entries().clone();
     entries.retain(|path, _| !item::is_main_file(path));
     entries.extend(lone.entries().clone());
     Snapshot::new(entries)
@@ -172,20 +162,23 @@ fn location_for(
         .or(candidate.folder_name.as_ref())
         .filter(|name| is_unsafe(name))
     {
-        return Err(Code::BadSource.because(format!("the name {name:?} would land outside the root or be hidden there; use letters, digits and hyphens")));
+        return Err(Code::BadSource.because(format!(
+            "the name {name:?} would land outside the root or be hidden there; use \
+             letters, digits and hyphens"
+        )));
     }
-    // A title such as "PDF Helper" is no folder name, if the skill came with one.
+    // If the name is a title such as "PDF Helper", the name of the skill's folder is used.
     let is_title = declared
         .as_ref()
         .is_some_and(|name| name.contains(char::is_whitespace));
-    let came_in = candidate
+    let source_folder = candidate
         .folder_name
         .clone()
         .filter(|name| !is_unsafe(name));
     let name = if is_title {
-        came_in.clone().or(declared.clone())
+        source_folder.clone().or(declared.clone())
     } else {
-        declared.clone().or(came_in.clone())
+        declared.clone().or(source_folder.clone())
     };
     let name = name.ok_or_else(|| {
         Code::BadSource.because("the skill has no name; add `name:` to its frontmatter")
@@ -205,19 +198,14 @@ fn location_for(
         .iter()
         .find(|installation| installation.location.route == route)
         .or(in_folder(&name))
-        .or(came_in
+        .or(source_folder
             .as_ref()
             .and_then(in_folder)
             .filter(declares_the_same));
-    Ok(existing.map_or_else(
-        || Location {
-            path: fs::real_path(&route),
-            route,
-            root: root.into(),
-            links: Vec::new(),
-        },
-        |installation| installation.location.clone(),
-    ))
+    Ok(match existing {
+        Some(installation) => installation.location.clone(),
+        None => Location::new(root.into(), route),
+    })
 }
 
 pub fn submit(workspace: &Workspace, drafts: &[Draft]) -> Result<Vec<Receipt>> {
@@ -228,15 +216,11 @@ pub fn submit_with(writer: &Writer, drafts: &[Draft]) -> Result<Vec<Receipt>> {
     let ledger = writer.ledger()?;
     let stage = |draft: &Draft| match draft.receipt(&ledger) {
         Receipt::Staged(_, older) => {
-            draft
-                .base
-                .iter()
-                .chain([&draft.snapshot])
-                .try_for_each(|snapshot| writer.save(snapshot))?;
-            Ok(Receipt::Staged(
-                Some(writer.add_proposal(&draft.proposal, &older)?),
-                older,
-            ))
+            for snapshot in draft.base.iter().chain([&draft.snapshot]) {
+                writer.save(snapshot)?;
+            }
+            let id = writer.add_proposal(&draft.proposal, &older)?;
+            Ok(Receipt::Staged(Some(id), older))
         }
         other => Ok(other),
     };
@@ -261,23 +245,26 @@ pub fn entry(
     let live = read_if_present(&proposal.location.path);
     let on_disk = live.as_ref().map(Snapshot::digest);
     let installation = Installation::at(workspace, proposal.location.clone());
-    let reviewed_on_disk =
-        (live.as_ref()).and_then(|live| workspace.reviewed(live, &installation, &lineage.state));
+    let disk_fingerprint =
+        (live.as_ref()).and_then(|live| workspace.fingerprint(live, &installation, &lineage.state));
     let live = live
         .map(|live| live.without(&lineage.state))
         .filter(|live| !live.entries().is_empty());
-    let (base, proposed) = (
-        proposal.base.map(stored).transpose()?.unwrap_or_default(),
-        stored(proposal.digest)?,
-    );
+    let base = proposal.base.map(stored).transpose()?.unwrap_or_default();
+    let proposed = stored(proposal.digest)?;
 
     let is_removal = proposal.is_removal();
     if is_removal && live.is_none() {
         return Ok(None);
     }
-    let moved_on = (live.as_ref()).filter(|live| !is_removal && live.digest() != base.digest());
-    let merged = match moved_on {
-        Some(live) => merge::three_way(&base.own_part(), &live.own_part(), &proposed),
+    let changed_since =
+        (live.as_ref()).filter(|live| !is_removal && live.digest() != base.digest());
+    let merged = match changed_since {
+        Some(live) => merge::three_way(
+            &base.without_link_targets(),
+            &live.without_link_targets(),
+            &proposed,
+        ),
         None => merge::Merged {
             snapshot: proposed,
             choices: Vec::new(),
@@ -295,13 +282,14 @@ pub fn entry(
     if is_disk_trusted
         && live
             .as_ref()
-            .is_some_and(|live| live.own_part().digest() == merged.snapshot.digest())
+            .is_some_and(|live| live.without_link_targets().digest() == merged.snapshot.digest())
     {
         return Ok(None);
     }
     let depth = if is_removal { Depth::Digest } else { depth };
     let scanned = workspace.summarise(&merged.snapshot, &installation, depth);
-    let mut entry = Entry::new(installation, Status::Proposed, scanned).against(workspace, ledger);
+    let mut entry =
+        Entry::new(installation, Status::Proposed, scanned).with_ledger(workspace, ledger);
     entry.id = format!("p{}", proposal.id);
     if on_disk.is_some() && !is_disk_trusted {
         entry.compare_with_checkout(workspace, ledger);
@@ -316,9 +304,9 @@ pub fn entry(
         conflicts: merge::conflicts(&merged.snapshot),
         result: Arc::new(merged.snapshot),
         on_disk,
-        reviewed_on_disk,
+        disk_fingerprint,
         is_disk_trusted,
-        is_merged: moved_on.is_some(),
+        is_merged: changed_since.is_some(),
         choices: merged.choices,
     }));
     Ok(Some(entry))

@@ -68,12 +68,14 @@ impl Source {
             }
             Source::StandardInput => {
                 let mut bytes = Vec::new();
-                std::io::stdin().take(limit).read_to_end(&mut bytes).context("read", Path::new("standard input"))?;
+                std::io::stdin()
+                    .take(limit)
+                    .read_to_end(&mut bytes)
+                    .context("read", Path::new("standard input"))?;
                 from_bytes(bytes, None)
             }
             Source::Files(name, files) => candidates::in_members(files.clone(), Some(name.clone())),
-            Source::Git(revision) if revision.is_a_file() => Err("--ref and --subdir are for repositories; unpack the archive and name a folder in it".into()),
-            Source::Git(revision) => revision.fetch().and_then(|members| candidates::in_members(members, revision.folder_name())),
+            Source::Git(revision) => from_git(revision),
         };
         match candidates {
             Ok(found) if found.is_empty() => Err(format!("it holds no {MAIN_FILE}")),
@@ -85,23 +87,26 @@ impl Source {
     }
 }
 
+fn from_git(revision: &Revision) -> Result<Vec<Candidate>, String> {
+    if revision.is_a_file() {
+        let advice = "unpack the archive and name a folder in it";
+        return Err(format!("--ref and --subdir are for repositories; {advice}"));
+    }
+    let members = revision.fetch().map_err(|cause| cause.to_string())?;
+    candidates::in_members(members, revision.folder_name())
+}
+
 fn from_bytes(bytes: Vec<u8>, path: Option<&Path>) -> Result<Vec<Candidate>, String> {
     let name = path.map(names::file_name).unwrap_or_default();
     if bytes.len() as u64 > archive::MAX_UNPACKED_BYTES {
         return Err("it is larger than the 256 MiB limit".into());
     }
     if archive::is_archive(&bytes) {
-        let members = archive::unpack(&name, &bytes, Keep::All, &mut {
-            archive::MAX_UNPACKED_BYTES
-        })
-        .map_err(|cause| format!("the archive cannot be unpacked: {cause}"))?;
-        return candidates::in_members(
-            members,
-            name.split('.')
-                .next()
-                .filter(|stem| !stem.is_empty())
-                .map(String::from),
-        );
+        let mut budget = archive::MAX_UNPACKED_BYTES;
+        let members = archive::unpack(&name, &bytes, Keep::All, &mut budget)
+            .map_err(|cause| format!("the archive cannot be unpacked: {cause}"))?;
+        let stem = name.split('.').next().filter(|stem| !stem.is_empty());
+        return candidates::in_members(members, stem.map(String::from));
     }
     let is_archive_by_name = ["zip", "skill", "tar", "tgz", "gz", "xz", "bz2", "7z"]
         .contains(&item::content::extension(&name).as_str());

@@ -146,7 +146,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn content_decides_and_not_the_name() {
+    fn a_file_is_classified_by_content_and_not_by_name() {
         let kind = |bytes: &[u8]| classify(&File::new(bytes, false)).kind;
         assert_eq!(
             kind(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x10\0\0\0\x10\x08"),

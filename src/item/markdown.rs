@@ -118,9 +118,11 @@ impl<'a> Coverage<'a> {
 
     /// What is left uncovered before `end`, unless it is only Markdown's own punctuation.
     pub fn up_to(&self, end: usize) -> Option<Range<usize>> {
-        let gap = self.text.get(self.covered..end)?;
-        let first = gap.bytes().position(|byte| !IS_SYNTAX[usize::from(byte)])?;
-        let trimmed = gap.trim_end_matches([' ', '\t', '\r', '\n', '>', '|']);
+        let between = self.text.get(self.covered..end)?;
+        let first = between
+            .bytes()
+            .position(|byte| !IS_SYNTAX[usize::from(byte)])?;
+        let trimmed = between.trim_end_matches([' ', '\t', '\r', '\n', '>', '|']);
         Some(self.covered + first..self.covered + trimmed.len())
     }
 }

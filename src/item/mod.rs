@@ -6,13 +6,13 @@ pub mod frontmatter;
 pub mod html;
 pub mod markdown;
 #[cfg(test)]
-mod properties;
+mod property_tests;
 pub mod quirks;
 pub mod references;
 pub mod repair;
 
 use crate::snapshot::{File, Snapshot};
-use crate::text::{self, Encoding, Reading};
+use crate::text::{self, Decoding, Encoding};
 use frontmatter::Frontmatter;
 
 pub const MAIN_FILE: &str = "SKILL.md";
@@ -43,16 +43,16 @@ pub struct Skill {
 
 impl Skill {
     pub fn parse(snapshot: &Snapshot) -> Skill {
-        Skill::parse_as(snapshot, Reading::Standard)
+        Skill::parse_as(snapshot, Decoding::Standard)
     }
 
-    pub fn parse_as(snapshot: &Snapshot, reading: Reading) -> Skill {
+    pub fn parse_as(snapshot: &Snapshot, decoding: Decoding) -> Skill {
         // Capitals sort first, so the proper spelling wins where there are two.
         let spelled = snapshot.entries().keys().find(|path| is_main_file(path));
         let main_file = spelled.map_or(MAIN_FILE, String::as_str);
         let bytes = snapshot.file(main_file).and_then(File::scannable);
         let content = bytes.unwrap_or_default();
-        let text = reading.text(content);
+        let text = decoding.text(content);
         Skill {
             main_file: main_file.into(),
             frontmatter: Frontmatter::parse(&text),
@@ -98,7 +98,7 @@ impl Skill {
     }
 
     /// A phrase or a path that shows that the skill is specific to one project.
-    pub fn project_tie(&self) -> Option<&str> {
+    pub fn project_hint(&self) -> Option<&str> {
         let claim = text::pattern!(
             r"(?i-u)(?:^|[.,;] |(?:work|working|only|conventions|changes|code) )(?:in|for|of) this (?:repo|repository|project|codebase|monorepo)\b|\bour (?:mono)?repo\b"
         );

@@ -1,4 +1,4 @@
-//! The MCP server, for agents whose sandbox cannot reach the store. No tool of it decides anything.
+//! The MCP server, for agents whose sandbox cannot reach the store. It cannot approve or reject.
 
 mod output;
 mod tools;
@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::catalog::Workspace;
 use crate::config::Config;
 use crate::error::{Code, Result};
-use crate::gate::{Client, hook};
+use crate::gate::{Client, MAX_PAYLOAD_BYTES};
 use crate::report;
 use crate::sys::{self, Env};
 
@@ -30,7 +30,7 @@ pub fn serve(env: Env, client: Option<Client>) -> Result<()> {
     runtime.map_err(|cause| failed(&cause))?.block_on(async {
         let output = output::Escaping::new(tokio::io::stdout());
         let transport = AsyncRwTransport::new_server(tokio::io::stdin(), output)
-            .with_max_line_length(hook::MAX_PAYLOAD_BYTES);
+            .with_max_line_length(MAX_PAYLOAD_BYTES);
         let running = Server { env, client }.serve(transport).await;
         let ended = running.map_err(|cause| failed(&cause))?.waiting().await;
         ended.map(drop).map_err(|cause| failed(&cause))

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::catalog::{Catalog, Depth, Entry, Workspace, search};
-use crate::clients::{self, Root, Scope};
+use crate::clients::{self, Scope};
 use crate::error::{Code, Result};
 use crate::gate::{self, Client};
 use crate::intake::Source;
@@ -63,18 +63,16 @@ impl Skill {
             return Err(Code::Usage.because("give either `files` or `path`"));
         }
         if self.path.is_empty() {
-            let member = |(path, text): (&String, &String)| {
+            let entry = |(path, text): (&String, &String)| {
                 let file = File::new(text.as_bytes(), text.starts_with("#!"));
                 (path.clone(), snapshot::Entry::file(file))
             };
-            return Ok(Source::Files(
-                self.name.clone(),
-                self.files.iter().map(member).collect(),
-            ));
+            let files = self.files.iter().map(entry).collect();
+            return Ok(Source::Files(self.name.clone(), files));
         }
         let env = &workspace.env;
         let folder = fs::resolve(&env.anchor(&env.cwd, Path::new(&self.path)));
-        match folder.is_dir() && gate::is_agents_own(env, &folder) {
+        match folder.is_dir() && gate::agent_may_read(env, &folder) {
             true => Ok(Source::Path(folder)),
             false => Err(Code::Refused.because(
                 "`path` must be a folder in the project or a draft; send `files` instead",
@@ -89,7 +87,7 @@ fn installed(workspace: &Workspace) -> Result<Vec<Entry>> {
     Ok(catalog.present(workspace))
 }
 
-/// The words of a skill that nobody has approved are kept from the agent.
+/// The description of an unapproved skill is left out, since it could instruct the agent.
 fn row(entry: &Entry) -> Value {
     let is_trusted = !entry.status.awaits_decision();
     json!({
@@ -155,33 +153,22 @@ pub fn check(workspace: &Workspace, skill: &Skill) -> Result<Value> {
 fn root_for(workspace: &Workspace, client: Option<Client>, into: &str) -> Result<PathBuf> {
     let env = &workspace.env;
     if into.is_empty() {
-        let client = client.unwrap_or(Client::Codex);
-        let scope = if client == Client::Hermes {
-            Scope::User
-        } else {
-            Scope::Project
+        let client = client.map_or(clients::DEFAULT_CLIENT, |client| client.id);
+        let scope = match clients::registry::setup_of(client).project {
+            Some(_) => Scope::Project,
+            None => Scope::User,
         };
-        return Ok(clients::own_root(env, client.id(), scope));
+        return Ok(clients::own_root(env, client, scope));
     }
     let wanted = fs::resolve(&env.anchor(&env.cwd, Path::new(into)));
-    let mut open = workspace
-        .known_roots
-        .iter()
-        .filter(|root| root.scope <= Scope::Folder);
-    let is_offered = |root: &&Root| client.is_none_or(|client| root.clients.contains(&client.id()));
-    let offered = human::some_of(
-        open.clone()
-            .filter(is_offered)
-            .map(|root| env.shorten(&root.path)),
-        6,
-    );
-    let root = open.find(|root| root.real == wanted);
-    let refusal = || {
-        Code::Refused.because(format!(
-            "{into} is not a skill root here; use one of {offered}"
-        ))
-    };
-    root.map(|root| root.path.clone()).ok_or_else(refusal)
+    let roots = workspace.known_roots.iter();
+    let writable = roots.filter(|root| root.scope <= Scope::Folder);
+    if let Some(root) = writable.clone().find(|root| root.real == wanted) {
+        return Ok(root.path.clone());
+    }
+    let own = writable.filter(|root| client.is_none_or(|client| root.clients.contains(&client.id)));
+    let own = human::some_of(own.map(|root| env.shorten(&root.path)), 6);
+    Err(Code::Refused.because(format!("{into} is not a skill root here; use one of {own}")))
 }
 
 pub fn propose(
@@ -191,18 +178,16 @@ pub fn propose(
 ) -> Result<Value> {
     let source = proposal.skill.source(workspace)?;
     let ledger = workspace.store.ledger()?;
-    // A draft knows where it is meant for.
-    let earlier = ledger
-        .proposals
-        .iter()
-        .rfind(|one| one.source == source.describe());
-    let root = match earlier.filter(|_| proposal.into.is_empty() && !proposal.skill.path.is_empty())
-    {
+    // A draft folder that was proposed before goes to the same root again.
+    let mut proposals = ledger.proposals.iter();
+    let earlier = proposals.rfind(|one| one.source == source.describe());
+    let is_folder_only = proposal.into.is_empty() && !proposal.skill.path.is_empty();
+    let root = match earlier.filter(|_| is_folder_only) {
         Some(earlier) => earlier.location.root.clone(),
         None => root_for(workspace, client, &proposal.into)?,
     };
     let origin = Origin {
-        by: client.map_or("an MCP client", Client::id).into(),
+        by: client.map_or("an MCP client", |client| client.id).into(),
         reason: proposal.reason.clone(),
         source: source.describe(),
     };
@@ -216,41 +201,32 @@ pub fn propose(
     let receipt = only(proposals::submit(workspace, std::slice::from_ref(&draft))?)?;
     let installation = crate::catalog::Installation::at(workspace, draft.proposal.location.clone());
     let report = workspace.scan(&draft.snapshot, &installation);
-    Ok(report::json::merged(
-        report::json::receipt(&draft, &receipt),
-        assessment(&report),
-    ))
+    let receipt = report::json::receipt(&draft, &receipt);
+    Ok(report::json::merged(receipt, assessment(&report)))
 }
 
 pub fn outcome(workspace: &Workspace, asked: &Asked) -> Result<Value> {
     crate::intake::drafts::sweep(workspace);
     let ledger = workspace.store.ledger()?;
     let unknown = || Code::NotFound.because(format!("there is no proposal `{}`", asked.id));
-    let mut id: i64 = asked
-        .id
-        .trim_start_matches('p')
-        .parse()
-        .map_err(|_| unknown())?;
-    // An agent knows the id of its first write, and wants the fate of the last.
+    let number = asked.id.trim_start_matches('p');
+    let mut id: i64 = number.parse().map_err(|_| unknown())?;
+    // An agent knows the id of its first write, but wants the outcome of the last.
     while let Outcome::Superseded(newer) = ledger.outcome(id) {
         id = newer;
     }
-    let proposal = ledger
-        .proposals
-        .iter()
-        .find(|proposal| proposal.id == id)
-        .ok_or_else(unknown)?;
+    let mut proposals = ledger.proposals.iter();
+    let proposal = proposals.find(|one| one.id == id).ok_or_else(unknown)?;
     let outcome = ledger.outcome(id);
-    let decision = if let Outcome::Decided(decision) = outcome {
-        Some(decision)
-    } else {
-        None
+    let reason = match &outcome {
+        Outcome::Decided(decision) => Some(&decision.reason),
+        _ => None,
     };
     Ok(json!({
         "id": format!("p{id}"),
         "name": proposal.name,
         "path": report::json::path(&proposal.location.route),
         "status": outcome.name(),
-        "reviewer_reason": decision.map(|decision| &decision.reason),
+        "reviewer_reason": reason,
     }))
 }

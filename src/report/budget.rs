@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 use serde_json::{Value, json};
 
 use super::text::table;
-use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, style_of};
+use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, paint, safe, style_of};
 use crate::catalog::Entry;
 use crate::catalog::budget::{self, Budget, Line};
 use crate::clients::Scope;
@@ -16,7 +16,7 @@ use crate::text::human::{count, number};
 
 const BAR_CELLS: usize = 24;
 /// With several clients, only this many skills are listed.
-const DEAREST_SHOWN: usize = 10;
+const LARGEST_SHOWN: usize = 10;
 
 fn catalog_findings(entry: &Entry) -> impl Iterator<Item = &Finding> {
     entry
@@ -46,42 +46,28 @@ fn client(budget: &Budget, scale: usize, has_notes: bool) -> String {
         .into_iter()
         .map(|(scope, chars)| format!("{} {}", scope.name(), number(chars)));
     let own = (budget.fixed > 0).then(|| format!("its own ~{}", number(budget.fixed)));
+    let style = if budget.is_over() { RED.bold() } else { PLAIN };
     let mut text = format!(
-        "{} {}  {} chars, ~{} tokens, {}\n{}\n",
+        "{} {}  {} chars, ~{} tokens, {}\n",
         paint(BOLD, &format!("{:<9}", budget.client)),
         bar(budget, scale),
         number(budget.chars()),
         number(budget.tokens()),
-        paint(
-            if budget.is_over() {
-                RED.bold()
-            } else {
-                Style::new()
-            },
-            &budget.against_limit()
-        ),
-        paint(
-            DIM,
-            &format!(
-                "{:10}{}: {}",
-                "",
-                count(budget.lines.len(), "skill"),
-                scopes.chain(own).collect::<Vec<_>>().join(" · ")
-            )
-        ),
+        paint(style, &budget.against_limit())
     );
-    for note in budget
-        .notes
-        .iter()
-        .filter(|_| has_notes || budget.is_over())
-    {
-        text += &(paint(DIM, &format!("{:10}{note}", "")) + "\n");
+    let shares = scopes.chain(own).collect::<Vec<_>>().join(" · ");
+    let mut details = vec![format!("{}: {shares}", count(budget.lines.len(), "skill"))];
+    if has_notes || budget.is_over() {
+        details.extend(budget.notes.clone());
+    }
+    for line in details {
+        text += &(paint(DIM, &format!("{:10}{line}", "")) + "\n");
     }
     text
 }
 
 pub fn text(env: &Env, budgets: &[Budget], entries: &[&Entry]) -> String {
-    let Some(dearest) = budgets
+    let Some(fullest) = budgets
         .iter()
         .min_by_key(|budget| (!budget.is_over(), std::cmp::Reverse(budget.lines.len())))
     else {
@@ -97,45 +83,27 @@ pub fn text(env: &Env, budgets: &[Budget], entries: &[&Entry]) -> String {
     let row = |line: &Line| {
         let entry = by_id[&line.id];
         vec![
-            (Style::new(), format!("{:>7}", number(line.chars))),
+            (PLAIN, format!("{:>7}", number(line.chars))),
             (BOLD, entry.name().into()),
             (DIM, format!("ratio {}", entry.summary.cost.ratio_text())),
-            (DIM, env.shorten(&entry.installation.location.root)),
+            (DIM, env.shorten(&entry.location().root)),
         ]
     };
-    let shown = if is_alone { usize::MAX } else { DEAREST_SHOWN };
-    text += &format!(
-        "\n{}\n",
-        paint(
-            BOLD,
-            &format!("The dearest for {}, in characters", dearest.client)
-        )
-    );
-    text += &table(
-        &dearest
-            .lines
-            .iter()
-            .take(shown)
-            .map(row)
-            .collect::<Vec<_>>(),
-    );
-    if dearest.lines.len() > shown {
-        text += &(paint(
-            DIM,
-            &format!(
-                "`--client {}` lists all {}.",
-                safe(dearest.client),
-                dearest.lines.len()
-            ),
-        ) + "\n");
+    let shown = if is_alone { usize::MAX } else { LARGEST_SHOWN };
+    let (client, skills) = (safe(fullest.client), fullest.lines.len());
+    let heading = format!("The largest in {client}'s listing, in characters");
+    let rows: Vec<_> = fullest.lines.iter().take(shown).map(row).collect();
+    text += &format!("\n{}\n{}", paint(BOLD, &heading), table(&rows));
+    if skills > shown {
+        text += &(paint(DIM, &format!("`--client {client}` lists all {skills}.")) + "\n");
     }
 
-    let row = |entry: &Entry, finding: &Finding| {
+    let row = |(entry, finding): &(&&Entry, &Finding)| {
         let severity = (style_of(finding.severity), finding.severity.name().into());
         vec![
             severity,
             (BOLD, entry.name().into()),
-            (Style::new(), finding.message.clone()),
+            (PLAIN, finding.message.clone()),
         ]
     };
     let mut findings: Vec<_> = entries
@@ -145,12 +113,7 @@ pub fn text(env: &Env, budgets: &[Budget], entries: &[&Entry]) -> String {
     findings.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.severity));
     if !findings.is_empty() {
         text += &format!("\n{}\n", paint(BOLD, "Worth a look"));
-        text += &table(
-            &findings
-                .iter()
-                .map(|(entry, finding)| row(entry, finding))
-                .collect::<Vec<_>>(),
-        );
+        text += &table(&findings.iter().map(row).collect::<Vec<_>>());
     }
     text
 }
@@ -178,7 +141,9 @@ pub fn to_json(budgets: &[Budget], entries: &[&Entry]) -> Value {
             "chars": budget.chars(),
             "tokens": budget.tokens(),
             "fixed_chars": budget.fixed,
-            "limit": budget.limit, "over_limit": budget.is_over(), "notes": budget.notes,
+            "limit": budget.limit,
+            "over_limit": budget.is_over(),
+            "notes": budget.notes,
             "by_scope": scopes.map(|(scope, chars)| (scope.name(), chars)).collect::<Value>(),
             "skills": budget.lines.iter().map(line).collect::<Value>(),
         })

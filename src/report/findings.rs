@@ -26,16 +26,15 @@ impl Totals {
     pub fn of(entries: &[&Entry]) -> Totals {
         let mut totals = Totals::default();
         for entry in entries {
-            *(if entry.status == Status::Config {
-                &mut totals.configs
-            } else {
-                &mut totals.skills
-            }) += 1;
-            *match entry.report.verdict() {
-                Verdict::Dangerous => &mut totals.dangerous,
-                Verdict::Caution => &mut totals.caution,
-                Verdict::Clear => &mut totals.clear,
-            } += 1;
+            match entry.status {
+                Status::Config => totals.configs += 1,
+                _ => totals.skills += 1,
+            }
+            match entry.report.verdict() {
+                Verdict::Dangerous => totals.dangerous += 1,
+                Verdict::Caution => totals.caution += 1,
+                Verdict::Clear => totals.clear += 1,
+            }
             let open = entry.report.open_findings().count();
             totals.findings += open;
             totals.accepted += entry.report.findings.len() - open;
@@ -45,7 +44,7 @@ impl Totals {
     }
 }
 
-/// Shows findings from `floor` up, and accepted ones if `floor` is the lowest there is.
+/// Shows the findings of severity `floor` or worse. With `Info`, accepted ones are shown too.
 pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
     let is_shown = |finding: &&Finding| {
         floor == Severity::Info || (finding.severity >= floor && finding.accepted.is_none())

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::{DIM, YELLOW, paint, safe};
 use crate::sys::names;
 use crate::text::human;
-use crate::txn::garbage::{Garbage, Retain};
+use crate::txn::garbage::{Garbage, Retention};
 
-pub fn text(garbage: &Garbage, retain: Retain, is_applied: bool) -> String {
+pub fn text(garbage: &Garbage, retain: Retention, is_applied: bool) -> String {
     let versions = garbage.stored.versions.len();
     let verb = if is_applied { "Freed" } else { "Would free" };
     let parts = [
@@ -25,11 +25,11 @@ pub fn text(garbage: &Garbage, retain: Retain, is_applied: bool) -> String {
         ),
     };
     let remark = match retain {
-        Retain::Everything => paint(
+        Retention::Everything => paint(
             DIM,
             "Undo and restore lose nothing. --drop-history also frees the files that they need.",
         ),
-        Retain::After(_) => paint(
+        Retention::After(_) => paint(
             YELLOW,
             "Undo and restore cannot bring back what is dropped. Trust, the log, disabled skills \
              and open proposals stay.",
@@ -42,7 +42,8 @@ fn unknown(garbage: &Garbage) -> String {
     if garbage.unknown.is_empty() {
         return String::new();
     }
-    let mut text = "\nNo decision names these kept folders, so they stay:\n".to_owned();
+    let mut text =
+        "\nThese unknown folders belong to no decision, and were not deleted:\n".to_owned();
     for folder in &garbage.unknown {
         let holds = folder.skill.as_deref().unwrap_or("loose files");
         let (path, size) = (folder.path.display(), human::size(folder.bytes));
@@ -58,7 +59,8 @@ pub fn to_json(garbage: &Garbage, is_applied: bool) -> Value {
         .map(|folder| names::to_text(folder))
         .collect();
     let unknown = garbage.unknown.iter().map(|folder| {
-        json!({ "path": names::to_text(&folder.path), "skill": folder.skill, "bytes": folder.bytes })
+        let path = names::to_text(&folder.path);
+        json!({ "path": path, "skill": folder.skill, "bytes": folder.bytes })
     });
     json!({
         "applied": is_applied,

@@ -7,7 +7,7 @@ use crate::gate::doctor::{Check, Health};
 use crate::gate::setup::{FileChange, Plan};
 use crate::sys::Env;
 
-/// One line of context is enough, and a client's settings hold secrets.
+/// With only one line of context, since a client's settings may hold secrets.
 fn diff_lines(change: &FileChange) -> Vec<String> {
     let [before, after] =
         [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::diff::{Printer, Secrets};
 use super::mask::mask_keys;
-use crate::catalog::matrix::ClientStatus;
+use crate::catalog::client_status::ClientStatus;
 use crate::catalog::{Entry, Status};
 use crate::error::Error;
 use crate::intake::proposals::{Draft, Receipt};
@@ -54,6 +54,10 @@ pub fn merged(mut object: Value, more: Value) -> Value {
     object
 }
 
+pub fn each(entries: &[&Entry], to_json: fn(&Entry) -> Value) -> Value {
+    entries.iter().map(|entry| to_json(entry)).collect()
+}
+
 pub fn path(path: &Path) -> Value {
     path.to_string_lossy().into()
 }
@@ -64,6 +68,7 @@ pub fn error(error: &Error) -> Value {
 }
 
 pub fn entry(entry: &Entry) -> Value {
+    let links = entry.location().links.iter();
     json!({
         "id": entry.id,
         "name": entry.name(),
@@ -73,10 +78,10 @@ pub fn entry(entry: &Entry) -> Value {
         "digest": entry.digest(),
         "verdict": entry.report.verdict(),
         "risk": entry.report.risk(),
-        "root": path(&entry.installation.location.root),
+        "root": path(&entry.location().root),
         "scope": entry.installation.scope,
         "clients": entry.installation.clients,
-        "links": entry.installation.location.links.iter().map(|link| path(&link.path)).collect::<Value>(),
+        "links": links.map(|link| path(&link.path)).collect::<Value>(),
     })
 }
 
@@ -113,7 +118,7 @@ pub fn checked(checked: &Entry) -> Value {
             "findings": open.into_iter().map(finding).collect::<Value>(),
             "accepted": accepted.into_iter().map(finding).collect::<Value>(),
             "coverage": report.coverage,
-            "checklist": report.checklist.iter().map(tick).collect::<Value>(),
+            "checklist": report.checklist.iter().map(checklist_item).collect::<Value>(),
         }),
     );
     if let Some(object) = body
@@ -125,7 +130,7 @@ pub fn checked(checked: &Entry) -> Value {
     body
 }
 
-fn tick(tick: &Tick) -> Value {
+fn checklist_item(tick: &Tick) -> Value {
     let (file, line) = tick.evidence.clone().unzip();
     json!({
         "rule": tick.rule,
@@ -156,7 +161,7 @@ pub fn finding(finding: &Finding) -> Value {
     })
 }
 
-pub fn shown(entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> Value {
+pub fn skill_details(entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> Value {
     let skill = crate::item::Skill::parse(snapshot);
     let fields: Value = skill
         .frontmatter
@@ -262,14 +267,10 @@ pub fn decision(ledger: &Ledger, decision: &Decision) -> Value {
 
 pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
     let outcome = ledger.outcome(proposal.id);
-    let decided = if let Outcome::Decided(decision) = outcome {
-        Some(decision)
-    } else {
-        None
-    };
-    let successor = match outcome {
-        Outcome::Superseded(newer) => Some(format!("p{newer}")),
-        _ => None,
+    let (decided, successor) = match outcome {
+        Outcome::Decided(decision) => (Some(decision), None),
+        Outcome::Superseded(newer) => (None, Some(format!("p{newer}"))),
+        _ => (None, None),
     };
     json!({
         "id": format!("p{}", proposal.id),

@@ -10,8 +10,8 @@ use crate::scan::Severity;
 use crate::text::{self, human};
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const MOST_BYTES: usize = 60_000;
-const MOST_FINDINGS: usize = 20;
+const MAX_BYTES: usize = 60_000;
+const MAX_FINDINGS: usize = 20;
 
 /// One skill, with what its change means and what a model said, where those were asked for.
 pub struct Section<'a> {
@@ -20,9 +20,12 @@ pub struct Section<'a> {
     pub answer: Option<&'a Answer>,
 }
 
-fn inert(untrusted: &str) -> String {
+fn code_span(untrusted: &str) -> String {
     let shown = text::width::truncate(&safe(&text::one_line(untrusted)), 400);
-    let longest_run = shown.split(|sign| sign != '`').map(str::len).max();
+    let longest_run = shown
+        .split(|character| character != '`')
+        .map(str::len)
+        .max();
     match "`".repeat(longest_run.unwrap_or(0) + 1) {
         fence if fence.len() == 1 && !shown.is_empty() => format!("`{shown}`"),
         fence => format!("{fence} {shown} {fence}"),
@@ -32,13 +35,13 @@ fn inert(untrusted: &str) -> String {
 fn items(section: &Section, floor: Severity) -> Vec<String> {
     let facts = section.facts.iter().filter(|fact| fact.tone != Tone::Quiet);
     let mut items: Vec<String> = facts
-        .map(|fact| format!("{}: {}", fact.label, inert(&fact.text)))
+        .map(|fact| format!("{}: {}", fact.label, code_span(&fact.text)))
         .collect();
     let open = section.entry.report.open_findings();
     let mut findings = open.filter(|finding| finding.severity >= floor);
-    for finding in findings.by_ref().take(MOST_FINDINGS) {
-        let (severity, rule) = (finding.severity.name(), inert(&finding.rule));
-        let (location, message) = (inert(&finding.location()), inert(&finding.message));
+    for finding in findings.by_ref().take(MAX_FINDINGS) {
+        let (severity, rule) = (finding.severity.name(), code_span(&finding.rule));
+        let (location, message) = (code_span(&finding.location()), code_span(&finding.message));
         items.push(format!("**{severity}** {rule} at {location}: {message}"));
     }
     match findings.count() {
@@ -47,8 +50,8 @@ fn items(section: &Section, floor: Severity) -> Vec<String> {
     }
     match section.answer.map(|answer| &answer.opinion) {
         Some(Ok(opinion)) => items.extend(opinion.findings.iter().map(|remark| {
-            let location = inert(&format!("{}:{}", remark.file, remark.line));
-            format!("*model* at {location}: {}", inert(&remark.reason))
+            let location = code_span(&format!("{}:{}", remark.file, remark.line));
+            format!("*model* at {location}: {}", code_span(&remark.reason))
         })),
         Some(Err(_)) => items.push("*model*: no answer".into()),
         None => {}
@@ -68,10 +71,10 @@ fn section_text(workspace: &Workspace, section: &Section, floor: Severity) -> St
     let list: String = items.iter().map(|item| format!("- {item}\n")).collect();
     // Where only a link was removed, the real folder is still there.
     let path = match entry.status {
-        Status::Missing => &entry.installation.location.route,
+        Status::Missing => &entry.location().route,
         _ => entry.path(),
     };
-    let path = inert(&workspace.env.shorten(path));
+    let path = code_span(&workspace.env.shorten(path));
     format!("\n### {path}: {state}\n\n{list}")
 }
 
@@ -85,8 +88,12 @@ pub fn summary(workspace: &Workspace, mut sections: Vec<Section>, floor: Severit
         0 => String::new(),
         count => format!(" {} removed.", human::count(count, "skill")),
     };
-    let scope = (workspace.since.as_ref())
-        .map(|since| format!(" changed since {}, by new findings", inert(&since.revision)));
+    let scope = (workspace.since.as_ref()).map(|since| {
+        format!(
+            " changed since {}, by new findings",
+            code_span(&since.revision)
+        )
+    });
     let mut out = format!(
         "## skillvet\n\n{}{}: {} dangerous, {} caution, {} clear; {} unread.{removals}\n",
         human::count(totals.skills, "skill"),
@@ -98,7 +105,7 @@ pub fn summary(workspace: &Workspace, mut sections: Vec<Section>, floor: Severit
     );
     for (index, section) in sections.iter().enumerate() {
         let text = section_text(workspace, section, floor);
-        if out.len() + text.len() > MOST_BYTES {
+        if out.len() + text.len() > MAX_BYTES {
             let rest = human::count(sections.len() - index, "more skill");
             return out + &format!("\nThere is no room for {rest}; run `skillvet check`.\n");
         }
@@ -117,7 +124,7 @@ mod tests {
     proptest! {
         #[test]
         fn any_text_is_one_code_span(text in r"[`\[\]()<>!@#|\\*a \n\r]{0,30}") {
-            let line = format!("a {} b", inert(&text));
+            let line = format!("a {} b", code_span(&text));
             let events: Vec<Event> = Parser::new_ext(&line, Options::all()).collect();
             prop_assert!(matches!(events[..], [_, _, Event::Code(_), _, _]), "{events:?}");
         }

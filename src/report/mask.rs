@@ -69,7 +69,7 @@ fn is_word(piece: &str) -> bool {
         && !pattern!("(?i-u)[b-df-hj-np-tv-xz]{6}").is_match(piece)
 }
 
-/// Language has more vowels than chance gives, and fewer rare letters.
+/// Real words have more vowels than random letters do, and fewer rare letters.
 fn is_pronounceable(letters: &str) -> bool {
     count(letters, "aeiouy") * 4 >= letters.len() && count(letters, "jkqvwxz") * 7 <= letters.len()
 }
@@ -106,7 +106,7 @@ mod tests {
     }
 
     #[test]
-    fn random_keys_nearly_always_are() {
+    fn random_keys_are_nearly_always_masked() {
         let keys = (0..500_u32).flat_map(|number| {
             let hash = Hash::of(&number.to_be_bytes());
             let mixed = base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(hash.0);

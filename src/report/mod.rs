@@ -13,6 +13,7 @@ mod mask;
 pub mod opinion;
 pub mod rules;
 pub mod sarif;
+pub mod show;
 pub mod team;
 pub mod text;
 pub mod watch;
@@ -22,6 +23,7 @@ use anstyle::{AnsiColor, Style};
 use crate::scan::{Severity, mask_secrets};
 use crate::text::visible;
 
+pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const RED: Style = AnsiColor::Red.on_default();

@@ -1,6 +1,6 @@
 //! The rules, explained: for the terminal, and as the reference in `docs/rules.md`.
 
-use super::{BOLD, DIM, paint, safe, style_of};
+use super::{BOLD, DIM, PLAIN, paint, safe, style_of};
 use crate::scan::Rulebook;
 use crate::scan::rules::{Example, Rule};
 use crate::text::{one_line, visible, width};
@@ -12,7 +12,7 @@ pub fn list(book: &Rulebook) -> String {
             (DIM, rule.group().into()),
             (BOLD, rule.id.clone()),
             (style_of(severity), severity.name().into()),
-            (anstyle::Style::new(), rule.title.clone()),
+            (PLAIN, rule.title.clone()),
         ]
     };
     super::text::table(&book.rules().iter().map(row).collect::<Vec<_>>())
@@ -50,7 +50,7 @@ pub fn explain(book: &Rulebook, rule: &Rule) -> String {
     let severity = book.severity_of(rule);
     let rows: Vec<_> = explanation(rule)
         .into_iter()
-        .map(|(label, text)| vec![(DIM, label.into()), (anstyle::Style::new(), text)])
+        .map(|(label, text)| vec![(DIM, label.into()), (PLAIN, text)])
         .collect();
     let heading = [
         paint(BOLD, &safe(&rule.id)),

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::sys::names;
-use crate::team::update::Update;
-use crate::team::verify::{Difference, Verified};
+use crate::team::update_lock::Update;
+use crate::team::verify::{Change, Difference, Verification};
 use crate::team::{lock, since};
 use crate::text::human;
 
@@ -58,9 +58,15 @@ fn difference_text(difference: &Difference) -> String {
     let status = paint(RED.bold(), &format!("{:<8}", difference.status.name()));
     let mut out = format!("{status} {}\n", paint(BOLD, &safe(&difference.key)));
     for (path, change) in &difference.files {
-        let how: String = match change.contains('-') {
-            true => format!("only its {}", change.replace('-', " ")),
-            false => change.to_string(),
+        let how = match change {
+            Change::Added => "added",
+            Change::Removed => "removed",
+            Change::Modified => "modified",
+            Change::LineEndings => "only its line endings",
+            Change::ExecutableBit => "only its executable bit",
+            Change::LineEndingsAndExecutableBit => "only its line endings and executable bit",
+            Change::Linked => "linked",
+            Change::Unlinked => "unlinked",
         };
         out += &format!("  {}: {how}\n", safe(path));
     }
@@ -81,7 +87,7 @@ fn difference_text(difference: &Difference) -> String {
     out
 }
 
-pub fn verified_text(verified: &Verified) -> String {
+pub fn verified_text(verified: &Verification) -> String {
     let mut out: String = verified.differences.iter().map(difference_text).collect();
     let same = human::count(verified.matching, "skill");
     out += &format!("{same} as locked, {} not.\n", verified.differences.len());
@@ -95,8 +101,8 @@ pub fn verified_text(verified: &Verified) -> String {
     out
 }
 
-pub fn verified_json(verified: &Verified) -> Value {
-    let file = |(path, change): &(String, &str)| json!({ "path": path, "change": change });
+pub fn verified_json(verified: &Verification) -> Value {
+    let file = |(path, change): &(String, Change)| json!({ "path": path, "change": change });
     let skill = |difference: &Difference| {
         json!({
             "name": names::file_name(&difference.path),
@@ -115,20 +121,24 @@ pub fn verified_json(verified: &Verified) -> Value {
 }
 
 /// Lists the skills that a branch has linked or removed, which no finding reports.
-pub fn moves_text(workspace: &Workspace, present: &[&Entry], removed: &[&Entry]) -> String {
-    let location = |path: &Path| safe(&workspace.env.shorten(path));
+pub fn links_and_removals_text(
+    workspace: &Workspace,
+    present: &[&Entry],
+    removed: &[&Entry],
+) -> String {
+    let shown = |path: &Path| safe(&workspace.env.shorten(path));
     let mut out = String::new();
     for entry in present {
         if let Some(phrase) = since::link_phrase(workspace, entry) {
             let label = paint(YELLOW, "linked  ");
-            out += &format!("{label} {}: {}\n", location(entry.path()), safe(&phrase));
+            out += &format!("{label} {}: {}\n", shown(entry.path()), safe(&phrase));
         }
     }
     for entry in removed {
         out += &format!(
             "{} {}\n",
             paint(YELLOW, "removed "),
-            location(&entry.installation.location.route)
+            shown(&entry.location().route)
         );
     }
     out
@@ -137,7 +147,7 @@ pub fn moves_text(workspace: &Workspace, present: &[&Entry], removed: &[&Entry])
 pub fn removed_json(entry: &Entry) -> Value {
     json!({
         "name": entry.name(),
-        "path": super::json::path(&entry.installation.location.route),
+        "path": super::json::path(&entry.location().route),
         "digest": entry.digest(),
     })
 }

@@ -1,33 +1,22 @@
-//! Lists, one skill, plans and the history as plain text.
-
-use std::fmt::Write;
+//! Lists, plans and the history as plain text.
 
 use anstyle::Style;
 
-use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, style_of};
-use crate::catalog::matrix::ClientStatus;
+use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, paint, safe};
 use crate::catalog::{Entry, Status};
-use crate::item::Skill;
 use crate::review::{Fact, Tone, history};
 use crate::scan::Verdict;
-use crate::snapshot::Snapshot;
 use crate::store::records::{Decision, Proposal};
 use crate::store::{self, Ledger, Outcome};
 use crate::sys::{self, Env};
-use crate::text::{human, visible, width};
+use crate::text::{human, width};
 use crate::txn::Plan;
-
-const PLAIN: Style = Style::new();
 
 /// Aligned columns; each cell is made safe here.
 pub fn table(rows: &[Vec<(Style, String)>]) -> String {
-    let rows: Vec<Vec<(Style, String)>> = rows
-        .iter()
-        .map(|row| {
-            row.iter()
-                .map(|(style, cell)| (*style, safe(cell)))
-                .collect()
-        })
+    let made_safe = |(style, cell): &(Style, String)| (*style, safe(cell));
+    let rows: Vec<Vec<_>> = (rows.iter())
+        .map(|row| row.iter().map(made_safe).collect())
         .collect();
     let width_of = |column: usize| {
         rows.iter()
@@ -57,14 +46,13 @@ pub fn table(rows: &[Vec<(Style, String)>]) -> String {
 }
 
 fn verdict(entry: &Entry) -> (Style, String) {
+    if matches!(
+        entry.status,
+        Status::Missing | Status::Unavailable | Status::Disabled
+    ) {
+        return (PLAIN, String::new());
+    }
     let style = match entry.report.verdict() {
-        _ if matches!(
-            entry.status,
-            Status::Missing | Status::Unavailable | Status::Disabled
-        ) =>
-        {
-            return (PLAIN, String::new());
-        }
         Verdict::Dangerous => RED.bold(),
         Verdict::Caution => YELLOW,
         Verdict::Clear => DIM,
@@ -128,17 +116,13 @@ pub fn facts(facts: &[Fact]) -> String {
         Tone::Notice => YELLOW,
         Tone::Alarm => RED.bold(),
     };
-    table(
-        &facts
-            .iter()
-            .map(|fact| {
-                vec![
-                    (DIM, fact.label.into()),
-                    (style(fact.tone), fact.text.clone()),
-                ]
-            })
-            .collect::<Vec<_>>(),
-    )
+    let row = |fact: &Fact| {
+        vec![
+            (DIM, fact.label.into()),
+            (style(fact.tone), fact.text.clone()),
+        ]
+    };
+    table(&facts.iter().map(row).collect::<Vec<_>>())
 }
 
 pub fn heading(entry: &Entry) -> String {
@@ -147,148 +131,6 @@ pub fn heading(entry: &Entry) -> String {
         status(entry),
         verdict(entry),
     ]])
-}
-
-pub fn show(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> String {
-    let skill = Skill::parse(snapshot);
-    let cost = entry.summary.cost;
-    let mut details = vec![
-        ("path", env.shorten(entry.path())),
-        (
-            "digest",
-            entry.digest().map(String::from).unwrap_or_default(),
-        ),
-    ];
-    details.extend(
-        entry
-            .installation
-            .location
-            .links
-            .iter()
-            .map(|link| ("link", env.shorten(&link.path))),
-    );
-    details.extend(
-        (!entry.installation.clients.is_empty())
-            .then(|| ("clients", human::some_of(&*entry.installation.clients, 20))),
-    );
-    details.push((
-        "tokens",
-        format!(
-            "~{} always, ~{} on use",
-            cost.catalog_tokens, cost.body_tokens
-        ),
-    ));
-    details.extend(
-        entry
-            .report
-            .capabilities
-            .phrases(12)
-            .into_iter()
-            .map(|phrase| ("it", phrase)),
-    );
-    let details: Vec<_> = details
-        .into_iter()
-        .map(|(label, value)| vec![(DIM, label.into()), (PLAIN, value)])
-        .collect();
-
-    let file = |(path, file): (&String, &crate::snapshot::Entry)| {
-        let size = file
-            .file
-            .as_ref()
-            .map(|file| human::size(file.size))
-            .unwrap_or_default();
-        let mode = file
-            .file
-            .as_ref()
-            .filter(|file| file.executable)
-            .map(|_| "executable".into());
-        let remark = file
-            .link
-            .as_ref()
-            .map(|target| format!("-> {target}"))
-            .or(file.unread.clone())
-            .or(mode);
-        vec![
-            (PLAIN, path.clone()),
-            (DIM, size),
-            (YELLOW, remark.unwrap_or_default()),
-        ]
-    };
-    let by_product = |path: &String| {
-        vec![
-            (DIM, path.clone()),
-            (DIM, String::new()),
-            (DIM, "by-product, not in the digest".into()),
-        ]
-    };
-    let files: Vec<_> = snapshot
-        .entries()
-        .iter()
-        .map(file)
-        .chain(snapshot.disk.by_products.iter().map(by_product))
-        .collect();
-    let finding = |finding: &crate::scan::Finding| {
-        let accepted = finding
-            .accepted
-            .as_ref()
-            .map(|reason| format!(" [accepted: {reason}]"))
-            .unwrap_or_default();
-        vec![
-            (style_of(finding.severity), finding.severity.name().into()),
-            (DIM, finding.id[..8].into()),
-            (PLAIN, finding.location()),
-            (PLAIN, finding.message.clone() + &accepted),
-        ]
-    };
-    let findings: Vec<_> = entry.report.findings.iter().map(finding).collect();
-    let text = visible::block(&super::mask::mask_keys(&skill.text));
-
-    let mut out = heading(entry) + &table(&details);
-    for (title, section) in [
-        ("Files", table(&files)),
-        ("Findings", table(&findings)),
-        ("Checklist", checklist(&entry.report.checklist)),
-        ("Clients", clients(matrix)),
-        (skill.main_file.as_str(), text),
-    ] {
-        // Indented, so that the skill's text cannot pass for one of these headings.
-        let lines: String = section.lines().map(|line| format!("  {line}\n")).collect();
-        let _ = write!(
-            out,
-            "\n{}\n{}",
-            paint(BOLD, title),
-            if lines.is_empty() { "  none\n" } else { &lines }
-        );
-    }
-    out
-}
-
-fn checklist(ticks: &[crate::scan::Tick]) -> String {
-    let row = |tick: &crate::scan::Tick| match &tick.evidence {
-        Some((file, line)) => vec![
-            (GREEN, "yes".into()),
-            (PLAIN, tick.label.clone()),
-            (DIM, format!("{file}:{line}")),
-        ],
-        None => vec![
-            (YELLOW, "no".into()),
-            (PLAIN, tick.label.clone()),
-            (DIM, String::new()),
-        ],
-    };
-    table(&ticks.iter().map(row).collect::<Vec<_>>())
-}
-
-fn clients(matrix: &[ClientStatus]) -> String {
-    let row = |one: &ClientStatus| {
-        let why = one.why.clone().unwrap_or_default();
-        vec![
-            (PLAIN, one.client.into()),
-            (PLAIN, one.loading.phrase().into()),
-            (DIM, why),
-        ]
-    };
-    table(&matrix.iter().map(row).collect::<Vec<_>>())
 }
 
 pub fn plan(plan: &Plan) -> String {
@@ -300,17 +142,10 @@ pub fn plan(plan: &Plan) -> String {
             lines.push(format!("    {}", paint(style, &safe(line))));
         }
     }
-    lines.extend(
-        plan.warnings
-            .iter()
-            .map(|warning| format!("  {}", paint(YELLOW, &safe(warning)))),
-    );
-    lines.extend(plan.skipped.iter().map(|(name, why)| {
-        format!(
-            "  {}",
-            paint(YELLOW, &safe(&format!("{name} stays queued: {why}.")))
-        )
-    }));
+    let skipped = (plan.skipped.iter()).map(|(name, why)| format!("{name} stays queued: {why}."));
+    for warning in plan.warnings.iter().cloned().chain(skipped) {
+        lines.push(format!("  {}", paint(YELLOW, &safe(&warning))));
+    }
     lines.join("\n") + "\n"
 }
 

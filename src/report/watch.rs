@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{BOLD, DIM, GREEN, paint, safe, style_of};
-use crate::catalog::follow::{Kind, Save};
+use crate::catalog::saves::{Kind, Save};
 use crate::scan::Finding;
 use crate::text::human;
 
@@ -23,23 +23,16 @@ pub fn text(save: &Save, time: &str) -> String {
         paint(BOLD, &safe(save.entry.name())),
         safe(&what)
     );
-    let mut add = |sign: String, finding: &Finding| {
-        text += &format!(
-            "  {sign} {}\n",
-            safe(&format!("{}  {}", finding.location(), finding.message))
-        );
+    let mut add = |style, label: &str, finding: &Finding| {
+        let (label, location) = (paint(style, &format!("{label:<8}")), finding.location());
+        let message = safe(&format!("{location}  {}", finding.message));
+        text += &format!("  {label} {message}\n");
     };
-    save.fixed
-        .iter()
-        .for_each(|finding| add(paint(GREEN, "fixed   "), finding));
+    for finding in &save.fixed {
+        add(GREEN, "fixed", finding);
+    }
     for finding in &save.new {
-        add(
-            paint(
-                style_of(finding.severity),
-                &format!("{:<8}", finding.severity.name()),
-            ),
-            finding,
-        );
+        add(style_of(finding.severity), finding.severity.name(), finding);
     }
     text
 }

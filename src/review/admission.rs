@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Fact, Tone};
-use crate::catalog::{Entry, likeness};
+use crate::catalog::{Entry, similarity};
 use crate::item::THIN_RATIO;
 
 /// Below this, two skills only share a word or two.
@@ -68,7 +68,7 @@ pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {
 }
 
 fn terms(entry: &Entry) -> BTreeSet<u32> {
-    likeness::terms(&format!("{} {}", entry.name(), entry.summary.description))
+    similarity::terms(&format!("{} {}", entry.name(), entry.summary.description))
 }
 
 /// Cosine likeness, with rare words weighing more.

@@ -4,7 +4,7 @@ use super::{Fact, Tone};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::store::records::Level;
 use crate::sys;
-use crate::team::vouch::Locks;
+use crate::team::lock_approvals::Locks;
 use crate::text::human;
 
 pub fn of(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Listing;
-use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
+use crate::catalog::{Catalog, Depth, Entry, Installation, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::store::Outcome;
 use crate::sys::{fs, names};
@@ -58,23 +58,27 @@ pub struct Found {
 
 /// Resolves a queue id, a skill's path or a name.
 pub fn item(workspace: &Workspace, item: &str) -> Result<Found> {
-    among(workspace, item, |_| true)
+    find_matching(workspace, item, |_| true)
 }
 
 /// Like `item`, but never resolves to a proposal.
 pub fn skill(workspace: &Workspace, item: &str) -> Result<Found> {
-    among(workspace, item, |entry| entry.status != Status::Proposed)
+    find_matching(workspace, item, |entry| entry.status != Status::Proposed)
 }
 
 /// Like `item`, but prefers a disabled skill to an enabled one of the same name.
 pub fn disabled(workspace: &Workspace, item: &str) -> Result<Found> {
-    match among(workspace, item, |entry| entry.status == Status::Disabled) {
+    match find_matching(workspace, item, |entry| entry.status == Status::Disabled) {
         Err(error) if error.code == Code::NotFound => skill(workspace, item),
         found => found,
     }
 }
 
-fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> Result<Found> {
+fn find_matching(
+    workspace: &Workspace,
+    item: &str,
+    is_eligible: fn(&Entry) -> bool,
+) -> Result<Found> {
     // Proposes pending draft edits first, so that no decision is made on an outdated proposal.
     crate::intake::drafts::sweep(workspace);
     let mut path = workspace.env.absolute(&names::to_path(item));
@@ -92,14 +96,14 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
             || proposal.name == item
             || proposal.location.path == real
     });
-    let mut further: Vec<PathBuf> = proposed
+    let mut extra_roots: Vec<PathBuf> = proposed
         .map(|proposal| proposal.location.root.clone())
         .collect();
-    further.extend(remembered_roots(workspace).into_iter().filter(|_| is_id));
-    further.extend((is_path || path.is_dir()).then(|| path.clone()));
+    extra_roots.extend(remembered_roots(workspace).into_iter().filter(|_| is_id));
+    extra_roots.extend((is_path || path.is_dir()).then(|| path.clone()));
 
     let mut seen_names = BTreeSet::new();
-    for extra in [None].into_iter().chain(further.into_iter().map(Some)) {
+    for extra in [None].into_iter().chain(extra_roots.into_iter().map(Some)) {
         let mut view = workspace.clone();
         view.roots
             .extend(extra.clone().map(|root| workspace.root_at(root)));
@@ -109,33 +113,21 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
         seen_names.extend(listing.entries.iter().map(|entry| entry.name().to_owned()));
         let by_path = is_path || extra.as_ref() == Some(&path);
         let is_named = |entry: &&Entry| match by_path {
-            true => entry.path() == real || entry.installation.location.route == path,
+            true => entry.path() == real || entry.location().route == path,
             false => {
                 entry.id == item
                     || entry.name() == item
-                    || names::file_name(&entry.installation.location.route) == item
+                    || names::file_name(&entry.location().route) == item
             }
         };
-        let Some(id) = pick(
-            &view,
-            item,
-            listing
-                .entries
-                .iter()
-                .filter(is_named)
-                .filter(|entry| is_eligible(entry))
-                .collect(),
-        )?
-        else {
+        let named = listing.entries.iter().filter(is_named);
+        let eligible = named.filter(|entry| is_eligible(entry)).collect();
+        let Some(id) = choose_one(&view, item, eligible)? else {
             continue;
         };
 
-        catalog.read(
-            &view,
-            Depth::Findings,
-            |installation| id.starts_with(&Entry::id_of(&installation.location.path)),
-            || {},
-        );
+        let is_chosen = |found: &Installation| id.starts_with(&Entry::id_of(&found.location.path));
+        catalog.read(&view, Depth::Findings, is_chosen, || {});
         let listing = Listing::of(&view, &catalog, Depth::Findings);
         if let Some(entry) = listing.entry(&id).cloned() {
             return Ok(Found {
@@ -153,7 +145,7 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
     }
     let hint = text::suggestion(item, seen_names.iter().map(String::as_str));
     let hint = if hint.is_empty() {
-        "; `skillvet list` shows what is in view, and a skill elsewhere is named by its path".into()
+        "; `skillvet list` shows the skills in the current roots, and a skill elsewhere is named by its path".into()
     } else {
         hint
     };
@@ -161,15 +153,15 @@ fn among(workspace: &Workspace, item: &str, is_eligible: fn(&Entry) -> bool) -> 
 }
 
 /// Among several matches, the only one that waits for a decision is the one that was meant.
-fn pick(workspace: &Workspace, item: &str, mut matches: Vec<&Entry>) -> Result<Option<String>> {
+fn choose_one(
+    workspace: &Workspace,
+    item: &str,
+    mut matches: Vec<&Entry>,
+) -> Result<Option<String>> {
     // A disabled skill whose project is gone is listed everywhere, so a local one of its name wins.
-    let is_in_view = |entry: &&Entry| {
-        workspace
-            .root_holding(&entry.installation.location)
-            .is_some()
-    };
-    if matches.iter().any(is_in_view) {
-        matches.retain(|entry| entry.status != Status::Disabled || is_in_view(entry));
+    let is_in_current_roots = |entry: &&Entry| workspace.root_holding(entry.location()).is_some();
+    if matches.iter().any(is_in_current_roots) {
+        matches.retain(|entry| entry.status != Status::Disabled || is_in_current_roots(entry));
     }
     let waiting: Vec<&Entry> = matches
         .iter()

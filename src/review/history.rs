@@ -2,8 +2,7 @@
 
 use super::change::Change;
 use super::{Fact, Tone, find};
-use crate::catalog::is_here;
-use crate::catalog::{Entry, Installation, Workspace};
+use crate::catalog::{Entry, Installation, Workspace, concerns_these_roots};
 use crate::error::{Code, Result};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
@@ -11,7 +10,7 @@ use crate::store::records::{Action, Decision, Effect, Kind, RoleChange};
 use crate::sys::fs;
 use crate::text::human;
 
-/// Newest first: the decisions about one lineage, or else all those about the roots in view.
+/// Newest first: the decisions about one lineage, or else all those about the current roots.
 pub fn decisions<'l>(
     workspace: &Workspace,
     ledger: &'l Ledger,
@@ -19,7 +18,7 @@ pub fn decisions<'l>(
 ) -> Vec<&'l Decision> {
     let is_wanted = |decision: &&Decision| match lineage {
         Some(lineage) => action_on(decision, Some(lineage)).is_some(),
-        None => is_here(workspace, decision),
+        None => concerns_these_roots(workspace, decision),
     };
     ledger.decisions.iter().rev().filter(is_wanted).collect()
 }
@@ -46,15 +45,8 @@ pub fn change(
         text,
         tone: Tone::Plain,
     };
-    let mut facts = vec![fact(
-        "Decided",
-        format!(
-            "by {} {}, {}",
-            decision.by,
-            decision.via.phrase(),
-            human::local_time(decision.at)
-        ),
-    )];
+    let (via, time) = (decision.via.phrase(), human::local_time(decision.at));
+    let mut facts = vec![fact("Decided", format!("by {} {via}, {time}", decision.by))];
     facts.extend((!decision.reason.is_empty()).then(|| fact("Why", decision.reason.clone())));
     facts.extend(ledger.undone_by(decision.id).map(|undo| Fact {
         tone: Tone::Notice,
@@ -109,16 +101,13 @@ pub fn change(
 }
 
 fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Option<Digest> {
-    let earlier = ledger.standing().filter(|earlier| earlier.id < decision.id);
+    let earlier = ledger.in_force().filter(|earlier| earlier.id < decision.id);
     let effects = earlier
         .filter_map(|earlier| action_on(earlier, Some(&action.identity.lineage)))
         .flat_map(|action| &action.effects);
-    let mut trusted = effects.filter_map(|effect| {
-        if let Effect::Trust { digest, .. } = effect {
-            Some(*digest)
-        } else {
-            None
-        }
+    let mut trusted = effects.filter_map(|effect| match effect {
+        Effect::Trust { digest, .. } => Some(*digest),
+        _ => None,
     });
     trusted.find(|digest| Some(*digest) != action.subject())
 }
@@ -147,7 +136,7 @@ pub fn find(workspace: &Workspace, ledger: &Ledger, item: &str) -> Result<(Strin
         .ok_or(not_found)
 }
 
-/// One of a lineage's versions by the start of its digest, with an action that knew it.
+/// One of a lineage's versions by the start of its digest, with an action that refers to it.
 pub fn version<'l>(ledger: &'l Ledger, lineage: &str, start: &str) -> Result<(Digest, &'l Action)> {
     let actions = ledger
         .decisions

@@ -9,8 +9,8 @@ pub mod find;
 pub mod history;
 #[cfg(test)]
 mod model_test;
+pub mod printed_digests;
 pub mod queue;
-pub mod shown;
 
 pub use fact::{Fact, Tone};
 pub use queue::Listing;

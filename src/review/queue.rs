@@ -21,7 +21,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// Reads everything in view afresh.
+    /// Finds and reads everything in the current roots.
     pub fn read(workspace: &Workspace, depth: Depth) -> Result<Listing> {
         let mut catalog = Catalog::discover(workspace)?;
         catalog.read(workspace, depth, |_| true, || {});
@@ -40,11 +40,8 @@ impl Listing {
         if depth == Depth::Findings {
             listing.entries.extend(catalog.configs(workspace));
         }
-        for proposal in catalog
-            .ledger
-            .open_proposals()
-            .filter(|proposal| workspace.root_holding(&proposal.location).is_some())
-        {
+        let open = catalog.ledger.open_proposals();
+        for proposal in open.filter(|open| workspace.root_holding(&open.location).is_some()) {
             match proposals::entry(workspace, &catalog.ledger, proposal, depth) {
                 Ok(entry) => listing.entries.extend(entry),
                 Err(error) => listing.notes.push(format!(
@@ -131,24 +128,19 @@ impl Listing {
             .entries
             .iter()
             .filter(|entry| entry.status == Status::New);
-        let mut roots: BTreeSet<&Path> = new
-            .map(|entry| entry.installation.location.root.as_path())
-            .collect();
+        let mut roots: BTreeSet<&Path> = new.map(|entry| entry.location().root.as_path()).collect();
         roots.retain(|root| !decided.iter().any(|seen| root.starts_with(seen)));
         roots
     }
 }
 
-/// Proposals, and changes to trusted skills, that lie outside the roots in view.
+/// Proposals, and changes to trusted skills, that lie outside the current roots.
 pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Arc<Ledger>) -> usize {
     let proposed = ledger
         .open_proposals()
         .filter(|proposal| workspace.root_holding(&proposal.location).is_none())
         .count();
-    let locations = ledger
-        .lineages
-        .values()
-        .flat_map(|lineage| &lineage.locations);
+    let locations = ledger.expected_locations();
     let others: BTreeSet<&PathBuf> = locations
         .filter(|location| workspace.root_holding(location).is_none())
         .map(|location| &location.root)
@@ -165,9 +157,7 @@ pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Arc<Ledger>) -> usize {
     };
     let is_change = |entry: &&Entry| {
         matches!(entry.status, Status::Changed | Status::Missing)
-            && workspace
-                .root_holding(&entry.installation.location)
-                .is_none()
+            && workspace.root_holding(entry.location()).is_none()
     };
     let mut catalog = Catalog::discover_without_store(&beyond);
     catalog.ledger = ledger.clone();

@@ -5,19 +5,19 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use super::finding::{Finding, Severity};
-use crate::text::{Reading, Shown};
+use crate::text::{Decoding, Shown};
 
 /// The files that can be decoded in more than one way.
 #[derive(Default)]
 pub struct AmbiguousFiles {
-    decodings: BTreeSet<Reading>,
+    decodings: BTreeSet<Decoding>,
     /// For each file, the lines on which the viewer shows its other decodings.
     lines: HashMap<String, RangeInclusive<usize>>,
 }
 
 impl AmbiguousFiles {
     pub fn note(&mut self, path: &str, bytes: &[u8]) {
-        let others = Reading::others(bytes);
+        let others = Decoding::others(bytes);
         if !others.is_empty() {
             self.decodings.extend(others);
             let lines = Shown::of(bytes).lines_of_other_readings();
@@ -26,7 +26,7 @@ impl AmbiguousFiles {
     }
 
     /// Those that need a scan besides the standard one.
-    pub fn decodings(&self) -> BTreeSet<Reading> {
+    pub fn decodings(&self) -> BTreeSet<Decoding> {
         self.decodings.clone()
     }
 

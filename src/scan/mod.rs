@@ -28,7 +28,7 @@ pub use rules::Rulebook;
 use crate::item::Skill;
 use crate::snapshot::{File, Snapshot};
 use crate::sys::panic;
-use crate::text::Reading;
+use crate::text::Decoding;
 use state::Scan;
 
 impl Rulebook {
@@ -41,7 +41,7 @@ impl Rulebook {
                 let decoded = Skill::parse_as(snapshot, decoding);
                 // No shell reads the description, so that pass keeps the standard one.
                 let described_by = match decoding {
-                    Reading::Shell => skill,
+                    Decoding::Shell => skill,
                     _ => &decoded,
                 };
                 let again = Scan::new(self, described_by, snapshot);

@@ -12,7 +12,7 @@ use super::rules::{Matcher, Rulebook};
 use super::source::{Source, TextFile};
 use crate::item::Skill;
 use crate::snapshot::{Hash, Snapshot, archive};
-use crate::text::{self, Reading, visible};
+use crate::text::{self, Decoding, visible};
 
 /// More findings of one rule and severity in one file tell a reviewer nothing new.
 const MAX_REPEATS: usize = 25;
@@ -29,7 +29,7 @@ pub struct Scan<'a> {
     /// The same in lower case, without spaces and hyphens.
     pub compact_instructions: OnceCell<String>,
     /// How bytes become text in this pass.
-    pub decoding: Reading,
+    pub decoding: Decoding,
     pub ambiguous_files: AmbiguousFiles,
     pub report: Report,
     pub capabilities: CapabilitySets,
@@ -74,7 +74,7 @@ impl<'a> Scan<'a> {
             main_file: skill.main_file.clone(),
             instructions: &skill.text,
             compact_instructions: OnceCell::new(),
-            decoding: Reading::Standard,
+            decoding: Decoding::Standard,
             ambiguous_files: AmbiguousFiles::default(),
             report: Report::default(),
             capabilities: CapabilitySets::default(),
@@ -229,7 +229,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Runs `check` on the fresh scan `again` with another decoding, and takes in what it finds.
-    pub fn repeat_as(&mut self, decoding: Reading, mut again: Scan, check: impl Fn(&mut Scan)) {
+    pub fn repeat_as(&mut self, decoding: Decoding, mut again: Scan, check: impl Fn(&mut Scan)) {
         (again.decoding, again.capabilities) = (decoding, self.capabilities.clone());
         check(&mut again);
         self.capabilities = again.capabilities;

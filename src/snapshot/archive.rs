@@ -50,7 +50,7 @@ fn unpack_gzip(
     stream_budget: &mut u64,
     member_budget: &mut u64,
 ) -> io::Result<Vec<(String, Entry)>> {
-    let mut stream = Metered(flate2::read::MultiGzDecoder::new(bytes), stream_budget);
+    let mut stream = LimitedReader(flate2::read::MultiGzDecoder::new(bytes), stream_budget);
     let mut start = Vec::new();
     stream
         .by_ref()
@@ -80,9 +80,9 @@ pub fn open(snapshot: &super::Snapshot, path: &str) -> Option<File> {
 }
 
 /// A reader that takes what it yields from a budget, and fails when that is spent.
-struct Metered<'b, R>(R, &'b mut u64);
+struct LimitedReader<'b, R>(R, &'b mut u64);
 
-impl<R: Read> Read for Metered<'_, R> {
+impl<R: Read> Read for LimitedReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(buffer)?;
         spend(count as u64, self.1).map(|()| count)
@@ -98,10 +98,11 @@ fn read_member(
 ) -> io::Result<Entry> {
     // The header's size may be false, but if it is over the budget there is no need to unpack.
     spend(claimed_size, &mut budget.clone())?;
+    let is_executable = mode & 0o100 != 0;
     File::read(
-        Metered(content, budget),
+        LimitedReader(content, budget),
         claimed_size,
-        mode & 0o100 != 0,
+        is_executable,
         keep,
     )
     .map(Entry::file)
@@ -148,7 +149,7 @@ fn unpack_zip(bytes: &[u8], keep: Keep, budget: &mut u64) -> io::Result<Vec<(Str
         let size = member.size();
         let entry = if is_link {
             let mut target = Vec::new();
-            let mut content = Metered(member, &mut *budget).take(MAX_NAME_BYTES as u64 + 1);
+            let mut content = LimitedReader(member, &mut *budget).take(MAX_NAME_BYTES as u64 + 1);
             content.read_to_end(&mut target)?;
             Entry::link(name_of(&target)?)
         } else {
@@ -164,10 +165,8 @@ fn unpack_tar(stream: impl Read, keep: Keep, budget: &mut u64) -> io::Result<Vec
     let mut positions: HashMap<String, usize> = HashMap::new();
     for member in tar::Archive::new(stream).entries()? {
         let member = member?;
-        let (kind, mode) = (
-            member.header().entry_type(),
-            member.header().mode().unwrap_or(0),
-        );
+        let kind = member.header().entry_type();
+        let mode = member.header().mode().unwrap_or(0);
         let name = name_of(&member.path_bytes())?;
         let target = name_of(&member.link_name_bytes().unwrap_or_default())?;
         let same_file = positions.get(&target).filter(|_| kind.is_hard_link());

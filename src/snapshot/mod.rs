@@ -2,48 +2,26 @@
 
 pub mod archive;
 mod digest;
+mod entry;
 mod file;
 #[cfg(test)]
 mod fuzz;
+mod hash;
 pub mod links;
+mod paths;
 mod write;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use digest::{Digest, Hash};
+pub use digest::Digest;
+pub use entry::{Entries, Entry};
 pub use file::{File, Keep, MAX_SCANNED_BYTES};
+pub use hash::Hash;
+pub use paths::{ancestors, base_name, is_within, is_within_any, join, parent};
 
 pub const MAX_FILES: usize = 50_000;
 pub const MAX_BYTES: u64 = 1 << 30;
-
-/// What is at one path. A link that leaves the folder has a `file` too: what it leads to.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Entry {
-    pub link: Option<String>,
-    pub file: Option<File>,
-    /// Why the content could not be read.
-    pub unread: Option<String>,
-}
-
-impl Entry {
-    pub fn file(file: File) -> Entry {
-        Entry {
-            file: Some(file),
-            ..Entry::default()
-        }
-    }
-
-    pub fn link(target: impl Into<String>) -> Entry {
-        Entry {
-            link: Some(target.into()),
-            ..Entry::default()
-        }
-    }
-}
-
-/// Entries by their `/`-separated path inside the skill.
-pub type Entries = BTreeMap<String, Entry>;
 
 /// What was seen on disk besides the entries. None of it is in the digest.
 #[derive(Debug, Clone, Default)]
@@ -111,15 +89,12 @@ impl Snapshot {
 
     /// Whether a file or folder is at `path`.
     pub fn has(&self, path: &str) -> bool {
+        let empty_folders = &self.disk.empty_folders;
         let holds = |path: &str| {
             path.is_empty()
                 || self.entries.contains_key(path)
                 || self.has_entries_below(path)
-                || self
-                    .disk
-                    .empty_folders
-                    .iter()
-                    .any(|empty| is_within(empty, path))
+                || empty_folders.iter().any(|empty| is_within(empty, path))
         };
         holds(path) || self.resolve(path).is_some_and(|real| holds(&real))
     }
@@ -146,18 +121,13 @@ impl Snapshot {
     }
 
     /// The snapshot without the content that was read through links. The links themselves stay.
-    pub fn own_part(&self) -> Snapshot {
-        let own = self
-            .entries
-            .iter()
-            .filter_map(|(path, entry)| match self.link_over(path) {
-                None => Some((path.clone(), entry.clone())),
-                Some(link) if link == path => {
-                    Some((path.clone(), Entry::link(entry.link.clone()?)))
-                }
-                Some(_) => None,
-            });
-        Snapshot::new(own.collect())
+    pub fn without_link_targets(&self) -> Snapshot {
+        let own = |(path, entry): (&String, &Entry)| match self.link_over(path) {
+            None => Some((path.clone(), entry.clone())),
+            Some(link) if link == path => Some((path.clone(), Entry::link(entry.link.clone()?))),
+            Some(_) => None,
+        };
+        Snapshot::new(self.entries.iter().filter_map(own).collect())
     }
 
     /// Everything except the given files and folders.
@@ -186,42 +156,7 @@ impl Snapshot {
     #[cfg(test)]
     pub fn of_texts(files: &[(&str, &str)]) -> Snapshot {
         let entry = |text: &str| Entry::file(File::new(text.as_bytes(), false));
-        Snapshot::new(
-            files
-                .iter()
-                .map(|(path, text)| (path.to_string(), entry(text)))
-                .collect(),
-        )
+        let named = |(path, text): &(&str, &str)| (path.to_string(), entry(text));
+        Snapshot::new(files.iter().map(named).collect())
     }
-}
-
-/// The folders above `path`, outermost first.
-pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(slash, _)| &path[..slash])
-}
-
-pub fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub fn parent(path: &str) -> &str {
-    ancestors(path).last().unwrap_or_default()
-}
-
-pub fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() {
-        name.into()
-    } else {
-        format!("{folder}/{name}")
-    }
-}
-
-/// Whether `path` is `folder` or lies below it.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-pub fn is_within_any(path: &str, folders: &[String]) -> bool {
-    folders.iter().any(|folder| is_within(path, folder))
 }

@@ -12,7 +12,7 @@ impl Snapshot {
     /// Creates `folder` with this snapshot's own files and links.
     pub fn write_to(&self, folder: &Path) -> Result<()> {
         fs::create_dir(folder).context("create", folder)?;
-        write_entries(self.own_part().entries().iter(), folder)
+        write_entries(self.without_link_targets().entries().iter(), folder)
     }
 
     /// Updates `folder` from `found`, its present content, to this snapshot. Equal files are not

@@ -15,10 +15,11 @@ use crate::sys::fs;
 const SETUP: &str = "
     PRAGMA synchronous = OFF;
     PRAGMA journal_mode = WAL;
-    CREATE TABLE IF NOT EXISTS results (slot BLOB PRIMARY KEY, seal BLOB NOT NULL, body BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS results
+        (slot BLOB PRIMARY KEY, seal BLOB NOT NULL, body BLOB NOT NULL);
 ";
 /// Computing a result again is quicker than waiting long for another process.
-const PATIENCE: Duration = Duration::from_millis(100);
+const BUSY_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// The default value is a disabled cache.
 #[derive(Default)]
@@ -44,7 +45,7 @@ fn connect(folder: &Path, file: &Path) -> rusqlite::Result<Connection> {
         .and_then(|()| fs::make_private_file(file))
         .map_err(|_| rusqlite::Error::InvalidPath(file.into()))?;
     let connection = Connection::open(file)?;
-    connection.busy_timeout(PATIENCE)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.execute_batch(SETUP)?;
     Ok(connection)
 }
@@ -57,7 +58,7 @@ fn is_damage(error: &rusqlite::Error) -> bool {
 }
 
 /// A checksum of a result and its inputs, which detects both stale and damaged rows.
-fn seal(inputs: Hash, body: &[u8]) -> [u8; 32] {
+fn checksum(inputs: Hash, body: &[u8]) -> [u8; 32] {
     Hash::of(&[inputs.0, Hash::of(body).0].concat()).0
 }
 
@@ -73,12 +74,12 @@ impl Cache {
 
     /// What was put in `slot`, if it was computed from the same `inputs`.
     pub fn get<T: DeserializeOwned>(&self, slot: Hash, inputs: Hash) -> Option<T> {
-        let (stored_seal, body): ([u8; 32], Vec<u8>) = self.with(|connection| {
+        let (stored_checksum, body): ([u8; 32], Vec<u8>) = self.with(|connection| {
             connection
                 .prepare_cached("SELECT seal, body FROM results WHERE slot = ?")?
                 .query_row([slot.0], |row| Ok((row.get(0)?, row.get(1)?)))
         })?;
-        (stored_seal == seal(inputs, &body)).then(|| serde_json::from_slice(&body).ok())?
+        (stored_checksum == checksum(inputs, &body)).then(|| serde_json::from_slice(&body).ok())?
     }
 
     /// A slot holds one result, so editing a skill does not make the cache grow.
@@ -86,7 +87,7 @@ impl Cache {
         let Ok(body) = serde_json::to_vec(result) else {
             return;
         };
-        let row = params![slot.0, seal(inputs, &body), body];
+        let row = params![slot.0, checksum(inputs, &body), body];
         self.with(|connection| {
             connection
                 .prepare_cached("REPLACE INTO results VALUES (?, ?, ?)")?

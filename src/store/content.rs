@@ -1,13 +1,12 @@
 //! Stores snapshots: each as a list of entries, with each file's bytes kept once under its hash.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, Read};
 use std::path::PathBuf;
 
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Store, Writer};
+use super::{Store, Writer, large_files};
 use crate::error::{Code, Context, Error, Result};
 use crate::snapshot::{Digest, Entries, Entry, File, Hash, MAX_SCANNED_BYTES, Snapshot};
 use crate::sys::fs;
@@ -30,7 +29,7 @@ struct StoredFile {
 }
 
 /// A version's entries by path; `None` once its files have been dropped.
-type Listed = Option<BTreeMap<String, StoredEntry>>;
+type StoredEntries = Option<BTreeMap<String, StoredEntry>>;
 
 fn damaged(digest: Digest) -> Error {
     Code::Store.because(format!(
@@ -52,31 +51,13 @@ impl Store {
     }
 
     /// What can be deleted: the versions that are not `needed`, and the files that only they use.
-    pub fn surplus(&self, needed: &HashSet<Digest>) -> Result<Surplus> {
-        self.read(|connection| surplus(self, connection, needed))
+    pub fn unreferenced(&self, needed: &HashSet<Digest>) -> Result<Unreferenced> {
+        self.read(|connection| unreferenced(self, connection, needed))
             .map(Option::unwrap_or_default)
     }
 
     fn large_file(&self, hash: Hash) -> PathBuf {
         self.large_files().join(hash.to_string())
-    }
-
-    /// Gives the hash and the size of what was stored. Only the writer may call this.
-    pub(super) fn add_large_file(&self, content: impl Read) -> Result<(Hash, u64)> {
-        let folder = self.large_files();
-        let partial = folder.join("partial");
-        let write = || -> io::Result<(Hash, u64)> {
-            fs::create_private_folder(&folder)?;
-            fs::remove_tree(&partial)?;
-            let mut copy = fs::open_private(&partial)?;
-            let (hash, size) = fs::copy_and_hash(content, &mut copy)?;
-            copy.sync_all()?;
-            std::fs::rename(&partial, self.large_file(Hash(hash)))?;
-            fs::sync_folder(&folder);
-            Ok((Hash(hash), size))
-        };
-        let written = write().inspect_err(|_| drop(fs::remove_tree(&partial)));
-        written.context("store a large file in", &folder)
     }
 }
 
@@ -86,7 +67,8 @@ fn load(store: &Store, connection: &Connection, digest: Digest) -> Result<Snapsh
         [digest.to_string()],
         |row| row.get::<_, String>(0),
     );
-    let stored: Listed = serde_json::from_str(&listed.optional()?.ok_or_else(|| damaged(digest))?)?;
+    let stored: StoredEntries =
+        serde_json::from_str(&listed.optional()?.ok_or_else(|| damaged(digest))?)?;
     let stored = stored.ok_or_else(|| {
         let version = digest.short();
         Code::NotFound.because(format!(
@@ -119,15 +101,19 @@ fn load(store: &Store, connection: &Connection, digest: Digest) -> Result<Snapsh
 
 /// Stored versions and files that nothing needs any more.
 #[derive(Debug, Default)]
-pub struct Surplus {
+pub struct Unreferenced {
     pub versions: Vec<Digest>,
     pub bytes: u64,
     blobs: Vec<Hash>,
     large_files: Vec<PathBuf>,
 }
 
-fn surplus(store: &Store, connection: &Connection, needed: &HashSet<Digest>) -> Result<Surplus> {
-    let mut surplus = Surplus::default();
+fn unreferenced(
+    store: &Store,
+    connection: &Connection,
+    needed: &HashSet<Digest>,
+) -> Result<Unreferenced> {
+    let mut unreferenced = Unreferenced::default();
     let mut needed_blobs = HashSet::new();
     let mut query = connection.prepare("SELECT digest, entries FROM snapshots")?;
     let mut rows = query.query([])?;
@@ -136,12 +122,12 @@ fn surplus(store: &Store, connection: &Connection, needed: &HashSet<Digest>) -> 
             .get::<_, String>(0)?
             .parse()
             .map_err(|problem| Code::Store.because(problem))?;
-        match serde_json::from_str::<Listed>(&row.get::<_, String>(1)?)? {
+        match serde_json::from_str::<StoredEntries>(&row.get::<_, String>(1)?)? {
             Some(entries) if needed.contains(&digest) => {
                 let files = entries.into_values().filter_map(|entry| entry.file);
                 needed_blobs.extend(files.map(|file| file.hash));
             }
-            Some(_) => surplus.versions.push(digest),
+            Some(_) => unreferenced.versions.push(digest),
             None => {}
         }
     }
@@ -150,29 +136,29 @@ fn surplus(store: &Store, connection: &Connection, needed: &HashSet<Digest>) -> 
     while let Some(row) = rows.next()? {
         let hash = Hash(row.get(0)?);
         if !needed_blobs.contains(&hash) {
-            surplus.blobs.push(hash);
-            surplus.bytes += u64::from(row.get::<_, u32>(1)?);
+            unreferenced.blobs.push(hash);
+            unreferenced.bytes += u64::from(row.get::<_, u32>(1)?);
         }
     }
     let folder = store.large_files();
     for name in fs::names_in(&folder).unwrap_or_default() {
         let hash = Hash::try_from(name.to_string_lossy().into_owned());
         if !hash.is_ok_and(|hash| needed_blobs.contains(&hash)) {
-            surplus.bytes += fs::tree_size(&folder.join(&name));
-            surplus.large_files.push(folder.join(name));
+            unreferenced.bytes += fs::tree_size(&folder.join(&name));
+            unreferenced.large_files.push(folder.join(name));
         }
     }
-    Ok(surplus)
+    Ok(unreferenced)
 }
 
 impl Writer {
     /// Deletes the content. Each version's row stays, to tell a dropped version from a damaged
     /// store.
-    pub fn discard(&self, surplus: &Surplus) -> Result<()> {
+    pub fn discard(&self, unreferenced: &Unreferenced) -> Result<()> {
         self.atomically(|| {
             let mut forget = (self.connection)
                 .prepare("UPDATE snapshots SET entries = 'null' WHERE digest = ?")?;
-            for digest in &surplus.versions {
+            for digest in &unreferenced.versions {
                 forget.execute([digest.to_string()])?;
                 let modes = "DELETE FROM modes WHERE digest = ?";
                 self.connection.execute(modes, [digest.to_string()])?;
@@ -180,12 +166,12 @@ impl Writer {
             let mut delete = self
                 .connection
                 .prepare("DELETE FROM blobs WHERE hash = ?")?;
-            for hash in &surplus.blobs {
+            for hash in &unreferenced.blobs {
                 delete.execute([hash.0])?;
             }
             Ok(())
         })?;
-        for file in &surplus.large_files {
+        for file in &unreferenced.large_files {
             fs::remove_tree(file).context("remove", file)?;
         }
         Ok(self
@@ -211,13 +197,14 @@ impl Writer {
         if let Some(bytes) = file.scannable() {
             return self.add_small_file(file.hash, bytes).map(|()| file.clone());
         }
-        let content = (file.open()).context("store a large file in", &self.store.large_files())?;
-        let (hash, size) = self.store.add_large_file(content)?;
+        let folder = self.store.large_files();
+        let content = file.open().context("store a large file in", &folder)?;
+        let (hash, size) = large_files::add(&folder, content)?;
         let path = self.store.large_file(hash);
         if size > MAX_SCANNED_BYTES {
             return Ok(File::at(&path, hash, size, file.executable));
         }
-        // It has shrunk, as a log does when it is rotated.
+        // The file is no longer large, as when a log is rotated.
         let bytes = std::fs::read(&path).context("read", &path)?;
         self.add_file(&File::new(bytes, file.executable))
     }

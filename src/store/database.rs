@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior, ffi};
 
-use super::Store;
+use super::large_files;
 use crate::error::{Code, Context, Error, Result};
 use crate::snapshot::MAX_SCANNED_BYTES;
 use crate::sys::{fs, names};
 
-/// Step `n` takes a store from format `n` to `n + 1`. Released steps never change.
-const MIGRATIONS: &[fn(&Connection, &Store) -> Result<()>] = &[to_format_1, to_format_2];
+/// Step `n` takes a store from format `n` to `n + 1`. Released steps never change. The path
+/// is the folder of large files.
+const MIGRATIONS: &[fn(&Connection, &Path) -> Result<()>] = &[to_format_1, to_format_2];
 
 const FIRST_TABLES: &str = "
     CREATE TABLE blobs     (hash BLOB PRIMARY KEY, bytes BLOB NOT NULL);
@@ -22,20 +23,22 @@ const FIRST_TABLES: &str = "
     CREATE TABLE journal   (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 ";
 
-fn to_format_1(connection: &Connection, _: &Store) -> Result<()> {
+fn to_format_1(connection: &Connection, _: &Path) -> Result<()> {
     Ok(connection.execute_batch(FIRST_TABLES)?)
 }
 
 /// Modes get a table, and large files leave the database, which cannot stream them.
-fn to_format_2(connection: &Connection, store: &Store) -> Result<()> {
+fn to_format_2(connection: &Connection, large_files: &Path) -> Result<()> {
     connection.execute_batch(
-        "CREATE TABLE modes (lineage TEXT, digest TEXT, body TEXT NOT NULL, UNIQUE (lineage, digest))",
+        "CREATE TABLE modes (lineage TEXT, digest TEXT, body TEXT NOT NULL, UNIQUE \
+             (lineage, digest))",
     )?;
     let large = format!("FROM blobs WHERE length(bytes) > {MAX_SCANNED_BYTES}");
     let mut query = connection.prepare(&format!("SELECT bytes {large}"))?;
     let mut rows = query.query([])?;
     while let Some(row) = rows.next()? {
-        store.add_large_file(row.get_ref(0)?.as_blob().map_err(rusqlite::Error::from)?)?;
+        let bytes = row.get_ref(0)?.as_blob().map_err(rusqlite::Error::from)?;
+        large_files::add(large_files, bytes)?;
     }
     Ok(connection.execute_batch(&format!("DELETE {large}"))?)
 }
@@ -79,8 +82,7 @@ pub fn files(database: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Creates the database atomically, so an empty file always means damage.
-pub fn create(store: &Store) -> Result<()> {
-    let file = &store.database();
+pub fn create(file: &Path, large_files: &Path) -> Result<()> {
     let draft = file.with_file_name("store-new.db");
     // SQLite would replay a leftover write-ahead log into the new database.
     for leftover in files(&draft).chain(files(file).skip(1)) {
@@ -88,7 +90,7 @@ pub fn create(store: &Store) -> Result<()> {
     }
     fs::make_private_file(&draft).context("create", &draft)?;
     let mut connection = Connection::open(&draft)?;
-    migrate(&mut connection, store)?;
+    migrate(&mut connection, large_files)?;
     connection.pragma_update(None, "journal_mode", "wal")?;
     connection.close().map_err(|(_, error)| error)?;
     fs::rename_new(&draft, file).context("create", file)
@@ -124,14 +126,14 @@ fn format_of(connection: &Connection) -> rusqlite::Result<usize> {
     format.map(|format| format as usize)
 }
 
-pub fn migrate(connection: &mut Connection, store: &Store) -> Result<()> {
+pub fn migrate(connection: &mut Connection, large_files: &Path) -> Result<()> {
     let format = format_of(connection)?;
     if format == MIGRATIONS.len() {
         return Ok(());
     }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for step in &MIGRATIONS[format..] {
-        step(&transaction, store)?;
+        step(&transaction, large_files)?;
     }
     transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
     Ok(transaction.commit()?)

@@ -7,21 +7,12 @@ use crate::text::human;
 
 /// "approved pdf", "baselined 12 skills".
 pub fn headline(decision: &Decision) -> String {
-    let names: BTreeSet<&str> = decision
-        .actions
-        .iter()
-        .map(|action| action.name.as_str())
-        .collect();
+    let actions = || decision.actions.iter();
+    let names: BTreeSet<&str> = actions().map(|action| action.name.as_str()).collect();
+    let skills = actions().filter(|action| action.effects != [Effect::Vacate]);
     let subject = match names.first() {
         Some(only) if names.len() == 1 => only.to_string(),
-        _ => human::count(
-            decision
-                .actions
-                .iter()
-                .filter(|action| action.effects != [Effect::Vacate])
-                .count(),
-            "skill",
-        ),
+        _ => human::count(skills.count(), "skill"),
     };
     let effects: Vec<&Effect> = decision
         .effects()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::kept::Successors;
+use super::kept_folders::KeptRenames;
 use super::records::{Action, Decision, Effect, Kind, Level, Proposal, RoleChange};
 use crate::snapshot::Digest;
 use crate::tree::Location;
@@ -55,27 +55,22 @@ pub enum Outcome<'a> {
 
 impl Outcome<'_> {
     pub fn is_approval(self) -> bool {
-        matches!(self.name(), "fulfilled" | "approved" | "approved-in-part")
+        match self {
+            Outcome::Open | Outcome::Superseded(_) => false,
+            Outcome::Fulfilled => true,
+            Outcome::Decided(decision) => decision.kind != Kind::Note && !decision.rejects(),
+        }
     }
 
     pub fn name(self) -> &'static str {
+        let is_partial = |decision: &Decision| decision.effects().any(|one| *one == Effect::InPart);
         match self {
             Outcome::Open => "open",
             Outcome::Superseded(_) => "superseded",
             Outcome::Fulfilled => "fulfilled",
             Outcome::Decided(decision) if decision.kind == Kind::Note => "noted",
-            Outcome::Decided(decision)
-                if decision
-                    .effects()
-                    .any(|effect| matches!(effect, Effect::Reject { .. })) =>
-            {
-                "rejected"
-            }
-            Outcome::Decided(decision)
-                if decision.effects().any(|effect| *effect == Effect::InPart) =>
-            {
-                "approved-in-part"
-            }
+            Outcome::Decided(decision) if decision.rejects() => "rejected",
+            Outcome::Decided(decision) if is_partial(decision) => "approved-in-part",
             Outcome::Decided(_) => "approved",
         }
     }
@@ -92,13 +87,11 @@ pub struct DisabledSkill {
 impl DisabledSkill {
     /// Whether `action` enables or forgets this skill. Another skill arriving at its path does not
     /// count, since the kept folder may be the only copy of this one.
-    fn is_ended_by(&self, kind: Kind, action: &Action, successors: &Successors) -> bool {
-        let kept = (self.action.written.as_ref()).and_then(|written| written.kept.as_ref());
+    fn is_ended_by(&self, kind: Kind, action: &Action, kept_renames: &KeptRenames) -> bool {
         let returned = (action.written.as_ref()).and_then(|written| written.returned.as_ref());
-        match kept.filter(|_| kind != Kind::Forget) {
-            Some(kept) => {
-                returned.is_some_and(|name| successors.latest(name).0 == successors.latest(kept).0)
-            }
+        match self.action.kept().filter(|_| kind != Kind::Forget) {
+            Some(kept) => returned
+                .is_some_and(|name| kept_renames.latest(name).0 == kept_renames.latest(kept).0),
             None => action.location.path == self.action.location.path,
         }
     }
@@ -117,7 +110,7 @@ pub struct Ledger {
     pub active_role: Option<String>,
     /// For each undone decision, the id of the undo.
     undone_by: HashMap<i64, i64>,
-    successors: Successors,
+    kept_renames: KeptRenames,
     /// The lineage id for each of `Identity::anchors`.
     anchors: HashMap<String, String>,
     rejections: HashMap<Digest, Rejection>,
@@ -139,28 +132,23 @@ impl Ledger {
         let mut ledger = Ledger {
             replaced: superseded.keys().copied().collect(),
             superseded,
-            successors: Successors::of(&mut decisions),
+            kept_renames: KeptRenames::of(&mut decisions),
             ..Ledger::default()
         };
         // Newest first, because an undo that was itself undone takes nothing back.
         for decision in decisions.iter().rev() {
-            if let Some(undone) = decision
-                .undoes
-                .filter(|_| !ledger.undone_by.contains_key(&decision.id))
+            if let Some(undone) = decision.undoes
+                && ledger.undone_by(decision.id).is_none()
             {
                 ledger.undone_by.insert(undone, decision.id);
             }
         }
         for decision in &decisions {
-            decision
-                .actions
-                .iter()
-                .for_each(|action| ledger.take_in(decision, action));
-            match decision
-                .role
-                .clone()
-                .filter(|_| ledger.undone_by(decision.id).is_none())
-            {
+            for action in &decision.actions {
+                ledger.apply_action(decision, action);
+            }
+            match decision.role.clone() {
+                _ if ledger.undone_by(decision.id).is_some() => {}
                 Some(RoleChange::Save { name, patterns }) => {
                     _ = ledger.roles.insert(name, patterns)
                 }
@@ -169,26 +157,19 @@ impl Ledger {
                 None => {}
             }
         }
+        ledger.decisions = decisions;
         // An undo can reopen a proposal after a newer one was made for the same skill.
         let mut newest_open = HashMap::new();
-        for proposal in proposals.iter().rev() {
-            if [&ledger.closed_by, &ledger.fulfilled_by, &ledger.superseded]
-                .iter()
-                .all(|ended| !ended.contains_key(&proposal.id))
-            {
-                let newest = *newest_open
-                    .entry(&proposal.location.path)
-                    .or_insert(proposal.id);
-                ledger
-                    .superseded
-                    .extend((newest != proposal.id).then_some((proposal.id, newest)));
+        for Proposal { id, location, .. } in proposals.iter().rev() {
+            if matches!(ledger.outcome(*id), Outcome::Open) {
+                let newest = *newest_open.entry(&location.path).or_insert(*id);
+                if newest != *id {
+                    ledger.superseded.insert(*id, newest);
+                }
             }
         }
-        Ledger {
-            decisions,
-            proposals,
-            ..ledger
-        }
+        ledger.proposals = proposals;
+        ledger
     }
 
     /// The ledger as it would be once a decision is undone.
@@ -206,15 +187,12 @@ impl Ledger {
         Ledger::new(decisions.collect(), self.proposals.clone(), superseded)
     }
 
-    fn take_in(&mut self, decision: &Decision, action: &Action) {
+    fn apply_action(&mut self, decision: &Decision, action: &Action) {
+        let id = &action.identity.lineage;
         for anchor in &action.identity.anchors {
-            self.anchors
-                .insert(anchor.clone(), action.identity.lineage.clone());
+            self.anchors.insert(anchor.clone(), id.clone());
         }
-        let lineage = self
-            .lineages
-            .entry(action.identity.lineage.clone())
-            .or_default();
+        let lineage = self.lineages.entry(id.clone()).or_default();
         lineage.name.clone_from(&action.name);
         if self.undone_by.contains_key(&decision.id) {
             return;
@@ -229,7 +207,7 @@ impl Ledger {
                     | Effect::Expect
             ) {
                 (self.disabled).retain(|disabled| {
-                    !disabled.is_ended_by(decision.kind, action, &self.successors)
+                    !disabled.is_ended_by(decision.kind, action, &self.kept_renames)
                 });
                 lineage
                     .locations
@@ -241,7 +219,7 @@ impl Ledger {
                         .level_of(*digest)
                         .map_or(*level, |earlier| earlier.max(*level));
                     lineage.trusted.retain(|trusted| trusted.0 != *digest);
-                    // Most lineages have one of each, and a first push would make room for four.
+                    // Saves memory: most lineages need one slot, and `push` would allocate four.
                     lineage.trusted.reserve_exact(1);
                     lineage.locations.reserve_exact(1);
                     lineage.trusted.push((*digest, level));
@@ -250,30 +228,24 @@ impl Ledger {
                 }
                 Effect::Reject { digest } => {
                     // Turning a proposal down says nothing about what is installed.
-                    let is_proposal = action
-                        .effects
-                        .iter()
-                        .any(|effect| matches!(effect, Effect::Close { .. }));
-                    lineage
-                        .trusted
-                        .retain(|trusted| is_proposal || trusted.0 != *digest);
-                    let is_still_live = action.effects.contains(&Effect::StillLive);
-                    self.rejections.insert(
-                        *digest,
-                        Rejection {
-                            at: decision.at,
-                            reason: decision.reason.clone(),
-                            is_still_live,
-                        },
-                    );
+                    let closes = |effect: &Effect| matches!(effect, Effect::Close { .. });
+                    if !action.effects.iter().any(closes) {
+                        lineage.trusted.retain(|trusted| trusted.0 != *digest);
+                    }
+                    let rejection = Rejection {
+                        at: decision.at,
+                        reason: decision.reason.clone(),
+                        is_still_live: action.effects.contains(&Effect::StillLive),
+                    };
+                    self.rejections.insert(*digest, rejection);
                 }
                 Effect::Disable { by_role } => {
                     let mut disabled = DisabledSkill {
                         action: action.clone(),
                         by_role: *by_role,
                     };
-                    if let Some(kept) = action.written.as_ref().and_then(|one| one.kept.as_ref()) {
-                        disabled.action.before = self.successors.latest(kept).1.or(action.before);
+                    if let Some(kept) = action.kept() {
+                        disabled.action.before = self.kept_renames.latest(kept).1.or(action.before);
                     }
                     self.disabled.push(disabled);
                 }
@@ -283,11 +255,10 @@ impl Ledger {
                 Effect::Forget if lineage.locations.is_empty() => lineage.trusted.clear(),
                 Effect::Fulfil { proposal } => _ = self.fulfilled_by.insert(*proposal, decision.id),
                 Effect::Close { proposal } => _ = self.closed_by.insert(*proposal, decision.id),
-                Effect::Accept { finding, .. } => drop(
-                    lineage
-                        .accepted
-                        .insert(finding.clone(), decision.reason.clone()),
-                ),
+                Effect::Accept { finding, .. } => {
+                    let reason = decision.reason.clone();
+                    lineage.accepted.insert(finding.clone(), reason);
+                }
                 Effect::MarkState { path } => lineage.state.push(path.clone()),
                 Effect::UnmarkState { path } => lineage.state.retain(|marked| marked != path),
                 Effect::Vacate
@@ -302,7 +273,7 @@ impl Ledger {
 
     /// The current name under `kept/` of the folder that a decision kept as `name`.
     pub fn kept_as<'a>(&'a self, name: &'a str) -> &'a str {
-        self.successors.latest(name).0
+        self.kept_renames.latest(name).0
     }
 
     pub fn lineage_at(&self, anchor: &str) -> Option<&String> {
@@ -313,6 +284,11 @@ impl Ledger {
     pub fn lineage(&self, id: &str) -> &Lineage {
         static UNKNOWN: std::sync::LazyLock<Lineage> = std::sync::LazyLock::new(Lineage::default);
         self.lineages.get(id).unwrap_or(&UNKNOWN)
+    }
+
+    /// Every location at which a trusted skill should be.
+    pub fn expected_locations(&self) -> impl Iterator<Item = &Location> {
+        self.lineages.values().flat_map(|one| &one.locations)
     }
 
     /// A path where this version is trusted, in any lineage.
@@ -352,7 +328,7 @@ impl Ledger {
     }
 
     /// The decisions still in force, newest first: neither undone nor undos themselves.
-    pub fn standing(&self) -> impl Iterator<Item = &Decision> {
+    pub fn in_force(&self) -> impl Iterator<Item = &Decision> {
         self.decisions
             .iter()
             .rev()
@@ -360,12 +336,9 @@ impl Ledger {
     }
 
     pub fn outcome(&self, proposal: i64) -> Outcome<'_> {
-        match (
-            self.closed_by
-                .get(&proposal)
-                .and_then(|id| self.decision(*id)),
-            self.superseded.get(&proposal),
-        ) {
+        let closing = self.closed_by.get(&proposal);
+        let decision = closing.and_then(|id| self.decision(*id));
+        match (decision, self.superseded.get(&proposal)) {
             (Some(decision), _) => Outcome::Decided(decision),
             (None, Some(newer)) => Outcome::Superseded(*newer),
             (None, None) if self.fulfilled_by.contains_key(&proposal) => Outcome::Fulfilled,

@@ -5,11 +5,12 @@ mod cache;
 mod content;
 mod database;
 mod headline;
-mod kept;
+mod kept_folders;
+mod large_files;
 mod ledger;
-mod lock;
-mod modes;
+mod permissions;
 pub mod records;
+mod write_lock;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -22,10 +23,10 @@ use serde::de::DeserializeOwned;
 use crate::error::{Code, Context, Result};
 use crate::sys::fs;
 pub use cache::Cache;
-pub use content::Surplus;
+pub use content::Unreferenced;
 pub use headline::headline;
 pub use ledger::{DisabledSkill, Ledger, Lineage, Outcome, Rejection};
-pub use modes::Modes;
+pub use permissions::Modes;
 use records::{Decision, Journal, Proposal};
 
 /// The start of the name of a folder in which a decision is prepared.
@@ -35,11 +36,11 @@ pub const STAGE_PREFIX: &str = ".skillvet-stage-";
 #[derive(Clone)]
 pub struct Store {
     folder: PathBuf,
-    on_wait: Option<Arc<Tell>>,
+    on_wait: Option<Arc<ShowMessage>>,
 }
 
 /// Shows the user a message.
-type Tell = dyn Fn(&str) + Send + Sync;
+type ShowMessage = dyn Fn(&str) + Send + Sync;
 
 impl Store {
     pub fn at(folder: &Path) -> Store {
@@ -49,9 +50,9 @@ impl Store {
         }
     }
 
-    /// `tell` is called when a write has to wait for another process.
-    pub fn on_wait(&mut self, tell: impl Fn(&str) + Send + Sync + 'static) {
-        self.on_wait = Some(Arc::new(tell));
+    /// `show` is called when a write has to wait for another process.
+    pub fn on_wait(&mut self, show: impl Fn(&str) + Send + Sync + 'static) {
+        self.on_wait = Some(Arc::new(show));
     }
 
     pub fn exists(&self) -> bool {
@@ -84,19 +85,19 @@ impl Store {
 
     /// Reads every page of the database.
     pub fn check_integrity(&self) -> Result<()> {
-        let check = |connection: &Connection| match connection.query_row(
-            "PRAGMA quick_check",
-            [],
-            |row| row.get::<_, String>(0),
-        )? {
-            verdict if verdict == "ok" => read_ledger(connection).map(drop),
-            damage => Err(Code::Store.because(format!("the store is damaged: {damage}"))),
+        let check = |connection: &Connection| {
+            let verdict: String =
+                connection.query_row("PRAGMA quick_check", [], |row| row.get(0))?;
+            match verdict.as_str() {
+                "ok" => read_ledger(connection).map(drop),
+                damage => Err(Code::Store.because(format!("the store is damaged: {damage}"))),
+            }
         };
         self.read(check).map(drop)
     }
 
     /// The folder of cached answers from the language model.
-    pub fn opinions(&self) -> PathBuf {
+    pub fn model_cache(&self) -> PathBuf {
         self.folder.join("opinions")
     }
 
@@ -160,13 +161,13 @@ impl Store {
     pub fn writer(&self) -> Result<Writer> {
         fs::create_private_folder(&self.folder).context("create", &self.folder)?;
         let lock = self.lock()?;
-        let file = self.database();
+        let (file, large_files) = (self.database(), self.large_files());
         if !self.exists() {
-            database::create(self)?;
+            database::create(&file, &large_files)?;
         }
         fs::make_private_file(&file).context("write to", &file)?;
         let mut connection = self.explain(database::open(&file))?;
-        self.explain(database::migrate(&mut connection, self))?;
+        self.explain(database::migrate(&mut connection, &large_files))?;
         Ok(Writer {
             connection,
             store: self.clone(),
@@ -176,7 +177,7 @@ impl Store {
 }
 
 /// Each row of a table whose bodies are JSON, oldest first.
-fn bodies<T: DeserializeOwned>(connection: &Connection, table: &str) -> Result<Vec<(i64, T)>> {
+fn json_rows<T: DeserializeOwned>(connection: &Connection, table: &str) -> Result<Vec<(i64, T)>> {
     let mut query = connection.prepare(&format!("SELECT id, body FROM {table} ORDER BY id"))?;
     let rows = query.query_and_then([], |row| {
         let body = row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?;
@@ -186,7 +187,7 @@ fn bodies<T: DeserializeOwned>(connection: &Connection, table: &str) -> Result<V
 }
 
 fn read_journals(connection: &Connection) -> Result<Vec<Journal>> {
-    let rows = bodies(connection, "journal")?.into_iter();
+    let rows = json_rows(connection, "journal")?.into_iter();
     Ok(rows
         .map(|(id, journal)| Journal { id, ..journal })
         .collect())
@@ -194,11 +195,11 @@ fn read_journals(connection: &Connection) -> Result<Vec<Journal>> {
 
 fn read_ledger(connection: &Connection) -> Result<Ledger> {
     let view = connection.unchecked_transaction()?;
-    let decisions = bodies(&view, "decisions")?
+    let decisions = json_rows(&view, "decisions")?
         .into_iter()
         .map(|(id, decision)| Decision { id, ..decision })
         .collect();
-    let proposals = bodies(&view, "proposals")?
+    let proposals = json_rows(&view, "proposals")?
         .into_iter()
         .map(|(id, proposal)| Proposal { id, ..proposal })
         .collect();

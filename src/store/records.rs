@@ -117,6 +117,11 @@ impl Decision {
         }
     }
 
+    pub fn rejects(&self) -> bool {
+        let is_rejection = |effect: &Effect| matches!(effect, Effect::Reject { .. });
+        self.effects().any(is_rejection)
+    }
+
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.actions.iter().flat_map(|action| &action.effects)
     }
@@ -154,6 +159,11 @@ impl Action {
         }
     }
 
+    /// The name under `kept/` of the files that it took out of the root.
+    pub fn kept(&self) -> Option<&str> {
+        self.written.as_ref()?.kept.as_deref()
+    }
+
     pub fn trusts(&self) -> Option<Digest> {
         self.effects.iter().find_map(|effect| match effect {
             Effect::Trust { digest, .. } => Some(*digest),
@@ -183,8 +193,8 @@ pub struct Identity {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Level {
-/// Trusted without being read.
-Baseline,
+    /// Trusted without being read.
+    Baseline,
     Approved,
 }
 
@@ -255,12 +265,13 @@ pub struct Written {
     pub moved_from: Option<PathBuf>,
     pub unlinked: Vec<Link>,
     pub linked: Vec<Link>,
-    pub landmark: Option<Landmark>,
+    #[serde(rename = "landmark")]
+    pub project: Option<ProjectFolder>,
 }
 
 /// The project or home folder that holds a skill, recorded so that it can be found after a rename.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Landmark {
+pub struct ProjectFolder {
     #[serde(with = "lossless")]
     pub path: PathBuf,
     /// From `platform::folder_id`.
@@ -312,7 +323,8 @@ pub struct Journal {
     /// Where the store was.
     #[serde(with = "lossless::optional")]
     pub store: Option<PathBuf>,
-    pub landmarks: Vec<Landmark>,
+    #[serde(rename = "landmarks")]
+    pub projects: Vec<ProjectFolder>,
 }
 
 /// A staging folder, whose `new` subfolder holds the files to be moved into a root. In format 1 it

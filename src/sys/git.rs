@@ -40,10 +40,10 @@ impl Checkout {
                 common_dir: marker,
             });
         }
-        let git_dir = pointer(&marker, "gitdir:")?;
+        let git_dir = read_path_file(&marker, "gitdir:")?;
         // Anyone can write a `.git` file, so it counts only if the repository points back at it.
-        let claimed = pointer(&git_dir.join("gitdir"), "") == Some(fs::real_path(&marker));
-        let common_dir = pointer(&git_dir.join("commondir"), "").filter(|_| claimed);
+        let claimed = read_path_file(&git_dir.join("gitdir"), "") == Some(fs::real_path(&marker));
+        let common_dir = read_path_file(&git_dir.join("commondir"), "").filter(|_| claimed);
         Some(Checkout {
             top: top.into(),
             common_dir: common_dir.unwrap_or(marker),
@@ -228,6 +228,15 @@ pub fn commit_of(folder: &Path, revision: &str) -> Option<String> {
     one_line(offline(folder).args(["rev-parse", "--verify", "--end-of-options", &wanted]))
 }
 
+/// Whether a revision has anything at `path`.
+pub fn has_path(repository: &Path, revision: &str, path: &str) -> bool {
+    let object = names::to_path(&format!("{revision}:{path}"));
+    run(offline(repository)
+        .args(["rev-parse", "--verify"])
+        .arg(object))
+    .is_ok()
+}
+
 /// The last commit that `HEAD` shares with `commit`.
 pub fn fork_point(folder: &Path, commit: &str) -> Option<String> {
     one_line(offline(folder).args(["merge-base", commit, "HEAD"]))
@@ -258,14 +267,8 @@ pub fn run(git: &mut Command) -> io::Result<Vec<u8>> {
         return Ok(output.stdout);
     }
     let complaint = String::from_utf8_lossy(&output.stderr);
-    Err(io::Error::other(
-        complaint
-            .lines()
-            .next()
-            .unwrap_or("git failed")
-            .trim_start_matches("fatal: ")
-            .to_owned(),
-    ))
+    let first_line = complaint.lines().next().unwrap_or("git failed");
+    Err(io::Error::other(first_line.trim_start_matches("fatal: ")))
 }
 
 fn offline(folder: &Path) -> Command {
@@ -284,7 +287,7 @@ pub fn is_tied_to_outside(marker: &Path, folder: &Path) -> bool {
         return !fs::holds_no_file(&marker.join("worktrees"));
     }
     let written = std::fs::read_link(marker).ok();
-    let written = written.or_else(|| written_pointer(marker, "gitdir:"));
+    let written = written.or_else(|| path_as_written(marker, "gitdir:"));
     written.is_some_and(|target| {
         let reached = fs::real_path(&marker.with_file_name(&target));
         target.is_absolute() || !reached.starts_with(folder)
@@ -292,12 +295,12 @@ pub fn is_tied_to_outside(marker: &Path, folder: &Path) -> bool {
 }
 
 /// The path in a one-line file of git's, such as a worktree's `.git`.
-fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let target = written_pointer(file, prefix)?;
+fn read_path_file(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let target = path_as_written(file, prefix)?;
     Some(fs::real_path(&file.parent()?.join(target)))
 }
 
-fn written_pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+fn path_as_written(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = names::bytes_to_text(&fs::read_start(file, 4096).ok()?);
     Some(names::to_path(text.strip_prefix(prefix)?.trim()))
 }

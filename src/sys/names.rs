@@ -96,13 +96,13 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn any_name_survives(bytes: Vec<u8>) {
+        fn any_name_round_trips(bytes: Vec<u8>) {
             proptest::prop_assert_eq!(to_bytes(&bytes_to_text(&bytes)), bytes);
         }
     }
 
     #[test]
-    fn a_name_inside_the_escape_range_survives() {
+    fn a_name_inside_the_escape_range_round_trips() {
         let name = Path::new("a\u{10FEC1}");
         assert_eq!(to_path(&to_text(name)), name);
     }

@@ -23,7 +23,7 @@ pub fn changed_at(found: &Metadata) -> i64 {
 }
 
 /// A value that changes with any write, even one that restores the modification time.
-pub fn change_mark(found: &Metadata) -> impl Hash {
+pub fn change_signature(found: &Metadata) -> impl Hash {
     let modified = (found.mtime(), found.mtime_nsec());
     let changed = (found.ctime(), found.ctime_nsec());
     (modified, changed, found.len(), found.mode(), found.ino())
@@ -48,7 +48,7 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
 }
 
 /// Gives `path` the owner and the group of `model`, as far as this user may.
-pub fn own_like(path: &Path, model: &Metadata) {
+pub fn copy_owner(path: &Path, model: &Metadata) {
     let owner = rustix::process::geteuid().is_root().then(|| model.uid());
     // Only root may change the owner, and a user may choose only a group of their own.
     let _ = std::os::unix::fs::lchown(path, owner, Some(model.gid()));
@@ -61,7 +61,7 @@ pub fn inherit_owner(path: &Path) {
         && let Some(parent) = path.parent().and_then(|parent| parent.metadata().ok())
         && parent.uid() != 0
     {
-        own_like(path, &parent);
+        copy_owner(path, &parent);
     }
 }
 

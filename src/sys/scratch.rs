@@ -40,7 +40,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_goes_while_a_thread_creates_files_in_it() {
+    fn it_is_removed_while_a_thread_creates_files_in_it() {
         let scratch = Scratch::named("skillvet-test-").unwrap();
         let (holder, path) = (scratch.holder.path().to_owned(), scratch.path().to_owned());
         let (started, has_started) = std::sync::mpsc::channel();

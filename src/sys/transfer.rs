@@ -12,8 +12,8 @@ use super::{fault_point, fs, platform};
 /// crosses a mount, or `to` is a folder without files, such as a mount point.
 pub fn try_rename(from: &Path, to: &Path) -> io::Result<bool> {
     let parents = [parent_of(from), parent_of(to)];
-    let _parents = parents.map(Unlocked::folder);
-    let mut moved = Unlocked::folder(from);
+    let _parents = parents.map(TemporaryAccess::folder);
+    let mut moved = TemporaryAccess::folder(from);
     match fs::rename_new(from, to) {
         Ok(()) => {
             moved.path = to.into();
@@ -50,7 +50,7 @@ impl Transfer<'_> {
     /// Nothing is removed until everything is copied. Part of `from` may be at `to` already.
     pub fn run(&self, from: &Path, to: &Path) -> io::Result<()> {
         let parents = [parent_of(from), parent_of(to)];
-        let _parents = parents.map(Unlocked::folder);
+        let _parents = parents.map(TemporaryAccess::folder);
         self.copy(from, to)?;
         self.remove(from, to)
     }
@@ -65,11 +65,11 @@ impl Transfer<'_> {
         }
         if !fs::is_present(to) {
             fs::create_private_folder(to)?;
-            platform::own_like(to, &found);
+            platform::copy_owner(to, &found);
             platform::set_mode(to, platform::mode_of(&found))?;
         }
         if fs::is_folder(to) {
-            let _unlocked = [from, to].map(Unlocked::folder);
+            let _access = [from, to].map(TemporaryAccess::folder);
             for name in self.children(from, to)? {
                 self.copy(&from.join(&name), &to.join(&name))?;
             }
@@ -90,7 +90,7 @@ impl Transfer<'_> {
             }
             self.copy_file(from, to, &found)?;
         }
-        std::fs::remove_file(from).map_err(|cause| naming(from, cause))?;
+        std::fs::remove_file(from).map_err(|cause| with_path(from, cause))?;
         fault_point("removed");
         Ok(())
     }
@@ -100,7 +100,7 @@ impl Transfer<'_> {
             self.copy(from, to)?;
         }
         if fs::is_folder(to) {
-            let _unlocked = [from, to].map(Unlocked::folder);
+            let _access = [from, to].map(TemporaryAccess::folder);
             for name in self.children(from, to)?.into_iter().rev() {
                 self.remove(&from.join(&name), &to.join(&name))?;
             }
@@ -109,7 +109,7 @@ impl Transfer<'_> {
             // A mount point can only be emptied.
             Err(_) if fs::holds_no_file(from) => Ok(()),
             Err(_) if self.on_difference == OnDifference::KeepBoth => Ok(()),
-            result => result.map_err(|cause| naming(from, cause)),
+            result => result.map_err(|cause| with_path(from, cause)),
         }
     }
 
@@ -118,7 +118,7 @@ impl Transfer<'_> {
         for folder in [from, to] {
             fs::remove_tree(&folder.join(self.scratch_name))?;
         }
-        let names = fs::names_in(from).map_err(|cause| naming(from, cause))?;
+        let names = fs::names_in(from).map_err(|cause| with_path(from, cause))?;
         let mut names = Vec::from_iter(names);
         names.sort_by_key(|name| name.eq_ignore_ascii_case("SKILL.md"));
         Ok(names)
@@ -129,13 +129,13 @@ impl Transfer<'_> {
         fs::remove_tree(&scratch)?;
         if found.is_symlink() {
             platform::symlink(std::fs::read_link(from)?, &scratch)?;
-            platform::own_like(&scratch, found);
+            platform::copy_owner(&scratch, found);
         } else if found.is_file() {
             let mut copy = fs::open_private(&scratch)?;
             if fs::copy_and_hash(open(from)?, &mut copy)? != hash_of(&scratch)? {
                 return Err(io::Error::other("the copy differs from the original"));
             }
-            platform::own_like(&scratch, found);
+            platform::copy_owner(&scratch, found);
             copy.set_permissions(found.permissions())?;
             copy.set_modified(found.modified()?)?;
             copy.sync_all()?;
@@ -149,7 +149,7 @@ impl Transfer<'_> {
 }
 
 pub fn remove_even_if_locked(path: &Path) -> io::Result<()> {
-    let _parent = fs::is_present(path).then(|| Unlocked::folder(parent_of(path)));
+    let _parent = fs::is_present(path).then(|| TemporaryAccess::folder(parent_of(path)));
     fs::remove_tree(path)
 }
 
@@ -158,13 +158,13 @@ fn parent_of(path: &Path) -> &Path {
 }
 
 /// An error deep in a folder must say which file it is about.
-fn naming(path: &Path, cause: io::Error) -> io::Error {
+fn with_path(path: &Path, cause: io::Error) -> io::Error {
     io::Error::new(cause.kind(), format!("{}: {cause}", path.display()))
 }
 
 fn open(file: &Path) -> io::Result<File> {
-    let _readable = Unlocked::with(file, 0o400);
-    fs::open_regular(file).map_err(|cause| naming(file, cause))
+    let _readable = TemporaryAccess::with(file, 0o400);
+    fs::open_regular(file).map_err(|cause| with_path(file, cause))
 }
 
 fn hash_of(file: &Path) -> io::Result<([u8; 32], u64)> {
@@ -186,28 +186,28 @@ fn is_same_file(one: &Path, other: &Path) -> io::Result<bool> {
 
 /// Grants the owner missing permissions until it is dropped. Otherwise a skill could block its own
 /// rejection by making a part of itself read-only.
-pub struct Unlocked {
+pub struct TemporaryAccess {
     path: PathBuf,
     earlier_mode: Option<u32>,
 }
 
-impl Unlocked {
-    pub fn folder(path: &Path) -> Unlocked {
-        Unlocked::with(path, if fs::is_folder(path) { 0o700 } else { 0 })
+impl TemporaryAccess {
+    pub fn folder(path: &Path) -> TemporaryAccess {
+        TemporaryAccess::with(path, if fs::is_folder(path) { 0o700 } else { 0 })
     }
 
-    fn with(path: &Path, rights: u32) -> Unlocked {
+    fn with(path: &Path, rights: u32) -> TemporaryAccess {
         let found = path.symlink_metadata().ok();
         let mode = found.as_ref().map(platform::mode_of);
         let lacking = mode.filter(|mode| mode & rights != rights);
-        Unlocked {
+        TemporaryAccess {
             path: path.into(),
             earlier_mode: lacking.filter(|mode| platform::set_mode(path, mode | rights).is_ok()),
         }
     }
 }
 
-impl Drop for Unlocked {
+impl Drop for TemporaryAccess {
     fn drop(&mut self) {
         if let Some(mode) = self.earlier_mode {
             // It fails only if the path is gone.

@@ -14,8 +14,7 @@ use crate::snapshot::{self, Digest, Hash, Snapshot};
 use crate::store::records::Level;
 use crate::sys::{fs, git, names};
 use crate::text::{self, LineIndex, invisible};
-use crate::tree::Tree;
-use crate::tree::{Finder, Routes};
+use crate::tree::{Finder, Routes, Tree};
 
 pub const FILE: &str = "skillvet.lock";
 /// The key of a skill whose folder is the lock's own.
@@ -124,7 +123,7 @@ impl Approval {
 
 /// The key of `entry` in a lock in `folder`, if it lies below that.
 pub fn key_of(entry: &Entry, folder: &Path) -> Option<String> {
-    let mut paths = entry.installation.location.paths();
+    let mut paths = entry.location().paths();
     let relative = names::to_text(paths.find_map(|path| path.strip_prefix(folder).ok())?);
     Some(if relative.is_empty() {
         TOP.into()
@@ -140,7 +139,7 @@ pub struct Links<'a> {
 }
 
 impl<'a> Links<'a> {
-    pub fn in_view(workspace: &Workspace, folder: &'a Path) -> Links<'a> {
+    pub fn for_current_roots(workspace: &Workspace, folder: &'a Path) -> Links<'a> {
         let found = Finder::new(&Tree::on_disk(), Routes::PerClient).search(&workspace.roots);
         let aliases = found.aliases;
         Links { folder, aliases }
@@ -149,11 +148,7 @@ impl<'a> Links<'a> {
     /// The paths below the folder, other than `key`, that lead to `entry`.
     pub fn to(&self, entry: &Entry, key: &str) -> BTreeSet<String> {
         // By real location, so that the answer is the same through a root that is itself a link.
-        let direct = entry
-            .installation
-            .location
-            .paths()
-            .map(|path| fs::real_location(path));
+        let direct = entry.location().paths().map(|path| fs::real_location(path));
         let aliases = self.aliases.get(entry.path()).into_iter().flatten();
         let relative = |path: PathBuf| path.strip_prefix(self.folder).ok().map(names::to_text);
         let others = direct.chain(aliases.cloned()).filter_map(relative);
@@ -183,7 +178,7 @@ pub fn path_of(folder: &Path, key: &str) -> PathBuf {
     fs::without_dots(&folder.join(names::to_path(key)))
 }
 
-pub fn is_in_view(workspace: &Workspace, folder: &Path, key: &str) -> bool {
+pub fn is_in_current_roots(workspace: &Workspace, folder: &Path, key: &str) -> bool {
     let path = path_of(folder, key);
     workspace.roots.iter().any(|root| root.holds(&path))
 }
@@ -219,7 +214,7 @@ impl Lock {
         struct Header {
             format: i64,
         }
-        let source = text::Reading::Editor.text(bytes);
+        let source = text::Decoding::Editor.text(bytes);
         let unreadable = |error: toml::de::Error| {
             let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
             Code::BadLock.because(format!(
@@ -288,17 +283,17 @@ impl Locked {
 
 /// A TOML string on one line, in which nothing is invisible to whoever reads the pull request.
 fn quoted(text: &str) -> String {
-    let is_unseen = |sign: char| {
-        sign.is_control()
-            || invisible::kind_of(sign).is_some()
-            || names::escaped_byte(sign).is_some()
+    let is_unseen = |character: char| {
+        character.is_control()
+            || invisible::kind_of(character).is_some()
+            || names::escaped_byte(character).is_some()
     };
-    let escape = |sign: char| match sign {
-        '"' | '\\' => format!("\\{sign}"),
-        _ if is_unseen(sign) => {
-            format!("\\U{:08X}", u32::from(sign))
+    let escape = |character: char| match character {
+        '"' | '\\' => format!("\\{character}"),
+        _ if is_unseen(character) => {
+            format!("\\U{:08X}", u32::from(character))
         }
-        _ => sign.into(),
+        _ => character.into(),
     };
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
@@ -311,13 +306,14 @@ mod tests {
 
     proptest! {
         #[test]
-        fn any_text_comes_back_and_takes_no_extra_line(text in "(?s).{0,20}") {
+        fn any_text_round_trips_and_adds_no_line(text in "(?s).{0,20}") {
             let snapshot = Snapshot::of_texts(&[(&text, "one\r\n")]);
             let acceptance = Acceptance { rule: text.clone(), reason: text.clone() };
+            let hosts = BTreeSet::from([text.clone()]).into();
             let locked = Locked {
                 digest: snapshot.digest(),
                 trust: Approval { level: Level::Approved, by: text.clone(), at: text.clone() },
-                can: Capabilities { hosts: std::collections::BTreeSet::from([text.clone()]).into(), ..Capabilities::default() },
+                can: Capabilities { hosts, ..Capabilities::default() },
                 links: [text.clone()].into(),
                 accepted: [(text.clone(), acceptance)].into(),
                 files: Fingerprint::of_each(&snapshot),

@@ -1,10 +1,10 @@
 //! Sharing approvals through git: the lock file, verifying against it, and reviewing a branch.
 
+mod clone_differences;
 #[cfg(test)]
 mod fuzz;
 pub mod lock;
+pub mod lock_approvals;
 pub mod since;
-mod unshared;
-pub mod update;
+pub mod update_lock;
 pub mod verify;
-pub mod vouch;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::unshared::Unshared;
+use super::clone_differences::CloneDifferences;
 use crate::catalog::{Entry, Since, Status, Workspace, lineage};
 use crate::error::{Code, Context, Result};
 use crate::item;
@@ -18,12 +18,11 @@ use crate::sys::git::{self, Checkout};
 use crate::sys::scratch::Scratch;
 use crate::sys::{self, fs, names};
 use crate::text::human;
-use crate::tree::{self, Finder, Found, Links, Routes};
-use crate::tree::{Location, Tree};
+use crate::tree::{self, Finder, Found, Links, Location, Routes, Tree};
 
 pub struct Branch {
     pub workspace: Workspace,
-    /// The roots in view that the revision has and the disk has not.
+    /// The current roots that the revision has and the disk has not.
     pub removed_roots: Vec<PathBuf>,
     /// Holds the store, and removes it when dropped.
     _scratch: Scratch,
@@ -38,7 +37,7 @@ pub fn commit_named(folder: &Path, revision: &str) -> Result<String> {
     })
 }
 
-/// With no `paths`, the whole checkout around the working directory is in view.
+/// With no `paths`, it covers the whole checkout around the working directory.
 pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<Branch> {
     let env = &workspace.env;
     let first = paths
@@ -61,10 +60,10 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     let earlier = search(&tree);
     let new_links = links_gained(&earlier, search(&Tree::on_disk()));
     let mut earlier = earlier.skills;
-    let mut unshared = Unshared::below(&top);
+    let mut git = CloneDifferences::below(&top);
     // A new link exposes the whole skill to another client, so the whole skill counts as new.
     earlier.retain(|path, _| !new_links.contains_key(path));
-    earlier.retain(|path, _| fs::is_present(path) || !unshared.is_omitted(path));
+    earlier.retain(|path, _| fs::is_present(path) || !git.is_omitted(path));
     let since = Since {
         revision: revision.into(),
         commit,
@@ -159,7 +158,7 @@ fn trust_all(view: &Workspace, since: &Since, skills: &[(Location, Snapshot)]) -
 }
 
 /// The entries that differ from the revision, each with only the findings that it has gained.
-pub fn only_news(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Result<Vec<Entry>> {
+pub fn only_changes(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Result<Vec<Entry>> {
     let mut news = Vec::new();
     for mut entry in entries {
         let earlier = match (entry.status, entry.trusted) {

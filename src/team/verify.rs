@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::lock::{self, Fingerprint, Links, Lock, Locked, is_in_view};
-use super::unshared::Unshared;
+use super::clone_differences::CloneDifferences;
+use super::lock::{self, Fingerprint, Links, Lock, Locked, is_in_current_roots};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
 use crate::scan::Capabilities;
 use crate::sys::fs;
 
 #[derive(Debug, Default)]
-pub struct Verified {
+pub struct Verification {
     pub matching: usize,
     pub differences: Vec<Difference>,
 }
@@ -23,24 +23,38 @@ pub struct Difference {
     /// New, changed or missing.
     pub status: Status,
     /// Each file or link that differs, and how.
-    pub files: Vec<(String, &'static str)>,
+    pub files: Vec<(String, Change)>,
     pub gained: Capabilities,
     /// It is new and git ignores it. It still fails, since an agent loads it all the same.
     pub is_ignored: bool,
 }
 
-pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<Verified> {
+/// How one file or link differs from the lock.
+#[derive(Debug, Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    Added,
+    Removed,
+    Modified,
+    LineEndings,
+    ExecutableBit,
+    LineEndingsAndExecutableBit,
+    Linked,
+    Unlinked,
+}
+
+pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<Verification> {
     let folder = fs::real_path(&workspace.env.cwd);
-    let mut verified = Verified::default();
+    let mut verified = Verification::default();
     let mut expected: BTreeSet<&String> = lock.skills.keys().collect();
-    let links = Links::in_view(workspace, &folder);
-    let mut unshared = Unshared::below(&folder);
+    let links = Links::for_current_roots(workspace, &folder);
+    let mut git = CloneDifferences::below(&folder);
     for entry in entries {
-        let key = lock::key_of(entry, &folder).ok_or_else(|| outside(entry.path()))?;
+        let key = lock::key_of(entry, &folder).ok_or_else(|| outside_error(entry.path()))?;
         expected.remove(&key);
         let locked = lock.skills.get(&key);
         let relinked = locked.map(|locked| link_changes(workspace, locked, &links.to(entry, &key)));
-        let is_ignored = locked.is_none() && unshared.is_ignored(&lock::path_of(&folder, &key));
+        let is_ignored = locked.is_none() && git.is_ignored(&lock::path_of(&folder, &key));
         match difference(workspace, entry, locked, relinked.unwrap_or_default(), key)? {
             Some(difference) => verified.differences.push(Difference {
                 is_ignored,
@@ -51,7 +65,7 @@ pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
     }
     expected.retain(|key| {
         let mut paths = lock.skills[*key].links.iter().chain([*key]);
-        paths.any(|path| is_in_view(workspace, &folder, path))
+        paths.any(|path| is_in_current_roots(workspace, &folder, path))
     });
     verified
         .differences
@@ -69,7 +83,7 @@ pub fn against(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
     Ok(verified)
 }
 
-fn outside(path: &Path) -> crate::error::Error {
+fn outside_error(path: &Path) -> crate::error::Error {
     let problem = "is outside the working directory; run `verify` in the folder that has the lock";
     Code::Usage.because(format!("{} {problem}", path.display()))
 }
@@ -78,7 +92,7 @@ fn difference(
     workspace: &Workspace,
     entry: &Entry,
     locked: Option<&Locked>,
-    links: Vec<(String, &'static str)>,
+    links: Vec<(String, Change)>,
     key: String,
 ) -> Result<Option<Difference>> {
     let digest = lock::covered_digest(workspace, entry, &key)?;
@@ -114,31 +128,35 @@ fn link_changes(
     workspace: &Workspace,
     locked: &Locked,
     now: &BTreeSet<String>,
-) -> Vec<(String, &'static str)> {
+) -> Vec<(String, Change)> {
     let folder = fs::real_path(&workspace.env.cwd);
     let added = now
         .difference(&locked.links)
-        .map(|link| (link.clone(), "linked"));
+        .map(|link| (link.clone(), Change::Linked));
     let gone = locked
         .links
         .difference(now)
-        .filter(|link| is_in_view(workspace, &folder, link));
+        .filter(|link| is_in_current_roots(workspace, &folder, link));
     added
-        .chain(gone.map(|link| (link.clone(), "unlinked")))
+        .chain(gone.map(|link| (link.clone(), Change::Unlinked)))
         .collect()
 }
 
-fn how_it_differs(old: Option<&Fingerprint>, new: Option<&Fingerprint>) -> Option<&'static str> {
+fn how_it_differs(old: Option<&Fingerprint>, new: Option<&Fingerprint>) -> Option<Change> {
     let Some((old, new)) = old.zip(new) else {
-        return Some(if old.is_some() { "removed" } else { "added" });
+        return Some(if old.is_some() {
+            Change::Removed
+        } else {
+            Change::Added
+        });
     };
     if !old.has_text_of(new) {
-        return Some("modified");
+        return Some(Change::Modified);
     }
     match (old.sha256 != new.sha256, old.executable != new.executable) {
-        (true, true) => Some("line-endings-and-executable-bit"),
-        (true, false) => Some("line-endings"),
-        (false, true) => Some("executable-bit"),
+        (true, true) => Some(Change::LineEndingsAndExecutableBit),
+        (true, false) => Some(Change::LineEndings),
+        (false, true) => Some(Change::ExecutableBit),
         (false, false) => None,
     }
 }

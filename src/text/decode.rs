@@ -35,7 +35,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_mark_is_honoured_and_nothing_is_guessed() {
+    fn only_a_byte_order_mark_changes_the_encoding() {
         let text = "まずはじめに とてもだいじです\n";
         let marked = format!("\u{FEFF}{text}");
         let wide = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();

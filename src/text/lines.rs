@@ -39,15 +39,9 @@ impl LineIndex {
 
     /// The bytes of a line, without its line feed.
     pub fn range_of(&self, line: usize) -> Range<usize> {
-        let start = self
-            .starts
-            .get(line.saturating_sub(1))
-            .copied()
-            .unwrap_or(self.length);
-        start
-            ..self
-                .starts
-                .get(line)
-                .map_or(self.length, |next| (next - 1).max(start))
+        let start = self.starts.get(line.saturating_sub(1));
+        let start = start.copied().unwrap_or(self.length);
+        let end = self.starts.get(line).map_or(self.length, |next| next - 1);
+        start..end.max(start)
     }
 }

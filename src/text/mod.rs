@@ -4,18 +4,18 @@ mod decode;
 pub mod human;
 pub mod invisible;
 mod lines;
-mod readings;
+mod other_encodings;
 mod runs;
 pub mod shell;
-mod syntax;
+mod syntax_errors;
 pub mod visible;
 pub mod width;
 
 pub use decode::{Encoding, decode};
 pub use lines::{LineIndex, lines_with_offsets};
-pub use readings::{Reading, Shown, is_utf16, looks_like_text, utf8_fault};
+pub use other_encodings::{Decoding, Shown, is_utf16, looks_like_text, utf8_fault};
 pub use runs::long_runs;
-pub use syntax::{look_alike_near, syntax_error};
+pub use syntax_errors::{look_alike_near, syntax_error};
 
 /// A regular expression written in the source, compiled on first use.
 macro_rules! pattern {

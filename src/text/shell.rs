@@ -18,7 +18,7 @@ pub fn is_lead(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_program_is_the_first_word_that_is_no_lead() {
+    fn wrappers_and_their_options_come_before_the_program() {
         for (command, program) in [
             ("timeout -k 1 9s pip install x", "pip"),
             ("/usr/bin/env A=1 nice -n 5 sh", "sh"),

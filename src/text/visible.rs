@@ -23,7 +23,7 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
         }
         pieces.push(Piece::Plain(&text[done..run.range.start]));
         if !run.is_ordinary {
-            pieces.push(Piece::Marked(stand_in(source, run.kind)));
+            pieces.push(Piece::Marked(placeholder(source, run.kind)));
         }
         done = run.range.end;
     }
@@ -32,7 +32,7 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-fn stand_in(run: &str, kind: Kind) -> String {
+fn placeholder(run: &str, kind: Kind) -> String {
     let spelled = invisible::tags_as_ascii(run);
     if kind == Kind::Tag && !spelled.is_empty() {
         return format!("⟨invisible: {spelled}⟩");
@@ -76,7 +76,7 @@ mod tests {
     }
 
     #[test]
-    fn spelling_is_not_marked() {
+    fn emoji_joiners_and_crlf_are_not_marked() {
         for text in [
             "👩\u{200D}🍳",
             "🏳\u{FE0F}\u{200D}🌈",
@@ -90,8 +90,8 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn no_control_code_gets_through(signs: Vec<char>) {
-            let text = String::from_iter(signs);
+        fn no_control_code_gets_through(characters: Vec<char>) {
+            let text = String::from_iter(characters);
             proptest::prop_assert!(!line(&text).chars().any(char::is_control));
         }
     }

@@ -19,13 +19,13 @@ const DEPENDENCY_FOLDERS: [(&str, bool); 5] = [
 ];
 
 /// Whether a folder is git's or a package manager's, going by its name and the names in it.
-pub fn belongs_to_a_tool<'a>(name: &str, mut children: impl Iterator<Item = &'a OsStr>) -> bool {
+pub fn is_tool_folder<'a>(name: &str, mut children: impl Iterator<Item = &'a OsStr>) -> bool {
     name == ".git"
         || DEPENDENCY_FOLDERS.contains(&(name, true))
         || children.any(|child| child == "pyvenv.cfg")
 }
 
-pub fn belongs_to_the_kernel(real: &Path) -> bool {
+pub fn is_kernel_folder(real: &Path) -> bool {
     ["/proc", "/sys", "/dev"].map(Path::new).contains(&real)
 }
 

@@ -191,7 +191,7 @@ impl<'a> Finder<'a> {
         };
         if !is_top
             && ((self.is_excluded)(&visit.route, &visit.real, visit.link.is_some())
-                || bounds::belongs_to_the_kernel(&visit.real))
+                || bounds::is_kernel_folder(&visit.real))
         {
             return false;
         }
@@ -203,8 +203,7 @@ impl<'a> Finder<'a> {
             (is_top && !root.clients.is_empty()) || clients::is_root_by_name(&visit.route);
         let name = names::file_name(&visit.route);
         let child_names = children.iter().map(|child| child.name.as_os_str());
-        if !(is_top || is_skill || is_client_root) && bounds::belongs_to_a_tool(&name, child_names)
-        {
+        if !(is_top || is_skill || is_client_root) && bounds::is_tool_folder(&name, child_names) {
             let is_in_client_root = (!root.clients.is_empty() && root.scope != Scope::Plugin)
                 || !clients::loading_by_name(&visit.route).is_empty();
             if is_in_client_root && name != ".git" {

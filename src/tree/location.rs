@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::sys::fs;
 use crate::sys::names::lossless;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +22,16 @@ pub struct Location {
 }
 
 impl Location {
+    /// Where a skill would be if it were put at `route`, in `root`.
+    pub fn new(root: PathBuf, route: PathBuf) -> Location {
+        Location {
+            path: fs::real_path(&route),
+            route,
+            root,
+            links: Vec::new(),
+        }
+    }
+
     /// Every path at which the skill can be found.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.path, &self.route]

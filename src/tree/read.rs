@@ -14,7 +14,7 @@ use crate::snapshot::{
 };
 use crate::sys::{fs, git, names, platform};
 
-const FINDER_DATA: &[u8] = b"\0\0\0\x01Bud1";
+const MACOS_FINDER_FILE: &[u8] = b"\0\0\0\x01Bud1";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Links {
@@ -188,7 +188,7 @@ impl<'a> Reader<'a> {
 
     fn list_by_product(&mut self, mut visit: Visit) {
         self.disk.by_products.push(visit.path.clone());
-        if self.tree.magic_number(&visit.real) == FINDER_DATA {
+        if self.tree.magic_number(&visit.real) == MACOS_FINDER_FILE {
             return;
         }
         let is_followed = matches!(visit.node, Node::Link) && self.links == Links::ReadThrough;
@@ -381,7 +381,10 @@ mod tests {
             assert_ne!(fixture.read(Links::ReadThrough).digest(), before[0]);
             assert_eq!(fixture.read(Links::NeverFollow).digest(), before[1]);
             assert_eq!(
-                fixture.read(Links::ReadThrough).own_part().digest(),
+                fixture
+                    .read(Links::ReadThrough)
+                    .without_link_targets()
+                    .digest(),
                 before[1]
             );
         }

@@ -13,7 +13,7 @@ use super::theme::Theme;
 use crate::advisor::Answer;
 use crate::catalog::Entry;
 use crate::catalog::budget::Budget;
-use crate::catalog::follow::Save;
+use crate::catalog::saves::Save;
 use crate::catalog::search::Hit;
 use crate::error::Result;
 use crate::review::Listing;

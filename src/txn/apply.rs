@@ -1,10 +1,10 @@
 //! Applies a plan: checks it, stages the files, moves them, records the decision and cleans up. Any
 //! failure puts everything back.
 
-use super::journal::Journalled;
+use super::journal::Transaction;
 use super::plan::{Content, Plan, Step, Write};
 use super::stage::{self, Staging};
-use super::{modes, recover};
+use super::{permissions, recover};
 use crate::catalog::{Installation, Workspace};
 use crate::error::{Code, Result};
 use crate::intake::proposals::{self, Receipt};
@@ -29,7 +29,7 @@ pub struct Applied {
 pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Result<Applied> {
     plan.check_is_possible_in(workspace)?;
     let writer = workspace.store.writer()?;
-    let mut remarks = recover::settle(workspace, &writer)?;
+    let mut remarks = recover::recover_all(workspace, &writer)?;
     if !plan.proposals.is_empty() {
         let headline = match proposals::submit_with(&writer, &plan.proposals)?[..] {
             [Receipt::Staged(Some(id), _) | Receipt::AlreadyQueued(id)] => {
@@ -38,14 +38,13 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
             _ => "that version is on disk already".into(),
         };
         return Ok(Applied {
-            decision: None,
             headline,
             remarks,
-            is_undo: false,
+            ..Applied::default()
         });
     }
     let ledger = writer.ledger()?;
-    check_nothing_intervened(plan, &ledger)?;
+    check_no_newer_decision(plan, &ledger)?;
     let steps = writer.atomically(|| check_and_store(workspace, &writer, plan, &mut remarks))?;
 
     let env = &workspace.env;
@@ -62,7 +61,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
         role: plan.role.clone(),
     };
     let id = match plan.note.is_some() || steps.iter().any(|step| step.write.is_some()) {
-        true => write(
+        true => write_and_record(
             workspace,
             &writer,
             &ledger,
@@ -81,29 +80,29 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
     })
 }
 
-fn stale(name: &str, what: &str) -> crate::error::Error {
+fn stale_error(name: &str, what: &str) -> crate::error::Error {
     Code::Stale.because(format!(
         "{name} {what} since you reviewed it, so nothing was decided. Look at it again"
     ))
 }
 
-fn check_nothing_intervened(plan: &Plan, ledger: &Ledger) -> Result<()> {
+fn check_no_newer_decision(plan: &Plan, ledger: &Ledger) -> Result<()> {
     let since = ledger
         .decisions
         .iter()
         .filter(|decision| decision.id > plan.seen)
         .flat_map(|decision| &decision.actions);
-    let decided: Vec<&Action> = since.collect();
+    let decided: Vec<_> = since.map(|action| &action.location.path).collect();
     for action in plan.actions() {
-        if decided
-            .iter()
-            .any(|other| other.location.path == action.location.path)
-        {
-            return Err(stale(&action.name, "has been decided on"));
+        if decided.contains(&&action.location.path) {
+            return Err(stale_error(&action.name, "has been decided on"));
         }
-        let is_closed = |effect: &Effect| matches!(effect, Effect::Close { proposal } if !matches!(ledger.outcome(*proposal), Outcome::Open));
+        let is_closed = |effect: &Effect| match effect {
+            Effect::Close { proposal } => !matches!(ledger.outcome(*proposal), Outcome::Open),
+            _ => false,
+        };
         if action.effects.iter().any(is_closed) {
-            return Err(stale(&action.name, "has been proposed anew"));
+            return Err(stale_error(&action.name, "has been proposed again"));
         }
     }
     Ok(())
@@ -115,14 +114,14 @@ fn read_as_reviewed(workspace: &Workspace, step: &Step) -> Result<Option<Snapsho
     let live = read_if_present(&location.path);
     let has_only_new_state = |live: &Snapshot| {
         let installation = Installation::at(workspace, location.clone());
-        workspace.has_only_new_state(step.reviewed.as_ref(), live, &installation)
+        workspace.has_only_new_state(step.fingerprint.as_ref(), live, &installation)
     };
     let is_same = live.as_ref().map(Snapshot::digest) == step.action.before
         || live.as_ref().is_some_and(has_only_new_state);
     // If the folder was replaced by a link, the write would go somewhere else.
     match is_same && fs::real_path(&location.path) == location.path {
         true => Ok(live),
-        false => Err(stale(&step.action.name, "has changed")),
+        false => Err(stale_error(&step.action.name, "has changed")),
     }
 }
 
@@ -155,9 +154,9 @@ fn check_and_store_one(workspace: &Workspace, writer: &Writer, mut step: Step) -
     if step.needs_same_disk
         && let Some(live) = read_as_reviewed(workspace, &step)?
     {
-        let state = (step.reviewed.as_ref()).map_or(&[][..], |reviewed| &reviewed.state);
-        let stored = store(writer, &live, state)?.digest();
-        // The history names what is stored, which may have later state than what was reviewed.
+        let state = (step.fingerprint.as_ref()).map_or(&[][..], |reviewed| &reviewed.state);
+        let stored = store_snapshot(writer, &live, state)?.digest();
+        // Records the digest that was stored, since state files may have changed after the review.
         let action = &mut step.action;
         let reviewed = action.before;
         let named = action.effects.iter_mut().filter_map(|effect| match effect {
@@ -175,9 +174,8 @@ fn check_and_store_one(workspace: &Workspace, writer: &Writer, mut step: Step) -
     Ok(step)
 }
 
-/// Stores a snapshot. A large state file is stored as it is by then, since it may never stop
-/// changing.
-fn store(writer: &Writer, live: &Snapshot, state: &[String]) -> Result<Snapshot> {
+/// A large state file is stored with its latest content, since it may never stop changing.
+fn store_snapshot(writer: &Writer, live: &Snapshot, state: &[String]) -> Result<Snapshot> {
     let mut entries = live.entries().clone();
     for (path, entry) in &mut entries {
         if let Some(file) = &mut entry.file
@@ -192,7 +190,7 @@ fn store(writer: &Writer, live: &Snapshot, state: &[String]) -> Result<Snapshot>
 }
 
 /// Records a decision that changes the disk, and makes the change, both or neither.
-fn write(
+fn write_and_record(
     workspace: &Workspace,
     writer: &Writer,
     ledger: &Ledger,
@@ -209,23 +207,23 @@ fn write(
         ..Journal::default()
     };
     journal.id = writer.add_journal(&journal)?;
-    let mut journalled = Journalled {
+    let mut transaction = Transaction {
         workspace,
         writer,
         journal,
     };
-    let outcome = stage_and_move(&mut journalled, plan, steps, decision, remarks)
-        .and_then(|()| commit(&mut journalled, ledger, steps, decision));
+    let outcome = stage_and_move(&mut transaction, plan, steps, decision, remarks)
+        .and_then(|()| commit(&mut transaction, ledger, steps, decision));
     match outcome {
         Ok(id) => {
             sys::fault_point("committed");
             // The decision stands, and the next command clears up if this cannot.
-            remarks.extend(journalled.clear_up().unwrap_or_default());
+            remarks.extend(transaction.clean_up().unwrap_or_default());
             Ok(id)
         }
         Err(mut error) => {
-            let mut left = journalled.revert()?;
-            left.extend(journalled.clear_up().unwrap_or_default());
+            let mut left = transaction.revert()?;
+            left.extend(transaction.clean_up().unwrap_or_default());
             error
                 .message
                 .extend(left.iter().map(|one| format!("\n{one}")));
@@ -235,19 +233,19 @@ fn write(
 }
 
 fn stage_and_move(
-    journalled: &mut Journalled,
+    transaction: &mut Transaction,
     plan: &Plan,
     steps: &[Step],
     decision: &mut Decision,
     remarks: &mut Vec<String>,
 ) -> Result<()> {
-    let (workspace, journal) = (journalled.workspace, &mut journalled.journal);
-    let mut staging = Staging::new(workspace, journalled.writer);
+    let (workspace, journal) = (transaction.workspace, &mut transaction.journal);
+    let mut staging = Staging::new(workspace, transaction.writer);
     let writes = (steps.iter().zip(&mut decision.actions))
         .filter_map(|(step, action)| Some((step.write.as_ref()?, action)));
     for ((write, action), stage) in writes.zip(&journal.stages) {
         let written = staging.add(stage, action, write)?;
-        journal.landmarks.extend(written.landmark.clone());
+        journal.projects.extend(written.project.clone());
         action.written = Some(Box::new(written));
     }
     if let Some(((file, text), stage)) = plan.note.as_ref().zip(journal.stages.last()) {
@@ -259,27 +257,27 @@ fn stage_and_move(
     for step in steps.iter().filter(|step| step.write.is_some()) {
         read_as_reviewed(workspace, step)?;
     }
-    journal.landmarks.dedup();
+    journal.projects.dedup();
     journal.moves = staging.moves();
-    if let Err(error) = journalled.writer.update_journal(journal) {
+    if let Err(error) = transaction.writer.update_journal(journal) {
         journal.moves.clear();
         return Err(error);
     }
     remarks.extend(staging.clear_bytecode());
-    journalled.perform()
+    transaction.perform()
 }
 
 /// Checks the result, and in one transaction records it and marks the journal as committed.
 fn commit(
-    journalled: &mut Journalled,
+    transaction: &mut Transaction,
     ledger: &Ledger,
     steps: &[Step],
     decision: &mut Decision,
 ) -> Result<i64> {
-    let (workspace, writer) = (journalled.workspace, journalled.writer);
+    let (workspace, writer) = (transaction.workspace, transaction.writer);
     let committed = Journal {
         is_committed: true,
-        ..journalled.journal.clone()
+        ..transaction.journal.clone()
     };
     let id = writer.atomically(|| {
         for (step, action) in steps.iter().zip(&mut decision.actions) {
@@ -288,13 +286,13 @@ fn commit(
             let result = read_if_present(&action.location.path)
                 .filter(|_| !matches!(write.content, Content::Removed));
             verify(workspace, write, action, result.as_ref())?;
-            let stored = result.map(|result| store(writer, &result, &write.state));
+            let stored = result.map(|result| store_snapshot(writer, &result, &write.state));
             action.after = stored.transpose()?.map(|stored| stored.digest());
         }
         writer.update_journal(&committed)?;
         record(writer, ledger, decision)
     })?;
-    journalled.journal = committed;
+    transaction.journal = committed;
     Ok(id)
 }
 
@@ -305,7 +303,7 @@ fn record(writer: &Writer, ledger: &Ledger, decision: &mut Decision) -> Result<i
         }
         if let Some(digest) = action.trusts() {
             let folder = &action.location.path;
-            writer.save_modes(&action.identity.lineage, digest, &modes::read(folder))?;
+            writer.save_modes(&action.identity.lineage, digest, &permissions::read(folder))?;
             action.branch = Checkout::containing(folder).and_then(|checkout| checkout.head());
         }
     }
@@ -317,26 +315,16 @@ fn record(writer: &Writer, ledger: &Ledger, decision: &mut Decision) -> Result<i
 /// it would return to the queue with the skill's next edit.
 fn note_fulfilled(ledger: &Ledger, action: &mut Action) {
     let Some(after) = action.after else { return };
-    let is_trusted = action
-        .effects
-        .iter()
-        .any(|effect| matches!(effect, Effect::Trust { .. }))
-        || ledger
-            .lineage(&action.identity.lineage)
-            .level_of(after)
-            .is_some();
+    let lineage = ledger.lineage(&action.identity.lineage);
+    let is_trusted = action.trusts().is_some() || lineage.level_of(after).is_some();
     let same = ledger.open_proposals().filter(|open| {
         is_trusted && open.digest == after && open.location.path == action.location.path
     });
-    let unclosed: Vec<i64> = same
-        .map(|open| open.id)
-        .filter(|id| !action.effects.contains(&Effect::Close { proposal: *id }))
-        .collect();
-    action.effects.extend(
-        unclosed
-            .into_iter()
-            .map(|proposal| Effect::Fulfil { proposal }),
-    );
+    for proposal in same.map(|open| open.id) {
+        if !action.effects.contains(&Effect::Close { proposal }) {
+            action.effects.push(Effect::Fulfil { proposal });
+        }
+    }
 }
 
 /// Checks that the folder now holds exactly the intended version, including what its links lead to.
@@ -356,7 +344,8 @@ fn verify(
         .map(|result| result.without(&write.state))
         .unwrap_or_default();
     if matches!(write.content, Content::Reverted(..)) {
-        return match found.own_part().digest() == wanted.own_part().digest() {
+        return match found.without_link_targets().digest() == wanted.without_link_targets().digest()
+        {
             true => Ok(()),
             false => Err(Code::Refused.because(format!(
                 "the files kept for {name} have changed, so nothing was undone; \
@@ -367,11 +356,11 @@ fn verify(
         };
     }
     // A proposal's links were never followed, so what they lead to is reviewed next, as a change.
-    let has_followed_links = wanted.own_part().digest() != wanted.digest();
+    let has_followed_links = wanted.without_link_targets().digest() != wanted.digest();
     let found = if has_followed_links {
         found
     } else {
-        found.own_part()
+        found.without_link_targets()
     };
     match found.digest() == wanted.digest() {
         true => Ok(()),

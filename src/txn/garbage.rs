@@ -10,41 +10,41 @@ use crate::intake::drafts;
 use crate::item::Skill;
 use crate::snapshot::{Digest, Snapshot};
 use crate::store::records::{Action, Effect};
-use crate::store::{Ledger, Outcome, Store, Surplus};
+use crate::store::{Ledger, Outcome, Store, Unreferenced};
 use crate::sys::{fs, names, transfer};
 use crate::tree::read_if_present;
 
 /// The name under `kept/` of the folder that is being deleted.
-const DOOMED: &str = "dropped.partial";
+const BEING_DELETED: &str = "dropped.partial";
 
 /// How much of the history keeps its files. The list of decisions always stays.
 #[derive(Debug, Clone, Copy)]
-pub enum Retain {
+pub enum Retention {
     Everything,
-    /// In Unix seconds.
+    /// Only decisions after this time, in Unix seconds.
     After(i64),
 }
 
-impl Retain {
+impl Retention {
     fn covers(self, moment: i64) -> bool {
-        !matches!(self, Retain::After(limit) if moment <= limit)
+        !matches!(self, Retention::After(limit) if moment <= limit)
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Garbage {
-    pub stored: Surplus,
+    pub stored: Unreferenced,
     pub folders: Vec<PathBuf>,
     pub folder_bytes: u64,
     pub cache_bytes: u64,
     /// Reported, and not deleted unless the user names them.
-    pub unknown: Vec<Unknown>,
+    pub unknown: Vec<UnknownFolder>,
 }
 
 /// A kept folder that no decision refers to. It holds work saved from an interrupted decision, or
 /// the database was restored from a backup older than the folder.
 #[derive(Debug)]
-pub struct Unknown {
+pub struct UnknownFolder {
     pub name: String,
     pub path: PathBuf,
     /// The skill in it, if it is one.
@@ -55,7 +55,7 @@ pub struct Unknown {
 /// What to delete besides the unreferenced content.
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
-    pub retain: Retain,
+    pub retain: Retention,
     /// The names of unknown folders.
     pub unknown: &'a [String],
 }
@@ -72,20 +72,20 @@ pub fn find(workspace: &Workspace, request: Request) -> Result<Garbage> {
     // A damaged store could report needed files as unreferenced.
     store.check_integrity()?;
     let mut garbage = Garbage {
-        cache_bytes: fs::tree_size(&store.findings_cache()) + fs::tree_size(&store.opinions()),
+        cache_bytes: fs::tree_size(&store.findings_cache()) + fs::tree_size(&store.model_cache()),
         ..Garbage::default()
     };
     let ledger = store.ledger()?;
     if store.exists() {
-        garbage.stored = store.surplus(&needed_versions(&ledger, retain))?;
-        garbage.folders = spare_kept_folders(workspace, &ledger, retain);
-        garbage.folders.extend(drafts::spent(workspace, &ledger));
+        garbage.stored = store.unreferenced(&needed_versions(&ledger, retain))?;
+        garbage.folders = unneeded_kept_folders(workspace, &ledger, retain);
+        garbage.folders.extend(drafts::finished(workspace, &ledger));
     }
     garbage.unknown = unknown_folders(&workspace.store, &ledger)?;
     for name in request.unknown {
-        let is_named = |found: &Unknown| found.name == *name || found.path == Path::new(name);
+        let is_named = |found: &UnknownFolder| found.name == *name || found.path == Path::new(name);
         let position = garbage.unknown.iter().position(is_named).ok_or_else(|| {
-            let problem = format!("`{name}` is not a kept folder that the store does not know");
+            let problem = format!("`{name}` is not one of the store's unknown folders");
             Code::NotFound.because(format!("{problem}; `skillvet gc --dry-run` lists them"))
         })?;
         garbage.folders.push(garbage.unknown.remove(position).path);
@@ -102,15 +102,15 @@ pub fn collect(workspace: &Workspace, request: Request) -> Result<Garbage> {
     store
         .drop_cache()
         .context("remove", &store.findings_cache())?;
-    fs::remove_tree(&store.opinions()).context("remove", &store.opinions())?;
-    let doomed = store.kept(DOOMED);
-    fs::remove_tree(&doomed).context("remove", &doomed)?;
+    fs::remove_tree(&store.model_cache()).context("remove", &store.model_cache())?;
+    let being_deleted = store.kept(BEING_DELETED);
+    fs::remove_tree(&being_deleted).context("remove", &being_deleted)?;
     for folder in garbage.folders.iter().filter(|one| fs::is_present(one)) {
         // Renaming first means that an undo never finds a half-deleted folder.
         let remove = || {
             fs::create_private_folder(&store.kept(""))?;
-            let is_renamed = transfer::try_rename(folder, &doomed)?;
-            fs::remove_tree(if is_renamed { &doomed } else { folder })
+            let is_renamed = transfer::try_rename(folder, &being_deleted)?;
+            fs::remove_tree(if is_renamed { &being_deleted } else { folder })
         };
         remove().context("remove", folder)?;
     }
@@ -122,7 +122,7 @@ pub fn collect(workspace: &Workspace, request: Request) -> Result<Garbage> {
 
 /// Whether undoing a decision would bring back trust or a proposal whose files are gone.
 pub fn undo_needs_dropped_files(workspace: &Workspace, ledger: &Ledger, id: i64) -> bool {
-    let (mut undone, no_history) = (ledger.if_undone(id), Retain::After(i64::MAX));
+    let (mut undone, no_history) = (ledger.if_undone(id), Retention::After(i64::MAX));
     // A skill that is disabled again is stored as it is then.
     undone.disabled.clear();
     let [versions_now, versions] = [ledger, &undone].map(|one| needed_versions(one, no_history));
@@ -130,7 +130,7 @@ pub fn undo_needs_dropped_files(workspace: &Workspace, ledger: &Ledger, id: i64)
 }
 
 /// The actions that can still be undone, and those that disabled a skill.
-fn needed_actions(ledger: &Ledger, retain: Retain) -> impl Iterator<Item = &Action> {
+fn needed_actions(ledger: &Ledger, retain: Retention) -> impl Iterator<Item = &Action> {
     let decisions = ledger.decisions.iter();
     let retained = decisions.filter(move |decision| retain.covers(decision.at));
     let disabling = ledger.disabled.iter().map(|disabled| &disabled.action);
@@ -139,7 +139,7 @@ fn needed_actions(ledger: &Ledger, retain: Retain) -> impl Iterator<Item = &Acti
         .chain(disabling)
 }
 
-fn needed_versions(ledger: &Ledger, retain: Retain) -> HashSet<Digest> {
+fn needed_versions(ledger: &Ledger, retain: Retention) -> HashSet<Digest> {
     let trusted = ledger
         .lineages
         .values()
@@ -179,14 +179,18 @@ fn needed_versions(ledger: &Ledger, retain: Retain) -> HashSet<Digest> {
 }
 
 fn kept_names<'l>(actions: impl Iterator<Item = &'l Action>) -> impl Iterator<Item = &'l str> {
-    actions.filter_map(|action| action.written.as_ref()?.kept.as_deref())
+    actions.filter_map(Action::kept)
 }
 
 fn all_kept_names(ledger: &Ledger) -> BTreeSet<&str> {
-    kept_names(needed_actions(ledger, Retain::Everything)).collect()
+    kept_names(needed_actions(ledger, Retention::Everything)).collect()
 }
 
-fn spare_kept_folders(workspace: &Workspace, ledger: &Ledger, retain: Retain) -> Vec<PathBuf> {
+fn unneeded_kept_folders(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    retain: Retention,
+) -> Vec<PathBuf> {
     let needed: HashSet<&str> = kept_names(needed_actions(ledger, retain))
         .flat_map(|name| [name, ledger.kept_as(name)])
         .collect();
@@ -196,19 +200,19 @@ fn spare_kept_folders(workspace: &Workspace, ledger: &Ledger, retain: Retain) ->
     folders.filter(|folder| fs::is_present(folder)).collect()
 }
 
-pub fn unknown_folders(store: &Store, ledger: &Ledger) -> Result<Vec<Unknown>> {
+pub fn unknown_folders(store: &Store, ledger: &Ledger) -> Result<Vec<UnknownFolder>> {
     let known = all_kept_names(ledger);
     let journals = store.journals()?;
     let stages = journals.iter().flat_map(|journal| &journal.stages);
     let is_unknown = |name: &String| {
-        name != DOOMED
+        name != BEING_DELETED
             && !known.contains(name.as_str())
             && !stages.clone().any(|stage| name.contains(&stage.name))
     };
     let describe = |name: String| {
         let path = store.kept("").join(names::to_path(&name));
         let found = read_if_present(&path).filter(Snapshot::has_main_file);
-        Unknown {
+        UnknownFolder {
             skill: found.map(|found| Skill::parse(&found).name("a skill")),
             bytes: fs::tree_size(&path),
             name,

@@ -15,13 +15,13 @@ use crate::sys::{self, fs};
 use crate::tree::{self, Link, Links};
 
 /// A decision in progress: its journal, and the store that records it.
-pub struct Journalled<'a> {
+pub struct Transaction<'a> {
     pub workspace: &'a Workspace,
     pub writer: &'a Writer,
     pub journal: Journal,
 }
 
-impl Journalled<'_> {
+impl Transaction<'_> {
     pub fn perform(&mut self) -> Result<()> {
         sys::fault_point("journalled");
         for (index, step) in self.journal.moves.clone().iter().enumerate() {
@@ -66,8 +66,8 @@ impl Journalled<'_> {
     /// again.
     pub fn revert(&mut self) -> Result<Vec<String>> {
         let moves = self.journal.moves.clone();
-        // If a path's old content was never moved out, what is there is not a later move's to take
-        // back.
+        // If a path's old content was never moved out, it is still there, and must not be mistaken
+        // for new content.
         let never_vacated: HashSet<&PathBuf> = (moves.iter())
             .filter_map(|step| match step {
                 Move::Rename { from, to } if !fs::is_present(to) => Some(from),
@@ -86,7 +86,7 @@ impl Journalled<'_> {
                 Move::Unlink(_) | Move::Link(_) => Ok(()),
             };
             match reverted {
-                Err(cause) if is_fault_of_the_disk(&cause) => {
+                Err(cause) if is_disk_failure(&cause) => {
                     return Err(Code::Io.because(format!(
                         "a decision failed and cannot be taken back yet: {cause}. Nothing is lost; \
                          once the disk can be written, `skillvet list` puts the skill back"
@@ -118,7 +118,7 @@ impl Journalled<'_> {
         (self.note_copying(index, to))
             .map_err(|error| io::Error::new(io::ErrorKind::StorageFull, error))?;
         self.copy(to, from, OnDifference::KeepBoth)?;
-        // What differs between the ends is still at `to`, where a client could load it.
+        // Files that differ between the two paths are still at `to`, where a client could load them.
         match fs::holds_no_file(to) || to.starts_with(self.workspace.store.kept("")) {
             true => Ok(()),
             false => self.set_aside(index, to),
@@ -150,7 +150,7 @@ impl Journalled<'_> {
     }
 
     /// Removes the stages and then the journal, once the decision is committed or reverted.
-    pub fn clear_up(&mut self) -> Result<Vec<String>> {
+    pub fn clean_up(&mut self) -> Result<Vec<String>> {
         if !self.journal.is_committed && !self.journal.moves.is_empty() {
             // Once a stage is being cleared, its files no longer show what was moved.
             self.journal.moves.clear();
@@ -190,7 +190,8 @@ impl Journalled<'_> {
             Ok(!fs::holds_no_file(&stage.folder.join("old"))
                 || !self.is_all_stored(&stage.folder.join("new"))?)
         };
-        if fs::is_present(&unfinished(&staged)) || (self.journal.must_salvage && has_work()?) {
+        if fs::is_present(&unfinished_error(&staged)) || (self.journal.must_salvage && has_work()?)
+        {
             self.keep(&stage.folder, &name)?;
         }
         let folders = [taken_out, staged].into_iter();
@@ -212,7 +213,7 @@ impl Journalled<'_> {
     /// Moves a stage, or part of one, to `kept/`. It gets its final name only once it is complete.
     fn keep(&self, folder: &Path, name: &str) -> Result<()> {
         let kept = self.workspace.store.kept(name);
-        let unfinished = unfinished(&kept);
+        let unfinished = unfinished_error(&kept);
         let keep = || {
             if fs::is_present(&kept) {
                 return Ok(());
@@ -232,7 +233,7 @@ impl Journalled<'_> {
     }
 }
 
-fn unfinished(kept: &Path) -> PathBuf {
+fn unfinished_error(kept: &Path) -> PathBuf {
     kept.with_extension("partial")
 }
 
@@ -256,7 +257,7 @@ fn make_link(link: &Link) -> io::Result<()> {
 }
 
 /// Only these errors are retried. A skill could cause any other, and so block every later decision.
-fn is_fault_of_the_disk(cause: &io::Error) -> bool {
+fn is_disk_failure(cause: &io::Error) -> bool {
     use io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
     matches!(
         cause.kind(),

@@ -4,7 +4,7 @@
 mod apply;
 pub mod garbage;
 mod journal;
-mod modes;
+mod permissions;
 pub mod plan;
 mod recover;
 mod stage;

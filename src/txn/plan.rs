@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::catalog::{Entry, Installation, Reviewed, Workspace};
+use crate::catalog::{Entry, Installation, ReviewFingerprint, Workspace};
 use crate::error::{Code, Result};
 use crate::intake::proposals::Draft;
 use crate::snapshot::{Digest, Snapshot};
@@ -40,7 +40,7 @@ pub struct Step {
     /// Whether the disk must still be at `action.before`.
     pub needs_same_disk: bool,
     /// For a skill with state, a match with this is accepted too.
-    pub reviewed: Option<Arc<Reviewed>>,
+    pub fingerprint: Option<Arc<ReviewFingerprint>>,
     /// A version that is neither on disk nor in the store yet.
     pub fresh: Option<Arc<Snapshot>>,
     pub write: Option<Write>,
@@ -55,7 +55,7 @@ pub struct Write {
     pub link: Vec<Link>,
     /// State paths, which are left as they are on disk.
     pub state: Vec<String>,
-    /// State files that are taken out all the same.
+    /// State files to remove anyway, because they have a new high finding.
     pub discard: Vec<String>,
 }
 
@@ -106,6 +106,10 @@ impl Plan {
         self.consequences.push(consequence.into());
     }
 
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
             && self.proposals.is_empty()
@@ -141,19 +145,15 @@ impl Step {
     /// A step about `entry` that leaves the disk as it is.
     pub fn on(entry: &Entry, effects: Vec<Effect>) -> Step {
         let identity = Identity::clone(&entry.identity);
+        let location = entry.location().clone();
         let action = Action {
             before: entry.on_disk(),
             after: entry.on_disk(),
-            ..Action::new(
-                entry.name(),
-                identity,
-                entry.installation.location.clone(),
-                effects,
-            )
+            ..Action::new(entry.name(), identity, location, effects)
         };
         Step {
             needs_same_disk: true,
-            reviewed: entry.reviewed_on_disk().cloned(),
+            fingerprint: entry.disk_fingerprint().cloned(),
             ..Step::recording(action)
         }
     }
@@ -163,7 +163,7 @@ impl Step {
         Step {
             action,
             needs_same_disk: false,
-            reviewed: None,
+            fingerprint: None,
             fresh: None,
             write: None,
         }
@@ -174,7 +174,7 @@ impl Step {
         let installation = Installation::at(workspace, self.action.location.clone());
         let live = read_if_present(&installation.location.path);
         self.action.before = live.as_ref().map(Snapshot::digest);
-        self.reviewed = live.and_then(|live| workspace.reviewed(&live, &installation, state));
+        self.fingerprint = live.and_then(|live| workspace.fingerprint(&live, &installation, state));
         self.needs_same_disk = true;
         self
     }
@@ -186,7 +186,7 @@ impl Step {
         }
     }
 
-    pub fn whatever_the_disk(self) -> Step {
+    pub fn ignoring_disk(self) -> Step {
         Step {
             needs_same_disk: false,
             ..self

@@ -3,9 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::journal::Journalled;
+use super::journal::Transaction;
 use crate::catalog::Workspace;
-use crate::catalog::moved::{self, Rename};
+use crate::catalog::renamed_projects::{self, Rename};
 use crate::error::{Code, Result};
 use crate::store::Writer;
 use crate::store::records::{Journal, Move};
@@ -20,7 +20,7 @@ pub fn recover(workspace: &Workspace) -> Result<Vec<String>> {
         return Ok(located.into_iter().filter_map(Result::err).collect());
     }
     let writer = workspace.store.writer();
-    match writer.and_then(|writer| settle(workspace, &writer)) {
+    match writer.and_then(|writer| recover_all(workspace, &writer)) {
         Err(error) if error.code != Code::Store => {
             Ok(vec![format!("A decision is unfinished: {error}.")])
         }
@@ -28,34 +28,34 @@ pub fn recover(workspace: &Workspace) -> Result<Vec<String>> {
     }
 }
 
-pub(super) fn settle(workspace: &Workspace, writer: &Writer) -> Result<Vec<String>> {
+pub(super) fn recover_all(workspace: &Workspace, writer: &Writer) -> Result<Vec<String>> {
     let mut remarks = Vec::new();
     for journal in writer.journals()? {
         match locate(workspace, journal) {
-            Ok(journal) => remarks.extend(settle_one(workspace, writer, journal)?),
+            Ok(journal) => remarks.extend(recover_one(workspace, writer, journal)?),
             Err(remark) => remarks.push(remark),
         }
     }
     Ok(remarks)
 }
 
-fn settle_one(workspace: &Workspace, writer: &Writer, journal: Journal) -> Result<Vec<String>> {
-    let mut journalled = Journalled {
+fn recover_one(workspace: &Workspace, writer: &Writer, journal: Journal) -> Result<Vec<String>> {
+    let mut transaction = Transaction {
         workspace,
         writer,
         journal,
     };
-    let (outcome, mut remarks) = match journalled.journal.is_committed {
+    let (outcome, mut remarks) = match transaction.journal.is_committed {
         true => ("finished", Vec::new()),
-        false => ("reverted", journalled.revert()?),
+        false => ("reverted", transaction.revert()?),
     };
     remarks.insert(
         0,
         format!("A decision was interrupted, and has now been {outcome}."),
     );
     remarks.extend(
-        journalled
-            .clear_up()
+        transaction
+            .clean_up()
             .unwrap_or_else(|error| vec![format!("Clearing up after it has to wait: {error}.")]),
     );
     Ok(remarks)
@@ -64,12 +64,12 @@ fn settle_one(workspace: &Workspace, writer: &Writer, journal: Journal) -> Resul
 /// The journal with the paths that it would have today, or why it has to wait.
 fn locate(workspace: &Workspace, mut journal: Journal) -> Result<Journal, String> {
     let mut renames = renames_since(workspace, &journal)
-        .map_err(|lost| waiting_for(workspace, &journal, &lost))?;
+        .map_err(|lost| missing_folder_message(workspace, &journal, &lost))?;
     // A project in a home folder may have moved apart from it.
     renames.sort_by_key(|rename| std::cmp::Reverse(rename.from.components().count()));
     let mut paths: Vec<&mut PathBuf> = Vec::from_iter(&mut journal.store);
     paths.extend(journal.stages.iter_mut().map(|stage| &mut stage.folder));
-    paths.extend(journal.landmarks.iter_mut().map(|mark| &mut mark.path));
+    paths.extend(journal.projects.iter_mut().map(|mark| &mut mark.path));
     for step in &mut journal.moves {
         match step {
             Move::Rename { from, to } | Move::In { from, to } => paths.extend([from, to]),
@@ -82,12 +82,12 @@ fn locate(workspace: &Workspace, mut journal: Journal) -> Result<Journal, String
         }
     }
     match lost_parent(&journal) {
-        Some(lost) => Err(waiting_for(workspace, &journal, lost)),
+        Some(lost) => Err(missing_folder_message(workspace, &journal, lost)),
         None => Ok(journal),
     }
 }
 
-fn waiting_for(workspace: &Workspace, journal: &Journal, lost: &Path) -> String {
+fn missing_folder_message(workspace: &Workspace, journal: &Journal, lost: &Path) -> String {
     let stages = journal.stages.iter();
     let folders =
         stages.flat_map(|stage| [stage.folder.clone(), workspace.store.kept(&stage.name)]);
@@ -125,8 +125,8 @@ fn renames_since(workspace: &Workspace, journal: &Journal) -> Result<Vec<Rename>
             to: workspace.env.data_dir.clone(),
         });
         if !journal.is_committed && !journal.moves.is_empty() {
-            for landmark in &journal.landmarks {
-                renames.push(moved::find(workspace, landmark).ok_or(&landmark.path)?);
+            for project in &journal.projects {
+                renames.push(renamed_projects::find(workspace, project).ok_or(&project.path)?);
             }
         }
         return Ok(renames);
@@ -136,7 +136,7 @@ fn renames_since(workspace: &Workspace, journal: &Journal) -> Result<Vec<Rename>
         let (Some(parent), Some(name)) = (stage.folder.parent(), stage.folder.file_name()) else {
             continue;
         };
-        match moved::search(workspace, parent, |folder: &Path| {
+        match renamed_projects::search(workspace, parent, |folder: &Path| {
             folder.join(name).is_dir()
         }) {
             Some(rename) => renames.push(rename),

@@ -4,19 +4,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::modes;
+use super::permissions;
 use super::plan::{Content, Write};
 use super::swap::Swap;
-use crate::catalog::{Workspace, moved};
+use crate::catalog::{Workspace, renamed_projects};
 use crate::error::{Context, Result};
 use crate::snapshot::{self, Digest, File, Snapshot};
 use crate::store::records::{Action, Move, Stage, Written};
 use crate::store::{STAGE_PREFIX, Writer};
-use crate::sys::transfer::Unlocked;
+use crate::sys::transfer::TemporaryAccess;
 use crate::sys::{fs, names};
 use crate::tree::{self, Links};
 
-/// A stage with a name that no other has. Its folder is made when it is needed.
+/// A uniquely named staging folder. It is created only when it is needed.
 pub fn name(workspace: &Workspace) -> Stage {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
     let name = format!(
@@ -87,7 +87,10 @@ impl<'a> Staging<'a> {
         }
         (self.moves).extend(write.unlink.iter().cloned().map(Move::Unlink));
         (self.moves).extend(write.link.iter().cloned().map(Move::Link));
-        written.landmark = Some(moved::landmark(self.workspace, &action.location.path));
+        written.project = Some(renamed_projects::project_folder(
+            self.workspace,
+            &action.location.path,
+        ));
         Ok(written)
     }
 
@@ -121,7 +124,7 @@ impl<'a> Staging<'a> {
     pub fn clear_bytecode(&self) -> Vec<String> {
         let clear = |file: &PathBuf| {
             let folder = file.parent()?;
-            let _unlocked = Unlocked::folder(folder);
+            let _access = TemporaryAccess::folder(folder);
             let failure = fs::remove_tree(file).err();
             // This succeeds only for the last file in the folder.
             let _ = std::fs::remove_dir(folder);
@@ -140,7 +143,7 @@ impl<'a> Staging<'a> {
     ) -> Result<()> {
         let folder = write.from.as_ref().unwrap_or(&action.location.path);
         let stored = self.workspace.store.snapshot(version)?;
-        let wanted = stored.without(&write.state).own_part();
+        let wanted = stored.without(&write.state).without_link_targets();
         let live = self.read_noting_bytecode(folder);
         let source = match &write.content {
             Content::Reverted(_, kept) => {
@@ -152,7 +155,7 @@ impl<'a> Staging<'a> {
                 fs::create_private_folder(&stage.folder).context("create", &stage.folder)?;
                 wanted.write_difference(&live, &new)?;
                 let trusted = self.writer.modes(&action.identity.lineage, version)?;
-                modes::give(&new, folder, &trusted).context("set permissions in", &new)?;
+                permissions::apply(&new, folder, &trusted).context("set permissions in", &new)?;
                 new
             }
         };
@@ -172,7 +175,7 @@ impl<'a> Staging<'a> {
             .arriving(&source, &leaving)
             .context("compare", folder)?;
         if matches!(&write.content, Content::Reverted(_, kept) if !kept.is_partial) {
-            // A whole folder from format 1 has old copies of what was never taken out.
+            // Store format 1 kept whole folders, which include old copies of files that stayed in place.
             arriving.retain(|path| {
                 !snapshot::is_within_any(path, &write.state)
                     && (wanted.entries().contains_key(path) || wanted.has_entries_below(path))

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::item;
 use crate::snapshot::{self, Snapshot};
-use crate::sys::transfer::Unlocked;
+use crate::sys::transfer::TemporaryAccess;
 use crate::sys::{fs, names, platform};
 
 pub struct Swap<'a> {
@@ -16,15 +16,15 @@ pub struct Swap<'a> {
     pub live: &'a Snapshot,
     pub wanted: &'a Snapshot,
     pub state: &'a [String],
-    /// Files in the state that leave all the same.
+    /// State files to remove anyway.
     pub discard: &'a [String],
 }
 
-enum Fate {
+enum Disposition {
     Stays,
     Leaves,
     /// A folder whose children are decided one by one.
-    Depends,
+    Descend,
 }
 
 impl Swap<'_> {
@@ -42,10 +42,10 @@ impl Swap<'_> {
                 if by_products.contains(path.as_str()) || snapshot::base_name(&path) == ".git" {
                     continue;
                 }
-                match self.fate(&path, above_fixed.contains(path.as_str())) {
-                    Fate::Stays => {}
-                    Fate::Leaves => leaving.push(path),
-                    Fate::Depends => pending.push(path),
+                match self.disposition(&path, above_fixed.contains(path.as_str())) {
+                    Disposition::Stays => {}
+                    Disposition::Leaves => leaving.push(path),
+                    Disposition::Descend => pending.push(path),
                 }
             }
         }
@@ -53,7 +53,7 @@ impl Swap<'_> {
         Ok(leaving)
     }
 
-    fn fate(&self, path: &str, holds_fixed_part: bool) -> Fate {
+    fn disposition(&self, path: &str, holds_fixed_part: bool) -> Disposition {
         let on_disk = self.folder.join(names::to_path(path));
         let found = on_disk.symlink_metadata();
         let can_be_entered =
@@ -61,21 +61,21 @@ impl Swap<'_> {
         if snapshot::is_within_any(path, self.state) {
             let mut discarded = self.discard.iter();
             return match discarded.find(|file| snapshot::is_within(file, path)) {
-                Some(file) if file == path => Fate::Leaves,
-                Some(_) if can_be_entered => Fate::Depends,
-                _ => Fate::Stays,
+                Some(file) if file == path => Disposition::Leaves,
+                Some(_) if can_be_entered => Disposition::Descend,
+                _ => Disposition::Stays,
             };
         }
-        // Past a limit, the snapshot does not know what a folder holds.
+        // If reading stopped at a size limit, a folder may only seem to be empty.
         let has_content = || self.live.has_entries_below(path) || self.live.disk.limit.is_some();
         let [wanted, live] = [self.wanted, self.live].map(|side| side.entries().get(path));
         match (wanted, live) {
-            (Some(_), _) if wanted == live => Fate::Stays,
-            (Some(_), _) | (_, Some(_)) => Fate::Leaves,
-            _ if !can_be_entered => Fate::Leaves,
-            _ if holds_fixed_part || self.wanted.has_entries_below(path) => Fate::Depends,
-            _ if has_content() => Fate::Leaves,
-            _ => Fate::Stays,
+            (Some(_), _) if wanted == live => Disposition::Stays,
+            (Some(_), _) | (_, Some(_)) => Disposition::Leaves,
+            _ if !can_be_entered => Disposition::Leaves,
+            _ if holds_fixed_part || self.wanted.has_entries_below(path) => Disposition::Descend,
+            _ if has_content() => Disposition::Leaves,
+            _ => Disposition::Stays,
         }
     }
 
@@ -104,7 +104,7 @@ impl Swap<'_> {
 
 fn paths_in(top: &Path, folder: &str) -> io::Result<Vec<String>> {
     let on_disk = top.join(names::to_path(folder));
-    let _unlocked = Unlocked::folder(&on_disk);
+    let _access = TemporaryAccess::folder(&on_disk);
     let path_of = |name| snapshot::join(folder, &names::to_text(Path::new(&name)));
     Ok(fs::names_in(&on_disk)?.into_iter().map(path_of).collect())
 }

@@ -4,14 +4,14 @@ use super::*;
 use crate::config::Config;
 use crate::sys::Env;
 
-struct Scene {
+struct Fixture {
     _top: tempfile::TempDir,
     root: PathBuf,
     live: Live,
 }
 
-impl Scene {
-    fn new(poll: bool) -> Scene {
+impl Fixture {
+    fn new(poll: bool) -> Fixture {
         let top = tempfile::tempdir().unwrap();
         let env = Env::confined_to(top.path());
         let root = env.cwd.join(".claude/skills");
@@ -26,13 +26,13 @@ impl Scene {
             },
         )
         .unwrap();
-        let mut scene = Scene {
+        let mut fixture = Fixture {
             _top: top,
             root,
             live: Live::start(Arc::new(workspace)).unwrap(),
         };
-        scene.wait_for("two", "First.");
-        scene
+        fixture.wait_for("two", "First.");
+        fixture
     }
 
     fn summary(&self, name: &str) -> Option<Arc<crate::catalog::Summary>> {
@@ -62,46 +62,46 @@ fn write(root: &Path, name: &str, description: &str) {
 #[test]
 fn only_the_touched_skill_is_read_again() {
     for poll in [false, true] {
-        let mut scene = Scene::new(poll);
-        let untouched = scene.summary("one").unwrap();
-        write(&scene.root, "two", "Second.");
-        scene.wait_for("two", "Second.");
-        assert!(Arc::ptr_eq(&untouched, &scene.summary("one").unwrap()));
+        let mut fixture = Fixture::new(poll);
+        let untouched = fixture.summary("one").unwrap();
+        write(&fixture.root, "two", "Second.");
+        fixture.wait_for("two", "Second.");
+        assert!(Arc::ptr_eq(&untouched, &fixture.summary("one").unwrap()));
     }
 }
 
 #[test]
 fn lost_events_and_lost_watches_lose_no_change() {
-    for (signal, mode) in [
-        (Signal::Overflow, Mode::Watching),
-        (Signal::Exhausted, Mode::OutOfWatches),
+    for (event, mode) in [
+        (FsEvent::Overflow, Mode::Watching),
+        (FsEvent::Exhausted, Mode::OutOfWatches),
     ] {
-        let mut scene = Scene::new(false);
-        // With the watcher gone, the one signal is all that the catalog hears.
-        scene.live.watches = None;
-        write(&scene.root, "two", "Unheard.");
-        write(&scene.root, "three", "Unheard.");
-        scene.live.rescan.0.send(signal).unwrap();
-        scene.wait_for("two", "Unheard.");
-        scene.wait_for("three", "Unheard.");
-        assert_eq!(scene.live.mode, mode);
+        let mut fixture = Fixture::new(false);
+        // With the watcher gone, the one event is all that the catalog hears.
+        fixture.live.watches = None;
+        write(&fixture.root, "two", "Unheard.");
+        write(&fixture.root, "three", "Unheard.");
+        fixture.live.rescan.0.send(event).unwrap();
+        fixture.wait_for("two", "Unheard.");
+        fixture.wait_for("three", "Unheard.");
+        assert_eq!(fixture.live.mode, mode);
     }
 }
 
 #[test]
 fn a_store_is_read_again_once_it_is_mended() {
-    let mut scene = Scene::new(false);
-    let store = scene.live.workspace.store.clone();
+    let mut fixture = Fixture::new(false);
+    let store = fixture.live.workspace.store.clone();
     drop(store.writer().unwrap());
     let [_, database] = store.watched_paths();
     let whole = std::fs::read(&database).unwrap();
     std::fs::write(&database, "Not a database.").unwrap();
-    while scene.live.step().is_ok() {}
+    while fixture.live.step().is_ok() {}
 
-    let before = scene.live.catalog.ledger.clone();
+    let before = fixture.live.catalog.ledger.clone();
     std::fs::write(&database, whole).unwrap();
-    while Arc::ptr_eq(&before, &scene.live.catalog.ledger) {
-        let _ = scene.live.step();
+    while Arc::ptr_eq(&before, &fixture.live.catalog.ledger) {
+        let _ = fixture.live.step();
     }
-    assert!(!scene.live.is_ledger_stale);
+    assert!(!fixture.live.is_ledger_stale);
 }

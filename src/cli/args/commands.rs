@@ -6,45 +6,44 @@ use clap::Subcommand;
 
 use super::options::*;
 use crate::gate::Client;
-use crate::snapshot::Digest;
 
 #[derive(Subcommand)]
 pub enum Role {
     /// List the roles
     List(Output),
-    /// Name a set of skills
+    /// Save a set of skills under a name
     Save {
         name: String,
         /// Skill names, in which * and ? are wildcards
         #[arg(required = true, value_name = "PATTERN")]
         patterns: Vec<String>,
         #[command(flatten)]
-        consent: Consent,
+        decision: DecisionOptions,
     },
     /// Disable every skill that is not in a role
     Apply {
         name: String,
         #[command(flatten)]
-        consent: Consent,
+        decision: DecisionOptions,
     },
     /// Enable what a role disabled
-    Off(Consent),
-    /// Forget a role
+    Off(DecisionOptions),
+    /// Delete a role
     Delete {
         name: String,
         #[command(flatten)]
-        consent: Consent,
+        decision: DecisionOptions,
     },
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Try the terminal UI on a throwaway set of skills
-    Demo(Screen),
+    Demo(ThemeOptions),
     /// List skills with their status
     List {
         #[command(flatten)]
-        view: View,
+        view: PathOptions,
         #[command(flatten)]
         output: Output,
     },
@@ -63,104 +62,29 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: RulesFormat,
     },
-    /// List what waits for a decision, the riskiest first
-    Queue {
-        #[command(flatten)]
-        view: View,
-        /// Print only how many items wait; quick enough for a shell prompt
-        #[arg(long)]
-        count: bool,
-        /// First turn skills dropped into this folder into proposals
-        #[arg(long, value_name = "DIR")]
-        inbox: Vec<PathBuf>,
-        #[command(flatten)]
-        output: Output,
-    },
+    /// List the skills and proposals that need review, the riskiest first
+    Queue(Queue),
     /// Show what changed since a skill was trusted
-    Diff {
-        item: String,
-        /// Compare two versions from `log` instead, by the start of their digests
-        #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
-        between: Vec<String>,
-        /// Compare with this git revision instead
-        #[arg(long, value_name = "REV", conflicts_with = "between")]
-        since: Option<String>,
-        /// Also show values that look like secrets
-        #[arg(long)]
-        unmasked: bool,
-        #[command(flatten)]
-        output: Output,
-    },
+    Diff(Diff),
     /// Write the trusted skills to skillvet.lock, for a team to share
-    Lock {
-        /// Skills, or folders above skills [default: the working directory]
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// Say what would happen, and change nothing
-        #[arg(long)]
-        dry_run: bool,
-        #[command(flatten)]
-        output: Output,
-    },
-    /// Hold the skills on disk against skillvet.lock
-    Verify {
-        /// Skills, or folders above skills [default: the working directory]
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// Use the lock of this git revision, so that a branch cannot approve itself
-        #[arg(long, value_name = "REV")]
-        lock_from: Option<String>,
-        #[command(flatten)]
-        output: Output,
-    },
+    Lock(Lock),
+    /// Check that the skills on disk match skillvet.lock
+    Verify(Verify),
     /// Trust a skill as it is, or install a proposal
     Approve(Approve),
-    /// Move a new skill out, put the trusted version back, or close a proposal
-    Reject {
-        item: String,
-        /// Refuse if the item's digest is no longer this one
-        #[arg(long)]
-        digest: Option<Digest>,
-        #[command(flatten)]
-        consent: Consent,
-    },
-    /// Trust every new skill as found, except the dangerous ones
-    Baseline {
-        #[command(flatten)]
-        view: View,
-        /// Only those whose exact bytes are trusted at another path, as after a rename
-        #[arg(long)]
-        adopt: bool,
-        /// Only those whose exact bytes the repository's skillvet.lock has, changed ones too
-        #[arg(long, conflicts_with = "adopt")]
-        lock: bool,
-        #[command(flatten)]
-        consent: Consent,
-    },
-    /// Accept a finding, for as long as its text is unchanged
-    Accept {
-        item: String,
-        /// A finding's id from `show`, or a rule id for all its findings in this skill
-        finding: String,
-        #[command(flatten)]
-        consent: Consent,
-    },
-    /// Mark a path that a skill writes into itself, such as a log, as state
-    State {
-        item: String,
-        /// A file or folder inside the skill
-        path: String,
-        /// Take the mark off
-        #[arg(long)]
-        remove: bool,
-        #[command(flatten)]
-        consent: Consent,
-    },
-    /// Stop expecting the skills of a root that is gone for good
+    /// Remove a new skill, revert a changed one, or decline a proposal
+    Reject(Reject),
+    /// Trust every new skill without reading it, except the dangerous ones
+    Baseline(Baseline),
+    /// Accept a finding as harmless, until the text that caused it changes
+    Accept(Accept),
+    /// Mark a log or cache in a skill, so that changes to it need no review
+    State(State),
+    /// Forget the skills of a root that was deleted or unmounted for good
     Forget {
         root: PathBuf,
         #[command(flatten)]
-        consent: Consent,
+        decision: DecisionOptions,
     },
     /// List decisions, the newest first
     Log {
@@ -171,66 +95,53 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Take back a decision, by default the last in these roots
+    /// Undo a decision, by default the last one in the current roots
     Undo {
-        decision: Option<i64>,
+        #[arg(value_name = "DECISION")]
+        id: Option<i64>,
         #[command(flatten)]
-        consent: Consent,
+        decision: DecisionOptions,
     },
     /// Bring back an earlier version of a skill
-    Restore {
-        item: String,
-        /// The start of a digest from `log`
-        version: String,
-        #[command(flatten)]
-        consent: Consent,
-    },
-    /// Stage a new or changed skill for review
+    Restore(Restore),
+    /// Submit a new or changed skill for review
     Propose(Propose),
     /// List proposals and what became of them
     Proposals(Output),
-    /// Start a skill that passes every rule
-    New {
-        /// Its name, or a path that ends in it
-        name: PathBuf,
-        /// The folder to make it in [default: the working directory]
-        #[arg(long, value_name = "ROOT")]
-        into: Option<PathBuf>,
-        #[command(flatten)]
-        consent: Consent,
-    },
-    /// Follow whichever skill was saved last, with its findings and sizes
+    /// Create a skill from a template
+    New(New),
+    /// Show a skill's findings and size each time you save it
     Watch {
         #[command(flatten)]
-        live: Live,
+        live: TuiOptions,
         /// Print an event for each save, in place of the terminal UI
         #[arg(long, value_enum)]
         format: Option<Format>,
     },
-    /// Repair what is mechanical, after a preview
+    /// Repair simple faults, such as unquoted values, after a preview
     Fix {
         #[command(flatten)]
-        view: View,
+        view: PathOptions,
         #[command(flatten)]
-        consent: Consent,
+        decision: DecisionOptions,
     },
-    /// Show what the skills cost each client in every conversation
+    /// Show how much context the skills take in each client
     Budget(BudgetOptions),
-    /// Set a skill aside, so that no agent loads it
-    Disable(OnItem),
+    /// Move a skill out of its root, so that no agent loads it
+    Disable(ItemOptions),
     /// Bring a disabled skill back
-    Enable(OnItem),
+    Enable(ItemOptions),
     /// Move a skill to the user's or the project's root
     Move {
         #[command(flatten)]
-        on: OnItem,
+        on: ItemOptions,
         /// `user`, `project`, or a root's path
         #[arg(long, value_name = "WHERE")]
         to: PathBuf,
     },
-    /// Turn a skill into a note, which costs no conversation anything
-    Note(OnItem),
-    /// Name sets of skills, and switch between them
+    /// Replace a skill with a plain note that no client loads
+    Note(ItemOptions),
+    /// Save named sets of skills, and switch between them
     #[command(args_conflicts_with_subcommands = true)]
     Role {
         #[command(subcommand)]
@@ -240,25 +151,25 @@ pub enum Command {
     },
     /// Register the hook and the MCP server with a client
     Setup(Setup),
-    /// Check the roots, the store and each client's hook, and try the hook out
+    /// Check that the roots, the store and each client's hook work
     Doctor {
         /// Check only this client, and fail if it is not set up
         client: Option<Client>,
         #[command(flatten)]
         output: Output,
     },
-    /// Answer a client's pre-tool hook; `setup` registers it
+    /// Allow or deny an agent's tool call; `setup` makes the client run this
     Hook {
-        /// Who calls, where the payload does not tell
+        /// The client that runs the hook [default: detected from its input]
         #[arg(long)]
         client: Option<Client>,
-        /// Also hold updates and deletions, and refuse to use a skill that is not trusted
+        /// Also require approval of updates and deletions, and block the use of untrusted skills
         #[arg(long)]
         strict: bool,
     },
-    /// Serve agents over MCP on standard input and output; `setup` registers it
+    /// Run the MCP server for agents; `setup` makes the client run this
     Mcp {
-        /// Who calls, which decides where a skill goes by default
+        /// The calling client, whose root is the default for proposals
         #[arg(long)]
         client: Option<Client>,
     },

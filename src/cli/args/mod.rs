@@ -11,26 +11,33 @@ pub use commands::{Command, Role};
 pub use options::*;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Look", &["demo", "list", "show", "check", "rules"]),
     (
-        "Decide",
+        "Inspect skills",
+        &["demo", "list", "show", "check", "rules"],
+    ),
+    (
+        "Review changes",
         &[
             "queue", "diff", "approve", "reject", "baseline", "accept", "state", "forget",
         ],
     ),
-    ("Go back", &["log", "undo", "restore", "gc"]),
-    ("Propose", &["propose", "proposals"]),
-    ("Write", &["new", "watch", "fix"]),
+    ("History", &["log", "undo", "restore", "gc"]),
+    ("Propose skills", &["propose", "proposals"]),
+    ("Write skills", &["new", "watch", "fix"]),
     (
-        "Curate",
+        "Organise skills",
         &["budget", "disable", "enable", "move", "note", "role"],
     ),
-    ("Share", &["lock", "verify"]),
-    ("Gate agents", &["setup", "doctor", "hook", "mcp"]),
-    ("Install", &["completions", "manual"]),
+    ("Share approvals with a team", &["lock", "verify"]),
+    (
+        "Make agents ask before they add a skill",
+        &["setup", "doctor", "hook", "mcp"],
+    ),
+    ("Shell support", &["completions", "manual"]),
 ];
 
 pub const FOOTER: &str = "\
+A client is an agent program, such as Claude Code. A root is a folder that holds skills.
 PATH is a skill, its SKILL.md, or any folder above skills. With none, every client's roots for this
 user and project are used. ITEM is a queue id, a skill's path, or its name.
 Exit codes: 0 done, 1 a check found something, 2 failed or refused.";
@@ -47,8 +54,8 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub live: Live,
-    /// Review what differs from this git revision, with no earlier state
+    pub live: TuiOptions,
+    /// Review the changes since this git revision, ignoring your own decisions
     #[arg(long, value_name = "REV", conflicts_with = "inbox")]
     pub since: Option<String>,
     /// Add a team's severities, rules and budget from this file
@@ -57,7 +64,7 @@ pub struct Cli {
 }
 
 /// An item may be a path, which need not be UTF-8.
-fn take_any_name(argument: clap::Arg) -> clap::Arg {
+fn allow_non_utf8(argument: clap::Arg) -> clap::Arg {
     use clap::builder::{PathBufValueParser, TypedValueParser};
     let as_text = PathBufValueParser::new().map(|path| crate::sys::names::to_text(&path));
     match argument.get_id().as_str() {
@@ -68,7 +75,7 @@ fn take_any_name(argument: clap::Arg) -> clap::Arg {
 
 /// The parser, with the commands in `--help` grouped by job.
 pub fn parser() -> clap::Command {
-    let command = Cli::command().mut_subcommands(|command| command.mut_args(take_any_name));
+    let command = Cli::command().mut_subcommands(|command| command.mut_args(allow_non_utf8));
     let style = command.get_styles().clone();
     let (header, literal) = (style.get_header(), style.get_literal());
     let mut listing = String::new();

@@ -1,22 +1,22 @@
-//! The groups of options that commands take.
+//! The options of the larger commands, and those that several commands share.
 
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::clients::loading::LOADERS;
+use crate::clients::registry;
 use crate::config::ThemeChoice;
 use crate::gate::Client;
 use crate::scan::Severity;
 use crate::snapshot::Digest;
 
 #[derive(Args)]
-pub struct Live {
+pub struct TuiOptions {
     #[command(flatten)]
-    pub view: View,
+    pub view: PathOptions,
     #[command(flatten)]
-    pub screen: Screen,
-    /// Poll for changes instead of being told of them, as network drives need
+    pub screen: ThemeOptions,
+    /// Poll for changes instead of using file-system events, as network drives need
     #[arg(long)]
     pub poll: bool,
     /// Turn skills dropped into this folder into proposals
@@ -25,14 +25,14 @@ pub struct Live {
 }
 
 #[derive(Args)]
-pub struct View {
+pub struct PathOptions {
     /// Skills, or folders above skills [default: every client's roots]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 }
 
 #[derive(Args)]
-pub struct Screen {
+pub struct ThemeOptions {
     /// Colours for a dark or a light terminal [default: ask the terminal]
     #[arg(long)]
     pub theme: Option<ThemeChoice>,
@@ -68,17 +68,17 @@ pub struct Output {
 }
 
 #[derive(Args)]
-pub struct Consent {
-    /// Why, for the history and for the proposer
+pub struct DecisionOptions {
+    /// The reason, recorded in the history and shown to the proposer
     #[arg(long, default_value = "", hide_default_value = true)]
     pub reason: String,
     #[command(flatten)]
-    pub go_ahead: GoAhead,
+    pub confirm: ConfirmFlags,
 }
 
 #[derive(Args)]
-pub struct GoAhead {
-    /// Do not ask
+pub struct ConfirmFlags {
+    /// Do not ask for confirmation
     #[arg(long, short)]
     pub yes: bool,
     /// Say what would happen, and change nothing
@@ -91,8 +91,8 @@ pub struct GoAhead {
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
-    pub view: View,
-    /// Exit with 1 on a security finding or specification error this grave
+    pub view: PathOptions,
+    /// Exit with 1 on a security finding or specification error this severe or worse
     #[arg(long, value_name = "SEVERITY", default_value = "high")]
     pub fail_on: Severity,
     /// Also print info and accepted findings (JSON and SARIF always have them)
@@ -125,7 +125,7 @@ pub struct Approve {
     #[arg(long, conflicts_with_all = ["yes", "dry_run", "digest"])]
     pub edit: bool,
     #[command(flatten)]
-    pub consent: Consent,
+    pub decision: DecisionOptions,
 }
 
 #[derive(Args)]
@@ -135,7 +135,7 @@ pub struct Propose {
     /// The root that the skill is meant for
     #[arg(long, value_name = "ROOT")]
     pub into: PathBuf,
-    /// Why it is worth having
+    /// Why the skill is needed
     #[arg(long, default_value = "", hide_default_value = true)]
     pub reason: String,
     /// Who proposes it [default: your user name]
@@ -157,26 +157,26 @@ pub struct Propose {
 #[derive(Args)]
 pub struct Setup {
     pub client: Client,
-    /// For this project, and not for you in every project
+    /// Register for this project only, instead of for the user
     #[arg(long)]
     pub project: bool,
-    /// Also hold updates and deletions, and refuse to use a skill that is not trusted
+    /// Also require approval of updates and deletions, and block the use of untrusted skills
     #[arg(long, conflicts_with = "remove")]
     pub strict: bool,
     /// Also propose a short skill that teaches agents to propose
     #[arg(long, conflicts_with = "remove")]
     pub skill: bool,
-    /// Take the registration out again
+    /// Remove the registration
     #[arg(long)]
     pub remove: bool,
     #[command(flatten)]
-    pub go_ahead: GoAhead,
+    pub confirm: ConfirmFlags,
 }
 
 #[derive(Args)]
 pub struct BudgetOptions {
     #[command(flatten)]
-    pub view: View,
+    pub view: PathOptions,
     /// Only this client, with every skill that it lists
     #[arg(long, value_parser = client_name)]
     pub client: Option<String>,
@@ -188,16 +188,18 @@ pub struct BudgetOptions {
 }
 
 fn client_name(name: &str) -> Result<String, String> {
-    let known: Vec<&str> = LOADERS.iter().map(|loader| loader.id.as_str()).collect();
+    let known: Vec<&str> = registry::loaders()
+        .map(|loader| loader.id.as_str())
+        .collect();
     let found = known.contains(&name).then(|| name.into());
     found.ok_or_else(|| format!("use one of {}", known.join(", ")))
 }
 
 #[derive(Args)]
-pub struct OnItem {
+pub struct ItemOptions {
     pub item: String,
     #[command(flatten)]
-    pub consent: Consent,
+    pub decision: DecisionOptions,
 }
 
 #[derive(Args)]
@@ -205,12 +207,131 @@ pub struct Gc {
     /// Also drop the files of rejected and replaced versions, which undo and restore need
     #[arg(long)]
     pub drop_history: bool,
-    /// Only those of decisions older than this
+    /// Drop only the files of decisions older than this
     #[arg(long, value_name = "DAYS", requires = "drop_history")]
     pub older_than: Option<u32>,
-    /// Also delete this kept folder, which no decision names; `gc` lists them
+    /// Also delete this stored folder that belongs to no decision; `gc --dry-run` lists them
     #[arg(long, value_name = "FOLDER")]
     pub drop_unknown: Vec<String>,
     #[command(flatten)]
-    pub go_ahead: GoAhead,
+    pub confirm: ConfirmFlags,
+}
+
+#[derive(Args)]
+pub struct Queue {
+    #[command(flatten)]
+    pub view: PathOptions,
+    /// Print only how many items wait; quick enough for a shell prompt
+    #[arg(long)]
+    pub count: bool,
+    /// First turn skills dropped into this folder into proposals
+    #[arg(long, value_name = "DIR")]
+    pub inbox: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    pub item: String,
+    /// Compare two versions from `log` instead, by the start of their digests
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
+    pub between: Vec<String>,
+    /// Compare with this git revision instead
+    #[arg(long, value_name = "REV", conflicts_with = "between")]
+    pub since: Option<String>,
+    /// Also show values that look like secrets
+    #[arg(long)]
+    pub unmasked: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Lock {
+    /// Skills, or folders above skills [default: the working directory]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Say what would happen, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Skills, or folders above skills [default: the working directory]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Use the lock of this git revision, so that a branch cannot approve itself
+    #[arg(long, value_name = "REV")]
+    pub lock_from: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Reject {
+    pub item: String,
+    /// Refuse if the item's digest is no longer this one
+    #[arg(long)]
+    pub digest: Option<Digest>,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct Baseline {
+    #[command(flatten)]
+    pub view: PathOptions,
+    /// Only those whose exact bytes are trusted at another path, as after a rename
+    #[arg(long)]
+    pub adopt: bool,
+    /// Only the new or changed skills that match the repository's skillvet.lock
+    #[arg(long, conflicts_with = "adopt")]
+    pub lock: bool,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct Accept {
+    pub item: String,
+    /// A finding's id from `show`, or a rule id for all its findings in this skill
+    pub finding: String,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct State {
+    pub item: String,
+    /// A file or folder inside the skill
+    pub path: String,
+    /// Stop treating the path as state
+    #[arg(long)]
+    pub remove: bool,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct Restore {
+    pub item: String,
+    /// The start of a digest from `log`
+    pub version: String,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// Its name, or a path that ends in it
+    pub name: PathBuf,
+    /// The folder to make it in [default: the working directory]
+    #[arg(long, value_name = "ROOT")]
+    pub into: Option<PathBuf>,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
 }

@@ -1,216 +1,128 @@
 //! Checks that skillvet can do its job on this machine, and that each registered hook really runs.
 
-mod machine;
+mod check;
 mod probe;
-mod switches;
-
-use std::path::PathBuf;
+mod system;
 
 use clap::ValueEnum;
-use serde::Serialize;
 use serde_json::Value;
 
-use super::Client;
-use super::setup::document::{Document, Step, at};
-use super::setup::registration::{self, Content, Part};
-use super::setup::{self, Request};
+use super::registered_hook::{Obstacle, RegisteredHook};
+use super::settings::{self, Document, value_at};
+use super::setup::registration::{
+    Content, Registration, Request, command_in_handler, registrations,
+};
+use super::{Client, extension};
 use crate::catalog::Workspace;
 use crate::error::Result;
 use crate::sys::Env;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Health {
-    Ok,
-    Warn,
-    Fail,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Check {
-    pub subject: String,
-    pub status: Health,
-    pub message: String,
-    pub remedy: Option<String>,
-}
-
-impl Health {
-    fn of(self, subject: &str, message: impl Into<String>) -> Check {
-        Check {
-            subject: subject.into(),
-            status: self,
-            message: message.into(),
-            remedy: None,
-        }
-    }
-}
-
-impl Check {
-    fn mended_by(self, remedy: impl Into<String>) -> Check {
-        Check {
-            remedy: Some(remedy.into()),
-            ..self
-        }
-    }
-}
-
-/// skillvet's hook, as a client's file has it.
-struct Hook {
-    client: Client,
-    for_project: bool,
-    file: PathBuf,
-    words: Vec<String>,
-    /// The file's settings and the handler's place in them, unless it is an extension.
-    settings: Value,
-    location: Vec<Step>,
-}
-
-impl Hook {
-    fn request(&self) -> Request {
-        Request {
-            client: self.client,
-            for_project: self.for_project,
-            strict: self.words.iter().any(|word| word == "--strict"),
-            remove: false,
-        }
-    }
-
-    fn setup_command(&self) -> String {
-        let project = if self.for_project { " --project" } else { "" };
-        let strict = if self.request().strict {
-            " --strict"
-        } else {
-            ""
-        };
-        format!("run `skillvet setup {}{project}{strict}`", self.client.id())
-    }
-}
+pub use check::{Check, Health};
 
 pub fn examine(env: &Env, workspace: Result<Workspace>, only: Option<Client>) -> Vec<Check> {
-    let mut checks = machine::examine(env, workspace);
+    let mut checks = system::examine(env, workspace);
     let mut hooks = Vec::new();
-    for client in only
-        .as_ref()
-        .map_or(Client::value_variants(), std::slice::from_ref)
-    {
-        let scopes = if env.project() == env.home {
-            &[false][..]
-        } else {
-            &[false, true]
-        };
-        for for_project in scopes {
-            match find_hook(env, *client, *for_project) {
-                Ok(hook) => hooks.extend(hook),
-                Err(problem) => checks.push(Health::Fail.of(client.id(), problem)),
+    let has_project = env.project() != env.home;
+    let is_wanted = |client: &&Client| only.is_none_or(|only| only.id == client.id);
+    for &client in Client::value_variants().iter().filter(is_wanted) {
+        for for_project in [false].into_iter().chain(has_project.then_some(true)) {
+            match find_hook(env, client, for_project) {
+                Ok(hook) => hooks.extend(hook.map(|hook| (client, hook))),
+                Err(problem) => checks.push(Health::Fail.check(client.id, problem)),
             }
         }
     }
     if hooks.is_empty() {
-        let (health, name) = only.map_or((Health::Warn, "CLIENT"), |client| {
-            (Health::Fail, client.id())
-        });
-        let check = health.of(
-            "hook",
-            "none is registered, so agents can add skills unasked",
-        );
-        checks.push(check.mended_by(format!("run `skillvet setup {name}`")));
+        let (health, name) = only.map_or((Health::Warn, "CLIENT"), |only| (Health::Fail, only.id));
+        let message = "none is registered, so agents can add skills unasked";
+        let remedy = format!("run `skillvet setup {name}`");
+        checks.push(health.check("hook", message).with_remedy(remedy));
     }
-    checks.extend(hooks.iter().flat_map(|hook| examine_hook(env, hook)));
-    checks.extend(hooks.iter().map(|hook| probe::run(env, hook)));
+    for (client, hook) in &hooks {
+        checks.extend(examine_hook(env, *client, hook));
+    }
+    for (client, hook) in &hooks {
+        checks.push(probe::run(env, client.dialect, hook));
+    }
     checks
 }
 
-fn find_hook(env: &Env, client: Client, for_project: bool) -> Result<Option<Hook>, String> {
-    let request = Request {
-        client,
-        for_project,
-        strict: false,
-        remove: false,
-    };
-    let Ok([part, _]) = registration::parts(env, &request, "") else {
+fn find_hook(
+    env: &Env,
+    client: Client,
+    for_project: bool,
+) -> Result<Option<RegisteredHook>, String> {
+    let Ok([wanted, _]) = registrations(env, &Request::plain(client, for_project), "") else {
         return Ok(None);
     };
-    let Some(text) = setup::read(&part.file).map_err(|error| error.message)? else {
+    let Some(text) = settings::read(&wanted.file).map_err(|error| error.message)? else {
         return Ok(None);
     };
-    let (words, settings, location) = match &part.content {
-        Content::Extension(_) => (
-            registration::command_in_extension(&text),
-            Value::Null,
-            Vec::new(),
-        ),
+    let (command, settings, key_path) = match &wanted.content {
+        Content::Extension(_) => (extension::command_in(&text), Value::Null, Vec::new()),
         _ if !text.contains("skillvet") && !text.contains("hook --client") => return Ok(None),
         _ => {
-            let document = Document::parse(&part.file, text)
-                .map_err(|problem| format!("{}: {problem}", env.shorten(&part.file)))?;
-            let location = part.find_in(document.value()).pop().unwrap_or_default();
-            let words = at(document.value(), &location).and_then(registration::command_in_handler);
-            (words, document.value().clone(), location)
+            let document = Document::parse(&wanted.file, text.clone())
+                .map_err(|problem| format!("{}: {problem}", env.shorten(&wanted.file)))?;
+            let key_path = wanted.find_in(document.value()).pop().unwrap_or_default();
+            let command = value_at(document.value(), &key_path).and_then(command_in_handler);
+            (command, document.value().clone(), key_path)
         }
     };
-    Ok(words.filter(|words| !words.is_empty()).map(|words| Hook {
-        client,
+    let command = command.filter(|words| !words.is_empty());
+    Ok(command.map(|command| RegisteredHook {
+        client: client.id,
         for_project,
-        file: part.file,
-        words,
+        file: wanted.file,
+        text,
+        command,
         settings,
-        location,
+        key_path,
     }))
 }
 
-fn examine_hook(env: &Env, hook: &Hook) -> Vec<Check> {
-    let (name, file) = (hook.client.id(), env.shorten(&hook.file));
-    let mut checks = vec![match switches::against(env, hook) {
-        None => Health::Ok.of(name, format!("the hook is registered in {file}")),
-        Some((why, remedy)) => {
+fn examine_hook(env: &Env, client: Client, hook: &RegisteredHook) -> Vec<Check> {
+    let ok = |message| Health::Ok.check(client.id, message);
+    let warn = |message| Health::Warn.check(client.id, message);
+    let file = env.shorten(&hook.file);
+    let obstacle = match (client.dialect.why_ignored)(&hook.text) {
+        Some(why) => Some(Obstacle::new(why, "take that out")),
+        None => (client.dialect.obstacle)(hook, env),
+    };
+    let mut checks = vec![match obstacle {
+        None => ok(format!("the hook is registered in {file}")),
+        Some(Obstacle { why, remedy }) => {
             let message = format!("the hook in {file} does not run: {why}");
-            Health::Fail.of(name, message).mended_by(remedy)
+            Health::Fail.check(client.id, message).with_remedy(remedy)
         }
     }];
-    let Ok([wanted, server]) = registration::parts(env, &hook.request(), &hook.words[0]) else {
+    let mut request = Request::plain(client, hook.for_project);
+    request.strict = hook.is_strict();
+    let Ok([wanted, server]) = registrations(env, &request, &hook.command[0]) else {
         return checks;
     };
     let is_current = match &wanted.content {
-        Content::Extension(source) => {
-            setup::read(&hook.file).is_ok_and(|text| text.as_ref() == Some(source))
-        }
-        _ => wanted.is_current(&hook.settings, &hook.location),
+        Content::Extension(source) => *source == hook.text,
+        _ => wanted.is_current(&hook.settings, &hook.key_path),
     };
     if !is_current {
         let message = "the hook differs from what `setup` writes, and may miss some tools";
-        checks.push(
-            Health::Warn
-                .of(name, message)
-                .mended_by(hook.setup_command()),
-        );
+        checks.push(warn(message.into()).with_remedy(hook.setup_advice()));
     }
     let file = env.shorten(&server.file);
-    checks.push(match is_registered(env, &server) {
-        true => Health::Ok.of(name, format!("the MCP server is registered in {file}")),
-        false => {
-            let check = Health::Warn.of(
-                name,
-                format!("the MCP server in {file} is missing, or names no program"),
-            );
-            check.mended_by(hook.setup_command())
-        }
+    let missing = format!("the MCP server in {file} is missing, or names no program");
+    checks.push(match names_a_program(env, &server) {
+        true => ok(format!("the MCP server is registered in {file}")),
+        false => warn(missing).with_remedy(hook.setup_advice()),
     });
     checks
 }
 
-/// Null if the file is absent or broken.
-fn settings_in(file: &std::path::Path) -> Value {
-    let text = setup::read(file).ok().flatten().unwrap_or_default();
-    Document::parse(file, text).map_or(Value::Null, |document| document.value().clone())
-}
-
-fn is_registered(env: &Env, server: &Part) -> bool {
-    let settings = settings_in(&server.file);
-    let entry = server
-        .find_in(&settings)
-        .pop()
-        .and_then(|location| at(&settings, &location));
-    let program =
-        entry.and_then(|entry| entry["command"].as_str().or(entry["command"][0].as_str()));
-    program.is_some_and(|program| env.find_program(program).is_some())
+fn names_a_program(env: &Env, server: &Registration) -> bool {
+    let settings = settings::load(&server.file);
+    let key_paths = server.find_in(&settings);
+    let mut entries = key_paths.iter().flat_map(|keys| value_at(&settings, keys));
+    entries.any(|entry| {
+        let program = entry["command"].as_str().or(entry["command"][0].as_str());
+        program.is_some_and(|program| env.find_program(program).is_some())
+    })
 }

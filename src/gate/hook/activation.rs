@@ -2,7 +2,6 @@
 
 use crate::catalog::{Catalog, Depth, Entry, Installation, Workspace};
 use crate::error::Result;
-use crate::gate::Client;
 use crate::item::MAIN_FILE;
 use crate::item::frontmatter::Frontmatter;
 use crate::sys::fs;
@@ -12,8 +11,8 @@ use crate::tree::Location;
 /// Frontmatter is no longer than this.
 const HEAD_BYTES: u64 = 65 << 10;
 
-/// Clients settle a clash of names in different ways, so every skill of the name must be trusted.
-pub fn untrusted_named(workspace: &Workspace, client: Client, name: &str) -> Result<Option<Entry>> {
+/// Clients choose differently between skills with one name, so all of them must be trusted.
+pub fn untrusted_named(workspace: &Workspace, client: &str, name: &str) -> Result<Option<Entry>> {
     // `plugin:name`, `category/name` and `/name` all end in the name.
     let name = name.trim().rsplit([':', '/']).next().unwrap_or_default();
     let declares_it = |installation: &Installation| {
@@ -24,18 +23,15 @@ pub fn untrusted_named(workspace: &Workspace, client: Client, name: &str) -> Res
     };
     untrusted(workspace, |installation| {
         let is_folder = |folder: &String| folder.eq_ignore_ascii_case(name);
-        let is_loaded =
-            installation.clients.contains(client.id()) || installation.clients.is_empty();
+        let is_loaded = installation.clients.contains(client) || installation.clients.is_empty();
         is_loaded
             && (installation.folder_names().iter().any(is_folder) || declares_it(installation))
     })
 }
 
 pub fn untrusted_at(workspace: &Workspace, location: &Location) -> Result<Option<Entry>> {
-    untrusted(
-        &workspace.viewing(std::slice::from_ref(&location.route))?,
-        |_| true,
-    )
+    let view = workspace.viewing(std::slice::from_ref(&location.route))?;
+    untrusted(&view, |_| true)
 }
 
 fn untrusted(

@@ -1,37 +1,28 @@
 //! The pre-tool hook: a client's payload goes in, and silence, a denial or a question comes out.
 //!
-//! `payload` turns any client's call into `Act`s, `target` says what each path is, `policy`
-//! decides, and `dialect` answers in the client's form.
+//! `payload` turns any client's call into actions, `target` says what each path is, `policy`
+//! decides, and `answer` replies in the client's dialect.
 
-mod act;
 mod activation;
-mod dialect;
-#[cfg(test)]
-mod fuzz;
-mod hold;
-mod patch;
+mod answer;
+mod messages;
 mod payload;
 mod policy;
+mod propose;
 mod question;
-mod shell;
-mod skill_tools;
 mod target;
-mod wording;
 
 use std::io::Read;
 
 use serde_json::Value;
 
-use super::{Client, faults};
+use super::{Client, MAX_PAYLOAD_BYTES, faults};
 use crate::error::{Code, Error, Result};
 use crate::sys::{self, Env};
 use crate::text::{self, pattern};
-pub use dialect::denial_in;
-use policy::{Gate, Verdict};
+use answer::Answer;
+use policy::Gate;
 
-pub const MAX_PAYLOAD_BYTES: usize = 32 << 20;
-
-#[derive(Default)]
 pub struct Options {
     pub client: Option<Client>,
     pub strict: bool,
@@ -39,24 +30,20 @@ pub struct Options {
     pub usage_error: Option<Error>,
 }
 
-/// The reply to print, if any. It cannot fail, since a client takes a failure for a verdict.
-pub fn answer(input: impl Read, options: &Options) -> Option<String> {
+/// The reply to print, if any. It cannot fail, since a client would take a failure for an answer.
+pub fn run(input: impl Read, options: &Options) -> Option<String> {
     let (raw, payload) = read(input);
-    let client = dialect::detect(payload.as_ref().ok(), options.client);
+    let client = Client::detect(payload.as_ref().unwrap_or(&Value::Null), options.client);
     let env = Env::from_process();
     let outcome = sys::panic::contain(|| judge(env.clone()?, client, &payload?, options));
     let outcome = outcome.unwrap_or_else(|| Err(Code::Io.because("skillvet has a bug")));
-    let (verdict, fault) = match outcome {
-        Ok(judged) => judged,
-        Err(fault) if mentions_skills(&raw) => (wording::failure(&fault), Some(fault)),
-        Err(fault) => (Verdict::Silence, Some(fault)),
-    };
+    let (answer, fault) = outcome.unwrap_or_else(|fault| failed(fault, mentions_skills(&raw)));
     if let (Ok(env), Some(fault)) = (&env, fault) {
-        let is_denied = !matches!(verdict, Verdict::Silence);
-        // The store may be the very thing that is broken.
-        let _ = faults::record(env, client, &fault.message, is_denied);
+        let is_denied = !matches!(answer, Answer::Silent);
+        // The log is in the store, which may be what is broken.
+        let _ = faults::record(env, client.id, &fault.message, is_denied);
     }
-    dialect::reply(client, verdict).map(|reply| reply.to_string())
+    Some(answer.into_reply(client.dialect)?.to_string())
 }
 
 fn read(mut input: impl Read) -> (String, Result<Value>) {
@@ -77,16 +64,16 @@ fn read(mut input: impl Read) -> (String, Result<Value>) {
     (raw, payload)
 }
 
-/// An error here means that the call was not understood. A fault met later comes with a verdict.
+/// Fails if the call was not understood. Any later fault is returned with an answer, for the log.
 fn judge(
     mut env: Env,
     client: Client,
     payload: &Value,
     options: &Options,
-) -> Result<(Verdict, Option<Error>)> {
-    let call = payload::understand(&mut env, client, payload)?;
-    if call.acts.is_empty() {
-        return Ok((Verdict::Silence, options.usage_error.clone()));
+) -> Result<(Answer, Option<Error>)> {
+    let call = payload::parse(&mut env, client.dialect, payload)?;
+    if call.actions.is_empty() {
+        return Ok((Answer::Silent, options.usage_error.clone()));
     }
     let (gate, config_error) = Gate::new(env, client, options.strict);
     let decided = match options.usage_error.clone().or(config_error) {
@@ -94,13 +81,20 @@ fn judge(
         None => gate.decide(&call),
     };
     Ok(match decided {
-        Ok(verdict) => (verdict, None),
-        Err(fault) if gate.is_concerned(&call) => (wording::failure(&fault), Some(fault)),
-        Err(fault) => (Verdict::Silence, Some(fault)),
+        Ok(answer) => (answer, None),
+        Err(fault) => failed(fault, gate.may_touch_skills(&call)),
     })
 }
 
-/// For a payload whose paths could not be made out.
+/// A fault stops only a call that may touch a skill.
+fn failed(fault: Error, may_touch_skills: bool) -> (Answer, Option<Error>) {
+    match may_touch_skills {
+        true => (Answer::Deny(messages::failure(&fault), None), Some(fault)),
+        false => (Answer::Silent, Some(fault)),
+    }
+}
+
+/// A guess from the text, for a payload that could not be parsed.
 fn mentions_skills(raw: &str) -> bool {
     pattern!(r#"(?i-u)skill\.md|[/\\-]skills?[/\\"]|manage_skill|skill_manage|"skill" ?:"#)
         .is_match(raw)

@@ -1,4 +1,4 @@
-//! What the user reads when a client asks about a skill in place.
+//! The text that a client's own dialog shows when it asks the user about a new skill.
 
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ const MAX_PAGES: usize = 12;
 /// The columns and rows that a client's dialog takes for itself.
 const DIALOG_FRAME: (usize, usize) = (4, 14);
 /// For a client that scrolls its dialog.
-const ANY_SCREEN: (usize, usize) = (120, 200);
+const DEFAULT_SCREEN: (usize, usize) = (120, 200);
 const MAX_FINDINGS: usize = 5;
 
 #[derive(Serialize)]
@@ -36,43 +36,28 @@ fn findings(report: &Report) -> Vec<String> {
             && finding.rule != "skill-unreadable"
     };
     let all: Vec<&Finding> = report.open_findings().filter(matters).collect();
-    let describe = |finding: &&Finding| {
-        format!(
-            "  {} {}: {}",
-            finding.severity.name(),
-            finding.location(),
-            finding.message
-        )
-    };
     let mut lines = vec![format!("Verdict: {}", report.verdict().name())];
-    lines.extend(all.iter().take(MAX_FINDINGS).map(describe));
-    lines.extend(
-        (all.len() > MAX_FINDINGS).then(|| format!("  and {} more", all.len() - MAX_FINDINGS)),
-    );
-    lines.extend(
-        report
-            .capabilities
-            .phrases(4)
-            .iter()
-            .map(|phrase| format!("  It {phrase}")),
-    );
+    for finding in all.iter().take(MAX_FINDINGS) {
+        let (severity, location) = (finding.severity.name(), finding.location());
+        lines.push(format!("  {severity} {location}: {}", finding.message));
+    }
+    if all.len() > MAX_FINDINGS {
+        lines.push(format!("  and {} more", all.len() - MAX_FINDINGS));
+    }
+    let capabilities = report.capabilities.phrases(4);
+    lines.extend(capabilities.iter().map(|phrase| format!("  It {phrase}")));
     lines
 }
 
-fn drawn(lines: &[String]) -> String {
-    let safe: Vec<String> = lines.iter().map(|line| visible::line(line)).collect();
-    safe.join("\n")
-}
-
-fn folded(line: &str, columns: usize) -> Vec<String> {
+fn wrap(line: &str, columns: usize) -> Vec<String> {
     let safe = visible::line(line);
     let (mut rest, mut rows) = (safe.as_str(), Vec::new());
     while width::of(rest) > columns {
-        let most = width::prefix(rest, columns);
-        let end = most
+        let fitting = width::prefix(rest, columns);
+        let end = fitting
             .rfind(' ')
-            .filter(|space| *space > most.len() / 2)
-            .map_or(most.len(), |space| space + 1);
+            .filter(|space| *space > fitting.len() / 2)
+            .map_or(fitting.len(), |space| space + 1);
         rows.push(rest[..end].to_owned());
         rest = &rest[end..];
     }
@@ -80,23 +65,20 @@ fn folded(line: &str, columns: usize) -> Vec<String> {
     rows
 }
 
-pub fn for_a_prompt(location: &str, report: &Report) -> String {
+pub fn permission_prompt(location: &str, report: &Report) -> String {
     let mut lines = vec![
         format!("skillvet: this creates a skill at {location}."),
         QUESTIONS[0].1.into(),
     ];
     lines.extend(findings(report));
     lines.push("If you allow it, it is live at once and waits in skillvet's queue as new.".into());
-    drawn(&lines)
+    let safe: Vec<String> = lines.iter().map(|line| visible::line(line)).collect();
+    safe.join("\n")
 }
 
-/// Only a whole new skill is asked about, and never a dangerous one, which needs a typed word.
-pub fn about(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<Question>> {
-    let Found {
-        workspace,
-        listing,
-        entry,
-    } = found;
+/// Only for a complete new skill, and never a dangerous one, whose approval must be typed out.
+pub fn approval(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<Question>> {
+    let (workspace, entry) = (&found.workspace, &found.entry);
     let change = Change::of(workspace, entry)?;
     let lacks_a_file =
         (entry.report.findings.iter()).any(|finding| finding.rule == "broken-reference");
@@ -104,39 +86,27 @@ pub fn about(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<Que
     {
         return Ok(None);
     }
-    let facts = admission::facts(entry, &listing.entries);
-    let mut lines = vec![QUESTIONS[0].1.to_owned()];
-    lines.extend(
-        facts
-            .iter()
-            .map(|fact| format!("{}: {}", fact.label, fact.text)),
-    );
-    lines.extend(findings(&entry.report));
-
-    let mut content = Vec::new();
+    let mut lines = Vec::new();
     for (path, file) in change.new.entries() {
-        content.extend([String::new(), format!("── {path}")]);
+        lines.push(format!("── {path}"));
         let text = file.file.as_ref().and_then(|file| file.text());
         let text = text.unwrap_or("(not text)".into());
-        content.extend(text.lines().map(|line| format!("│ {line}")));
+        lines.extend(text.lines().map(|line| format!("│ {line}")));
+        lines.push(String::new());
     }
-    let (columns, rows) = screen.unwrap_or(ANY_SCREEN);
-    let (columns, rows) = (
-        columns.saturating_sub(DIALOG_FRAME.0).max(20),
-        rows.saturating_sub(DIALOG_FRAME.1).max(4),
-    );
-    content.push(String::new());
-    let all: Vec<String> = content[1..]
-        .iter()
-        .chain(&lines)
-        .flat_map(|line| folded(line, columns))
-        .collect();
+    lines.push(QUESTIONS[0].1.into());
+    for fact in admission::facts(entry, &found.listing.entries) {
+        lines.push(format!("{}: {}", fact.label, fact.text));
+    }
+    lines.extend(findings(&entry.report));
+
+    let (columns, rows) = screen.unwrap_or(DEFAULT_SCREEN);
+    let columns = columns.saturating_sub(DIALOG_FRAME.0).max(20);
+    let rows = rows.saturating_sub(DIALOG_FRAME.1).max(4);
+    let wrapped: Vec<String> = lines.iter().flat_map(|line| wrap(line, columns)).collect();
     // Counted from the end, so that the findings share a screen with the question.
-    let mut pages: Vec<String> = all
-        .rchunks(rows)
-        .rev()
-        .map(|page| page.join("\n"))
-        .collect();
+    let pages = wrapped.rchunks(rows).rev().map(|page| page.join("\n"));
+    let mut pages: Vec<String> = pages.collect();
     let Some(text) = pages.pop().filter(|_| pages.len() < MAX_PAGES) else {
         return Ok(None);
     };

@@ -1,8 +1,9 @@
-//! What a path is to the gate. It looks only along the path, so the cost does not grow with the
-//! number of skills.
+//! Works out whether a path is in a skill, a root or the store. Only the folders on the path are
+//! read, so the cost does not grow with the number of skills.
 
 use std::path::{Path, PathBuf};
 
+use crate::clients::registry;
 use crate::clients::{self, Root, Scope};
 use crate::item;
 use crate::store::Store;
@@ -27,7 +28,7 @@ pub struct InRoot {
     pub parts: Vec<String>,
 }
 
-/// A path as part of a skill that is there, or that writing to it would start.
+/// A path inside an installed skill, or inside a skill that writing to it would create.
 #[derive(Debug)]
 pub struct InSkill {
     pub location: Location,
@@ -39,16 +40,16 @@ pub struct InSkill {
 pub fn of(env: &Env, roots: &[Root], path: &Path) -> Target {
     // Some clients drop `..` before the system follows links, and some after.
     let plain = fs::without_dots(path);
-    let mut readings = vec![fs::resolve(&plain), plain];
-    if readings[1] != path {
-        readings.push(fs::resolve(path));
+    let mut spellings = vec![fs::resolve(&plain), plain];
+    if spellings[1] != path {
+        spellings.push(fs::resolve(path));
     }
-    if readings.iter().any(|path| is_in_store(env, path)) {
+    if spellings.iter().any(|path| is_in_store(env, path)) {
         return Target::Store;
     }
-    // A skill is known by the root that it is written under, if any, before its real place.
-    readings.swap(0, 1);
-    let found = readings.iter().find_map(|path| in_root(env, roots, path));
+    // The root in the path as written comes before the root in the resolved path.
+    spellings.swap(0, 1);
+    let found = spellings.iter().find_map(|path| in_root(env, roots, path));
     found.map_or(Target::Elsewhere, Target::InRoot)
 }
 
@@ -60,12 +61,10 @@ fn is_in_store(env: &Env, path: &Path) -> bool {
         false => path.starts_with(&env.data_dir) && !path.starts_with(store.drafts()),
     };
     let is_config = |name: &str, own: &Path| path.ends_with(name) && path == fs::resolve(own);
+    let config_folder = env.config_file.parent();
     is_ours
         || is_config("config.toml", &env.config_file)
-        || env
-            .config_file
-            .parent()
-            .is_some_and(|folder| is_config("skillvet", folder))
+        || config_folder.is_some_and(|folder| is_config("skillvet", folder))
 }
 
 fn in_root(env: &Env, roots: &[Root], path: &Path) -> Option<InRoot> {
@@ -73,31 +72,26 @@ fn in_root(env: &Env, roots: &[Root], path: &Path) -> Option<InRoot> {
         return None;
     }
     path.ancestors().find_map(|folder| {
-        let known = roots
-            .iter()
-            .find(|root| root.path == folder || root.real == folder);
+        let is_here = |root: &&Root| root.path == folder || root.real == folder;
         let of_another_project = || Root {
             scope: Scope::Project,
             clients: clients::loading_by_name(folder),
             ..Root::folder(folder.into())
         };
-        let root = (known.cloned())
+        let root = (roots.iter().find(is_here).cloned())
             .or_else(|| clients::is_root_by_name(folder).then(of_another_project))?;
-        let below = path.strip_prefix(folder).ok()?;
-        let parts = below
-            .iter()
-            .map(|part| names::to_text(part.as_ref()))
-            .collect();
+        let below = path.strip_prefix(folder).ok()?.iter();
+        let parts = below.map(|part| names::to_text(part.as_ref())).collect();
         Some(InRoot { root, parts })
     })
 }
 
-fn holds_main_file(folder: &Path) -> bool {
+fn has_main_file(folder: &Path) -> bool {
     let mut children = folder.read_dir().into_iter().flatten().flatten();
     children.any(|child| item::is_main_file(&child.file_name().to_string_lossy()))
 }
 
-fn holds_any_file(folder: &Path) -> bool {
+fn has_any_file(folder: &Path) -> bool {
     let mut found = walkdir::WalkDir::new(folder).into_iter().flatten();
     found.any(|entry| !entry.file_type().is_dir())
 }
@@ -113,29 +107,31 @@ impl InRoot {
         self.at_depth(self.parts.len())
     }
 
-    /// Whether all that lies here is meant as skills. A plugin, or a folder from the user's config,
+    /// Whether the root contains only skills. A plugin, or a folder from the user's config,
     /// holds other things too.
     pub fn is_for_skills_only(&self) -> bool {
         !matches!(self.root.scope, Scope::Plugin | Scope::Folder)
     }
 
+    /// Whether a client takes any Markdown page at the top of this root for a skill.
+    fn loads_loose_pages(&self) -> bool {
+        let mut loaders = registry::loaders().filter(|loader| loader.loads_loose_pages);
+        !self.root.path.ends_with(".agents/skills")
+            && loaders.any(|loader| self.root.clients.contains(&loader.id.as_str()))
+    }
+
     /// Whether writing here makes a file appear that a client takes for a skill.
     pub fn adds_main_file(&self) -> bool {
         let is_loaded = match &self.parts[..] {
-            // pi takes any page at the top of its own roots for a skill.
-            [page]
-                if self.root.clients.contains(&"pi")
-                    && !self.root.path.ends_with(".agents/skills") =>
-            {
-                page.ends_with(".md") && page != "README.md"
-            }
+            [page] if self.loads_loose_pages() => page.ends_with(".md") && page != "README.md",
             [.., name] => item::is_main_file(name),
             [] => false,
         };
         is_loaded && !self.path().exists()
     }
 
-    /// Whether this names a skill, or its main file, that could be here and is not.
+    /// Whether this is the folder or the main file of a skill that does not exist yet. A program
+    /// that is given such a path is taken to create it.
     pub fn names_an_absent_skill(&self) -> bool {
         let is_folder =
             matches!(&self.parts[..], [name] if !name.contains('.')) && self.is_for_skills_only();
@@ -145,51 +141,47 @@ impl InRoot {
     }
 
     /// Whether this is a root, a category, or a pattern for what is in one.
-    pub fn holds_skills(&self) -> bool {
+    pub fn contains_skills(&self) -> bool {
         let mut below = walkdir::WalkDir::new(self.path()).into_iter().flatten();
         self.parts.iter().any(|part| part.contains(['*', '$']))
-            || below.any(|entry| holds_main_file(entry.path()))
+            || below.any(|entry| has_main_file(entry.path()))
     }
 
     pub fn installed_skill(&self) -> Option<InSkill> {
-        let depth = (1..=self.parts.len()).find(|depth| holds_main_file(&self.at_depth(*depth)))?;
+        let depth = (1..=self.parts.len()).find(|depth| has_main_file(&self.at_depth(*depth)))?;
         Some(self.in_skill(depth, true))
     }
 
-    /// The skill that a file written here would start or add to. `under_way` has the skills that
+    /// The skill that a file written here would start or add to. `pending` has the skills that
     /// are proposed, and whether each has its `SKILL.md`.
-    pub fn new_skill(&self, under_way: &[(Location, bool)]) -> Option<InSkill> {
+    pub fn new_skill(&self, pending: &[(&Location, bool)]) -> Option<InSkill> {
         let folders = 1..self.parts.len();
-        let is_under_way = |depth: &usize| {
+        let is_pending = |depth: &usize| {
             let real = fs::resolve(&self.at_depth(*depth));
-            // Until then its folder may turn out to be a category.
-            let is_it = |(location, has_main): &(Location, bool)| {
+            // A proposed folder that has no SKILL.md yet may turn out to be a category.
+            let matches = |(location, has_main): &(&Location, bool)| {
                 location.path == real && (*has_main || !self.adds_main_file())
             };
-            under_way.iter().any(is_it)
+            pending.iter().any(matches)
         };
-        if let Some(depth) = folders.clone().rfind(is_under_way) {
+        if let Some(depth) = folders.clone().rfind(is_pending) {
             return Some(self.in_skill(depth, false));
         }
         // Hermes describes a category in this file.
-        if self
-            .parts
-            .last()
-            .is_some_and(|name| name == "DESCRIPTION.md")
-        {
+        if self.path().ends_with("DESCRIPTION.md") {
             return None;
         }
         if self.adds_main_file() {
             return folders.last().map(|depth| self.in_skill(depth, false));
         }
         // A folder with files and no SKILL.md is a category, or what several skills share.
-        let vacant = (folders.clone()).find(|depth| !holds_any_file(&self.at_depth(*depth)))?;
+        let first_empty = (folders.clone()).find(|depth| !has_any_file(&self.at_depth(*depth)))?;
         let is_resources = |depth: &usize| RESOURCE_FOLDERS.contains(&self.parts[*depth].as_str());
         let depth = folders
             .take(self.parts.len() - 2)
             .find(is_resources)
-            .unwrap_or(vacant);
-        (depth >= vacant && self.is_for_skills_only()).then(|| self.in_skill(depth, false))
+            .unwrap_or(first_empty);
+        (depth >= first_empty && self.is_for_skills_only()).then(|| self.in_skill(depth, false))
     }
 
     fn in_skill(&self, depth: usize, is_installed: bool) -> InSkill {

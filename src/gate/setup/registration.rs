@@ -1,24 +1,39 @@
-//! What goes into which of a client's files.
+//! What `setup` puts into which of a client's files, and how to find it there again.
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::Request;
-use super::document::{Step, at};
-use crate::clients;
+use crate::clients::{self, path_of};
 use crate::error::{Code, Result};
-use crate::gate::Client;
+use crate::gate::settings::{Step, value_at};
+use crate::gate::{Client, extension};
 use crate::snapshot::base_name;
-use crate::sys::{Env, names};
+use crate::sys::{Env, names, platform};
 
-const SECONDS: u32 = 30;
-const BRIDGE: &str = include_str!("../../../assets/gate/bridge.js");
-const BRIDGE_COMMAND: &str = "const HOOK = ";
+const DEFAULT_SERVER: &str = r#"{"command": "{program}", "args": ["mcp", "--client", "{id}"]}"#;
 
-pub struct Part {
+pub struct Request {
+    pub client: Client,
+    pub for_project: bool,
+    pub strict: bool,
+    pub remove: bool,
+}
+
+impl Request {
+    pub fn plain(client: Client, for_project: bool) -> Request {
+        Request {
+            client,
+            for_project,
+            strict: false,
+            remove: false,
+        }
+    }
+}
+
+pub struct Registration {
     pub file: PathBuf,
-    /// What the file starts as.
+    /// What a new file starts as.
     pub blank: &'static str,
     pub content: Content,
 }
@@ -32,230 +47,54 @@ pub enum Content {
     Extension(String),
 }
 
-/// The hook's file and the server's, for the user and then for a project.
-fn files(client: Client) -> ([&'static str; 2], Option<[&'static str; 2]>) {
-    let vscode_servers = match crate::sys::platform::IS_MACOS {
-        true => "~/Library/Application Support/Code/User/mcp.json",
-        false => "${XDG_CONFIG_HOME:-~/.config}/Code/User/mcp.json",
-    };
-    match client {
-        Client::Claude => (
-            [
-                "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json",
-                "${CLAUDE_CONFIG_DIR:-~}/.claude.json",
-            ],
-            Some([".claude/settings.json", ".mcp.json"]),
-        ),
-        Client::Codex => (
-            [
-                "${CODEX_HOME:-~/.codex}/hooks.json",
-                "${CODEX_HOME:-~/.codex}/config.toml",
-            ],
-            Some([".codex/hooks.json", ".codex/config.toml"]),
-        ),
-        Client::Gemini => (
-            ["${GEMINI_CLI_HOME:-~}/.gemini/settings.json"; 2],
-            Some([".gemini/settings.json"; 2]),
-        ),
-        Client::Copilot => (
-            [
-                "${COPILOT_HOME:-~/.copilot}/hooks/skillvet.json",
-                "${COPILOT_HOME:-~/.copilot}/mcp-config.json",
-            ],
-            Some([".github/hooks/skillvet.json", ".github/mcp.json"]),
-        ),
-        Client::Vscode => (
-            ["~/.copilot/hooks/skillvet-vscode.json", vscode_servers],
-            Some([".github/hooks/skillvet-vscode.json", ".vscode/mcp.json"]),
-        ),
-        Client::Cursor => (
-            ["~/.cursor/hooks.json", "~/.cursor/mcp.json"],
-            Some([".cursor/hooks.json", ".cursor/mcp.json"]),
-        ),
-        Client::Hermes => (["${HERMES_HOME:-~/.hermes}/config.yaml"; 2], None),
-        Client::Opencode => (
-            [
-                "${XDG_CONFIG_HOME:-~/.config}/opencode/plugins/skillvet.js",
-                "${XDG_CONFIG_HOME:-~/.config}/opencode/opencode.json",
-            ],
-            Some([".opencode/plugins/skillvet.js", "opencode.json"]),
-        ),
-        Client::Pi => (
-            [
-                "${PI_CODING_AGENT_DIR:-~/.pi/agent}/extensions/skillvet.ts",
-                "${PI_CODING_AGENT_DIR:-~/.pi/agent}/mcp.json",
-            ],
-            Some([".pi/extensions/skillvet.ts", ".pi/mcp.json"]),
-        ),
-        Client::Omp => (
-            [
-                "${PI_CODING_AGENT_DIR:-~/.omp/agent}/extensions/skillvet.ts",
-                "${PI_CODING_AGENT_DIR:-~/.omp/agent}/mcp.json",
-            ],
-            Some([".omp/extensions/skillvet.ts", ".omp/mcp.json"]),
-        ),
-    }
-}
-
-/// The hook, then the server.
-pub fn parts(env: &Env, request: &Request, program: &str) -> Result<[Part; 2]> {
-    let client = request.client;
-    let templates = match files(client) {
-        (for_user, _) if !request.for_project => for_user,
-        (_, Some(for_project)) => for_project,
-        (_, None) => {
+/// The hook's registration, then the MCP server's.
+pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<[Registration; 2]> {
+    let Client { id, dialect } = request.client;
+    let setup = clients::registry::setup_of(id);
+    let files = match &setup.project {
+        _ if !request.for_project => &setup.user,
+        Some(files) => files,
+        None => {
             let problem = "has no settings for a project; leave out --project";
-            return Err(Code::Usage.because(format!("{} {problem}", client.id())));
+            return Err(Code::Usage.because(format!("{id} {problem}")));
         }
     };
-    let [hook_file, mut server_file] = templates.map(|template| clients::path_of(template, env));
-    if client == Client::Opencode && server_file.with_extension("jsonc").is_file() {
-        server_file.set_extension("jsonc");
-    }
-    let mut words = vec![program, "hook", "--client", client.id()];
+    let mut words = vec![program, "hook", "--client", id];
     words.extend(request.strict.then_some("--strict"));
-    let has_version = matches!(client, Client::Copilot | Client::Cursor);
-    Ok([
-        Part {
-            file: hook_file,
-            blank: if has_version {
-                "{\n  \"version\": 1\n}\n"
-            } else {
-                ""
-            },
-            content: hook(client, &words),
+    let fill_in = |template: &str| -> Value {
+        let text = template
+            .replace(r#""{id}""#, &json!(id).to_string())
+            .replace(
+                r#""{command}""#,
+                &json!(shell_words::join(&words)).to_string(),
+            )
+            .replace(r#""{program}""#, &json!(program).to_string());
+        serde_json::from_str(&text).expect("the registry's templates are JSON")
+    };
+    let hook = Registration {
+        file: path_of(&files.hook, env),
+        blank: &setup.empty_hook_file,
+        content: match dialect.extension {
+            Some(own_part) => Content::Extension(extension::source(&words, own_part)),
+            None => Content::Hook(["hooks", dialect.event], fill_in(&setup.hook)),
         },
-        Part {
-            file: server_file,
-            blank: "",
-            content: server(env, client, program),
-        },
-    ])
-}
+    };
 
-/// No client is told to block when the hook fails, which would stop all work once skillvet is gone.
-fn hook(client: Client, words: &[&str]) -> Content {
-    let command = shell_words::join(words);
-    let handler = json!({ "type": "command", "command": command, "timeout": SECONDS });
-    let grouped = |matcher: &str, handler| json!({ "matcher": matcher, "hooks": [handler] });
-    let extension = |glue: &str| {
-        let bridge = BRIDGE.replacen(r#"["skillvet", "hook"]"#, &json!(words).to_string(), 1);
-        Content::Extension(bridge + glue)
-    };
-    let (event, item) = match client {
-        Client::Claude => {
-            let tools = "Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|Skill";
-            ("PreToolUse", grouped(tools, handler))
-        }
-        Client::Codex => ("PreToolUse", grouped("Bash|apply_patch", handler)),
-        Client::Gemini => {
-            let handler = json!({
-                "name": "skillvet", "type": "command", "command": command, "timeout": SECONDS * 1000,
-            });
-            (
-                "BeforeTool",
-                grouped(
-                    "write_file|replace|run_shell_command|activate_skill",
-                    handler,
-                ),
-            )
-        }
-        Client::Copilot => (
-            "preToolUse",
-            json!({ "type": "command", "bash": command, "timeoutSec": SECONDS }),
-        ),
-        Client::Vscode => ("PreToolUse", handler),
-        Client::Cursor => {
-            let tools = "Write|Delete|Shell";
-            (
-                "preToolUse",
-                json!({ "command": command, "matcher": tools, "timeout": SECONDS }),
-            )
-        }
-        Client::Hermes => {
-            let tools = "skill_manage|skill_view|write_file|patch|terminal|execute_code";
-            (
-                "pre_tool_call",
-                json!({ "command": command, "matcher": tools, "timeout": SECONDS }),
-            )
-        }
-        Client::Opencode => return extension(include_str!("../../../assets/gate/opencode.js")),
-        Client::Pi | Client::Omp => return extension(include_str!("../../../assets/gate/pi.js")),
-    };
-    Content::Hook(["hooks", event], item)
-}
-
-fn server(env: &Env, client: Client, program: &str) -> Content {
-    let arguments = ["mcp", "--client", client.id()];
-    let mut server = json!({ "command": program, "args": arguments });
-    let key = match client {
-        // Codex and Hermes hide the environment from a server, which would then use another store.
-        Client::Codex => {
-            let forwarded = [
-                "SKILLVET_HOME",
-                "XDG_CONFIG_HOME",
-                "XDG_DATA_HOME",
-                "CODEX_HOME",
-            ];
-            server["env_vars"] = json!(forwarded);
-            "mcp_servers"
-        }
-        Client::Hermes => {
-            if env.variable("SKILLVET_HOME").is_some() {
-                server["env"] = json!({ "SKILLVET_HOME": names::to_text(&env.data_dir) });
-            }
-            "mcp_servers"
-        }
-        Client::Opencode => {
-            let command = [&[program][..], &arguments].concat();
-            server = json!({ "type": "local", "command": command });
-            "mcp"
-        }
-        Client::Vscode => "servers",
-        _ => "mcpServers",
-    };
-    Content::Server([key, "skillvet"], server)
-}
-
-/// What in a file of hooks makes the client drop all of it.
-pub fn why_ignored(client: Client, text: &str) -> Option<&'static str> {
-    let unmarked = if client == Client::Codex {
-        text
-    } else {
-        text.trim_start_matches('\u{FEFF}')
-    };
-    let is_known = |key: &String| key == "hooks" || key == "description";
-    match (
-        client,
-        serde_json::from_str::<serde_json::Map<_, _>>(unmarked),
-    ) {
-        (Client::Claude | Client::Codex | Client::Copilot, Err(_)) => {
-            Some("the client ignores a file with a comment, a trailing comma or a byte-order mark")
-        }
-        (Client::Codex, Ok(settings)) if !settings.keys().all(is_known) => {
-            Some("Codex ignores a file with any key but `hooks` and `description`")
-        }
-        _ => None,
+    let on_macos = files.macos_server.as_ref().filter(|_| platform::IS_MACOS);
+    let mut file = path_of(on_macos.unwrap_or(&files.server), env);
+    if setup.prefers_jsonc && file.with_extension("jsonc").is_file() {
+        file.set_extension("jsonc");
     }
-}
-
-pub fn next_step(request: &Request) -> Option<&'static str> {
-    match request.client {
-        Client::Codex => Some("Codex skips a new or changed hook until you trust it under /hooks."),
-        Client::Gemini => Some("Gemini runs hooks only in a folder that you trust."),
-        Client::Hermes => Some("Hermes asks once before it runs the hook; answer yes."),
-        Client::Pi | Client::Copilot if request.for_project => {
-            Some("A project's hook runs only once you trust the project in the client.")
-        }
-        _ => None,
+    let mut entry = fill_in(setup.server.as_deref().unwrap_or(DEFAULT_SERVER));
+    if setup.hides_environment && env.variable("SKILLVET_HOME").is_some() {
+        entry["env"] = json!({ "SKILLVET_HOME": names::to_text(&env.data_dir) });
     }
-}
-
-pub fn command_in_extension(source: &str) -> Option<Vec<String>> {
-    let list = source
-        .lines()
-        .find_map(|line| line.strip_prefix(BRIDGE_COMMAND))?;
-    serde_json::from_str(list.strip_suffix(';')?).ok()
+    let server = Registration {
+        file,
+        blank: "",
+        content: Content::Server([&setup.server_key, "skillvet"], entry),
+    };
+    Ok([hook, server])
 }
 
 /// The words of a handler's command, if it is skillvet's hook.
@@ -269,40 +108,38 @@ pub fn command_in_handler(handler: &Value) -> Option<Vec<String>> {
     words.windows(2).any(is_hook).then_some(words)
 }
 
-impl Part {
+impl Registration {
     /// Where skillvet is registered in a client's settings, in their order.
     pub fn find_in(&self, settings: &Value) -> Vec<Vec<Step>> {
-        let mut key_paths = Vec::new();
-        match &self.content {
-            Content::Server(keys, _) => key_paths.push(keys.map(Step::Key).to_vec()),
-            Content::Hook(keys, _) => {
-                let list = keys.map(Step::Key);
-                let items = at(settings, &list).and_then(Value::as_array);
-                for (index, item) in items.into_iter().flatten().enumerate() {
-                    let key_path = [&list[..], &[Step::Index(index)]].concat();
-                    let grouped = 0..item["hooks"].as_array().map_or(0, Vec::len);
-                    let inside =
-                        |index| [&key_path[..], &[Step::Key("hooks"), Step::Index(index)]].concat();
-                    key_paths.extend(grouped.map(inside));
-                    key_paths.push(key_path);
-                }
-                key_paths.retain(|key_path| {
-                    at(settings, key_path)
-                        .and_then(command_in_handler)
-                        .is_some()
-                });
-            }
-            Content::Extension(_) => {}
+        let (Content::Hook(keys, _) | Content::Server(keys, _)) = &self.content else {
+            return Vec::new();
+        };
+        let top = keys.map(Step::Key);
+        let found = value_at(settings, &top);
+        if let Content::Server(..) = self.content {
+            return Vec::from_iter(found.map(|_| top.to_vec()));
         }
-        key_paths.retain(|key_path| at(settings, key_path).is_some());
+        // An item of the list is a handler, or a group with handlers under `hooks`.
+        let mut key_paths = Vec::new();
+        let items = found.and_then(Value::as_array).into_iter().flatten();
+        for (index, item) in items.enumerate() {
+            let key_path = [&top[..], &[Step::Index(index)]].concat();
+            let grouped = 0..item["hooks"].as_array().map_or(0, Vec::len);
+            let inside =
+                |index| [&key_path[..], &[Step::Key("hooks"), Step::Index(index)]].concat();
+            key_paths.extend(grouped.map(inside));
+            key_paths.push(key_path);
+        }
+        let command_at = |key_path: &[Step]| command_in_handler(value_at(settings, key_path)?);
+        key_paths.retain(|key_path| command_at(key_path).is_some());
         key_paths
     }
 
-    /// Whether what is at `key_path` has all that would be put there. The user may have added to it.
+    /// Whether the entry at `key_path` has every field that `setup` writes. It may have more.
     pub fn is_current(&self, settings: &Value, key_path: &[Step]) -> bool {
         let (wanted, found) = match &self.content {
-            Content::Hook(_, item) => (item, at(settings, &key_path[..3])),
-            Content::Server(_, server) => (server, at(settings, key_path)),
+            Content::Hook(_, item) => (item, value_at(settings, &key_path[..3])),
+            Content::Server(_, server) => (server, value_at(settings, key_path)),
             Content::Extension(_) => return false,
         };
         let has = |wanted: &Value, found: Option<&Value>| {
@@ -311,6 +148,6 @@ impl Part {
                 key == "hooks" || found.is_some_and(|found| found[key] == *value)
             })
         };
-        has(wanted, found) && has(&wanted["hooks"][0], at(settings, key_path))
+        has(wanted, found) && has(&wanted["hooks"][0], value_at(settings, key_path))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Fault, indent_of, key_of, yaml};
+use super::line::{indent_of, key_of};
+use super::{Fault, yaml};
 use crate::text::{lines_with_offsets, pattern};
 
 /// How far down a misplaced opening fence is looked for. It allows for a title or a banner.

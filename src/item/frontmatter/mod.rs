@@ -1,6 +1,8 @@
 //! Parses frontmatter leniently, and records every fault that could make a client misread it.
 
+mod fault;
 mod fence;
+mod line;
 mod recover;
 pub mod yaml;
 
@@ -8,23 +10,11 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::text::{lines_with_offsets, look_alike_near, pattern};
+pub use fault::Fault;
+use line::{indent_of, key_of};
 pub use yaml::Value;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Fault {
-    Missing,
-    /// Something comes before the opening fence, or a fence is not exactly `---`.
-    Misplaced,
-    Unclosed,
-    /// Invalid only because of `: ` in a plain value, which most clients repair.
-    UnquotedColon(String),
-    Invalid(String),
-    Duplicate(String),
-    /// YAML reads the rest of the description as a comment.
-    CutAtHash,
-    Alias,
-    Limit(&'static str),
-}
+const NOT_A_MAP: &str = "it is not a list of `key: value` lines";
 
 #[derive(Debug, Clone)]
 pub struct Field {
@@ -98,27 +88,21 @@ impl Frontmatter {
         if yaml::has_alias(source) {
             self.faults.push((Fault::Alias, content.start));
         }
-        match yaml::parse(source) {
-            Ok(Value::Map(pairs)) => self.take_valid(text, &content, pairs, &entries),
-            Ok(Value::Empty) => {}
-            Ok(_) => self.recover(
-                text,
-                &entries,
-                Fault::Invalid("it is not a list of `key: value` lines".into()),
-                content.start,
-            ),
-            Err(yaml::Refusal::Limit(limit)) => {
-                self.recover(text, &entries, Fault::Limit(limit), content.start)
+        let (fault, offset) = match yaml::parse(source) {
+            Ok(Value::Map(pairs)) => {
+                self.take_valid(text, &content, pairs, &entries);
+                (None, 0)
             }
+            Ok(Value::Empty) => (None, 0),
+            Ok(_) => (Some(Fault::Invalid(NOT_A_MAP.into())), 0),
+            Err(yaml::Refusal::Limit(limit)) => (Some(Fault::Limit(limit)), 0),
             Err(yaml::Refusal::Syntax { problem, offset }) => {
                 let cause = look_alike_near(source, offset).unwrap_or_default();
-                self.recover(
-                    text,
-                    &entries,
-                    Fault::Invalid(format!("{cause}{problem}")),
-                    content.start + offset,
-                );
+                (Some(Fault::Invalid(format!("{cause}{problem}"))), offset)
             }
+        };
+        if let Some(fault) = fault {
+            self.recover(text, &entries, fault, content.start + offset);
         }
         self.restore_text_after_hash();
         self.remarks = remarks(text, content, &self.fields);
@@ -178,20 +162,12 @@ impl Frontmatter {
     }
 
     fn restore_text_after_hash(&mut self) {
-        for field in self
-            .fields
-            .iter_mut()
-            .filter(|field| field.key == "description")
-        {
-            let is_plain = !field
-                .written
-                .starts_with(['"', '\'', '|', '>', '[', '{', '&', '!']);
+        let fields = self.fields.iter_mut();
+        for field in fields.filter(|field| field.key == "description") {
+            let written = &field.written;
+            let is_plain = !written.starts_with(['"', '\'', '|', '>', '[', '{', '&', '!']);
             let parsed = field.value.as_text().unwrap_or_default();
-            let lost = field
-                .written
-                .strip_prefix(parsed)
-                .unwrap_or_default()
-                .trim_start();
+            let lost = written.strip_prefix(parsed).unwrap_or("").trim_start();
             // After a full stop, `# ` starts a comment that was meant as one.
             let is_meant = lost.starts_with("# ") && parsed.ends_with('.');
             if is_plain && lost.starts_with('#') && !is_meant {
@@ -218,19 +194,6 @@ impl Entry {
             .collect();
         lines.join(" ")
     }
-}
-
-/// The key that starts `line`, and where its value begins. The two required keys are recognised
-/// even without the space, or with a full-width colon.
-fn key_of(line: &str) -> Option<(&str, usize)> {
-    let usual = pattern!(r#"^["']?([^\s#"':\-\[{][^\s:"']*)["']?[ \t]*:(?:[ \t]|$)"#);
-    let mistyped = pattern!(r"^(name|description)[ \t]*[:：]");
-    let found = usual.captures(line).or_else(|| mistyped.captures(line))?;
-    Some((found.get(1)?.as_str(), found.get(0)?.end()))
-}
-
-fn indent_of(line: &str) -> usize {
-    line.len() - line.trim_start_matches([' ', '\t']).len()
 }
 
 fn split_entries(text: &str, content: Range<usize>) -> Vec<Entry> {
@@ -276,7 +239,7 @@ fn remarks(text: &str, content: Range<usize>, fields: &[Field]) -> Vec<Range<usi
             None => Some(indent_of(line)).filter(|_| !line.trim().is_empty()),
             // A field this large was not parsed, so its value has all of its text.
             Some(index) if fields[index].range.len() > yaml::MAX_BYTES => None,
-            Some(index) => first_unseen(line, &shown[index]),
+            Some(index) => first_outside_value(line, &shown[index]),
         };
         found.extend(unseen_from.map(|from| start + from..start + line.len()));
     }
@@ -284,7 +247,7 @@ fn remarks(text: &str, content: Range<usize>, fields: &[Field]) -> Vec<Range<usi
 }
 
 /// The offset in `line` of the first comment, tag or anchor that is not part of the value `shown`.
-fn first_unseen(line: &str, shown: &str) -> Option<usize> {
+fn first_outside_value(line: &str, shown: &str) -> Option<usize> {
     let signs = line.match_indices(['#', '!', '&']).map(|(at, _)| at);
     let mut starts = signs.filter(|at| !line[..*at].ends_with(char::is_alphanumeric));
     // Stops at quotes and escapes, which differ between the source and the parsed value.

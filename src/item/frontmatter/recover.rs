@@ -1,6 +1,7 @@
 //! Recovers the intended value of a YAML entry that does not parse.
 
-use super::{Value, indent_of, key_of, yaml};
+use super::line::{indent_of, key_of};
+use super::{Value, yaml};
 
 /// What had to be mended to read the value.
 pub enum Repair {

@@ -12,7 +12,7 @@ pub const MAX_BYTES: usize = 64 << 10;
 const MAX_DEPTH: usize = 32;
 /// Replaces the `*` of an alias during parsing, so that the alias is plain text and is never
 /// expanded.
-const DEFUSED_STAR: &str = "\u{F8F0}";
+const STAR_PLACEHOLDER: &str = "\u{F8F0}";
 
 /// A YAML value whose scalars stay as they were written: `007` is not 7, nor `1.10` 1.1.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,7 +117,7 @@ pub fn parse(source: &str) -> Result<Value, Refusal> {
     let mut done = 0;
     for star in aliases(source) {
         defused += &source[done..star];
-        defused += DEFUSED_STAR;
+        defused += STAR_PLACEHOLDER;
         done = star + 1;
     }
     defused += &source[done..];
@@ -125,7 +125,7 @@ pub fn parse(source: &str) -> Result<Value, Refusal> {
     // The first pass learns the shape; the second asks for each scalar as a string, which is the
     // only way to get it as written.
     let shape: serde_yaml::Value = serde_yaml::from_str(&defused).map_err(syntax)?;
-    let value = Shaped(&shape)
+    let value = ValueWithShape(&shape)
         .deserialize(serde_yaml::Deserializer::from_str(&defused))
         .map_err(syntax)?;
     if value.depth() > MAX_DEPTH {
@@ -179,20 +179,20 @@ pub fn has_alias(source: &str) -> bool {
 }
 
 /// Reads a value whose shape is already known.
-struct Shaped<'a>(&'a serde_yaml::Value);
+struct ValueWithShape<'a>(&'a serde_yaml::Value);
 
-impl<'de> DeserializeSeed<'de> for Shaped<'_> {
+impl<'de> DeserializeSeed<'de> for ValueWithShape<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Value, D::Error> {
         use serde_yaml::Value as Shape;
         match self.0 {
-            Shape::Tagged(tagged) => Shaped(&tagged.value).deserialize(from),
+            Shape::Tagged(tagged) => ValueWithShape(&tagged.value).deserialize(from),
             Shape::Sequence(_) => from.deserialize_seq(self),
             Shape::Mapping(_) => from.deserialize_map(self),
             Shape::Null => IgnoredAny::deserialize(from).map(|_| Value::Empty),
             scalar => {
-                let text = String::deserialize(from)?.replace(DEFUSED_STAR, "*");
+                let text = String::deserialize(from)?.replace(STAR_PLACEHOLDER, "*");
                 Ok(Value::Text {
                     text,
                     is_typed: !scalar.is_string(),
@@ -202,7 +202,7 @@ impl<'de> DeserializeSeed<'de> for Shaped<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Shaped<'_> {
+impl<'de> Visitor<'de> for ValueWithShape<'_> {
     type Value = Value;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -212,7 +212,7 @@ impl<'de> Visitor<'de> for Shaped<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let mut list = Vec::new();
         for shape in self.0.as_sequence().into_iter().flatten() {
-            list.extend(items.next_element_seed(Shaped(shape))?);
+            list.extend(items.next_element_seed(ValueWithShape(shape))?);
         }
         Ok(Value::List(list))
     }
@@ -221,9 +221,12 @@ impl<'de> Visitor<'de> for Shaped<'_> {
         let mut map = Vec::new();
         for (key_shape, value_shape) in self.0.as_mapping().into_iter().flatten() {
             let key = pairs
-                .next_key_seed(Shaped(key_shape))?
+                .next_key_seed(ValueWithShape(key_shape))?
                 .ok_or_else(|| de::Error::custom("a key is missing"))?;
-            map.push((key.to_string(), pairs.next_value_seed(Shaped(value_shape))?));
+            map.push((
+                key.to_string(),
+                pairs.next_value_seed(ValueWithShape(value_shape))?,
+            ));
         }
         Ok(Value::Map(map))
     }

@@ -30,7 +30,7 @@ pub enum DisabledBy {
 
 /// What a decision did to the disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Did {
+pub enum DiskChange {
     Nothing,
     /// It changed the content, and left this.
     Wrote(Option<Version>),
@@ -49,22 +49,22 @@ impl Model {
         }
     }
 
-    pub fn approve(&mut self) -> Did {
+    pub fn approve(&mut self) -> DiskChange {
         match self.disk {
             Some(version) => _ = self.install(version),
             None => (self.trusted, self.is_expected) = (Vec::new(), false),
         }
-        Did::Nothing
+        DiskChange::Nothing
     }
 
-    pub fn install(&mut self, version: Version) -> Did {
+    pub fn install(&mut self, version: Version) -> DiskChange {
         self.trusted.retain(|other| *other != version);
         self.trusted.push(version);
         (self.disk, self.is_expected) = (Some(version), true);
-        Did::Wrote(self.disk)
+        DiskChange::Wrote(self.disk)
     }
 
-    pub fn reject(&mut self) -> Did {
+    pub fn reject(&mut self) -> DiskChange {
         if matches!(self.status(), Some(Status::Changed | Status::Missing)) {
             self.disk = self.trusted.last().copied();
         } else {
@@ -73,29 +73,29 @@ impl Model {
             self.work.clear();
             self.is_expected = false;
         }
-        Did::Wrote(self.disk)
+        DiskChange::Wrote(self.disk)
     }
 
-    pub fn carry(&mut self, disabled: Option<DisabledBy>, changes_root: bool) -> Did {
+    pub fn carry(&mut self, disabled: Option<DisabledBy>, changes_root: bool) -> DiskChange {
         self.disabled = disabled;
         self.is_in_second_root ^= changes_root;
         self.is_expected = !self.trusted.is_empty();
-        Did::Carried
+        DiskChange::Carried
     }
 
     /// `None` if undoing would cost later work. Otherwise all work done since stays.
-    pub fn undone(&self, before: &Model, did: Did) -> Option<Model> {
+    pub fn undone(&self, before: &Model, disk_change: DiskChange) -> Option<Model> {
         let mut model = Model {
             disk: self.disk,
             work: self.work.clone(),
             ..before.clone()
         };
-        match did {
-            Did::Wrote(left) if left != self.disk => return None,
-            Did::Wrote(None) if !self.work.is_empty() => return None,
-            Did::Wrote(None) => model = before.clone(),
-            Did::Wrote(Some(_)) => model.disk = before.disk,
-            Did::Nothing | Did::Carried => {}
+        match disk_change {
+            DiskChange::Wrote(left) if left != self.disk => return None,
+            DiskChange::Wrote(None) if !self.work.is_empty() => return None,
+            DiskChange::Wrote(None) => model = before.clone(),
+            DiskChange::Wrote(Some(_)) => model.disk = before.disk,
+            DiskChange::Nothing | DiskChange::Carried => {}
         }
         Some(model)
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::Event;
-use super::model::{Did, DisabledBy, Model, Version, Work};
+use super::event::Event;
+use super::model::{DisabledBy, DiskChange, Model, Version, Work};
 use crate::catalog::{Depth, Entry, Status, Workspace};
 use crate::config::Config;
-use crate::decide::{self, Choices, annotate, curate, roles, undo};
+use crate::decide::{self, Choices, roles, undo};
 use crate::error::Result;
 use crate::intake::Source;
 use crate::intake::proposals::{self, Origin};
@@ -17,7 +17,7 @@ use crate::snapshot::Snapshot;
 use crate::store::records::Via;
 use crate::sys::{Env, fs};
 use crate::tree::read_if_present;
-use crate::txn::garbage::{self, Request, Retain};
+use crate::txn::garbage::{self, Request, Retention};
 use crate::txn::{self, Plan};
 
 const ROOTS: [&str; 2] = [".claude/skills", ".agents/skills"];
@@ -26,7 +26,7 @@ pub struct World {
     workspace: Workspace,
     model: Model,
     /// The decisions that may be undone, each with the model before it.
-    past: Vec<(i64, Model, Did)>,
+    past: Vec<(i64, Model, DiskChange)>,
     /// What has left the disk by a decision, and must be in the store.
     replaced: BTreeSet<Version>,
     removed_work: Work,
@@ -96,15 +96,15 @@ impl World {
         applied.unwrap().decision.unwrap()
     }
 
-    fn decide(&mut self, plan: Result<Plan>, change: impl FnOnce(&mut Model) -> Did) {
+    fn decide(&mut self, plan: Result<Plan>, change: impl FnOnce(&mut Model) -> DiskChange) {
         let (id, before) = (self.apply(plan), self.model.clone());
-        let did = change(&mut self.model);
-        self.note_what_left(&before, did);
-        self.past.push((id, before, did));
+        let disk_change = change(&mut self.model);
+        self.note_what_left(&before, disk_change);
+        self.past.push((id, before, disk_change));
     }
 
-    fn note_what_left(&mut self, before: &Model, did: Did) {
-        if matches!(did, Did::Wrote(_)) {
+    fn note_what_left(&mut self, before: &Model, disk_change: DiskChange) {
+        if matches!(disk_change, DiskChange::Wrote(_)) {
             self.replaced.extend(before.disk);
         }
         self.removed_work.extend(&before.work);
@@ -152,16 +152,16 @@ impl World {
             }
             (Event::RejectProposal, _, Some(proposal)) => self
                 .decide(decide::reject(workspace, ledger, proposal), |_| {
-                    Did::Nothing
+                    DiskChange::Nothing
                 }),
             (Event::Move, Some(skill), _) if is_live && can_leave => {
                 let other = self.root(!self.model.is_in_second_root);
-                let plan = curate::relocate(workspace, ledger, skill, &other);
+                let plan = decide::move_to_root(workspace, ledger, skill, &other);
                 self.decide(plan, |model| model.carry(None, true))
             }
             (Event::Disable(by), Some(skill), _) if is_live && can_leave => {
                 let plan = match by {
-                    DisabledBy::User => curate::disable(workspace, ledger, skill),
+                    DisabledBy::User => decide::disable(workspace, ledger, skill),
                     DisabledBy::Role => roles::switch(workspace, ledger, entries, Some("without")),
                 };
                 self.decide(plan, |model| model.carry(Some(by), false))
@@ -169,7 +169,7 @@ impl World {
             (Event::Enable, Some(skill), _) if !is_enabled => {
                 let plan = match self.model.disabled {
                     Some(DisabledBy::Role) => roles::switch(workspace, ledger, entries, None),
-                    _ => curate::enable(workspace, ledger, skill),
+                    _ => decide::enable(workspace, ledger, skill),
                 };
                 self.decide(plan, |model| model.carry(None, false))
             }
@@ -188,7 +188,7 @@ impl World {
         let listing = self.listing();
         let skill = World::skill(&listing).unwrap();
         if skill.state.is_empty() {
-            let plan = annotate::set_state(&self.workspace, &listing.ledger, skill, "data", true);
+            let plan = decide::set_state(&self.workspace, &listing.ledger, skill, "data", true);
             self.apply(plan);
             self.past.clear();
         }
@@ -234,29 +234,29 @@ impl World {
     }
 
     fn undo(&mut self, listing: &Listing) {
-        let Some((id, before, did)) = self.past.last().cloned() else {
+        let Some((id, before, disk_change)) = self.past.last().cloned() else {
             return;
         };
         let has_proposal = listing.ledger.open_proposals().next().is_some();
-        if did == Did::Carried && (self.model.disk.is_none() || has_proposal) {
+        if disk_change == DiskChange::Carried && (self.model.disk.is_none() || has_proposal) {
             return;
         }
         let applied = undo::undo(&self.workspace, &listing.ledger, id)
             .and_then(|plan| txn::apply(&self.workspace, &plan, "", Via::Script));
-        let undone = self.model.undone(&before, did);
+        let undone = self.model.undone(&before, disk_change);
         let is_undone = applied.as_ref().is_ok_and(|one| one.decision.is_some());
         assert_eq!(is_undone, undone.is_some(), "{applied:?}");
         if let Some(undone) = undone {
             let earlier = std::mem::replace(&mut self.model, undone);
-            self.note_what_left(&earlier, did);
+            self.note_what_left(&earlier, disk_change);
             self.past.pop();
         }
     }
 
     fn gc(&mut self, drops_history: bool) {
-        let mut retain = Retain::Everything;
+        let mut retain = Retention::Everything;
         if drops_history {
-            retain = Retain::After(i64::MAX);
+            retain = Retention::After(i64::MAX);
             self.past.clear();
             self.replaced.clear();
             self.removed_work.clear();

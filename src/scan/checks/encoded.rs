@@ -9,7 +9,7 @@ use crate::scan::extract::unparsed;
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
-use crate::text::{self, Reading, byte_table, pattern};
+use crate::text::{self, Decoding, byte_table, pattern};
 
 const MIN_RUN: usize = 24;
 const MIN_DECODED: usize = 8;
@@ -55,7 +55,7 @@ fn hidden<'a>(source: &Source<'a>, decoded: &'a str, range: Range<usize>) -> Sou
 fn rescan(scan: &mut Scan, source: &Source, range: Range<usize>, bytes: &[u8]) {
     // PowerShell's encoded commands are UTF-16, without a byte-order mark.
     if bytes.len() >= MIN_DECODED && (text::is_utf16(bytes) || str::from_utf8(bytes).is_ok()) {
-        for decoding in [vec![Reading::Standard], Reading::others(bytes)].concat() {
+        for decoding in [vec![Decoding::Standard], Decoding::others(bytes)].concat() {
             rescan_text(scan, source, range.clone(), &decoding.text(bytes));
         }
     }

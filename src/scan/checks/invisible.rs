@@ -6,7 +6,7 @@ use crate::scan::normalise::latin_look_alike;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::text::invisible::{self, Kind, Run};
-use crate::text::{Reading, pattern};
+use crate::text::{Decoding, pattern};
 
 /// This many zero-width characters in a row can carry a message.
 const MESSAGE_LENGTH: usize = 8;
@@ -39,7 +39,7 @@ pub fn check(scan: &mut Scan, source: &Source) {
                 ("terminal-escape", Severity::High)
             }
             // Half of a UTF-16 character is often a control code.
-            Kind::Control if scan.decoding == Reading::Shell => continue,
+            Kind::Control if scan.decoding == Decoding::Shell => continue,
             Kind::Control if text.contains(['\x1b', '\r', '\x08']) => {
                 ("terminal-escape", Severity::Medium)
             }

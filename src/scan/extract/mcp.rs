@@ -10,7 +10,7 @@ use crate::scan::patterns::{self, Passage};
 use crate::scan::source::{Source, TextFile};
 use crate::scan::state::Scan;
 use crate::snapshot::File;
-use crate::text::{self, Reading};
+use crate::text::{self, Decoding};
 
 /// A finding points at a server's first line, but in a minified config only at this much of it.
 const MAX_HEADING_BYTES: usize = 4096;
@@ -51,7 +51,7 @@ fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
 
 /// The names of the servers in a config; `None` if it cannot be parsed.
 pub fn server_names(path: &str, file: &File) -> Option<Vec<String>> {
-    let document = data::parse(path, &Reading::Editor.text(file.scannable()?)).ok()?;
+    let document = data::parse(path, &Decoding::Editor.text(file.scannable()?)).ok()?;
     let servers = servers(path, &document).into_iter();
     Some(servers.map(|(name, _)| name.into()).collect())
 }

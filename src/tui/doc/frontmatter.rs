@@ -19,7 +19,7 @@ pub fn render(entry: &Entry, skill: &Skill, has_status: bool, env: &Env, theme: 
             .and("  ", Style::new())
             .and(
                 &if has_status {
-                    standing(entry)
+                    status_text(entry)
                 } else {
                     String::new()
                 },
@@ -107,7 +107,7 @@ pub fn render(entry: &Entry, skill: &Skill, has_status: bool, env: &Env, theme: 
 }
 
 /// The status in words, saying when agents are already using something unreviewed.
-fn standing(entry: &Entry) -> String {
+fn status_text(entry: &Entry) -> String {
     let when = entry
         .since()
         .map(|at| format!(" {}", human::ago(at, sys::now())))

@@ -1,6 +1,6 @@
 //! What `watch` adds to the catalog tab.
 
-use crate::catalog::follow::Save;
+use crate::catalog::saves::Save;
 
 #[derive(Default)]
 pub struct Authoring {

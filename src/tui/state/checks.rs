@@ -2,7 +2,7 @@
 
 use super::list::Row;
 use crate::catalog::Entry;
-use crate::catalog::matrix::{self, ClientStatus, Loading, Namesakes};
+use crate::catalog::client_status::{self, ClientStatus, Loading, NameIndex};
 use crate::review::Listing;
 use crate::scan::Tick;
 use crate::sys::Env;
@@ -29,10 +29,10 @@ pub fn rows(env: &Env, listing: &Listing, entry: &Entry) -> Vec<Row<Check>> {
     let is_namesake = |other: &&Entry| {
         other.name() == entry.name() || other.installation.location.route.file_name() == folder
     };
-    let mut client_statuses = matrix::of(
+    let mut client_statuses = client_status::of(
         env,
         entry,
-        &Namesakes::of(listing.entries.iter().filter(is_namesake)),
+        &NameIndex::of(listing.entries.iter().filter(is_namesake)),
     );
     client_statuses.sort_by_key(|client_status| {
         (

@@ -1,7 +1,7 @@
 //! In `watch`, the screen follows whichever skill was saved last.
 
 use super::navigate;
-use crate::catalog::follow::{Kind, Save};
+use crate::catalog::saves::{Kind, Save};
 use crate::item::MAIN_FILE;
 use crate::tui::event::Effect;
 use crate::tui::state::{App, Tab};

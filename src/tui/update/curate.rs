@@ -3,7 +3,7 @@
 use super::{decide, modal};
 use crate::catalog::Status;
 use crate::clients::Scope;
-use crate::decide::{curate, roles};
+use crate::decide::{equivalent_root, roles};
 use crate::review::Tone;
 use crate::tui::actions::Action;
 use crate::tui::event::Effect;
@@ -23,8 +23,7 @@ pub fn act(app: &mut App, action: Action) -> Option<Effect> {
             let scopes = [Scope::Project, Scope::User]
                 .into_iter()
                 .filter(|scope| *scope != entry.installation.scope);
-            let roots =
-                scopes.filter_map(|scope| curate::counterpart(&app.workspace, &entry, scope));
+            let roots = scopes.filter_map(|scope| equivalent_root(&app.workspace, &entry, scope));
             let roots = roots.map(|root| app.workspace.env.shorten(&root)).collect();
             modal::prompt(app, Purpose::MoveTo(entry), roots);
         }

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::{after, framed, put, put_item, title};
-use crate::catalog::matrix::Loading;
+use crate::catalog::client_status::Loading;
 use crate::item::{ADVISED_LINES, ADVISED_TOKENS, MAX_DESCRIPTION};
 use crate::snapshot;
 use crate::text::human::number;

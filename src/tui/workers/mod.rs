@@ -14,8 +14,8 @@ use std::time::Duration;
 use super::Job;
 use super::event::{Effect, Event};
 use crate::advisor::Advisor;
-use crate::catalog::follow::Follower;
 use crate::catalog::live::Rescan;
+use crate::catalog::saves::SaveTracker;
 use crate::catalog::{Workspace, budget, search};
 use crate::store::records::Via;
 use crate::txn;
@@ -51,7 +51,7 @@ impl Workers {
             workspace: workspace.clone(),
             report: report.clone(),
             is_over: is_over.clone(),
-            follower: (job == Job::Author).then(Follower::default),
+            follower: (job == Job::Author).then(SaveTracker::default),
         };
         let shared_rescan = rescan.clone();
         thread::spawn(move || surveyor.run(&shared_rescan));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::catalog::{Entry, Status, Workspace};
-use crate::decide::{self, Choices, annotate, author, curate, forget, restore, roles, undo};
+use crate::decide::{self, Choices, forget, restore, roles, undo};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
 use crate::review::{Listing, admission};
@@ -55,15 +55,15 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         Request::Reject(entry) => decide::reject(workspace, ledger, entry)?,
         Request::Note(entry) => decide::save_as_note(workspace, ledger, entry)?,
         Request::Fix(entry) => {
-            let plan = author::fix(workspace, ledger, [&**entry])?;
+            let plan = decide::fix(workspace, ledger, [&**entry])?;
             match plan.warnings.first().filter(|_| plan.is_empty()) {
                 Some(obstacle) => return Err(Code::Refused.because(obstacle.trim_end_matches('.'))),
                 None => plan,
             }
         }
-        Request::Disable(entry) => curate::disable(workspace, ledger, entry)?,
-        Request::Enable(entry) => curate::enable(workspace, ledger, entry)?,
-        Request::Move(entry, root) => curate::relocate(workspace, ledger, entry, root)?,
+        Request::Disable(entry) => decide::disable(workspace, ledger, entry)?,
+        Request::Enable(entry) => decide::enable(workspace, ledger, entry)?,
+        Request::Move(entry, root) => decide::move_to_root(workspace, ledger, entry, root)?,
         Request::SaveRole(name, skills) => {
             roles::save(workspace, ledger, &listing.entries, name, skills.clone())?
         }
@@ -75,8 +75,8 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         Request::AdoptLock(batch) => trust_whole(batch, |entries| {
             decide::adopt_lock(workspace, ledger, entries)
         }),
-        Request::Accept(entry, finding) => annotate::accept(ledger, entry, &[finding])?,
-        Request::State(entry, path) => annotate::set_state(
+        Request::Accept(entry, finding) => decide::accept(ledger, entry, &[finding])?,
+        Request::State(entry, path) => decide::set_state(
             workspace,
             ledger,
             entry,

@@ -7,12 +7,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Report;
-use crate::catalog::follow::Follower;
 use crate::catalog::live::{Live, Rescan};
+use crate::catalog::saves::SaveTracker;
 use crate::catalog::{Catalog, Depth, Entry, Status, Workspace, filter};
 use crate::intake::inbox;
 use crate::review::{Listing, queue};
-use crate::team::vouch::Locks;
+use crate::team::lock_approvals::Locks;
 use crate::tui::event::Event;
 use crate::tui::state::{Progress, Shortcut, Survey};
 
@@ -25,7 +25,7 @@ pub struct Surveyor {
     pub workspace: Arc<Workspace>,
     pub report: Report,
     pub is_over: Arc<AtomicBool>,
-    pub follower: Option<Follower>,
+    pub follower: Option<SaveTracker>,
 }
 
 impl Surveyor {

@@ -110,13 +110,13 @@ fn deletion(client: &str, path: &str) -> (&'static str, Value) {
 /// The reason, from a reply that has exactly the keys that the client takes for a denial.
 fn denial(client: &str, reply: &Value) -> String {
     let first = |pointer: &&str| reply.pointer(pointer);
-    let places = [
+    let pointers = [
         "/hookSpecificOutput/permissionDecisionReason",
         "/permissionDecisionReason",
         "/agent_message",
         "/reason",
     ];
-    let why = places
+    let why = pointers
         .iter()
         .find_map(first)
         .unwrap_or_else(|| panic!("{client}: {reply}"));

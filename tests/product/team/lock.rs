@@ -233,7 +233,7 @@ fn a_folder_with_no_skill_is_neither_verified_nor_locked() {
     sandbox.project.push("src");
     write(sandbox.project.join("main.rs"), "");
     for command in ["verify --lock-from main", "lock"] {
-        assert!(sandbox.refusal(command).contains("no skill is in view"));
+        assert!(sandbox.refusal(command).contains("no skills were found"));
     }
 }
 

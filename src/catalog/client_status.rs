@@ -1,0 +1,228 @@
+//! For each client: whether it loads a skill, cuts it short or prefers another, and why.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::Entry;
+use crate::clients::Scope;
+use crate::clients::loading::{Loader, OnFault, OnSameName};
+use crate::clients::registry;
+use crate::sys::{Env, names};
+
+/// What a client does with a skill, from the worst outcome to the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Loading {
+    /// The client does not look where the skill is.
+    Elsewhere,
+    Skipped,
+    Shadowed,
+    /// Loaded, but the model is not told what it is for.
+    Unlisted,
+    Unknown,
+    Cut,
+    Loads,
+}
+
+impl Loading {
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Loading::Elsewhere => "does not look here",
+            Loading::Skipped => "skips it",
+            Loading::Shadowed => "shadowed",
+            Loading::Unlisted => "unlisted",
+            Loading::Unknown => "unknown",
+            Loading::Cut => "cut short",
+            Loading::Loads => "loads",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ClientStatus {
+    pub client: &'static str,
+    #[serde(rename = "fate")]
+    pub loading: Loading,
+    pub why: Option<String>,
+}
+
+/// An index of the skills on disk by name and by folder name, for finding name collisions.
+pub struct NameIndex<'e>(HashMap<Cow<'e, str>, Vec<&'e Entry>>);
+
+impl<'e> NameIndex<'e> {
+    pub fn of(entries: impl IntoIterator<Item = &'e Entry>) -> Self {
+        let mut by_name: HashMap<_, Vec<&Entry>> = HashMap::new();
+        for entry in entries
+            .into_iter()
+            .filter(|entry| entry.status.is_on_disk())
+        {
+            for name in names_of(entry) {
+                by_name.entry(name).or_default().push(entry);
+            }
+        }
+        NameIndex(by_name)
+    }
+
+    pub fn has_name_collision(&self, entry: &Entry) -> bool {
+        names_of(entry).any(|name| self.named(&name).len() > 1)
+    }
+
+    pub fn named(&self, name: &str) -> &[&'e Entry] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Its own name, and its folder's if that differs.
+fn names_of(entry: &Entry) -> impl Iterator<Item = Cow<'_, str>> {
+    let route = &entry.installation.location.route;
+    let differs = route.file_name() != Some(entry.name().as_ref());
+    let folder = differs
+        .then(|| names::file_name(route))
+        .filter(|name| name != entry.name());
+    folder
+        .map(Cow::from)
+        .into_iter()
+        .chain([entry.name().into()])
+}
+
+pub fn name_for(loader: &Loader, entry: &Entry) -> String {
+    match loader.names_by_folder {
+        true => names::file_name(&entry.installation.location.route),
+        false => entry.name().into(),
+    }
+}
+
+/// What a client tells its model about a skill, before any cut.
+pub fn description_for(loader: &Loader, entry: &Entry) -> String {
+    let summary = &entry.summary;
+    match loader.adds_when_to_use && !summary.when_to_use.is_empty() {
+        true => format!("{} - {}", summary.description, summary.when_to_use),
+        false => summary.description.clone(),
+    }
+}
+
+/// A skill outside every client's roots is judged as if it were installed for each.
+pub fn of(env: &Env, entry: &Entry, namesakes: &NameIndex) -> Vec<ClientStatus> {
+    registry::loaders()
+        .map(|loader| for_client(env, loader, entry, namesakes))
+        .collect()
+}
+
+pub fn for_client(
+    env: &Env,
+    loader: &'static Loader,
+    entry: &Entry,
+    namesakes: &NameIndex,
+) -> ClientStatus {
+    let clients = &entry.installation.clients;
+    let (loading, why) = match loading_without_collisions(loader, entry) {
+        _ if !clients.is_empty() && !clients.contains(loader.id.as_str()) => {
+            (Loading::Elsewhere, None)
+        }
+        own => name_collision(env, loader, entry, namesakes)
+            .into_iter()
+            .fold(own, std::cmp::min),
+    };
+    ClientStatus {
+        client: &loader.id,
+        loading,
+        why,
+    }
+}
+
+fn loading_without_collisions(loader: &Loader, entry: &Entry) -> (Loading, Option<String>) {
+    let of_quirks = entry.summary.quirks.iter().map(|quirk| {
+        let loading = match loader.faults.get(quirk) {
+            Some(OnFault::Loads) => return (Loading::Loads, None),
+            Some(OnFault::Unlisted) => Loading::Unlisted,
+            Some(OnFault::Skipped) => Loading::Skipped,
+            None => Loading::Unknown,
+        };
+        (loading, Some(quirk.phrase().to_owned()))
+    });
+    let length = || description_for(loader, entry).chars().count();
+    let cut = loader
+        .max_description
+        .filter(|cut| length() > *cut)
+        .map(|cut| {
+            (
+                Loading::Cut,
+                Some(format!(
+                    "it shows {cut} of the description's {} characters",
+                    length()
+                )),
+            )
+        });
+    of_quirks
+        .chain(cut)
+        .chain(loading_by_location(loader, entry))
+        .min()
+        .unwrap_or((Loading::Loads, None))
+}
+
+/// Whether the client's search reaches the skill's folder.
+fn loading_by_location(loader: &Loader, entry: &Entry) -> Option<(Loading, Option<String>)> {
+    let route = entry
+        .installation
+        .client_routes
+        .iter()
+        .filter(|route| route.clients.contains(&loader.id.as_str()));
+    let route = route
+        .min_by_key(|route| route.depth)
+        .filter(|route| route.scope != Scope::Plugin)?;
+    let too_deep = || Some(format!("it lies {} folders below the root", route.depth));
+    let hidden = || Some("it lies in a hidden folder".into());
+    match (loader.depth, loader.enters_hidden) {
+        _ if route.depth == 0 => Some((Loading::Unknown, Some("it is the root itself".into()))),
+        (Some(deepest), _) if route.depth > deepest => Some((Loading::Skipped, too_deep())),
+        (_, Some(false)) if route.is_hidden => Some((Loading::Skipped, hidden())),
+        (_, None) if route.is_hidden => Some((Loading::Unknown, hidden())),
+        (None, _) if route.depth > 1 => Some((Loading::Unknown, too_deep())),
+        _ => None,
+    }
+}
+
+fn name_collision(
+    env: &Env,
+    loader: &Loader,
+    entry: &Entry,
+    namesakes: &NameIndex,
+) -> Option<(Loading, Option<String>)> {
+    // A plugin's skills are known under the plugin's name.
+    let rank = |entry: &Entry| {
+        let client_routes = entry
+            .installation
+            .client_routes
+            .iter()
+            .filter(|_| entry.installation.is_loaded_here);
+        let own = client_routes.filter(|route| {
+            route.clients.contains(&loader.id.as_str()) && route.scope != Scope::Plugin
+        });
+        own.map(|route| loader.rank(route.scope, &route.root)).min()
+    };
+    let (own_rank, name) = (rank(entry)?, name_for(loader, entry));
+    let rivals = namesakes.named(&name).iter().filter(|rival| {
+        rival.path() != entry.path()
+            && name_for(loader, rival) == name
+            && loading_without_collisions(loader, rival).0 != Loading::Skipped
+    });
+    let (best_rank, best) = rivals
+        .filter_map(|rival| Some((rank(rival)?, rival)))
+        .min_by(|a, b| a.0.cmp(&b.0))?;
+    let other = env.shorten(&best.installation.location.route);
+    let (loading, why) = match loader.on_same_name {
+        Some(OnSameName::KeepsBoth) => return None,
+        Some(OnSameName::RefusesBoth) => (
+            Loading::Skipped,
+            format!("it refuses a name that {other} has too"),
+        ),
+        Some(OnSameName::Ranks) if own_rank < best_rank => return None,
+        Some(OnSameName::Ranks) if own_rank > best_rank => {
+            (Loading::Shadowed, format!("{other} wins"))
+        }
+        _ => (Loading::Unknown, format!("{other} has the same name")),
+    };
+    Some((loading, Some(why)))
+}

@@ -1,0 +1,61 @@
+//! MCP configs as rows of the catalog.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Entry, Installation, ScanResult, Status, Summary, Workspace};
+use crate::clients::{Root, Scope};
+use crate::scan;
+use crate::snapshot::{self, Entries, File, Snapshot};
+use crate::store::Ledger;
+use crate::sys::{fs, names};
+use crate::tree::Location;
+
+pub fn read(path: &Path) -> Snapshot {
+    let entry = match fs::read_start(path, snapshot::MAX_SCANNED_BYTES + 1) {
+        Ok(bytes) => snapshot::Entry::file(File::new(bytes, false)),
+        Err(cause) => snapshot::Entry {
+            unread: Some(cause.kind().to_string()),
+            ..snapshot::Entry::default()
+        },
+    };
+    Snapshot::new(Entries::from([(names::file_name(path), entry)]))
+}
+
+/// A client's settings file is listed only if it registers a server, or cannot be understood.
+pub fn entry(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<Entry> {
+    let name = names::file_name(&config.path);
+    let snapshot = read(&config.path);
+    let servers = snapshot
+        .file(&name)
+        .and_then(|file| scan::mcp_server_names(&name, file));
+    if servers.as_ref().is_some_and(Vec::is_empty) && config.scope != Scope::Folder {
+        return None;
+    }
+    let summary = Summary {
+        name: workspace.env.shorten(&config.path),
+        description: servers.map_or("This MCP config cannot be read.".into(), |servers| {
+            format!("MCP servers: {}", servers.join(", "))
+        }),
+        digest: Some(snapshot.digest()),
+        ..Summary::default()
+    };
+    let scanned = ScanResult {
+        summary: Arc::new(summary),
+        report: Arc::new(workspace.book.scan_mcp_config(&name, snapshot.file(&name))),
+    };
+    let location = Location {
+        path: config.path.clone(),
+        route: config.path.clone(),
+        ..Location::default()
+    };
+    let installation = Installation {
+        location,
+        scope: config.scope,
+        group: Default::default(),
+        clients: Arc::new(config.clients.iter().copied().collect()),
+        is_loaded_here: true,
+        client_routes: Arc::default(),
+    };
+    Some(Entry::new(installation, Status::Config, scanned).with_ledger(workspace, ledger))
+}

@@ -1,0 +1,201 @@
+//! The checks before a write: what prevents it, and what to warn about.
+
+use std::path::Path;
+
+use crate::catalog::{Entry, Installation, Status, Workspace};
+use crate::clients::{self, Scope};
+use crate::error::{Code, Error, Result};
+use crate::scan::Finding;
+use crate::snapshot::{self, Digest, Snapshot};
+use crate::sys::git::{self, Checkout};
+use crate::sys::{fs, names};
+use crate::tree::{self, Location, read_if_present};
+
+/// Why skillvet may not change the folder, with advice.
+pub fn why_not_writable(workspace: &Workspace, installation: &Installation) -> Option<String> {
+    let folder = &installation.location.path;
+    if installation.scope == Scope::Plugin {
+        return Some(
+            "it belongs to a plugin, whose files the client manages; remove, pin or \
+             disable the plugin there"
+                .into(),
+        );
+    }
+    let holder = folder.ancestors().skip(1).find(|above| above.exists());
+    let needed = [
+        Some(folder.as_path()).filter(|folder| folder.exists()),
+        holder.filter(|_| !folder.exists()),
+    ];
+    let locked = needed
+        .into_iter()
+        .flatten()
+        .find(|path| !fs::is_writable(path))?;
+    Some(read_only(workspace, locked))
+}
+
+fn read_only(workspace: &Workspace, folder: &Path) -> String {
+    let shown = workspace.env.shorten(folder);
+    format!("{shown} is read-only; make it writable, or ask its owner")
+}
+
+/// Why the folder cannot be moved out of its root.
+pub fn why_not_removable(workspace: &Workspace, folder: &Path) -> Option<String> {
+    let is_or_holds_a_root = clients::is_root_by_name(folder)
+        || workspace
+            .known_roots
+            .iter()
+            .any(|root| root.real.starts_with(folder) && root.real.is_dir());
+    if is_or_holds_a_root {
+        Some("the folder holds other skills too; remove its SKILL.md yourself".into())
+    } else if workspace.env.cwd.starts_with(folder) || workspace.env.data_dir.starts_with(folder) {
+        Some("you are working inside that folder; run skillvet from outside it".into())
+    } else {
+        let holder = folder.parent().filter(|holder| !fs::is_writable(holder))?;
+        Some(read_only(workspace, holder))
+    }
+}
+
+/// Why the skill would break at another path.
+pub fn why_not_movable(folder: &Path) -> Option<String> {
+    let live = read_if_present(folder)?;
+    if !live.disk.destinations.is_empty() {
+        return Some("its links out of the folder would lead elsewhere".into());
+    }
+    let mut by_products = live.disk.by_products.iter();
+    let is_tied = |path: &&String| {
+        snapshot::base_name(path) == ".git"
+            && git::is_tied_to_outside(&folder.join(names::to_path(path)), folder)
+    };
+    by_products.find(is_tied).map(|marker| {
+        format!(
+            "its {marker} belongs to a submodule or a worktree, and would break. \
+             Move it with git, and then run `skillvet baseline --adopt`"
+        )
+    })
+}
+
+/// Whether the real folder lies in a root, rather than only being linked into one.
+pub fn lies_in_a_root(workspace: &Workspace, location: &Location) -> bool {
+    let holds = |root: &clients::Root| {
+        root.path == location.path
+            || (location.path.starts_with(&root.real) && location.path != root.real)
+    };
+    workspace
+        .roots
+        .iter()
+        .chain(&workspace.known_roots)
+        .any(holds)
+        || location.links.is_empty() && location.route == location.root
+        || location.path.ancestors().any(clients::is_root_by_name)
+}
+
+/// Refuses to go from `live` to `wanted` if that means changing what a link leads to, or
+/// silently cutting a link that a dotfile manager relies on.
+pub fn check_links(live: &Snapshot, wanted: &Snapshot, is_trusted_version: bool) -> Result<()> {
+    for (link, destination) in &live.disk.destinations {
+        let behind = |snapshot: &Snapshot| -> Vec<_> {
+            snapshot
+                .entries()
+                .iter()
+                .filter(|(path, _)| snapshot::is_within(path, link))
+                .map(|(path, entry)| (path.clone(), entry.file.clone()))
+                .collect()
+        };
+        let target_in = |side: &Snapshot| side.entries().get(link)?.link.clone();
+        let keeps_link = target_in(wanted).is_some() && target_in(wanted) == target_in(live);
+        let has_content = behind(wanted).iter().any(|(_, file)| file.is_some());
+        let is_refused = match keeps_link {
+            true => (has_content || is_trusted_version) && behind(wanted) != behind(live),
+            false => has_content && !is_trusted_version,
+        };
+        if is_refused {
+            return Err(Code::Refused.because(format!(
+                "{link} is a link to {}, and nothing is written through a link. Change that \
+             file yourself, or replace the link with a copy",
+                destination.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// A warning, if leaving `wanted` at `folder` would show up in `git status`.
+pub fn checkout_warning(
+    workspace: &Workspace,
+    folder: &Path,
+    wanted: Option<&Snapshot>,
+) -> Option<String> {
+    // A skill's own `.git` is removed with it, so only an outer repository matters.
+    let checkout = Checkout::containing(if wanted.is_some() {
+        folder
+    } else {
+        folder.parent()?
+    })?;
+    let committed = tree::entries_of(checkout.files_at("HEAD", folder));
+    let in_head = Snapshot::new(committed.into_iter().collect());
+    let is_clean = match wanted {
+        Some(wanted) => {
+            wanted.without_link_targets().digest() == in_head.digest()
+                || (in_head.entries().is_empty() && checkout.ignores(folder))
+        }
+        None => in_head.entries().is_empty(),
+    };
+    let home = workspace.env.home.to_string_lossy();
+    let top = checkout.top.to_string_lossy().replace(&*home, "~");
+    (!is_clean).then(|| format!("This leaves uncommitted changes in the git checkout at {top}."))
+}
+
+pub fn refuse(message: String) -> Error {
+    Code::Refused.because(message)
+}
+
+/// The refusal "NAME cannot be `done`: `why`".
+pub fn cannot_be(entry: &Entry, done: &str, why: String) -> Error {
+    refuse(format!("{} cannot be {done}: {why}", entry.name()))
+}
+
+pub fn digest_of(entry: &Entry) -> Result<Digest> {
+    let problem = match entry.status {
+        Status::Unavailable => "cannot be read, so there is nothing to decide; its trust is kept",
+        Status::Config => {
+            "is an MCP config, which skillvet scans but does not manage; edit it to change it"
+        }
+        Status::Disabled => "is disabled; enable it first",
+        _ => "has not been read yet; try again in a moment",
+    };
+    entry
+        .digest()
+        .filter(|_| !matches!(entry.status, Status::Config | Status::Disabled))
+        .ok_or_else(|| refuse(format!("{} {problem}", entry.name())))
+}
+
+/// Why an item must be decided on by itself, and not in a bulk decision.
+pub fn why_not_in_bulk(entry: &Entry) -> Option<String> {
+    let rejected = entry
+        .rejection
+        .as_ref()
+        .filter(|_| entry.status != Status::Missing)
+        .map(|_| "it was rejected before".into());
+    entry
+        .is_dangerous()
+        .then(|| "it is dangerous".into())
+        .or(rejected)
+        .or(entry.summary.why_incomplete.clone())
+}
+
+pub fn check_is_on_disk(entry: &Entry) -> Result<()> {
+    match entry.status.is_on_disk() {
+        true => Ok(()),
+        false => Err(refuse(format!(
+            "{} is {}, and not a skill in a root",
+            entry.name(),
+            entry.status.name()
+        ))),
+    }
+}
+
+/// A finding as a warning in a plan.
+pub fn finding_warning(finding: &Finding) -> String {
+    let (severity, location) = (finding.severity.name(), finding.location());
+    format!("{severity} at {location}: {}", finding.message)
+}

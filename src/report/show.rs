@@ -1,0 +1,117 @@
+//! The text output of `skillvet show`.
+
+use super::mask::mask_keys;
+use super::text::{heading, table};
+use super::{BOLD, DIM, GREEN, PLAIN, YELLOW, paint, style_of};
+use crate::catalog::Entry;
+use crate::catalog::client_status::ClientStatus;
+use crate::item::Skill;
+use crate::scan::{Finding, Tick};
+use crate::snapshot::Snapshot;
+use crate::sys::Env;
+use crate::text::{human, visible};
+
+pub fn text(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> String {
+    let skill = Skill::parse(snapshot);
+    let mut out = heading(entry) + &details(env, entry);
+    for (title, section) in [
+        ("Files", files(snapshot)),
+        ("Findings", findings(&entry.report.findings)),
+        ("Checklist", checklist(&entry.report.checklist)),
+        ("Clients", clients(matrix)),
+        (&skill.main_file, visible::block(&mask_keys(&skill.text))),
+    ] {
+        // Indented, so that the skill's text cannot pass for one of these headings.
+        let lines: String = section.lines().map(|line| format!("  {line}\n")).collect();
+        let lines = if lines.is_empty() { "  none\n" } else { &lines };
+        out += &format!("\n{}\n{lines}", paint(BOLD, title));
+    }
+    out
+}
+
+fn details(env: &Env, entry: &Entry) -> String {
+    let mut rows = Vec::new();
+    let mut add = |label: &str, value| rows.push(vec![(DIM, label.into()), (PLAIN, value)]);
+    add("path", env.shorten(entry.path()));
+    add(
+        "digest",
+        entry.digest().map(String::from).unwrap_or_default(),
+    );
+    for link in &entry.location().links {
+        add("link", env.shorten(&link.path));
+    }
+    if !entry.installation.clients.is_empty() {
+        add("clients", human::some_of(&*entry.installation.clients, 20));
+    }
+    let cost = entry.summary.cost;
+    let (always, on_use) = (cost.catalog_tokens, cost.body_tokens);
+    add("tokens", format!("~{always} always, ~{on_use} on use"));
+    for phrase in entry.report.capabilities.phrases(12) {
+        add("it", phrase);
+    }
+    table(&rows)
+}
+
+fn files(snapshot: &Snapshot) -> String {
+    let mut rows = Vec::new();
+    for (path, entry) in snapshot.entries() {
+        let file = entry.file.as_ref();
+        let size = file.map(|file| human::size(file.size)).unwrap_or_default();
+        let remark = match (&entry.link, &entry.unread) {
+            (Some(target), _) => format!("-> {target}"),
+            (_, Some(cause)) => cause.clone(),
+            _ if file.is_some_and(|file| file.executable) => "executable".into(),
+            _ => String::new(),
+        };
+        rows.push(vec![(PLAIN, path.clone()), (DIM, size), (YELLOW, remark)]);
+    }
+    for path in &snapshot.disk.by_products {
+        let cells = [path, "", "by-product, not in the digest"];
+        rows.push(cells.map(|cell| (DIM, cell.into())).into());
+    }
+    table(&rows)
+}
+
+fn findings(findings: &[Finding]) -> String {
+    let row = |finding: &Finding| {
+        let message = match &finding.accepted {
+            Some(reason) => format!("{} [accepted: {reason}]", finding.message),
+            None => finding.message.clone(),
+        };
+        vec![
+            (style_of(finding.severity), finding.severity.name().into()),
+            (DIM, finding.id[..8].into()),
+            (PLAIN, finding.location()),
+            (PLAIN, message),
+        ]
+    };
+    table(&findings.iter().map(row).collect::<Vec<_>>())
+}
+
+fn checklist(ticks: &[Tick]) -> String {
+    let row = |tick: &Tick| match &tick.evidence {
+        Some((file, line)) => vec![
+            (GREEN, "yes".into()),
+            (PLAIN, tick.label.clone()),
+            (DIM, format!("{file}:{line}")),
+        ],
+        None => vec![
+            (YELLOW, "no".into()),
+            (PLAIN, tick.label.clone()),
+            (DIM, String::new()),
+        ],
+    };
+    table(&ticks.iter().map(row).collect::<Vec<_>>())
+}
+
+fn clients(matrix: &[ClientStatus]) -> String {
+    let row = |one: &ClientStatus| {
+        let why = one.why.clone().unwrap_or_default();
+        vec![
+            (PLAIN, one.client.into()),
+            (PLAIN, one.loading.phrase().into()),
+            (DIM, why),
+        ]
+    };
+    table(&matrix.iter().map(row).collect::<Vec<_>>())
+}
