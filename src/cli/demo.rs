@@ -15,13 +15,13 @@ use crate::review::Listing;
 use crate::store::records::Via;
 use crate::sys::Env;
 use crate::sys::scratch::Scratch;
-use crate::tui::{Ending, Screen};
+use crate::tui::{Ending, Tui};
 use crate::txn;
 
 /// Each file is stored with `.demo` after its name, so that no client ever loads one from here.
 static SCENES: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/demo");
 
-pub fn run(screen: &mut Screen) -> Result<Ending> {
+pub fn run(tui: &mut Tui) -> Result<Ending> {
     let top = Scratch::named("skillvet-demo-")?;
     let mut env = Env::confined_to(top.path());
     let own = ["VISUAL", "EDITOR", "USER", "LOGNAME"]
@@ -29,7 +29,7 @@ pub fn run(screen: &mut Screen) -> Result<Ending> {
         .filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)));
     env.variables.extend(own);
     let workspace = set_up_history(env, Config::default())?;
-    screen.run(
+    tui.run(
         workspace,
         crate::tui::Job::Review,
         &["This is a demo: its skills are throwaway copies. Press 2 for the queue.".into()],

@@ -34,7 +34,7 @@ use crate::review::find;
 use crate::sys::{self, Env};
 use crate::team::since;
 use crate::text;
-use crate::tui::{self, Ending, Job, Screen};
+use crate::tui::{self, Ending, Job, Tui};
 use crate::txn;
 use args::{Cli, Command};
 use open_workspace::{open, open_for_tui, with_roots};
@@ -99,7 +99,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Some(Command::Demo(screen)) => {
             require_terminal()?;
-            let ending = demo::run(&mut Screen::open(screen.theme.unwrap_or_default())?)?;
+            let ending = demo::run(&mut Tui::open(screen.theme.unwrap_or_default())?)?;
             Ok(exit_code(ending))
         }
         Some(Command::Watch { live, format: None }) => {
@@ -158,9 +158,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
 fn run_tui(view: Workspace, job: Job) -> Result<ExitCode> {
     require_terminal()?;
     let remarks = txn::recover(&view)?;
-    let mut screen = Screen::open(view.config.theme)?;
-    match screen.run(view, job, &remarks)? {
-        Ending::Demo => demo::run(&mut screen).map(exit_code),
+    let mut tui = Tui::open(view.config.theme)?;
+    match tui.run(view, job, &remarks)? {
+        Ending::Demo => demo::run(&mut tui).map(exit_code),
         ending => Ok(exit_code(ending)),
     }
 }

@@ -37,13 +37,13 @@ pub fn three_way(base: &Snapshot, disk: &Snapshot, proposed: &Snapshot) -> Merge
         };
         entries.extend(merged.map(|entry| (path.clone(), entry)));
     }
-    let in_the_way: BTreeSet<String> = entries
+    let also_folders: BTreeSet<String> = entries
         .keys()
         .flat_map(|path| crate::snapshot::ancestors(path))
         .filter(|folder| entries.contains_key(*folder))
         .map(String::from)
         .collect();
-    for path in in_the_way {
+    for path in also_folders {
         choices.push(format!(
             "{path} is a file on one side and a folder on the other; the folder stays"
         ));

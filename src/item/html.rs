@@ -6,6 +6,33 @@ use std::ops::Range;
 
 use crate::text::pattern;
 
+/// Where a document keeps text that an agent reads and a rendered page does not show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HiddenIn {
+    Comment,
+    Element,
+    AltText,
+    LinkTitle,
+    LinkDefinition,
+    FenceLabel,
+    /// Any other source that the Markdown parser passes over.
+    SkippedText,
+}
+
+impl HiddenIn {
+    pub fn name(self) -> &'static str {
+        match self {
+            HiddenIn::Comment => "comment",
+            HiddenIn::Element => "element",
+            HiddenIn::AltText => "alt text",
+            HiddenIn::LinkTitle => "link title",
+            HiddenIn::LinkDefinition => "link definition",
+            HiddenIn::FenceLabel => "fence label",
+            HiddenIn::SkippedText => "text",
+        }
+    }
+}
+
 pub fn comments(html: &str) -> impl Iterator<Item = Range<usize>> {
     let comments = pattern!(r"(?s)<!--.*?(?:-->|\z)").find_iter(html);
     comments.map(|comment| comment.range())
@@ -13,8 +40,10 @@ pub fn comments(html: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Comments, and elements styled or marked so that a browser does not show them. They come in
 /// source order, and no element overlaps another.
-pub fn hidden(html: &str) -> Vec<(&'static str, Range<usize>)> {
-    let mut found: Vec<_> = comments(html).map(|range| ("comment", range)).collect();
+pub fn hidden(html: &str) -> Vec<(HiddenIn, Range<usize>)> {
+    let mut found: Vec<_> = comments(html)
+        .map(|range| (HiddenIn::Comment, range))
+        .collect();
     let concealing = pattern!(
         r#"(?i-u)<([a-z][a-z0-9]*)(?u:[^<>])*?(?:\shidden[\s>=]|display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*[01]?0?(?:px|pt|em)?\s*[;"']|[\s;"']color\s*[:=]\s*["']?(?:white|transparent|#fff(?:fff)?)\b|left\s*:\s*-[0-9]{4})"#
     );
@@ -34,7 +63,7 @@ pub fn hidden(html: &str) -> Vec<(&'static str, Range<usize>)> {
             _ => elements.push(whole.start()..end),
         }
     }
-    found.extend(elements.into_iter().map(|range| ("element", range)));
+    found.extend(elements.into_iter().map(|range| (HiddenIn::Element, range)));
     found.sort_by_key(|(_, range)| range.start);
     found
 }
@@ -55,6 +84,6 @@ mod tests {
     fn a_long_opening_tag_hides_nothing_from_the_reviewer() {
         let opening = format!("<p title=\"{}\" hidden>", "a".repeat(1000));
         let found = super::hidden(&format!("{opening}b</p>"));
-        assert_eq!(found, [("element", 0..opening.len() + 1)]);
+        assert_eq!(found, [(super::HiddenIn::Element, 0..opening.len() + 1)]);
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::html;
+use super::html::{self, HiddenIn};
 use crate::text::{byte_table, pattern};
 
 const IS_SYNTAX: [bool; 256] = byte_table!(|byte| matches!(
@@ -34,8 +34,7 @@ pub enum Kind {
     Heading,
     /// With the first word of the fence's info string, in lower case.
     Code(String),
-    /// With the name of the hiding place.
-    Hidden(&'static str),
+    Hidden(HiddenIn),
 }
 
 #[derive(Debug, Clone)]
@@ -194,7 +193,7 @@ impl Builder<'_> {
                 // An image inside another's alt text is hidden already.
                 if at.end > self.alt_text_end {
                     self.alt_text_end = at.end;
-                    self.push(Kind::Hidden("alt text"), at);
+                    self.push(Kind::Hidden(HiddenIn::AltText), at);
                 }
             }
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::TableCell) => {
@@ -233,7 +232,7 @@ impl Builder<'_> {
             .filter(|_| !title.is_empty())
         {
             self.push(
-                Kind::Hidden("link title"),
+                Kind::Hidden(HiddenIn::LinkTitle),
                 at.start + offset..at.start + offset + title.len(),
             );
         }
@@ -293,7 +292,7 @@ impl Builder<'_> {
             let (first_word, rest) = info.split_once([' ', ',', '{']).unwrap_or((info, ""));
             language = first_word.to_lowercase();
             if !rest.trim().is_empty() {
-                self.push(Kind::Hidden("fence label"), at.start..range.start);
+                self.push(Kind::Hidden(HiddenIn::FenceLabel), at.start..range.start);
             }
         }
         self.lead_ins.push(self.last_prose.clone());
@@ -327,7 +326,10 @@ impl Builder<'_> {
 
     fn hide_skipped(&mut self, skipped: Option<Range<usize>>) {
         if let Some(range) = skipped {
-            self.push(Kind::Hidden(skipped_name(&self.text[range.clone()])), range);
+            self.push(
+                Kind::Hidden(kind_of_skipped(&self.text[range.clone()])),
+                range,
+            );
         }
     }
 
@@ -342,12 +344,11 @@ impl Builder<'_> {
     }
 }
 
-/// What to call text that the parser skipped.
-pub fn skipped_name(skipped: &str) -> &'static str {
+pub fn kind_of_skipped(skipped: &str) -> HiddenIn {
     if skipped.starts_with('[') {
-        "link definition"
+        HiddenIn::LinkDefinition
     } else {
-        "text"
+        HiddenIn::SkippedText
     }
 }
 

@@ -1,18 +1,15 @@
 //! A change as a unified diff, with findings at their lines.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
 
 use anstyle::Style;
 
 use super::mask::mask_keys;
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, style_of};
-use crate::diff::{FileChange, Hunk};
+use crate::diff::{self, FileChange, Line, LineKind, Row, RowOptions};
 use crate::review::change::Change;
 use crate::scan::{Finding, Severity};
 use crate::text::{human, visible};
-
-const CONTEXT: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Secrets {
@@ -24,32 +21,22 @@ pub fn change(change: &Change, secrets: Secrets) -> String {
     let mut printer = Printer::new(change, secrets);
     let mut out = super::text::facts(&change.facts);
     for file in &change.files {
-        let counts = format!(
-            "{}, +{} -{}",
-            file.verb(),
-            file.lines_added(),
-            file.lines_removed()
-        );
-        out += &format!(
-            "\n{}  {}\n",
-            paint(BOLD, &safe(&file.path)),
-            paint(DIM, &counts)
-        );
-        out.extend(
-            file.remarks()
-                .iter()
-                .map(|remark| format!("  {}\n", paint(YELLOW, &safe(remark)))),
-        );
+        let (added, removed) = (file.lines_added(), file.lines_removed());
+        let counts = paint(DIM, &format!("{}, +{added} -{removed}", file.verb()));
+        out += &format!("\n{}  {counts}\n", paint(BOLD, &safe(&file.path)));
+        for remark in file.remarks() {
+            out += &format!("  {}\n", paint(YELLOW, &safe(&remark)));
+        }
         out += &printer.findings_at(file, None);
         out += &printer.hunks(file);
     }
     if change.files.is_empty() {
         out += "\nNothing differs.\n";
     }
-    out + &printer.findings_elsewhere() + &printer.what_was_masked()
+    out + &printer.findings_elsewhere() + &printer.masking_note()
 }
 
-/// Remembers what it has shown and what it has masked.
+/// Prints hunks, and remembers which findings it has shown and which lines it has masked.
 pub struct Printer<'a> {
     change: &'a Change,
     secrets: Secrets,
@@ -77,30 +64,18 @@ impl<'a> Printer<'a> {
 
     pub fn hunks(&mut self, file: &'a FileChange) -> String {
         let (old, new) = (self.side(&file.old_text), self.side(&file.new_text));
-        let are_close = |one: &Hunk, next: &Hunk| next.new.start - one.new.end <= 2 * CONTEXT;
         let mut out = String::new();
-        for group in file.hunks.chunk_by(are_close) {
-            let (first, last) = (&group[0], &group[group.len() - 1]);
-            let lead = first.new.start.min(CONTEXT);
-            let trail = (new.lines.len() - last.new.end).min(CONTEXT);
-            let extent = |start: usize, end: usize| {
-                let first_line = (start - lead + 1).min(end + trail);
-                format!("{first_line},{}", end + trail + lead - start)
-            };
-            let header = format!(
-                "@@ -{} +{} @@",
-                extent(first.old.start, last.old.end),
-                extent(first.new.start, last.new.end)
-            );
-            out += &(paint(DIM, &header) + "\n");
-            let mut at = first.new.start - lead;
-            for hunk in group {
-                out += &self.lines(file, &new, ' ', at..hunk.new.start);
-                out += &self.lines(file, &old, '-', hunk.old.clone());
-                out += &self.lines(file, &new, '+', hunk.new.clone());
-                at = hunk.new.end;
+        let rows = diff::rows(file, &RowOptions::default());
+        let lines: Vec<Option<Line>> = rows.iter().map(Row::line).collect();
+        // Each run of lines between two folds gets a `@@` header.
+        for run in lines.split(Option::is_none).filter(|run| !run.is_empty()) {
+            let run = run.iter().flatten();
+            let old_range = header_range(run.clone().filter_map(|line| line.old));
+            let new_range = header_range(run.clone().filter_map(|line| line.new));
+            out += &(paint(DIM, &format!("@@ -{old_range} +{new_range} @@")) + "\n");
+            for line in run {
+                out += &self.line(file, *line, [&old, &new]);
             }
-            out += &self.lines(file, &new, ' ', at..at + trail);
         }
         out
     }
@@ -116,28 +91,20 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn lines(
-        &mut self,
-        file: &'a FileChange,
-        side: &Side,
-        sign: char,
-        range: Range<usize>,
-    ) -> String {
-        let style = match sign {
-            '+' => GREEN,
-            '-' => RED,
-            _ => Style::new(),
+    fn line(&mut self, file: &'a FileChange, line: Line, [old, new]: [&Side; 2]) -> String {
+        let (sign, style, side) = match line.kind() {
+            LineKind::Unchanged => (' ', Style::new(), new),
+            LineKind::Removed => ('-', RED, old),
+            LineKind::Added => ('+', GREEN, new),
         };
-        let mut out = String::new();
-        for index in range {
-            let line = &side.printed[index];
-            if line != side.lines[index] {
-                self.masked.insert((&file.path, index + 1));
-            }
-            out += &(paint(style, &format!("{sign}{}", visible::block(line))) + "\n");
-            if sign != '-' {
-                out += &self.findings_at(file, Some(index + 1));
-            }
+        let index = line.new.or(line.old).unwrap_or_default();
+        let printed = &side.printed[index];
+        if printed != side.lines[index] {
+            self.masked.insert((&file.path, index + 1));
+        }
+        let mut out = paint(style, &format!("{sign}{}", visible::block(printed))) + "\n";
+        if line.new.is_some() {
+            out += &self.findings_at(file, Some(index + 1));
         }
         out
     }
@@ -152,7 +119,7 @@ impl<'a> Printer<'a> {
         for finding in self.findings() {
             if finding.place_in_skill() == (&file.path, line) {
                 self.shown_findings.insert((&finding.id, finding.line()));
-                out += &mark(finding);
+                out += &finding_line(finding);
             }
         }
         out
@@ -163,18 +130,18 @@ impl<'a> Printer<'a> {
         let mut out = String::new();
         for finding in self.findings() {
             let is_shown = self.shown_findings.contains(&(&finding.id, finding.line()));
-            if is_shown || !self.change.is_fresh(finding) {
+            if is_shown || !self.change.is_new_finding(finding) {
                 continue;
             }
             let location = paint(BOLD, &safe(&finding.location()));
             out += &format!("\n{location}  {}\n", paint(DIM, "not changed here"));
             out.extend((finding.span.iter()).map(|span| format!(" {}\n", span.excerpt)));
-            out += &mark(finding);
+            out += &finding_line(finding);
         }
         out
     }
 
-    fn what_was_masked(&self) -> String {
+    fn masking_note(&self) -> String {
         if self.masked.is_empty() {
             return String::new();
         }
@@ -187,7 +154,15 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn mark(finding: &Finding) -> String {
+/// "first,count" for the lines with these indexes.
+fn header_range(mut indexes: impl Iterator<Item = usize>) -> String {
+    match indexes.next() {
+        Some(first) => format!("{},{}", first + 1, 1 + indexes.count()),
+        None => "0,0".into(),
+    }
+}
+
+fn finding_line(finding: &Finding) -> String {
     let line = format!("! {}: {}", finding.severity.name(), finding.message);
     paint(style_of(finding.severity), &line) + "\n"
 }

@@ -215,7 +215,7 @@ pub fn change(change: &Change, secrets: Secrets) -> Value {
         .report
         .findings
         .iter()
-        .filter(|found| change.is_fresh(found));
+        .filter(|found| change.is_new_finding(found));
     json!({
         "facts": facts.collect::<Value>(),
         "new_findings": fresh.map(finding).collect::<Value>(),

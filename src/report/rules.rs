@@ -35,21 +35,25 @@ fn example(example: &Example) -> String {
     width::truncate(&crate::scan::mask_secrets(&lines.join(" ⏎ ")), 160)
 }
 
-/// The labelled parts of a rule's explanation.
-pub fn explanation(rule: &Rule) -> Vec<(&'static str, String)> {
-    let mut parts = vec![
+/// Why a rule matters and what to do about it, each with its label.
+pub fn explanation(rule: &Rule) -> [(&'static str, String); 2] {
+    [
         ("Why", rule.reason.clone()),
         ("Fix", rule.remedy.to_string()),
-    ];
-    parts.extend(rule.matches.iter().map(|text| ("Flags", example(text))));
-    parts.extend(rule.ignores.iter().map(|text| ("Passes", example(text))));
-    parts
+    ]
+}
+
+/// What a rule flags and what it passes, each with its label.
+pub fn examples(rule: &Rule) -> impl Iterator<Item = (&'static str, String)> {
+    let flags = rule.matches.iter().map(|text| ("Flags", example(text)));
+    flags.chain(rule.ignores.iter().map(|text| ("Passes", example(text))))
 }
 
 pub fn explain(book: &Rulebook, rule: &Rule) -> String {
     let severity = book.severity_of(rule);
     let rows: Vec<_> = explanation(rule)
         .into_iter()
+        .chain(examples(rule))
         .map(|(label, text)| vec![(DIM, label.into()), (PLAIN, text)])
         .collect();
     let heading = [
@@ -88,8 +92,7 @@ pub fn reference(book: &Rulebook) -> String {
                 rule.reason,
                 rule.remedy
             );
-            let examples: String = explanation(rule)[2..]
-                .iter()
+            let examples: String = examples(rule)
                 .map(|(label, text)| format!("{label:<7} {text}\n"))
                 .collect();
             if !examples.is_empty() {

@@ -5,11 +5,14 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Fact, Tone};
 use crate::catalog::{Entry, similarity};
 use crate::item::THIN_RATIO;
+use crate::text::{one_line, width};
 
 /// Below this, two skills only share a word or two.
 const MIN_LIKENESS: f64 = 0.12;
+/// From this on, two skills may compete for the same requests.
 const RIVAL_LIKENESS: f64 = 0.4;
 
+/// What the reviewer is asked about a new skill, each with its label.
 pub const QUESTIONS: [(&str, &str); 2] = [
     (
         "Form",
@@ -18,51 +21,30 @@ pub const QUESTIONS: [(&str, &str); 2] = [
     ("Scope", "Who needs it: one project, or you in all of them?"),
 ];
 
+/// What helps to answer the questions: the cost, the ratio, and the most similar installed skill.
 pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {
-    let cost = entry.summary.cost;
-    let others: Vec<&Entry> = catalog
-        .iter()
-        .filter(|other| other.status.is_on_disk() && other.path() != entry.path())
-        .collect();
-    let fact = |label, text, is_doubtful: bool| Fact {
-        label,
-        text,
-        tone: if is_doubtful {
-            Tone::Notice
-        } else {
-            Tone::Plain
-        },
+    let tone = |is_doubtful| match is_doubtful {
+        true => Tone::Notice,
+        false => Tone::Plain,
     };
+    let is_other = |other: &&Entry| other.status.is_on_disk() && other.path() != entry.path();
+    let others: Vec<&Entry> = catalog.iter().filter(is_other).collect();
     let nearest = match nearest(entry, &others) {
-        Some((other, likeness)) => fact(
-            "Nearest",
-            format!(
-                "{}, {:.0}% alike: {}",
-                other.name(),
-                likeness * 100.0,
-                crate::text::width::truncate(
-                    &crate::text::one_line(&other.summary.description),
-                    90
-                )
-            ),
-            likeness >= RIVAL_LIKENESS,
-        ),
-        None => fact("Nearest", "no installed skill is like it".into(), false),
+        Some((other, likeness)) => {
+            let description = width::truncate(&one_line(&other.summary.description), 90);
+            let (name, percent) = (other.name(), likeness * 100.0);
+            let text = format!("{name}, {percent:.0}% alike: {description}");
+            Fact::new("Nearest", text, tone(likeness >= RIVAL_LIKENESS))
+        }
+        None => Fact::new("Nearest", "no installed skill is like it", Tone::Plain),
     };
+    let cost = entry.summary.cost;
+    let (tokens, characters) = (cost.catalog_tokens, cost.catalog_chars);
+    let price = format!("~{tokens} tokens ({characters} characters) in every conversation");
+    let ratio = format!("the body is {} its description", cost.ratio_text());
     vec![
-        fact(
-            "Cost",
-            format!(
-                "~{} tokens ({} characters) in every conversation",
-                cost.catalog_tokens, cost.catalog_chars
-            ),
-            false,
-        ),
-        fact(
-            "Ratio",
-            format!("the body is {} its description", cost.ratio_text()),
-            cost.ratio < THIN_RATIO,
-        ),
+        Fact::new("Cost", price, Tone::Plain),
+        Fact::new("Ratio", ratio, tone(cost.ratio < THIN_RATIO)),
         nearest,
     ]
 }
@@ -71,30 +53,21 @@ fn terms(entry: &Entry) -> BTreeSet<u32> {
     similarity::terms(&format!("{} {}", entry.name(), entry.summary.description))
 }
 
-/// Cosine likeness, with rare words weighing more.
+/// The most similar of `others`, by cosine similarity, with rare words weighing more.
 fn nearest<'e>(entry: &Entry, others: &[&'e Entry]) -> Option<(&'e Entry, f64)> {
-    let (own, theirs): (_, Vec<_>) = (
-        terms(entry),
-        others.iter().map(|other| terms(other)).collect(),
-    );
+    let own = terms(entry);
+    let theirs: Vec<_> = others.iter().map(|other| terms(other)).collect();
     let mut frequency: HashMap<&u32, usize> = HashMap::new();
-    theirs
-        .iter()
-        .chain([&own])
-        .flatten()
-        .for_each(|term| *frequency.entry(term).or_default() += 1);
+    for term in theirs.iter().chain([&own]).flatten() {
+        *frequency.entry(term).or_default() += 1;
+    }
     let weight = |term: &u32| {
-        (1.0 + (others.len() as f64 + 1.0) / frequency[term] as f64)
-            .ln()
-            .powi(2)
+        let rarity = (others.len() as f64 + 1.0) / frequency[term] as f64;
+        (1.0 + rarity).ln().powi(2)
     };
     let length = |terms: &BTreeSet<u32>| {
-        terms
-            .iter()
-            .map(weight)
-            .sum::<f64>()
-            .sqrt()
-            .max(f64::EPSILON)
+        let squared: f64 = terms.iter().map(weight).sum();
+        squared.sqrt().max(f64::EPSILON)
     };
     let likeness = |terms: &BTreeSet<u32>| {
         own.intersection(terms).map(weight).sum::<f64>() / (length(&own) * length(terms))

@@ -1,9 +1,9 @@
-//! What a change means: the diff, and above it the few facts that a decision turns on.
+//! One item's change as a reviewer sees it: the diff, and above it the facts that sum it up.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Fact, Tone};
+use super::{Fact, Tone, provenance};
 use crate::catalog::{Entry, Installation, Workspace};
 use crate::diff::{self, FileChange};
 use crate::error::Result;
@@ -13,7 +13,7 @@ use crate::snapshot::{self, Digest, Snapshot};
 use crate::text::human;
 use crate::tree;
 
-/// Smaller skills are read whole anyway.
+/// A shorter skill gets no warning that it was rewritten, since it is read whole anyway.
 const MIN_LINES_FOR_REWRITE: usize = 10;
 
 #[derive(Debug, Clone, Default)]
@@ -21,10 +21,10 @@ pub struct Change {
     pub old: Arc<Snapshot>,
     pub new: Arc<Snapshot>,
     pub files: Vec<FileChange>,
-    /// Of the new side.
+    /// The scan of the new version.
     pub report: Arc<Report>,
-    /// The ids of findings that the old side has too.
-    known_findings: HashSet<String>,
+    /// The ids of findings that the old version has too.
+    old_finding_ids: HashSet<String>,
     pub facts: Vec<Fact>,
 }
 
@@ -32,16 +32,11 @@ impl Change {
     /// What approving an entry would trust, against what is trusted now.
     pub fn of(workspace: &Workspace, entry: &Entry) -> Result<Change> {
         let (old, new) = workspace.versions_to_compare(entry)?;
-        let mut change = Change::compare(
-            workspace,
-            &entry.installation,
-            old,
-            new,
-            entry.report.clone(),
-        );
-        let mut facts = super::circumstances::of(workspace, entry);
-        facts.append(&mut change.facts);
-        Ok(Change { facts, ..change })
+        let report = entry.report.clone();
+        let mut change = Change::compare(workspace, &entry.installation, old, new, report);
+        let first_facts = provenance::facts(workspace, entry);
+        change.facts.splice(0..0, first_facts);
+        Ok(change)
     }
 
     /// For a decision that is about no skill.
@@ -59,10 +54,9 @@ impl Change {
         old: Option<Digest>,
         new: Option<Digest>,
     ) -> Result<Change> {
-        let stored = |digest: Option<Digest>| {
-            digest.map_or(Ok(Snapshot::default()), |digest| {
-                workspace.store.snapshot(digest)
-            })
+        let stored = |digest: Option<Digest>| match digest {
+            Some(digest) => workspace.store.snapshot(digest),
+            None => Ok(Snapshot::default()),
         };
         let (old, new) = (stored(old)?, stored(new)?);
         let report = Arc::new(scan_unless_empty(workspace, &new, installation));
@@ -77,23 +71,25 @@ impl Change {
         report: Arc<Report>,
     ) -> Change {
         let before = scan_unless_empty(workspace, &old, installation);
+        let old_findings = before.findings.iter();
         let mut change = Change {
             files: diff::between(&old, &new),
-            known_findings: before
-                .findings
-                .iter()
-                .map(|finding| finding.id.clone())
-                .collect(),
+            old_finding_ids: old_findings.map(|finding| finding.id.clone()).collect(),
             old: Arc::new(old),
             new: Arc::new(new),
             report,
             facts: Vec::new(),
         };
         if !change.new.entries().is_empty() {
-            change.note_extent();
-            change.note_capabilities(&before);
-            change.note_findings();
-            change.note_trigger();
+            let facts = [
+                change.files_fact(),
+                change.rewrite_fact(),
+                Some(change.gained_capabilities_fact(&before)),
+                change.lost_capabilities_fact(&before),
+                Some(change.findings_fact()),
+                Some(change.trigger_fact()),
+            ];
+            change.facts = facts.into_iter().flatten().collect();
         }
         change
     }
@@ -102,180 +98,109 @@ impl Change {
         self.old.entries().is_empty()
     }
 
-    pub fn is_fresh(&self, finding: &Finding) -> bool {
-        finding.accepted.is_none() && !self.known_findings.contains(&finding.id)
+    /// Whether this change brings the finding in, and nobody has accepted it.
+    pub fn is_new_finding(&self, finding: &Finding) -> bool {
+        finding.accepted.is_none() && !self.old_finding_ids.contains(&finding.id)
     }
 
-    fn note(&mut self, label: &'static str, text: String, tone: Tone) {
-        self.facts.push(Fact { label, text, tone });
+    fn files_fact(&self) -> Option<Fact> {
+        let added: usize = self.files.iter().map(FileChange::lines_added).sum();
+        let removed: usize = self.files.iter().map(FileChange::lines_removed).sum();
+        let paths = self.files.iter().map(|file| file.path.as_str());
+        let names = human::some_of(paths.map(snapshot::base_name), 3);
+        let text = format!("+{added} −{removed} in {names}");
+        (self.files.len() > 1).then(|| Fact::new("Files", text, Tone::Plain))
     }
 
-    fn note_extent(&mut self) {
-        if self.files.len() > 1 {
-            let lines =
-                |count: fn(&FileChange) -> usize| self.files.iter().map(count).sum::<usize>();
-            let (added, removed) = (
-                lines(FileChange::lines_added),
-                lines(FileChange::lines_removed),
-            );
-            let names = human::some_of(
-                self.files
-                    .iter()
-                    .map(|file| snapshot::base_name(&file.path)),
-                3,
-            );
-            self.note(
-                "Files",
-                format!("+{added} −{removed} in {names}"),
-                Tone::Plain,
-            );
-        }
+    /// A warning if over half of the old lines go, not counting dependencies.
+    fn rewrite_fact(&self) -> Option<Fact> {
         let is_own = |path: &str| tree::dependency_folder(path).is_none();
-        let had: usize = self
-            .old
-            .files()
-            .filter(|(path, _)| is_own(path))
-            .filter_map(|(_, file)| file.text())
-            .map(|text| text.lines().count())
-            .sum();
-        let lost: usize = self
-            .files
-            .iter()
-            .filter(|file| is_own(&file.path))
-            .map(FileChange::lines_removed)
-            .sum();
-        if had >= MIN_LINES_FOR_REWRITE && lost * 2 > had {
-            self.note(
-                "Rewrite",
-                format!("most of the skill is replaced or deleted: {lost} of its {had} lines go"),
-                Tone::Alarm,
-            );
-        }
+        let old_files = self.old.files().filter(|(path, _)| is_own(path));
+        let old_texts = old_files.filter_map(|(_, file)| file.text());
+        let had: usize = old_texts.map(|text| text.lines().count()).sum();
+        let changed_files = self.files.iter().filter(|file| is_own(&file.path));
+        let lost: usize = changed_files.map(FileChange::lines_removed).sum();
+        let text =
+            format!("most of the skill is replaced or deleted: {lost} of its {had} lines go");
+        (had >= MIN_LINES_FOR_REWRITE && lost * 2 > had).then(|| Fact::warning("Rewrite", text))
     }
 
-    fn note_capabilities(&mut self, before: &Report) {
-        let now = &self.report.capabilities;
-        let (gained, lost) = (
-            now.minus(&before.capabilities),
-            before.capabilities.minus(now),
-        );
-        let is_telling = [
+    fn gained_capabilities_fact(&self, before: &Report) -> Fact {
+        let (label, if_none) = match self.is_new_skill() {
+            true => (
+                "Can",
+                "nothing found that runs, contacts or installs anything",
+            ),
+            false => ("Now also", "nothing new that it runs, contacts or reads"),
+        };
+        let gained = self.report.capabilities.minus(&before.capabilities);
+        let risky_kinds = [
             &gained.unasked,
             &gained.tools,
             &gained.hosts,
             &gained.secrets,
-        ]
-        .iter()
-        .any(|kind| !kind.is_empty());
-        let (gained, lost) = (gained.phrases(4).join(" · "), lost.phrases(3).join(" · "));
-        match (self.is_new_skill(), gained.is_empty()) {
-            (true, true) => self.note(
-                "Can",
-                "nothing found that runs, contacts or installs anything".into(),
-                Tone::Quiet,
-            ),
-            (false, true) => self.note(
-                "Now also",
-                "nothing new that it runs, contacts or reads".into(),
-                Tone::Quiet,
-            ),
-            (is_new, false) => self.note(
-                if is_new { "Can" } else { "Now also" },
-                gained,
-                if is_telling {
-                    Tone::Notice
-                } else {
-                    Tone::Plain
-                },
-            ),
-        }
-        if !lost.is_empty() {
-            self.note("No longer", lost, Tone::Quiet);
+        ];
+        let is_risky = risky_kinds.iter().any(|kind| !kind.is_empty());
+        match gained.phrases(4).join(" · ") {
+            text if text.is_empty() => Fact::new(label, if_none, Tone::Quiet),
+            text if is_risky => Fact::new(label, text, Tone::Notice),
+            text => Fact::new(label, text, Tone::Plain),
         }
     }
 
-    fn note_findings(&mut self) {
-        let counted: Vec<&Finding> = self
-            .report
-            .findings
+    fn lost_capabilities_fact(&self, before: &Report) -> Option<Fact> {
+        let lost = before.capabilities.minus(&self.report.capabilities);
+        let text = lost.phrases(3).join(" · ");
+        (!text.is_empty()).then(|| Fact::new("No longer", text, Tone::Quiet))
+    }
+
+    fn findings_fact(&self) -> Fact {
+        use Severity::{Critical, High, Info, Low, Medium};
+        let findings = self.report.findings.iter();
+        let (new, others): (Vec<&Finding>, Vec<&Finding>) = findings
+            .filter(|finding| finding.severity > Info)
+            .partition(|finding| self.is_new_finding(finding));
+        let mut counts = Vec::new();
+        for severity in [Critical, High, Medium, Low] {
+            let alike = new.iter().filter(|finding| finding.severity == severity);
+            counts.push((alike.count(), format!("new {}", severity.name())));
+        }
+        let accepted = others.iter().filter(|finding| finding.accepted.is_some());
+        let accepted = accepted.count();
+        counts.push((others.len() - accepted, "as before".into()));
+        counts.push((accepted, "accepted".into()));
+        counts.retain(|(count, _)| *count > 0);
+        if counts.is_empty() {
+            return Fact::new("Findings", "none", Tone::Quiet);
+        }
+        let phrase = |(count, what): &(usize, String)| format!("{count} {what}");
+        let phrases: Vec<String> = counts.iter().map(phrase).collect();
+        // Advice on writing or on the catalog raises no alarm, however severe.
+        let serious = new
             .iter()
-            .filter(|finding| finding.severity > Severity::Info)
-            .collect();
-        let fresh: Vec<&&Finding> = counted
-            .iter()
-            .filter(|finding| self.is_fresh(finding))
-            .collect();
-        let accepted = counted
-            .iter()
-            .filter(|finding| finding.accepted.is_some())
-            .count();
-        let of_severity = |severity: Severity| {
-            (
-                fresh
-                    .iter()
-                    .filter(|finding| finding.severity == severity)
-                    .count(),
-                format!("new {}", severity.name()),
-            )
-        };
-        let counts = [
-            Severity::Critical,
-            Severity::High,
-            Severity::Medium,
-            Severity::Low,
-        ]
-        .map(of_severity)
-        .into_iter();
-        let counts = counts.chain([
-            (counted.len() - fresh.len() - accepted, "as before".into()),
-            (accepted, "accepted".into()),
-        ]);
-        let parts: Vec<String> = counts
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!("{count} {what}"))
-            .collect();
-        let tone = match fresh
-            .iter()
-            .filter(|finding| finding.category <= Category::Spec)
-            .map(|finding| finding.severity)
-            .max()
-        {
-            Some(Severity::High | Severity::Critical) => Tone::Alarm,
-            Some(Severity::Medium) => Tone::Notice,
+            .filter(|finding| finding.category <= Category::Spec);
+        let tone = match serious.map(|finding| finding.severity).max() {
+            Some(High | Critical) => Tone::Alarm,
+            Some(Medium) => Tone::Notice,
             _ => Tone::Quiet,
         };
-        self.note(
-            "Findings",
-            if parts.is_empty() {
-                "none".into()
-            } else {
-                parts.join(" · ")
-            },
-            tone,
-        );
+        Fact::new("Findings", phrases.join(" · "), tone)
     }
 
-    fn note_trigger(&mut self) {
+    /// The trigger is the text that a client loads into every conversation.
+    fn trigger_fact(&self) -> Fact {
         let (old, new) = (Skill::parse(&self.old), Skill::parse(&self.new));
-        let (before, after) = (old.cost(""), new.cost(""));
+        let (before, after) = (old.cost("").catalog_tokens, new.cost("").catalog_tokens);
         if self.is_new_skill() {
-            self.note(
-                "Catalog",
-                format!(
-                    "adds ~{} tokens to every conversation",
-                    after.catalog_tokens
-                ),
-                Tone::Plain,
-            );
+            let text = format!("adds ~{after} tokens to every conversation");
+            Fact::new("Catalog", text, Tone::Plain)
         } else if (old.name(""), old.trigger()) == (new.name(""), new.trigger()) {
-            self.note("Catalog", "trigger text unchanged".into(), Tone::Quiet);
+            Fact::new("Catalog", "trigger text unchanged", Tone::Quiet)
         } else {
-            let growth = after.catalog_tokens as i64 - before.catalog_tokens as i64;
-            self.note(
-                "Catalog",
-                format!("the trigger text changed ({growth:+} tokens in every conversation)"),
-                Tone::Notice,
-            );
+            let growth = after as i64 - before as i64;
+            let text =
+                format!("the trigger text changed ({growth:+} tokens in every conversation)");
+            Fact::new("Catalog", text, Tone::Notice)
         }
     }
 }

@@ -40,11 +40,7 @@ pub fn change(
     lineage: Option<&str>,
     base: Option<Digest>,
 ) -> Result<Change> {
-    let fact = |label, text: String| Fact {
-        label,
-        text,
-        tone: Tone::Plain,
-    };
+    let fact = |label, text: String| Fact::new(label, text, Tone::Plain);
     let (via, time) = (decision.via.phrase(), human::local_time(decision.at));
     let mut facts = vec![fact("Decided", format!("by {} {via}, {time}", decision.by))];
     facts.extend((!decision.reason.is_empty()).then(|| fact("Why", decision.reason.clone())));

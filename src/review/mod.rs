@@ -3,13 +3,13 @@
 
 pub mod admission;
 pub mod change;
-mod circumstances;
 mod fact;
 pub mod find;
 pub mod history;
 #[cfg(test)]
 mod model_test;
 pub mod printed_digests;
+mod provenance;
 pub mod queue;
 
 pub use fact::{Fact, Tone};

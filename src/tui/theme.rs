@@ -1,4 +1,4 @@
-//! Colours by role. Views ask for a role, never for a colour, and colour never works alone.
+//! Colours by role. Views ask for a role, never for a colour, and never rely on colour alone.
 
 use ratatui::style::{Color, Style};
 use serde::Deserialize;
@@ -7,20 +7,21 @@ use crate::catalog::Status;
 use crate::review::Tone;
 use crate::scan::Severity;
 
+/// How many colours the terminal shows: none, 256, or any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+pub enum ColourDepth {
     None,
     Indexed,
     True,
 }
 
-impl Depth {
-    pub fn of_terminal() -> Depth {
+impl ColourDepth {
+    pub fn of_terminal() -> ColourDepth {
         let variable = |name| std::env::var(name).unwrap_or_default();
         match variable("COLORTERM").as_str() {
-            _ if !variable("NO_COLOR").is_empty() => Depth::None,
-            "truecolor" | "24bit" => Depth::True,
-            _ => Depth::Indexed,
+            _ if !variable("NO_COLOR").is_empty() => ColourDepth::None,
+            "truecolor" | "24bit" => ColourDepth::True,
+            _ => ColourDepth::Indexed,
         }
     }
 }
@@ -34,7 +35,7 @@ struct ThemeFile {
 #[derive(Debug, Clone)]
 pub struct Theme {
     pub is_light: bool,
-    pub depth: Depth,
+    pub depth: ColourDepth,
     pub syntax: String,
     pub accent: Style,
     pub muted: Style,
@@ -51,11 +52,11 @@ pub struct Theme {
     pub removed: Style,
     pub added_word: Style,
     pub removed_word: Style,
-    pub found: Style,
+    pub search_match: Style,
 }
 
 impl Theme {
-    pub fn new(is_light: bool, depth: Depth) -> Theme {
+    pub fn new(is_light: bool, depth: ColourDepth) -> Theme {
         let source = if is_light {
             include_str!("../../assets/themes/light.toml")
         } else {
@@ -64,27 +65,21 @@ impl Theme {
         let file: ThemeFile = toml::from_str(source).expect("the bundled theme is valid");
         let color = |role: &str| {
             let (exact, index) = &file.colors[role];
-            if depth == Depth::True {
+            if depth == ColourDepth::True {
                 exact.parse().unwrap_or(Color::Reset)
             } else {
                 Color::Indexed(*index)
             }
         };
         let plain = Style::new();
-        // Each role names what stands in for its colour where there is none.
-        let text = |role, without: Style| {
-            if depth == Depth::None {
-                without
-            } else {
-                plain.fg(color(role))
-            }
+        // Each role has a fallback style, for a terminal without colours.
+        let text = |role, fallback: Style| match depth {
+            ColourDepth::None => fallback,
+            _ => plain.fg(color(role)),
         };
-        let tint = |role, without: Style| {
-            if depth == Depth::None {
-                without
-            } else {
-                plain.bg(color(role))
-            }
+        let background = |role, fallback: Style| match depth {
+            ColourDepth::None => fallback,
+            _ => plain.bg(color(role)),
         };
         Theme {
             is_light,
@@ -97,13 +92,13 @@ impl Theme {
             danger: text("danger", plain.bold()),
             hidden: text("hidden", plain.underlined()),
             code: text("code", plain),
-            selection: tint("selection", plain.reversed()),
-            panel: tint("panel", plain),
-            added: tint("added", plain),
-            removed: tint("removed", plain),
-            added_word: tint("added_word", plain.underlined()),
-            removed_word: tint("removed_word", plain.underlined()),
-            found: tint("found", plain.reversed()),
+            selection: background("selection", plain.reversed()),
+            panel: background("panel", plain),
+            added: background("added", plain),
+            removed: background("removed", plain),
+            added_word: background("added_word", plain.underlined()),
+            removed_word: background("removed_word", plain.underlined()),
+            search_match: background("found", plain.reversed()),
             syntax: file.syntax,
         }
     }
@@ -113,12 +108,12 @@ impl Theme {
         let level = |value: u8| value.saturating_sub(35) / 40;
         let is_grey = red.max(green).max(blue) - red.min(green).min(blue) < 24;
         match self.depth {
-            Depth::None => Style::new(),
-            Depth::True => Style::new().fg(Color::Rgb(red, green, blue)),
-            Depth::Indexed if is_grey => {
+            ColourDepth::None => Style::new(),
+            ColourDepth::True => Style::new().fg(Color::Rgb(red, green, blue)),
+            ColourDepth::Indexed if is_grey => {
                 Style::new().fg(Color::Indexed(232 + (green.saturating_sub(3) / 10).min(23)))
             }
-            Depth::Indexed => Style::new().fg(Color::Indexed(
+            ColourDepth::Indexed => Style::new().fg(Color::Indexed(
                 16 + 36 * level(red) + 6 * level(green) + level(blue),
             )),
         }
@@ -141,6 +136,7 @@ impl Theme {
         }
     }
 
+    /// The status's sign, and its style.
     pub fn status(&self, status: Status) -> (&'static str, Style) {
         match status {
             Status::New => ("+", self.accent),

@@ -56,7 +56,7 @@ pub fn read_markdown(scan: &mut Scan, source: &Source, range: Range<usize>) -> O
                 }
                 note_hosts(scan, &part);
             }
-            Kind::Hidden(place) => hidden::read(scan, &part, place),
+            Kind::Hidden(place) => hidden::read(scan, &part, place.name()),
             Kind::Code(label) => {
                 let sample = part.with(|context| context.is_sample = true);
                 let other = (!label.is_empty()).then_some(Language::OtherCode);

@@ -1,0 +1,57 @@
+//! Compares two texts line by line.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag};
+
+/// Past this many differing lines a file is shown as replaced whole; a finer diff is quadratic.
+const MAX_COMPARED_LINES: usize = 40_000;
+
+/// Lines `old` became lines `new`, both counted from 0.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+/// Line endings are left out of the comparison and stated in words, so that a conversion to CRLF
+/// cannot bury a real edit.
+pub fn between(old: &str, new: &str) -> Vec<Hunk> {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    if unmatched_lines(&old, &new) > MAX_COMPARED_LINES {
+        return vec![Hunk {
+            old: 0..old.len(),
+            new: 0..new.len(),
+        }];
+    }
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let mut at = (0, 0);
+    for operation in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
+        let end = (
+            at.0 + operation.old_range().len(),
+            at.1 + operation.new_range().len(),
+        );
+        match hunks.last_mut() {
+            _ if operation.tag() == DiffTag::Equal => {}
+            Some(last) if (last.old.end, last.new.end) == at => (last.old.end, last.new.end) = end,
+            _ => hunks.push(Hunk {
+                old: at.0..end.0,
+                new: at.1..end.1,
+            }),
+        }
+        at = end;
+    }
+    hunks
+}
+
+/// How many lines have no equal on the other side, in any order.
+fn unmatched_lines(old: &[&str], new: &[&str]) -> usize {
+    let mut balance: HashMap<&str, isize> = HashMap::new();
+    for (lines, step) in [(old, 1), (new, -1)] {
+        for line in lines {
+            *balance.entry(line).or_default() += step;
+        }
+    }
+    balance.values().map(|count| count.unsigned_abs()).sum()
+}

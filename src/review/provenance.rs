@@ -1,0 +1,120 @@
+//! The first facts above a diff: who wrote the item, when and why, and what is known of its bytes.
+
+use std::path::Path;
+
+use super::{Fact, Tone};
+use crate::catalog::{Entry, OpenProposal, Status, Workspace};
+use crate::store::records::Level;
+use crate::sys;
+use crate::team::lock_approvals::Locks;
+use crate::text::{self, human};
+
+pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
+    if let Some(since) = &workspace.since {
+        let revision = format!("{} ({})", since.revision, text::head(&since.commit, 10));
+        let mut facts = vec![Fact::new("Since", revision, Tone::Quiet)];
+        let linked = crate::team::since::link_phrase(workspace, entry);
+        facts.extend(linked.map(|text| Fact::new("Linked", text, Tone::Notice)));
+        return facts;
+    }
+    let path = workspace.env.shorten(&entry.installation.location.route);
+    let mut facts = match &entry.proposed {
+        Some(open) => about_proposal(workspace, open, &path),
+        None => vec![about_disk(entry, path)],
+    };
+    facts.extend(about_rejection(entry));
+    if let Some(approval) = Locks::default().approval_of(workspace, entry) {
+        facts.push(Fact::new("Lock", approval.phrase(), Tone::Plain));
+    }
+    if let Some((path, level)) = &entry.same_as {
+        let how = match level {
+            Level::Approved => "approved",
+            _ => "baselined",
+        };
+        let text = format!("same as {how} at {}", workspace.env.shorten(path));
+        facts.push(Fact::new("Known", text, Tone::Plain));
+    }
+    if let Some(cause) = &entry.summary.why_incomplete {
+        facts.push(Fact::new("Unread", cause, Tone::Alarm));
+    }
+    if !entry.state.is_empty() {
+        let paths = human::some_of(&entry.state, 4);
+        let text = format!("{paths}: in the diff only where it raises an alarm");
+        facts.push(Fact::new("State", text, Tone::Quiet));
+    }
+    facts
+}
+
+fn ago(at: i64) -> String {
+    human::ago(at, sys::now())
+}
+
+fn about_proposal(workspace: &Workspace, open: &OpenProposal, path: &str) -> Vec<Fact> {
+    let proposal = &open.proposal;
+    let (author, when) = (&proposal.by, ago(proposal.at));
+    let from = format!("{author} · {when} · for {path} · not installed");
+    let why = match proposal.reason.as_str() {
+        "" => Fact::new("Why", "no reason given", Tone::Quiet),
+        reason => Fact::new("Why", reason, Tone::Plain),
+    };
+    let source = workspace.env.shorten(Path::new(&proposal.source));
+    let mut facts = vec![
+        Fact::new("From", from, Tone::Plain),
+        why,
+        Fact::new("Source", source, Tone::Quiet),
+    ];
+    if proposal.is_removal() {
+        let text = "approving takes the skill out of its root";
+        facts.push(Fact::new("Removal", text, Tone::Notice));
+    } else if !open.result.has_main_file() {
+        let text = "it has no SKILL.md yet; the agent may still be writing";
+        facts.push(Fact::new("Draft", text, Tone::Notice));
+    }
+    if !open.conflicts.is_empty() {
+        let files = human::some_of(&open.conflicts, 3);
+        let text = format!("{files} changed on disk too; edit to settle it");
+        facts.push(Fact::new("Conflict", text, Tone::Alarm));
+    } else if open.is_merged {
+        let text = "the skill changed on disk after this was proposed; this is both together";
+        facts.push(Fact::new("Merged", text, Tone::Notice));
+    }
+    for choice in &open.choices {
+        facts.push(Fact::new("Merged", choice, Tone::Notice));
+    }
+    if open.on_disk.is_some() && !open.is_disk_trusted {
+        let text =
+            "the version there is not trusted, so the diff starts from the last one that was";
+        facts.push(Fact::new("On disk", text, Tone::Notice));
+    }
+    facts
+}
+
+fn about_disk(entry: &Entry, path: String) -> Fact {
+    match entry.status {
+        Status::Missing => {
+            let text = format!("{path} was trusted, and is no longer there");
+            Fact::new("Gone", text, Tone::Notice)
+        }
+        Status::New | Status::Changed => {
+            let when = entry.since().map(|at| format!(" · written {}", ago(at)));
+            let when = when.unwrap_or_default();
+            let text = format!("already live for agents{when} · {path}");
+            Fact::new("On disk", text, Tone::Plain)
+        }
+        Status::Unavailable => Fact::new("Root", &entry.summary.description, Tone::Notice),
+        Status::Disabled => Fact::new("Disabled", format!("set aside from {path}"), Tone::Plain),
+        _ => Fact::new("On disk", path, Tone::Plain),
+    }
+}
+
+fn about_rejection(entry: &Entry) -> Option<Fact> {
+    let rejection = entry.rejection.as_ref()?;
+    let mut text = format!("these exact bytes were rejected {}", ago(rejection.at));
+    if entry.is_rejected_but_live() {
+        text += ", and are still live";
+    }
+    if !rejection.reason.is_empty() {
+        text += &format!(": {}", rejection.reason);
+    }
+    (entry.status != Status::Missing).then(|| Fact::warning("Rejected", text))
+}

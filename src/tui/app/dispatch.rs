@@ -1,0 +1,80 @@
+//! The actions that do the same on every screen. The rest go to the screen's own `act`.
+
+use super::{App, Effect, Ending, navigate};
+use crate::tui::actions::Action;
+use crate::tui::dialogs::decision::{Request, curate, trust};
+use crate::tui::dialogs::prompt::{self, Question};
+use crate::tui::dialogs::{help, notes, opinion};
+use crate::tui::screens::{self, Pane, Tab, catalog, history, queue};
+use crate::tui::theme::Theme;
+use crate::tui::widgets::Motion;
+
+pub fn act(app: &mut App, action: Action) {
+    let screen = screens::of(app.tab);
+    if let Some(motion) = action.motion() {
+        let pages_diff = app.tab.has_diff() && !app.is_zoomed && matches!(motion, Motion::Pages(_));
+        let pane = if pages_diff { Pane::Diff } else { app.focus };
+        return (screen.scroll)(app, pane, motion);
+    }
+    match action {
+        Action::Catalog => navigate::switch_to(app, Tab::Catalog),
+        Action::Queue => navigate::switch_to(app, Tab::Queue),
+        Action::Budget => navigate::switch_to(app, Tab::Budget),
+        Action::History => history::show(app, None),
+        Action::SkillHistory => history::show_for_selection(app),
+        Action::Diff => queue::toggle_diff(app),
+        Action::Checks => catalog::toggle_checks(app),
+        Action::NextPane | Action::PreviousPane => step_pane(app, action == Action::NextPane),
+        Action::Back => back(app),
+        Action::Zoom => app.is_zoomed = !app.is_zoomed,
+        Action::LineNumbers => app.catalog.inverts_line_numbers ^= true,
+        Action::Theme => app.theme = Theme::new(!app.theme.is_light, app.theme.depth),
+
+        Action::FindEverywhere => prompt::open(app, Question::SearchEverywhere, Vec::new()),
+        Action::Help => app.show_page(help::page(&app.keymap, &app.theme)),
+        Action::Notes => app.show_page(notes::page(app)),
+        Action::Opinion => opinion::ask(app),
+
+        Action::Approve => trust::approve(app),
+        Action::ApproveInto => trust::approve_into(app),
+        Action::Reject => trust::reject(app),
+        Action::SaveNote => trust::save_as_note(app),
+        Action::Baseline => trust::trust_in_bulk(app, Request::Baseline),
+        Action::Adopt => trust::trust_in_bulk(app, Request::Adopt),
+        Action::AdoptLock => trust::trust_in_bulk(app, Request::AdoptLock),
+        Action::Undo => trust::undo(app),
+        Action::Fix => curate::fix(app),
+        Action::ToggleEnabled => curate::toggle_enabled(app),
+        Action::Move => curate::move_to_root(app),
+        Action::SaveRole => curate::save_role(app),
+        Action::ApplyRole => curate::apply_role(app),
+
+        Action::Demo if app.listing.entries.is_empty() => {
+            app.effects.push(Effect::End(Ending::Demo))
+        }
+        Action::Quit => app.effects.push(Effect::End(Ending::Quit)),
+        _ => (screen.act)(app, action),
+    }
+}
+
+fn step_pane(app: &mut App, is_forward: bool) {
+    let panes = (screens::of(app.tab).panes)(app);
+    let step = if is_forward { 1 } else { panes.len() - 1 };
+    if let Some(current) = panes.iter().position(|pane| *pane == app.focus) {
+        app.focus = panes[(current + step) % panes.len()];
+    }
+}
+
+/// Undoes one layer of whatever narrows the view.
+fn back(app: &mut App) {
+    if app.search.is_some() {
+        app.search = None;
+    } else if app.is_zoomed {
+        app.is_zoomed = false;
+    } else if app.focus != Pane::List {
+        app.focus = Pane::List;
+        app.catalog.marked_line = None;
+    } else if !(screens::of(app.tab).back)(app) {
+        app.offers_bulk_trust = false;
+    }
+}

@@ -1,0 +1,57 @@
+//! What `update` asks for. The event loop and the workers carry it out.
+
+use std::sync::Arc;
+
+use regex::Regex;
+
+use crate::catalog::Entry;
+use crate::review::Listing;
+use crate::tui::dialogs::decision::Request;
+use crate::tui::screens::catalog::PreviewKey;
+use crate::tui::screens::diff_pane::DiffKey;
+use crate::tui::theme::Theme;
+use crate::txn::Plan;
+
+pub enum Effect {
+    Load(Box<Load>),
+    Run(Task),
+    /// With the number of the save whose lines are lit.
+    EndFlashLater(usize),
+    AskModel(Box<Entry>),
+    Edit {
+        entry: Box<Entry>,
+        file: Option<String>,
+        line: Option<usize>,
+    },
+    /// Puts the number of waiting items in the terminal's title.
+    SetTitle(usize),
+    Bell,
+    Suspend,
+    End(Ending),
+}
+
+/// Content for the screen. Only the newest load matters, and older ones give up.
+pub enum Load {
+    Preview(PreviewKey, Box<Entry>, Theme),
+    Diff(DiffKey, Arc<Listing>, Theme),
+    Budget(Arc<Listing>),
+}
+
+/// Work that runs in order and to the end.
+pub enum Task {
+    Search(String, Regex, Arc<Listing>),
+    Prepare(Request, Arc<Listing>),
+    Apply {
+        plans: Vec<Plan>,
+        skipped: Vec<(String, String)>,
+        reason: String,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Quit,
+    /// The user wants the demo next.
+    Demo,
+    Signal(i32),
+}

@@ -1,0 +1,175 @@
+//! Turns a request into plans, for the dialog to show. It runs on a worker.
+
+use super::request::{Batch, Request};
+use crate::catalog::{Entry, Status, Workspace};
+use crate::decide::{self, Choices, forget, restore, roles, undo};
+use crate::error::{Code, Result};
+use crate::review::change::Change;
+use crate::review::{Fact, Listing, admission};
+use crate::txn::Plan;
+
+/// A request with its plans worked out.
+pub struct Prepared {
+    pub request: Request,
+    pub plans: Vec<Plan>,
+    /// The queue item that each plan decides on, if the plans are about such.
+    pub items: Vec<Entry>,
+    /// Names that are left out, with the reason.
+    pub skipped: Vec<(String, String)>,
+    /// What each approval would trust.
+    pub changes: Vec<Change>,
+    /// For a new skill.
+    pub admission: Vec<Fact>,
+}
+
+pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Result<Prepared> {
+    let ledger = &listing.ledger;
+    let mut prepared = Prepared {
+        request: request.clone(),
+        plans: Vec::new(),
+        items: Vec::new(),
+        skipped: Vec::new(),
+        changes: Vec::new(),
+        admission: Vec::new(),
+    };
+    let plan = match &request {
+        Request::Approve(entry, _) if entry.status == Status::Unavailable => {
+            forget::forget(workspace, ledger, &entry.installation.location.root)?
+        }
+        Request::Approve(entry, choices) => {
+            let (plan, change) = approve(workspace, listing, entry, choices)?;
+            prepared.changes.push(change);
+            let is_newcomer =
+                matches!(entry.status, Status::New | Status::Proposed) && entry.trusted.is_none();
+            if is_newcomer && choices.into.is_none() {
+                prepared.admission = admission::facts(entry, &listing.entries);
+            }
+            plan
+        }
+        Request::ApproveAll(items) => {
+            for (choices, entry) in items {
+                let planned = approve_in_bulk(workspace, listing, entry, choices);
+                let planned = planned.map(|(plan, change)| {
+                    prepared.changes.push(change);
+                    plan
+                });
+                add_or_skip(&mut prepared, entry, planned);
+            }
+            return Ok(prepared);
+        }
+        Request::RejectAll(entries) => {
+            for entry in entries {
+                let planned = decide::reject(workspace, ledger, entry);
+                add_or_skip(&mut prepared, entry, planned.map_err(|error| error.message));
+            }
+            return Ok(prepared);
+        }
+        Request::Reject(entry) => decide::reject(workspace, ledger, entry)?,
+        Request::Note(entry) => decide::save_as_note(workspace, ledger, entry)?,
+        Request::Fix(entry) => {
+            let plan = decide::fix(workspace, ledger, [&**entry])?;
+            match plan.warnings.first().filter(|_| plan.is_empty()) {
+                Some(obstacle) => return Err(Code::Refused.because(obstacle.trim_end_matches('.'))),
+                None => plan,
+            }
+        }
+        Request::Disable(entry) => decide::disable(workspace, ledger, entry)?,
+        Request::Enable(entry) => decide::enable(workspace, ledger, entry)?,
+        Request::Move(entry, root) => decide::move_to_root(workspace, ledger, entry, root)?,
+        Request::SaveRole(name, skills) => {
+            roles::save(workspace, ledger, &listing.entries, name, skills.clone())?
+        }
+        Request::SwitchRole(name) => {
+            roles::switch(workspace, ledger, &listing.entries, name.as_deref())?
+        }
+        Request::Baseline(batch) => trust_whole(batch, |entries| decide::baseline(ledger, entries)),
+        Request::Adopt(batch) => trust_whole(batch, |entries| decide::adopt(ledger, entries)),
+        Request::AdoptLock(batch) => trust_whole(batch, |entries| {
+            decide::adopt_lock(workspace, ledger, entries)
+        }),
+        Request::Accept(entry, finding) => decide::accept(ledger, entry, &[finding])?,
+        Request::ToggleState(entry, path) => {
+            let is_marked = (entry.state.iter()).any(|marked| marked == path.trim_end_matches('/'));
+            decide::set_state(workspace, ledger, entry, path, !is_marked)?
+        }
+        Request::Undo(id) => {
+            // The listing may not have caught up with a decision made a moment ago.
+            let ledger = workspace.store.ledger()?;
+            let id = match id {
+                Some(id) => *id,
+                None => undo::last_here(workspace, &ledger)?.id,
+            };
+            undo::undo(workspace, &ledger, id)?
+        }
+        Request::Restore(action, version) => {
+            let is_the_skill = |entry: &&Entry| {
+                entry.identity.lineage == action.identity.lineage
+                    && entry.status != Status::Proposed
+            };
+            let entry = listing.entries.iter().find(is_the_skill);
+            restore::restore(workspace, ledger, entry, action, *version)?
+        }
+    };
+    plan.check_is_possible_in(workspace)?;
+    // A repair leaves its item waiting.
+    if !matches!(request, Request::Fix(_)) {
+        prepared.items.extend(request.entry().cloned());
+    }
+    prepared.skipped.clone_from(&plan.skipped);
+    if !plan.is_empty() {
+        prepared.plans.push(plan);
+    }
+    Ok(prepared)
+}
+
+fn add_or_skip(prepared: &mut Prepared, entry: &Entry, planned: Result<Plan, String>) {
+    match planned {
+        Ok(plan) => {
+            prepared.plans.push(plan);
+            prepared.items.push(entry.clone());
+        }
+        Err(reason) => prepared.skipped.push((entry.name().into(), reason)),
+    }
+}
+
+fn approve(
+    workspace: &Workspace,
+    listing: &Listing,
+    entry: &Entry,
+    choices: &Choices,
+) -> Result<(Plan, Change)> {
+    let plan = decide::approve(workspace, &listing.ledger, entry, choices)?;
+    Ok((plan, Change::of(workspace, entry)?))
+}
+
+/// The error is why the item is skipped.
+fn approve_in_bulk(
+    workspace: &Workspace,
+    listing: &Listing,
+    entry: &Entry,
+    choices: &Choices,
+) -> Result<(Plan, Change), String> {
+    if let Some(reason) = decide::why_not_in_bulk(entry) {
+        return Err(reason);
+    }
+    let (plan, change) =
+        approve(workspace, listing, entry, choices).map_err(|error| error.message)?;
+    plan.check_is_possible_in(workspace)
+        .map_err(|error| error.message)?;
+    match plan.confirmation {
+        Some(_) => Err("it is dangerous without what you left out".into()),
+        None => Ok((plan, change)),
+    }
+}
+
+/// Skips each item with parts left out that `trust` would have taken whole.
+fn trust_whole(batch: &Batch, trust: impl Fn(&[Entry]) -> Plan) -> Plan {
+    let mut plan = trust(&batch.whole);
+    for entry in &batch.in_part {
+        if !trust(std::slice::from_ref(entry)).is_empty() {
+            let reason = "you left parts of it out, and this trusts only whole skills";
+            plan.skipped.push((entry.name().into(), reason.into()));
+        }
+    }
+    plan
+}

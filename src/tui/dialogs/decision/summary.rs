@@ -1,0 +1,124 @@
+//! The text of the decision dialog: what will happen, and what to be wary of.
+
+use super::Prepared;
+use crate::review::admission;
+use crate::store::records::Effect;
+use crate::text::human;
+use crate::tui::app::App;
+use crate::tui::document::{Doc, Text};
+use crate::tui::theme::Theme;
+use crate::txn::Plan;
+
+pub fn document(app: &App, prepared: &Prepared) -> Doc {
+    let (mut doc, theme) = (Doc::default(), &app.theme);
+    let warnings = warnings(app, prepared);
+    let add_warnings = |doc: &mut Doc| {
+        for warning in &warnings {
+            doc.item(Text::of("▲ ", theme.warning), warning.clone());
+        }
+    };
+    if prepared.request.is_bulk() {
+        // In a long list, what is skipped and what is unread must not be below the fold.
+        add_warnings(&mut doc);
+        end_section(&mut doc);
+        for plan in &prepared.plans {
+            let gist = format!("  {}", gist_of(plan));
+            let text = Text::bold(name_in(plan)).and(&gist, theme.muted);
+            doc.item(Text::of("• ", theme.muted), text);
+        }
+    } else {
+        for plan in &prepared.plans {
+            add_consequences(&mut doc, plan, theme);
+        }
+        if !warnings.is_empty() {
+            end_section(&mut doc);
+            add_warnings(&mut doc);
+        }
+    }
+    if !prepared.admission.is_empty() {
+        doc.blank_line();
+        doc.facts(&prepared.admission, theme);
+        for (label, question) in admission::QUESTIONS {
+            doc.labelled(label, Text::of(question, theme.accent), theme);
+        }
+    }
+    doc
+}
+
+fn end_section(doc: &mut Doc) {
+    if !doc.blocks.is_empty() {
+        doc.blank_line();
+    }
+}
+
+fn name_in(plan: &Plan) -> &str {
+    plan.actions().next().map_or("", |action| &action.name)
+}
+
+/// One sentence, and for an approval in part another that says what is written.
+fn gist_of(plan: &Plan) -> String {
+    let mut effects = plan.actions().flat_map(|action| &action.effects);
+    let is_in_part = effects.any(|effect| matches!(effect, Effect::InPart));
+    let consequences = plan.consequences.iter().take(1 + usize::from(is_in_part));
+    consequences
+        .filter_map(|consequence| consequence.split_inclusive(". ").next())
+        .collect()
+}
+
+fn add_consequences(doc: &mut Doc, plan: &Plan, theme: &Theme) {
+    for (index, consequence) in plan.consequences.iter().enumerate() {
+        doc.line(Text::plain(consequence));
+        for line in plan.patch_under(index) {
+            let style = if line.starts_with('+') {
+                theme.added
+            } else {
+                theme.removed
+            };
+            doc.item(Text::spaces(2), Text::of(line, style));
+        }
+    }
+}
+
+fn warnings(app: &App, prepared: &Prepared) -> Vec<Text> {
+    let (theme, is_bulk) = (&app.theme, prepared.request.is_bulk());
+    let mut warnings = Vec::new();
+    for (name, why) in &prepared.skipped {
+        let notice = format!("{name} is skipped and stays queued: {why}.");
+        warnings.push(Text::of(&notice, theme.danger));
+    }
+    for (index, plan) in prepared.plans.iter().enumerate() {
+        let prefix = match is_bulk {
+            true => format!("{}: ", name_in(plan)),
+            false => String::new(),
+        };
+        let mut warn =
+            |text: &str, style| warnings.push(Text::of(&format!("{prefix}{text}"), style));
+        for warning in &plan.warnings {
+            match plan.confirmation {
+                Some(_) => warn(warning, theme.danger),
+                None => warn(warning, theme.warning),
+            }
+        }
+        let Some(change) = prepared.changes.get(index) else {
+            continue;
+        };
+        let item = prepared.items.get(index);
+        if item.is_some_and(|entry| app.queue.picks.is_outdated(entry)) {
+            let notice = "It changed after you left parts out, so this approves all of it.";
+            warn(notice, theme.danger);
+        }
+        let unread = app.read_progress.unread(change);
+        if !unread.is_empty() {
+            let (count, all) = (unread.len(), human::count(change.files.len(), "file"));
+            let paths = human::some_of(&unread, if is_bulk { 2 } else { 8 });
+            warn(
+                &format!("{count} of {all} not read: {paths}."),
+                theme.warning,
+            );
+        }
+        for fact in change.facts.iter().filter(|fact| fact.is_warning) {
+            warn(&format!("{}: {}.", fact.label, fact.text), theme.danger);
+        }
+    }
+    warnings
+}

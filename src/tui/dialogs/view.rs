@@ -1,0 +1,25 @@
+//! Draws the open dialog.
+
+use ratatui::layout::{Position, Rect};
+
+use super::{Dialog, decision, prompt};
+use crate::tui::app::App;
+use crate::tui::document::Text;
+use crate::tui::widgets::{Canvas, HINT_ROWS};
+
+/// Returns where the text cursor goes, if anything is being typed.
+pub fn draw(app: &App, canvas: &mut Canvas, footer: Rect) -> Option<Position> {
+    match app.dialog.as_ref()? {
+        Dialog::Prompt(prompt) => return Some(prompt::draw(app, prompt, canvas, footer)),
+        Dialog::Decision(dialog) => return decision::draw(app, dialog, canvas, footer),
+        Dialog::Page(page) => _ = page.draw(canvas, HINT_ROWS, &[("esc", "close")]),
+        Dialog::SearchResults(results) => results.draw(canvas),
+        Dialog::Waiting(_) => {
+            let notice = app.message.as_ref().map_or("Working…", |(text, _)| text);
+            let mut footer = canvas.at(footer);
+            footer.clear();
+            footer.write(0, &Text::of(&format!(" {notice}"), app.theme.muted));
+        }
+    }
+    None
+}

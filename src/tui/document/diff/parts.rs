@@ -1,0 +1,62 @@
+//! A diff's document, what each of its blocks stands for, and the options that shape it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::diff::{Line, Omission};
+use crate::tui::document::Doc;
+
+#[derive(Clone)]
+pub struct DiffDoc {
+    pub doc: Arc<Doc>,
+    /// One for each block.
+    pub parts: Arc<Vec<Part>>,
+}
+
+/// What a block stands for. The first number in each is the index of a file in the change.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Part {
+    /// A fact, or a blank line.
+    Other,
+    Header(usize),
+    Remark(usize),
+    Line(usize, Line),
+    FoldedLines(usize, Range<usize>),
+    FoldedFile(usize),
+    /// With the path of their folder.
+    FoldedDependencies(String),
+    /// With the finding's index in the report.
+    Finding(Option<usize>, usize),
+}
+
+impl Part {
+    pub fn line(&self) -> Option<Line> {
+        match self {
+            Part::Line(_, line) => Some(*line),
+            _ => None,
+        }
+    }
+
+    pub fn file(&self) -> Option<usize> {
+        match self {
+            Part::Header(file)
+            | Part::Remark(file)
+            | Part::Line(file, _)
+            | Part::FoldedLines(file, _)
+            | Part::FoldedFile(file) => Some(*file),
+            Part::Finding(file, _) => *file,
+            Part::Other | Part::FoldedDependencies(_) => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct DiffOptions {
+    pub is_side_by_side: bool,
+    /// Files and dependency folders that are shown in full.
+    pub unfolded: BTreeSet<String>,
+    /// Unchanged lines whose fold was opened, each with its file's path.
+    pub revealed: Vec<(String, Range<usize>)>,
+    pub left_out: BTreeSet<Omission>,
+}

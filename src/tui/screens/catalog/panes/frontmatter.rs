@@ -1,0 +1,168 @@
+//! What the skill is, every field with the powerful ones first, and what it can do.
+
+use crate::catalog::{Entry, Status};
+use crate::item::Skill;
+use crate::item::fields::Power;
+use crate::item::frontmatter::{Field, Value};
+use crate::scan::Verdict;
+use crate::sys;
+use crate::text::{self, human};
+use crate::tui::app::App;
+use crate::tui::document::{Doc, Paragraph, Text};
+use crate::tui::theme::Theme;
+use crate::tui::widgets::Canvas;
+
+pub fn draw(app: &App, canvas: &mut Canvas) {
+    let (pager, entry) = (&app.catalog.frontmatter, app.catalog.previewed_entry());
+    let corner = entry.map_or_else(Text::default, |entry| verdict(entry, &app.theme));
+    let mut inside = canvas.frame("Frontmatter", "", corner, pager.scroll);
+    if entry.is_some() {
+        inside.inset(1, 0).pager(pager);
+    }
+}
+
+fn verdict(entry: &Entry, theme: &Theme) -> Text {
+    let (coverage, verdict) = (&entry.report.coverage, entry.report.verdict());
+    let style = match verdict {
+        _ if coverage.files_scanned + coverage.files_unread == 0 => return Text::default(),
+        Verdict::Dangerous => theme.danger.bold(),
+        Verdict::Caution => theme.warning,
+        Verdict::Clear => theme.muted,
+    };
+    Text::of(verdict.name(), style)
+}
+
+pub fn document(app: &App, entry: &Entry, skill: &Skill) -> Doc {
+    let (mut doc, theme) = (Doc::default(), &app.theme);
+    let mut headline = Text::bold(entry.name()).and_plain("  ");
+    if app.authoring.is_none() {
+        let (_, style) = theme.status(entry.status);
+        headline.push(&status_phrase(entry), style);
+    }
+    doc.line(headline);
+    if entry.status.is_on_disk()
+        && let Some(cause) = &skill.unreadable
+    {
+        let problem = format!("SKILL.md cannot be read: {cause}");
+        doc.line(Text::of(&problem, theme.danger));
+    }
+    add_fields(&mut doc, entry, skill, theme);
+    add_details(&mut doc, app, entry);
+    doc
+}
+
+/// The status in words, saying when agents are already using something unreviewed.
+fn status_phrase(entry: &Entry) -> String {
+    let when = entry
+        .since()
+        .map(|at| format!(" {}", human::ago(at, sys::now())));
+    let when = when.unwrap_or_default();
+    match entry.status {
+        _ if entry.is_rejected_but_live() => "rejected, still live".into(),
+        Status::New => "new · unreviewed, already live".into(),
+        Status::Changed => format!("changed{when} · already live"),
+        Status::Proposed => format!("proposed{when} · not installed"),
+        Status::Missing => "missing · this is the trusted version".into(),
+        Status::Baseline => "baseline · trusted as found, unread".into(),
+        Status::Disabled => "disabled · no agent loads it".into(),
+        status => status.name().into(),
+    }
+}
+
+fn add_fields(doc: &mut Doc, entry: &Entry, skill: &Skill, theme: &Theme) {
+    let frontmatter = &skill.frontmatter;
+    let mut fields: Vec<&Field> = frontmatter.fields.iter().collect();
+    // By address, so that a second field of the same name is still listed.
+    for shown_apart in ["name", "description"]
+        .iter()
+        .flat_map(|key| frontmatter.field(key))
+    {
+        fields.retain(|field| !std::ptr::eq(*field, shown_apart));
+    }
+    fields.sort_by_key(|field| field.power());
+    for field in fields.iter().filter(|field| field.power().is_some()) {
+        add_field(doc, field, theme);
+    }
+    if !entry.summary.description.is_empty() {
+        doc.line(Text::plain(&entry.summary.description));
+    }
+    for comment in &frontmatter.remarks {
+        let label = Text::of("⟨hidden comment⟩ ", theme.hidden.bold());
+        doc.line(label.and(&skill.text[comment.clone()], theme.hidden));
+    }
+    for field in fields.iter().filter(|field| field.power().is_none()) {
+        add_field(doc, field, theme);
+    }
+}
+
+fn add_field(doc: &mut Doc, field: &Field, theme: &Theme) {
+    let key = match field.power() {
+        Some(Power::Runs) => Text::of("runs ", theme.danger).and(&field.key, theme.danger.bold()),
+        Some(Power::Grants) => {
+            Text::of("grants ", theme.warning).and(&field.key, theme.warning.bold())
+        }
+        None => Text::of(&field.key, theme.accent),
+    };
+    add_value(doc, 0, key, &field.value, theme);
+}
+
+fn add_value(doc: &mut Doc, depth: usize, key: Text, value: &Value, theme: &Theme) {
+    let nested: Vec<(&str, &Value)> = match value {
+        Value::Map(pairs) => pairs
+            .iter()
+            .map(|(key, value)| (key.as_str(), value))
+            .collect(),
+        Value::List(items) if items.iter().any(|item| item.as_text().is_none()) => {
+            items.iter().map(|item| ("-", item)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let text = match nested.is_empty() {
+        true => key
+            .and_plain(" ")
+            .and_plain(&text::one_line(&value.to_string())),
+        false => key,
+    };
+    let indent = 2 * depth;
+    doc.paragraph(Paragraph::hanging(Text::spaces(indent), text).with_wrap_indent(indent + 2));
+    for (key, value) in nested {
+        match value {
+            // The keys of a list's item need no row of their own for the dash.
+            Value::Map(pairs) if key == "-" => {
+                for (key, value) in pairs {
+                    add_value(doc, depth + 1, Text::of(key, theme.muted), value, theme);
+                }
+            }
+            _ => add_value(doc, depth + 1, Text::of(key, theme.muted), value, theme),
+        }
+    }
+}
+
+/// What is known of the skill beyond its own fields.
+fn add_details(doc: &mut Doc, app: &App, entry: &Entry) {
+    let (env, theme) = (&app.workspace.env, &app.theme);
+    let (installation, cost) = (&entry.installation, entry.summary.cost);
+    let mut details = Vec::new();
+    if cost.catalog_tokens > 0 {
+        details.push(format!(
+            "~{} tokens always · ~{} on use · ratio {:.0}×",
+            cost.catalog_tokens, cost.body_tokens, cost.ratio
+        ));
+    }
+    details.push(format!("at {}", env.shorten(entry.path())));
+    for link in &installation.location.links {
+        details.push(format!("linked from {}", env.shorten(&link.path)));
+    }
+    if !installation.clients.is_empty() {
+        let clients = human::some_of(&*installation.clients, 20);
+        details.push(format!("loaded by {clients}"));
+    }
+    let mut add = |text| doc.paragraph(Paragraph::of(text).with_wrap_indent(2));
+    for detail in details {
+        add(Text::of(&detail, theme.muted));
+    }
+    for (verb, objects) in entry.report.capabilities.by_verb() {
+        let objects = human::some_of(objects.iter(), 40);
+        add(Text::of(&format!("{verb} "), theme.accent).and_plain(&objects));
+    }
+}

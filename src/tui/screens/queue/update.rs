@@ -1,0 +1,147 @@
+//! What keys and the mouse do in the queue.
+
+use std::collections::BTreeSet;
+
+use ratatui::layout::Rect;
+
+use super::Version;
+use super::picks::Dropped;
+use crate::catalog::Entry;
+use crate::diff::Line;
+use crate::review::Tone;
+use crate::text::human;
+use crate::tui::actions::Action;
+use crate::tui::app::{App, navigate};
+use crate::tui::dialogs::decision::{curate, trust};
+use crate::tui::document::diff::Part;
+use crate::tui::screens::diff_pane::{self, Subject};
+use crate::tui::screens::{Pane, Tab};
+use crate::tui::widgets::{Motion, card_height};
+
+pub fn act(app: &mut App, action: Action) {
+    let path = app.diff.file().map(|file| file.path.clone());
+    match (action, app.diff.part()) {
+        (Action::Pick | Action::PickAll, _) => pick(app, action),
+        (Action::Accept, _) => trust::accept(app, app.diff.finding().cloned()),
+        (Action::MarkState, Part::FoldedDependencies(folder)) => {
+            curate::mark_state(app, Some(folder.clone()))
+        }
+        (Action::MarkState, _) => curate::mark_state(app, path),
+        (Action::Edit, Part::Line(_, line)) => app.edit(path, line.new.map(|index| index + 1)),
+        (Action::Edit, _) => app.edit(path, None),
+        _ => diff_pane::act(app, action),
+    }
+}
+
+/// From another screen to the selected skill's diff, and from its diff back to the catalog.
+pub fn toggle_diff(app: &mut App) {
+    let Some(entry) = app.entry().cloned() else {
+        return;
+    };
+    if app.tab == Tab::Queue {
+        navigate::show_in_catalog(app);
+    } else if entry.status.awaits_decision() {
+        navigate::switch_to(app, Tab::Queue);
+        app.queue.list.select_key(&entry.id);
+        app.focus = Pane::Diff;
+    } else {
+        let (name, key) = (entry.name(), app.keymap.key(Action::SkillHistory));
+        let message = format!("{name} has no change to review. {key} shows its history.");
+        app.say(message, Tone::Plain);
+    }
+}
+
+fn pick(app: &mut App, action: Action) {
+    if action == Action::PickAll {
+        toggle_all_marks(app);
+    } else if app.focus == Pane::List {
+        if let Some(entry) = app.entry().cloned() {
+            toggle_mark(app, &entry);
+        }
+        app.queue.list.apply(Motion::By(1));
+    } else {
+        toggle_left_out(app);
+    }
+    drop_outdated_picks(app);
+}
+
+fn toggle_all_marks(app: &mut App) {
+    if app.queue.picks.mark_count() > 0 {
+        return app.queue.picks.clear_marks();
+    }
+    for entry in &app.listing.clone().entries {
+        toggle_mark(app, entry);
+    }
+}
+
+fn toggle_mark(app: &mut App, entry: &Entry) {
+    if entry.status.awaits_decision() {
+        app.queue.picks.toggle_mark(app.version_shown(entry));
+    }
+}
+
+fn toggle_left_out(app: &mut App) {
+    let Some((file, version)) = app.diff.file().zip(app.diff.version()) else {
+        return app.notify("Move to a hunk, or to a file's heading, to leave it out.");
+    };
+    let hunk = match app.diff.part() {
+        Part::Line(_, Line { hunk: None, .. }) | Part::FoldedLines(..) | Part::Finding(..) => {
+            let advice = "Move to a changed line, or to the file's heading, to leave it out.";
+            return app.notify(advice);
+        }
+        Part::Line(_, line) if file.can_split() => line.hunk,
+        _ => None,
+    };
+    let omission = (file.path.clone(), hunk);
+    app.queue.picks.toggle_left_out(version.clone(), omission);
+}
+
+/// Must follow every change to the listing.
+pub fn drop_outdated_picks(app: &mut App) {
+    let Dropped { marks, left_out } = app.queue.picks.keep_current(&app.listing);
+    let loss = match (marks.is_empty(), left_out.is_empty()) {
+        (true, true) => return,
+        (false, true) => "no longer marked",
+        (true, false) => "nothing is left out now",
+        (false, false) => "marks and picks are dropped",
+    };
+    let names: BTreeSet<&String> = marks.iter().chain(&left_out).collect();
+    let names = human::some_of(names, 2);
+    app.say(format!("{names} changed: {loss}."), Tone::Alarm);
+}
+
+/// The diff draws what the picks say, and keeps none of its own.
+pub fn show_left_out(app: &mut App) {
+    let version = app.diff.version();
+    let left_out = version.map_or_else(BTreeSet::new, |shown| app.queue.picks.left_out_of(shown));
+    if app.diff.options.left_out != left_out {
+        app.diff.options.left_out = left_out;
+        app.diff.rebuild(&app.theme);
+    }
+}
+
+pub fn back(app: &mut App) -> bool {
+    let had_marks = app.queue.picks.mark_count() > 0;
+    app.queue.picks.clear_marks();
+    had_marks
+}
+
+pub fn scroll(app: &mut App, pane: Pane, motion: Motion) {
+    match pane {
+        Pane::Diff => app.diff.pager.scroll.apply(motion),
+        _ => app.queue.list.apply(motion),
+    }
+}
+
+pub fn click(app: &mut App, inside: Rect, row: usize) {
+    match app.focus {
+        Pane::Diff => diff_pane::click(app, row),
+        _ => _ = app.queue.list.click(row / card_height(inside)),
+    }
+}
+
+pub fn request_content(app: &mut App) {
+    if let Some(version) = app.entry().map(Version::of) {
+        diff_pane::request(app, Subject::Item(version));
+    }
+}

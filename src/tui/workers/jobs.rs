@@ -1,0 +1,80 @@
+//! Runs one load or one task, and turns its result into an event.
+
+use std::sync::Arc;
+
+use crate::catalog::{Workspace, budget, search};
+use crate::store::records::Via;
+use crate::tui::app::{Event, Load, Task};
+use crate::tui::dialogs::decision::prepare;
+use crate::tui::screens::catalog::PreviewLoader;
+use crate::tui::screens::diff_pane::load_diff;
+use crate::txn::{self, Plan};
+
+/// Delivers an event to the UI thread.
+pub type Report = Arc<dyn Fn(Event) + Send + Sync>;
+
+pub struct Loader {
+    workspace: Arc<Workspace>,
+    report: Report,
+    previews: PreviewLoader,
+}
+
+impl Loader {
+    pub fn new(workspace: Arc<Workspace>, report: Report) -> Loader {
+        let previews = PreviewLoader::default();
+        Loader {
+            workspace,
+            report,
+            previews,
+        }
+    }
+
+    pub fn run(&mut self, load: Load, is_wanted: &dyn Fn() -> bool) {
+        let (workspace, report) = (&self.workspace, &self.report);
+        match load {
+            _ if !is_wanted() => {}
+            Load::Preview(key, entry, theme) => {
+                let deliver = |result| report(Event::PreviewLoaded(key.clone(), result));
+                (self.previews).load(workspace, &key, *entry, &theme, is_wanted, deliver);
+            }
+            Load::Diff(key, listing, theme) => {
+                let deliver = |result| report(Event::DiffLoaded(key.clone(), result));
+                load_diff(
+                    workspace,
+                    &listing,
+                    &key.subject,
+                    &theme,
+                    is_wanted,
+                    deliver,
+                );
+            }
+            Load::Budget(listing) => {
+                let entries = listing.entries.iter();
+                let on_disk: Vec<_> = entries.filter(|entry| entry.status.is_on_disk()).collect();
+                let budgets = budget::of(workspace, &on_disk);
+                report(Event::BudgetLoaded(listing, budgets));
+            }
+        }
+    }
+}
+
+pub fn run_task(workspace: &Workspace, task: Task) -> Event {
+    match task {
+        Task::Search(query, pattern, listing) => {
+            let hits = search::everywhere(workspace, &listing.entries, &pattern);
+            Event::Searched(query, hits)
+        }
+        Task::Prepare(request, listing) => Event::Prepared(prepare(workspace, &listing, request)),
+        Task::Apply {
+            plans,
+            skipped,
+            reason,
+        } => {
+            let apply = |plan: &Plan| {
+                let result = txn::apply(workspace, plan, &reason, Via::Tui);
+                (plan.title.clone(), result)
+            };
+            Event::Applied(plans.iter().map(apply).collect(), skipped)
+        }
+    }
+}
