@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
 use super::{Entry, Workspace};
+use crate::diff::hunks;
 use crate::scan::Finding;
 use crate::snapshot::{Hash, Snapshot};
 
@@ -136,12 +137,9 @@ fn removal(entry: Entry) -> Save {
 
 /// The numbers of the changed lines. A deletion counts as a change to the line after it.
 fn changed_lines(old: &[u32], new: &[u32]) -> Vec<usize> {
-    let steps = similar::capture_diff_slices(similar::Algorithm::Myers, old, new);
-    let changed = steps
-        .iter()
-        .filter(|step| step.tag() != similar::DiffTag::Equal)
-        .map(|step| step.new_range());
-    changed
+    let hunks = hunks::minimal(old, new).into_iter();
+    hunks
+        .map(|hunk| hunk.new)
         .flat_map(|range| range.start + 1..=range.end.max(range.start + 1).min(new.len()))
         .collect()
 }

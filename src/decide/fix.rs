@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::common::checks::{check_is_on_disk, refuse};
 use super::common::writes::install;
 use crate::catalog::{Entry, Workspace};
+use crate::diff::hunks;
 use crate::error::Result;
 use crate::item::{self, repair};
 use crate::snapshot::Snapshot;
@@ -61,11 +62,16 @@ pub fn fix<'e>(
 /// The lines of `SKILL.md` that change, each after a `-` or a `+`.
 fn changed_lines(before: &Snapshot, after: &Snapshot) -> Vec<String> {
     let [old, new] = [before, after].map(|side| item::Skill::parse(side).text);
-    let diff = similar::TextDiff::from_lines(&old, &new);
-    let changed = diff
-        .iter_all_changes()
-        .filter(|line| line.tag() != similar::ChangeTag::Equal);
+    let [old, new] = [&old, &new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let mut changed = Vec::new();
+    for hunk in hunks::minimal(&old, &new) {
+        for (sign, lines) in [('-', &old[hunk.old]), ('+', &new[hunk.new])] {
+            changed.extend(
+                lines
+                    .iter()
+                    .map(|line| format!("{sign} {}", line.trim_end())),
+            );
+        }
+    }
     changed
-        .map(|line| format!("{} {}", line.tag(), line.value().trim_end()))
-        .collect()
 }

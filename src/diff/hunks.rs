@@ -1,14 +1,17 @@
-//! Compares two texts line by line.
+//! Finds the hunks in which two texts, or any two sequences, differ.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag};
+// `similar::capture_diff` would compile all six of its algorithms for each type of item.
+use similar::algorithms::{Capture, Compact, Replace, myers, patience};
+use similar::{DiffOp, DiffTag};
 
 /// Past this many differing lines a file is shown as replaced whole; a finer diff is quadratic.
 const MAX_COMPARED_LINES: usize = 40_000;
 
-/// Lines `old` became lines `new`, both counted from 0.
+/// The lines or other items at `old` became those at `new`, both counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {
     pub old: Range<usize>,
@@ -25,9 +28,23 @@ pub fn between(old: &str, new: &str) -> Vec<Hunk> {
             new: 0..new.len(),
         }];
     }
+    let mut capture = Compact::new(Replace::new(Capture::new()), &old[..], &new[..]);
+    let Ok(()) = patience::diff(&mut capture, &old[..], 0..old.len(), &new[..], 0..new.len());
+    hunks_of(capture.into_inner().into_inner().ops())
+}
+
+/// The fewest changes that turn one sequence into the other.
+pub fn minimal<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
+    let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut capture, old, 0..old.len(), new, 0..new.len());
+    hunks_of(capture.into_inner().into_inner().ops())
+}
+
+/// Joins the operations that touch each other, and drops those that change nothing.
+fn hunks_of(operations: &[DiffOp]) -> Vec<Hunk> {
     let mut hunks: Vec<Hunk> = Vec::new();
     let mut at = (0, 0);
-    for operation in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
+    for operation in operations {
         let end = (
             at.0 + operation.old_range().len(),
             at.1 + operation.new_range().len(),

@@ -3,7 +3,7 @@
 
 mod compare;
 mod file_change;
-mod hunks;
+pub mod hunks;
 pub mod merge;
 mod partial;
 mod remarks;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag};
 use unicode_segmentation::UnicodeSegmentation;
+
+use super::hunks;
 
 /// Comparing words is quadratic, and means little where they differ over a longer stretch.
 const MAX_WORDS: usize = 3000;
@@ -29,14 +30,11 @@ pub fn changed_words(old: &[String], new: &[String]) -> Option<[ChangedRanges; 2
     }
     let bytes_in = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
     let (mut removed, mut added) = (vec![Vec::new(); old.len()], vec![Vec::new(); new.len()]);
-    let mut shared = 0;
-    for operation in similar::capture_diff_slices(Algorithm::Myers, &old_texts, &new_texts) {
-        if operation.tag() == DiffTag::Equal {
-            shared += bytes_in(&old_texts[operation.old_range()]);
-        } else {
-            mark(&mut removed, &old_words, operation.old_range());
-            mark(&mut added, &new_words, operation.new_range());
-        }
+    let mut shared = bytes_in(&old_texts);
+    for hunk in hunks::minimal(&old_texts, &new_texts) {
+        shared -= bytes_in(&old_texts[hunk.old.clone()]);
+        mark(&mut removed, &old_words, hunk.old);
+        mark(&mut added, &new_words, hunk.new);
     }
     let smaller = bytes_in(&old_texts).min(bytes_in(&new_texts));
     (shared as f64 >= MIN_SHARED * smaller as f64).then_some([removed, added])
@@ -54,8 +52,7 @@ fn words_of(lines: &[String]) -> Vec<Word<'_>> {
 
 /// Adds one range for each line that the `changed` words lie on.
 fn mark(ranges: &mut ChangedRanges, words: &[Word], changed: Range<usize>) {
-    let changed = words.get(changed).unwrap_or_default();
-    for run in changed.chunk_by(|one, next| one.line == next.line) {
+    for run in words[changed].chunk_by(|one, next| one.line == next.line) {
         let (first, last) = (&run[0], &run[run.len() - 1]);
         ranges[first.line].push(first.offset..last.offset + last.text.len());
     }

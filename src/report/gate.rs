@@ -1,5 +1,6 @@
 //! What `setup` would change, and what `doctor` found.
 
+use diffy::{DiffOptions, PatchFormatter};
 use serde_json::{Value, json};
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
@@ -11,13 +12,15 @@ use crate::sys::Env;
 fn diff_lines(change: &FileChange) -> Vec<String> {
     let [before, after] =
         [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
-    let diff = similar::TextDiff::from_lines(before, after);
-    let unified = diff
-        .unified_diff()
-        .context_radius(1)
-        .missing_newline_hint(false)
-        .to_string();
-    unified.lines().map(safe).collect()
+    let patch = DiffOptions::new()
+        .set_context_len(1)
+        .create_patch(before, after);
+    let formatter = PatchFormatter::new()
+        .missing_newline_message(false)
+        .suppress_blank_empty(false);
+    let unified = formatter.fmt_patch(&patch).to_string();
+    // The first two lines would name the files.
+    unified.lines().skip(2).map(safe).collect()
 }
 
 pub fn preview(env: &Env, plan: &Plan) -> String {
