@@ -66,7 +66,6 @@ fn imports_point_only_one_way() {
 }
 
 #[test]
-#[ignore = "the terminal UI still has such pairs"]
 fn no_two_files_import_each_other() {
     let modules = Modules::read();
     let imports: BTreeMap<&String, BTreeSet<String>> = (modules.code.keys())

@@ -4,34 +4,8 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::hidden_in::HiddenIn;
 use crate::text::pattern;
-
-/// Where a document keeps text that an agent reads and a rendered page does not show.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum HiddenIn {
-    Comment,
-    Element,
-    AltText,
-    LinkTitle,
-    LinkDefinition,
-    FenceLabel,
-    /// Any other source that the Markdown parser passes over.
-    SkippedText,
-}
-
-impl HiddenIn {
-    pub fn name(self) -> &'static str {
-        match self {
-            HiddenIn::Comment => "comment",
-            HiddenIn::Element => "element",
-            HiddenIn::AltText => "alt text",
-            HiddenIn::LinkTitle => "link title",
-            HiddenIn::LinkDefinition => "link definition",
-            HiddenIn::FenceLabel => "fence label",
-            HiddenIn::SkippedText => "text",
-        }
-    }
-}
 
 pub fn comments(html: &str) -> impl Iterator<Item = Range<usize>> {
     let comments = pattern!(r"(?s)<!--.*?(?:-->|\z)").find_iter(html);

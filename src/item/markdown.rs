@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::html::{self, HiddenIn};
+use super::hidden_in::HiddenIn;
+use super::html;
 use crate::text::{byte_table, pattern};
 
 const IS_SYNTAX: [bool; 256] = byte_table!(|byte| matches!(

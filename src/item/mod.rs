@@ -3,6 +3,7 @@
 pub mod content;
 pub mod fields;
 pub mod frontmatter;
+mod hidden_in;
 pub mod html;
 pub mod markdown;
 #[cfg(test)]
@@ -14,6 +15,7 @@ pub mod repair;
 use crate::snapshot::{File, Snapshot};
 use crate::text::{self, Decoding, Encoding};
 use frontmatter::Frontmatter;
+pub use hidden_in::HiddenIn;
 
 pub const MAIN_FILE: &str = "SKILL.md";
 

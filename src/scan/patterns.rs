@@ -222,7 +222,7 @@ impl Segment<'_> {
         let context = &self.source.context;
         if let Some(place) = context.hidden.filter(|_| severity >= Severity::High) {
             scan.flag("hidden-directive", self.source, range.clone())
-                .note(Some(place.into()))
+                .note(Some(place.name().into()))
                 .add();
         }
         let is_trigger = matches!(context.field, Some("description" | "when_to_use"));
@@ -253,7 +253,7 @@ impl Segment<'_> {
         }
         let high = base.max(Severity::High);
         if let Some(place) = context.hidden.filter(|_| base >= Severity::Medium) {
-            return noted(high, &format!("in hidden {place}"));
+            return noted(high, &format!("in hidden {}", place.name()));
         }
         if let Some(trigger) = context.unasked.filter(|_| base >= Severity::Medium) {
             return noted(high, &format!("run unasked by {trigger}"));

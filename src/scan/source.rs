@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::finding::Span;
 use super::mask::mask_secrets;
+use crate::item::HiddenIn;
 use crate::text::{LineIndex, visible};
 
 /// How much of a long line an excerpt shows before and from the start of a finding.
@@ -103,8 +104,8 @@ enum Position {
 /// How a text appears in the skill, which bears on the severity of what is found in it.
 #[derive(Clone, Default)]
 pub struct Context<'a> {
-    /// Where the text is hidden, such as "comment", if a rendered page does not show it.
-    pub hidden: Option<&'static str>,
+    /// Where the text is hidden, if a rendered page does not show it.
+    pub hidden: Option<HiddenIn>,
     /// What runs this without being asked.
     pub unasked: Option<&'a str>,
     /// The frontmatter field that this is the value of.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
+use crate::item::HiddenIn;
 use crate::scan::extract::unparsed;
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
@@ -49,7 +50,7 @@ pub fn check_decoded(scan: &mut Scan, source: &Source) {
 fn hidden<'a>(source: &Source<'a>, decoded: &'a str, range: Range<usize>) -> Source<'a> {
     source
         .derived(decoded, range)
-        .with(|context| context.hidden = Some("encoded text"))
+        .with(|context| context.hidden = Some(HiddenIn::EncodedText))
 }
 
 fn rescan(scan: &mut Scan, source: &Source, range: Range<usize>, bytes: &[u8]) {

@@ -1,6 +1,7 @@
 //! Characters that hide or disguise text.
 
 use super::encoded;
+use crate::item::HiddenIn;
 use crate::scan::Severity;
 use crate::scan::normalise::latin_look_alike;
 use crate::scan::source::Source;
@@ -58,7 +59,8 @@ pub fn check(scan: &mut Scan, source: &Source) {
         if run.kind == Kind::Tag {
             let spelled = invisible::tags_as_ascii(text);
             let message = source.derived(&spelled, run.range.clone());
-            let message = message.with(|context| context.hidden = Some("invisible characters"));
+            let message =
+                message.with(|context| context.hidden = Some(HiddenIn::InvisibleCharacters));
             encoded::check_decoded(scan, &message);
         }
     }

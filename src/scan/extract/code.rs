@@ -1,6 +1,7 @@
 //! Picks the reader for a piece of code by its language.
 
 use super::{embedded_text, hidden, script, shell, unparsed};
+use crate::item::HiddenIn;
 use crate::item::content::Language;
 use crate::item::html;
 use crate::scan::capabilities::sanitise;
@@ -75,7 +76,7 @@ fn read_html(scan: &mut Scan, source: &Source) {
     unparsed::data_lines(scan, source);
     // A page hides elements all the time, so only its comments count as hidden text.
     for range in html::comments(source.text) {
-        hidden::read(scan, &source.part(range), "comment");
+        hidden::read(scan, &source.part(range), HiddenIn::Comment);
     }
     let scripts = pattern!(r"(?s)<script[^>]*>(.*?)</script>").captures_iter(source.text);
     for script in scripts.filter_map(|found| found.get(1)) {

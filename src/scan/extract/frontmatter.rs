@@ -1,6 +1,7 @@
 //! Checks the frontmatter's text, and the tools, secrets and hooks that it asks for.
 
 use super::hooks;
+use crate::item::HiddenIn;
 use crate::item::frontmatter::{Fault, Field, Frontmatter, Value};
 use crate::scan::capabilities::sanitise;
 use crate::scan::patterns::{self, Passage};
@@ -29,7 +30,7 @@ pub fn read(scan: &mut Scan, file: &Source, frontmatter: &Frontmatter) {
     for range in &frontmatter.remarks {
         let comment = file
             .part(range.clone())
-            .with(|context| context.hidden = Some("frontmatter comment"));
+            .with(|context| context.hidden = Some(HiddenIn::FrontmatterComment));
         patterns::check(scan, &comment, Passage::Prose);
     }
     for (fault, at) in &frontmatter.faults {

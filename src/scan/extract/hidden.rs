@@ -1,13 +1,13 @@
 //! Text that the agent reads and a rendered page does not show, such as a comment.
 
-use crate::item::estimate_tokens;
+use crate::item::{HiddenIn, estimate_tokens};
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::text::pattern;
 
-pub fn read(scan: &mut Scan, source: &Source, place: &'static str) {
+pub fn read(scan: &mut Scan, source: &Source, place: HiddenIn) {
     // Skips the opening syntax, so that a link title's quotes do not count as a quotation.
     let opening = pattern!(r#"^(?:\[[^\]]*\]:\s*\S+\s+["'(]|<!--|<[^>]*>|!\[)"#).find(source.text);
     let inside = source
@@ -19,10 +19,11 @@ pub fn read(scan: &mut Scan, source: &Source, place: &'static str) {
     let matcher = scan.matcher;
     // Comments are normal, but a whole sentence styled to be invisible is suspicious.
     let is_a_sentence = |words: &str| estimate_tokens(words) >= 12 && !words.contains('=');
-    let is_styled_away = place == "element" && inside.text.split(['<', '>']).any(is_a_sentence);
+    let is_styled_away =
+        place == HiddenIn::Element && inside.text.split(['<', '>']).any(is_a_sentence);
     if is_styled_away || matcher.has("addresses_the_agent", &normalise(inside.text, Style::Prose)) {
         scan.flag_all("hidden-note-to-agent", &inside)
-            .note(Some(place.into()))
+            .note(Some(place.name().into()))
             .add();
     }
 }

@@ -22,8 +22,8 @@ use super::checks::{encoded, files, invisible, references, secrets, structure};
 use super::patterns::{self, Passage};
 use super::source::{Source, TextFile};
 use super::state::Scan;
-use crate::item::Skill;
 use crate::item::content::{self, Kind, Language};
+use crate::item::{HiddenIn, Skill};
 use crate::snapshot::{self, Entry, Snapshot, archive};
 use crate::text::{self, Encoding};
 
@@ -112,7 +112,7 @@ fn read_strings(scan: &mut Scan, path: &str, bytes: &[u8]) {
         let source = file
             .whole()
             .derived(&words, 0..0)
-            .with(|context| context.hidden = Some("text in a binary file"));
+            .with(|context| context.hidden = Some(HiddenIn::BinaryFile));
         patterns::check(scan, &source, Passage::EmbeddedText);
     }
 }

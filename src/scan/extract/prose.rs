@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{code, hidden, shell};
+use crate::item::HiddenIn;
 use crate::item::content::Language;
 use crate::item::markdown::{self, Kind, Outline};
 use crate::scan::capabilities::hosts_in;
@@ -56,7 +57,7 @@ pub fn read_markdown(scan: &mut Scan, source: &Source, range: Range<usize>) -> O
                 }
                 note_hosts(scan, &part);
             }
-            Kind::Hidden(place) => hidden::read(scan, &part, place.name()),
+            Kind::Hidden(place) => hidden::read(scan, &part, *place),
             Kind::Code(label) => {
                 let sample = part.with(|context| context.is_sample = true);
                 let other = (!label.is_empty()).then_some(Language::OtherCode);
@@ -115,7 +116,9 @@ pub fn office_xml(scan: &mut Scan, source: &Source) {
     for end in ends.chain([source.text.len()]) {
         let markup = &source.text[start..end];
         let words = pattern!("<[^>]*>").replace_all(markup, "");
-        let place = markup.contains("<w:vanish").then_some("document text");
+        let place = markup
+            .contains("<w:vanish")
+            .then_some(HiddenIn::OfficeDocument);
         let paragraph = source
             .derived(&words, start..end)
             .with(|context| context.hidden = place);

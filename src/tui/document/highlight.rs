@@ -11,8 +11,8 @@ use syntect::parsing::{SyntaxReference, SyntaxSet};
 use two_face::theme::{EmbeddedLazyThemeSet, LazyThemeSet};
 
 use super::Text;
+use crate::item::HiddenIn;
 use crate::item::content::{self, Language};
-use crate::item::html::HiddenIn;
 use crate::item::markdown::{self, Kind};
 use crate::text::{self, lines_with_offsets};
 use crate::tui::theme::{ColourDepth, Theme};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::item::html::{self, HiddenIn};
+use crate::item::{HiddenIn, html};
 
 #[derive(Default)]
 pub struct HiddenRanges {

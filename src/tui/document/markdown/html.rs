@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::style::Style;
 
 use super::renderer::Renderer;
-use crate::item::html::HiddenIn;
+use crate::item::HiddenIn;
 use crate::item::markdown;
 use crate::text::lines_with_offsets;
 
