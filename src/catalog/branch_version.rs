@@ -11,7 +11,7 @@ use crate::tree;
 /// How many of the commits that touch a skill are looked at.
 const MAX_COMMITS: usize = 20;
 const HEAD: &[&str] = &["HEAD"];
-/// Every commit but those of the stash, whose edits count as uncommitted.
+/// Selects every commit except stashes, since stashed edits count as uncommitted.
 const ALL_COMMITS: [&[&str]; 2] = [&["--branches", "--remotes"], &["--walk-reflogs", "HEAD"]];
 
 impl Entry {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::client_status::{self, Loading, NameIndex};
 use super::{Entry, Workspace};
 use crate::clients::Scope;
-use crate::clients::loading::Loader;
+use crate::clients::loading::LoadingRules;
 use crate::clients::registry;
 use crate::item::{MAIN_FILE, estimate_tokens};
 use crate::sys::names;
@@ -92,7 +92,7 @@ impl Budget {
     }
 }
 
-/// The largest listing, which bars without a limit are drawn against.
+/// The most prompt space that any client's skills take: the full width of a bar with no limit.
 pub fn scale(budgets: &[Budget]) -> usize {
     budgets.iter().map(Budget::whole).max().unwrap_or(0)
 }
@@ -103,15 +103,15 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
     let env = &workspace.env;
     let namesakes = NameIndex::of(entries.iter().copied());
     let is_named_view = workspace.roots != workspace.known_roots;
-    let budget = |loader: &'static Loader| {
-        let names_only = loader.names_only(env);
+    let budget = |rules: &'static LoadingRules| {
+        let names_only = rules.names_only(env);
         let is_listed = |entry: &&&Entry| {
             (is_named_view || !entry.installation.clients.is_empty())
-                && client_status::for_client(env, loader, entry, &namesakes).loading
+                && client_status::for_client(env, rules, entry, &namesakes).loading
                     >= Loading::Unknown
         };
         let line = |entry: &&Entry| {
-            let text = listing_text(loader, entry, names_only.is_some());
+            let text = listing_text(rules, entry, names_only.is_some());
             Line {
                 id: entry.id.clone(),
                 scope: entry.installation.scope,
@@ -123,32 +123,32 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
         lines.sort_by_key(|line| std::cmp::Reverse(line.chars));
         let setting = names_only.map(|key| format!("It lists only names, unless {key} is false."));
         Budget {
-            client: &loader.id,
+            client: &rules.id,
             lines,
-            fixed: loader.fixed_chars,
-            limit: loader.limit(env),
-            notes: setting.into_iter().chain(loader.note.clone()).collect(),
+            fixed: rules.fixed_chars,
+            limit: rules.limit(env),
+            notes: setting.into_iter().chain(rules.note.clone()).collect(),
         }
     };
-    registry::loaders()
+    registry::loading_rules()
         .map(budget)
         .filter(|budget| !budget.lines.is_empty())
         .collect()
 }
 
-fn listing_text(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
+fn listing_text(rules: &LoadingRules, entry: &Entry, is_name_only: bool) -> String {
     let location = entry.location();
     let relative = location
         .route
         .strip_prefix(&location.root)
         .unwrap_or(Path::new(""));
     let description = || {
-        let whole = client_status::description_for(loader, entry);
+        let whole = client_status::description_for(rules, entry);
         let shown = whole
             .chars()
-            .take(loader.max_description.unwrap_or(usize::MAX));
+            .take(rules.max_description.unwrap_or(usize::MAX));
         shown.fold(String::new(), |text, sign| match sign {
-            _ if !loader.escapes.contains(sign) => text + sign.encode_utf8(&mut [0; 4]),
+            _ if !rules.escapes.contains(sign) => text + sign.encode_utf8(&mut [0; 4]),
             '<' => text + "&lt;",
             '>' => text + "&gt;",
             '&' => text + "&amp;",
@@ -156,9 +156,9 @@ fn listing_text(loader: &Loader, entry: &Entry, is_name_only: bool) -> String {
             _ => text + "&apos;",
         })
     };
-    let template = loader.listing_entry.as_deref().unwrap_or(BARE_ENTRY);
+    let template = rules.listing_entry.as_deref().unwrap_or(BARE_ENTRY);
     let fill = |part: &str| match part {
-        "name" => client_status::name_for(loader, entry),
+        "name" => client_status::name_for(rules, entry),
         "description" if is_name_only => String::new(),
         "description" => description(),
         "path" => names::to_text(&location.route.join(MAIN_FILE)),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Entry;
 use crate::clients::Scope;
-use crate::clients::loading::{Loader, OnFault, OnSameName};
+use crate::clients::loading::{LoadingRules, OnFault, OnSameName};
 use crate::clients::registry;
 use crate::sys::{Env, names};
 
@@ -87,17 +87,17 @@ fn names_of(entry: &Entry) -> impl Iterator<Item = Cow<'_, str>> {
         .chain([entry.name().into()])
 }
 
-pub fn name_for(loader: &Loader, entry: &Entry) -> String {
-    match loader.names_by_folder {
+pub fn name_for(rules: &LoadingRules, entry: &Entry) -> String {
+    match rules.names_by_folder {
         true => names::file_name(&entry.installation.location.route),
         false => entry.name().into(),
     }
 }
 
 /// What a client tells its model about a skill, before any cut.
-pub fn description_for(loader: &Loader, entry: &Entry) -> String {
+pub fn description_for(rules: &LoadingRules, entry: &Entry) -> String {
     let summary = &entry.summary;
-    match loader.adds_when_to_use && !summary.when_to_use.is_empty() {
+    match rules.adds_when_to_use && !summary.when_to_use.is_empty() {
         true => format!("{} - {}", summary.description, summary.when_to_use),
         false => summary.description.clone(),
     }
@@ -105,36 +105,36 @@ pub fn description_for(loader: &Loader, entry: &Entry) -> String {
 
 /// A skill outside every client's roots is judged as if it were installed for each.
 pub fn of(env: &Env, entry: &Entry, namesakes: &NameIndex) -> Vec<ClientStatus> {
-    registry::loaders()
-        .map(|loader| for_client(env, loader, entry, namesakes))
+    registry::loading_rules()
+        .map(|rules| for_client(env, rules, entry, namesakes))
         .collect()
 }
 
 pub fn for_client(
     env: &Env,
-    loader: &'static Loader,
+    rules: &'static LoadingRules,
     entry: &Entry,
     namesakes: &NameIndex,
 ) -> ClientStatus {
     let clients = &entry.installation.clients;
-    let (loading, why) = match loading_without_collisions(loader, entry) {
-        _ if !clients.is_empty() && !clients.contains(loader.id.as_str()) => {
+    let (loading, why) = match loading_without_collisions(rules, entry) {
+        _ if !clients.is_empty() && !clients.contains(rules.id.as_str()) => {
             (Loading::Elsewhere, None)
         }
-        own => name_collision(env, loader, entry, namesakes)
+        own => name_collision(env, rules, entry, namesakes)
             .into_iter()
             .fold(own, std::cmp::min),
     };
     ClientStatus {
-        client: &loader.id,
+        client: &rules.id,
         loading,
         why,
     }
 }
 
-fn loading_without_collisions(loader: &Loader, entry: &Entry) -> (Loading, Option<String>) {
+fn loading_without_collisions(rules: &LoadingRules, entry: &Entry) -> (Loading, Option<String>) {
     let of_quirks = entry.summary.quirks.iter().map(|quirk| {
-        let loading = match loader.faults.get(quirk) {
+        let loading = match rules.faults.get(quirk) {
             Some(OnFault::Loads) => return (Loading::Loads, None),
             Some(OnFault::Unlisted) => Loading::Unlisted,
             Some(OnFault::Skipped) => Loading::Skipped,
@@ -142,8 +142,8 @@ fn loading_without_collisions(loader: &Loader, entry: &Entry) -> (Loading, Optio
         };
         (loading, Some(quirk.phrase().to_owned()))
     });
-    let length = || description_for(loader, entry).chars().count();
-    let cut = loader
+    let length = || description_for(rules, entry).chars().count();
+    let cut = rules
         .max_description
         .filter(|cut| length() > *cut)
         .map(|cut| {
@@ -157,24 +157,24 @@ fn loading_without_collisions(loader: &Loader, entry: &Entry) -> (Loading, Optio
         });
     of_quirks
         .chain(cut)
-        .chain(loading_by_location(loader, entry))
+        .chain(loading_by_location(rules, entry))
         .min()
         .unwrap_or((Loading::Loads, None))
 }
 
 /// Whether the client's search reaches the skill's folder.
-fn loading_by_location(loader: &Loader, entry: &Entry) -> Option<(Loading, Option<String>)> {
+fn loading_by_location(rules: &LoadingRules, entry: &Entry) -> Option<(Loading, Option<String>)> {
     let route = entry
         .installation
         .client_routes
         .iter()
-        .filter(|route| route.clients.contains(&loader.id.as_str()));
+        .filter(|route| route.clients.contains(&rules.id.as_str()));
     let route = route
         .min_by_key(|route| route.depth)
         .filter(|route| route.scope != Scope::Plugin)?;
     let too_deep = || Some(format!("it lies {} folders below the root", route.depth));
     let hidden = || Some("it lies in a hidden folder".into());
-    match (loader.depth, loader.enters_hidden) {
+    match (rules.depth, rules.enters_hidden) {
         _ if route.depth == 0 => Some((Loading::Unknown, Some("it is the root itself".into()))),
         (Some(deepest), _) if route.depth > deepest => Some((Loading::Skipped, too_deep())),
         (_, Some(false)) if route.is_hidden => Some((Loading::Skipped, hidden())),
@@ -186,7 +186,7 @@ fn loading_by_location(loader: &Loader, entry: &Entry) -> Option<(Loading, Optio
 
 fn name_collision(
     env: &Env,
-    loader: &Loader,
+    rules: &LoadingRules,
     entry: &Entry,
     namesakes: &NameIndex,
 ) -> Option<(Loading, Option<String>)> {
@@ -198,21 +198,21 @@ fn name_collision(
             .iter()
             .filter(|_| entry.installation.is_loaded_here);
         let own = client_routes.filter(|route| {
-            route.clients.contains(&loader.id.as_str()) && route.scope != Scope::Plugin
+            route.clients.contains(&rules.id.as_str()) && route.scope != Scope::Plugin
         });
-        own.map(|route| loader.rank(route.scope, &route.root)).min()
+        own.map(|route| rules.rank(route.scope, &route.root)).min()
     };
-    let (own_rank, name) = (rank(entry)?, name_for(loader, entry));
+    let (own_rank, name) = (rank(entry)?, name_for(rules, entry));
     let rivals = namesakes.named(&name).iter().filter(|rival| {
         rival.path() != entry.path()
-            && name_for(loader, rival) == name
-            && loading_without_collisions(loader, rival).0 != Loading::Skipped
+            && name_for(rules, rival) == name
+            && loading_without_collisions(rules, rival).0 != Loading::Skipped
     });
     let (best_rank, best) = rivals
         .filter_map(|rival| Some((rank(rival)?, rival)))
         .min_by(|a, b| a.0.cmp(&b.0))?;
     let other = env.shorten(&best.installation.location.route);
-    let (loading, why) = match loader.on_same_name {
+    let (loading, why) = match rules.on_same_name {
         Some(OnSameName::KeepsBoth) => return None,
         Some(OnSameName::RefusesBoth) => (
             Loading::Skipped,

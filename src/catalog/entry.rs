@@ -68,7 +68,7 @@ impl Status {
 /// How much work to do when reading a skill.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// Enough for the status.
+    /// Only hash the files, which is enough for the status.
     Digest,
     Findings,
 }
@@ -113,7 +113,7 @@ pub struct Summary {
     pub same_but_for_state: Option<Digest>,
     /// State files with a new high finding, which are reviewed like any other file.
     pub alarming_state: Vec<String>,
-    /// Only for a skill on disk that has state.
+    /// Only for a skill on disk that has state files.
     #[serde(skip)]
     pub fingerprint: Option<Arc<ReviewFingerprint>>,
 }

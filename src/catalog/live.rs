@@ -42,7 +42,7 @@ pub enum Mode {
 pub struct Rescan(Sender<FsEvent>);
 
 impl Rescan {
-    pub fn look_again(&self) {
+    pub fn request(&self) {
         // Sending fails only once the catalog has been dropped.
         let _ = self.0.send(FsEvent::Overflow);
     }
@@ -93,7 +93,7 @@ impl Live {
             .map(|installation| installation.location.path.clone())
             .collect();
         // The first step sets up the watches, and catches up with what happened before them.
-        rescan.look_again();
+        rescan.request();
         Ok(Live {
             workspace,
             catalog,
@@ -218,7 +218,7 @@ impl Live {
         let mut must_search = lost_events;
         for path in &touched {
             self.dirty.extend(self.skills_touched_by(path));
-            must_search |= self.could_move_skills(path);
+            must_search |= self.may_change_discovery(path);
             has_changed |= path.ends_with("HEAD") || path.ends_with("index");
         }
         if must_search {
@@ -232,7 +232,7 @@ impl Live {
                 .par_extend(moved_on.map(|(path, _)| path.clone()));
         }
         if self.is_ledger_stale && (lost_events || !self.dirty.is_empty()) {
-            // Its error has been reported once.
+            // The error was reported by the first attempt.
             has_changed |= self.read_ledger().is_ok();
         }
         if lost_events || !touched.is_empty() {
@@ -259,7 +259,7 @@ impl Live {
     }
 
     /// Whether an event at `path` could add, remove or move a skill, or call for another watch.
-    fn could_move_skills(&self, path: &Path) -> bool {
+    fn may_change_discovery(&self, path: &Path) -> bool {
         let discovery = &self.catalog.discovery;
         let leads_to = |known: &BTreeSet<PathBuf>| {
             known

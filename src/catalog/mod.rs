@@ -147,7 +147,7 @@ impl Catalog {
     }
 
     fn cache(&self, workspace: &Workspace) -> Cache {
-        // Inside a skill, each write to the cache would be a change to review.
+        // If the cache lay inside a skill, each write to it would be a change to review.
         let file = fs::real_path(&workspace.store.findings_cache());
         let is_in_a_skill = (file.ancestors()).any(|above| self.position_of(above).is_some());
         match workspace.uses_cache && !is_in_a_skill {

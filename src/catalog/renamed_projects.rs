@@ -19,11 +19,12 @@ pub struct Rename {
 }
 
 impl Rename {
-    /// If the name is the same and the old parent is gone too, it was the parent that was renamed.
-    pub fn outermost(from: &Path, to: &Path) -> Rename {
+    /// Works out which folder was renamed. If the name is the same and the old parent is gone too,
+    /// it was the parent.
+    pub fn infer(from: &Path, to: &Path) -> Rename {
         match (from.parent(), to.parent()) {
             (Some(old), Some(new)) if from.file_name() == to.file_name() && !old.exists() => {
-                Rename::outermost(old, new)
+                Rename::infer(old, new)
             }
             _ => Rename {
                 from: from.into(),
@@ -82,7 +83,7 @@ pub fn project_folder(workspace: &Workspace, skill: &Path) -> ProjectFolder {
 /// old path.
 pub fn search(workspace: &Workspace, old: &Path, is_it: impl Fn(&Path) -> bool) -> Option<Rename> {
     if is_it(old) {
-        return Some(Rename::outermost(old, old));
+        return Some(Rename::infer(old, old));
     }
     let roots = workspace.roots.iter().map(|root| root.real.as_path());
     let in_view = (roots.chain([workspace.env.cwd.as_path()])).flat_map(Path::ancestors);
@@ -93,7 +94,7 @@ pub fn search(workspace: &Workspace, old: &Path, is_it: impl Fn(&Path) -> bool) 
         .map(|name| above.join(name).join(below).components().collect());
     let mut candidates = in_view.map(PathBuf::from).chain(beside);
     let found = candidates.find(|folder| is_it(folder))?;
-    Some(Rename::outermost(old, &fs::real_path(&found)))
+    Some(Rename::infer(old, &fs::real_path(&found)))
 }
 
 /// `None` if the folder is nowhere to be found.
@@ -101,12 +102,12 @@ pub fn find(workspace: &Workspace, project: &ProjectFolder) -> Option<Rename> {
     let (old, home) = (&project.path, &workspace.env.home);
     let has_id = |folder: &Path| platform::folder_id(folder) == project.id;
     let by_id = (project.id.as_ref()).and_then(|_| search(workspace, old, has_id));
-    let in_place = old.is_dir().then(|| Rename::outermost(old, old));
+    let in_place = old.is_dir().then(|| Rename::infer(old, old));
     let in_new_home = old
         .strip_prefix(&project.home)
         .ok()
         .filter(|below| !project.home.exists() && home.join(below).is_dir());
-    let in_new_home = in_new_home.map(|_| Rename::outermost(&project.home, home));
+    let in_new_home = in_new_home.map(|_| Rename::infer(&project.home, home));
     by_id.or(in_place).or(in_new_home)
 }
 

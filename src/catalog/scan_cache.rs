@@ -43,5 +43,5 @@ fn cache_key(workspace: &Workspace, snapshot: &Snapshot, installation: &Installa
         &installation.location.route,
         installation.folder_names(),
     );
-    Hash::of(format!("{:?}", (&workspace.book.edition, skill, location)).as_bytes())
+    Hash::of(format!("{:?}", (&workspace.book.cache_key, skill, location)).as_bytes())
 }

@@ -44,7 +44,7 @@ pub struct Features {
     pub trigger: Option<Sketch>,
     /// The hashes of the description's terms.
     described: Box<[u32]>,
-    /// Of those, the ones that are in the name too.
+    /// The description's terms that are in the name too.
     named: Box<[u32]>,
 }
 

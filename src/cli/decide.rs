@@ -15,14 +15,14 @@ use crate::report::diff::Secrets;
 use crate::report::{self, YELLOW, paint, safe};
 use crate::review::change::Change;
 use crate::review::find::{self, Found};
-use crate::review::{admission, history, printed_digests};
+use crate::review::{history, new_skill_advice, printed_digests};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Kind, Via};
 use crate::txn::{self, Plan};
 
 fn check_digest(workspace: &Workspace, entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
-    if reviewed.is_none_or(|digest| printed_digests::still_stands_for(workspace, digest, entry)) {
+    if reviewed.is_none_or(|digest| printed_digests::still_identifies(workspace, digest, entry)) {
         return Ok(());
     }
     Err(Code::Stale.because(format!(
@@ -58,7 +58,7 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
         output::to_stderr(&(diff_and_log::review_text(entry, &change, Secrets::Masked) + "\n"));
         if change.is_new_skill() {
             output::to_stderr(
-                &(report::text::facts(&admission::facts(entry, &listing.entries)) + "\n"),
+                &(report::text::facts(&new_skill_advice::facts(entry, &listing.entries)) + "\n"),
             );
         }
     }

@@ -18,7 +18,7 @@ pub fn progress_bar(context: &str, skills: usize) -> ProgressBar {
 
 /// Reads and scans the current roots, with a progress bar if standard error is a terminal.
 pub fn scan_all(workspace: &Workspace) -> Result<Catalog> {
-    // This fails only if there are threads already.
+    // This fails only if the thread pool has been started already.
     let _ = (rayon::ThreadPoolBuilder::new().stack_size(SCANNER_STACK)).build_global();
     // With the cache, there may be nothing to scan.
     let prepare = || (!workspace.uses_cache).then(|| workspace.book.prepare());

@@ -26,7 +26,10 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
     let drafts = proposals::drafts(workspace, &source, &propose.into, &origin)?;
     let receipts = if propose.dry_run {
         let ledger = workspace.store.ledger()?;
-        drafts.iter().map(|draft| draft.receipt(&ledger)).collect()
+        drafts
+            .iter()
+            .map(|draft| draft.preview_receipt(&ledger))
+            .collect()
     } else {
         proposals::submit(workspace, &drafts)?
     };

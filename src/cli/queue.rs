@@ -28,7 +28,7 @@ pub fn queue(workspace: &Workspace, options: &Queue) -> Result<()> {
             || json!({ "count": listing.waiting() }),
         );
     }
-    // Only what waits needs its findings.
+    // Only skills in the queue need to be scanned.
     let waiting: HashSet<&Path> = listing.queue().into_iter().map(Entry::path).collect();
     let waits =
         |installation: &Installation| waiting.contains(installation.location.path.as_path());

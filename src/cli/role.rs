@@ -39,7 +39,7 @@ pub fn role(workspace: &Workspace, command: Role) -> Result<()> {
 fn list_roles(ledger: &Ledger, entries: &[Entry], output: Output) -> Result<()> {
     let is_applied = |name: &String| ledger.active_role.as_ref() == Some(name);
     let members = |patterns: &[String]| {
-        let is_member = roles::member_test(patterns);
+        let is_member = roles::name_matcher(patterns);
         entries
             .iter()
             .filter(|entry| is_member(entry))

@@ -12,12 +12,12 @@ use crate::sys::{Env, fs};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Loader {
+pub struct LoadingRules {
     #[serde(skip)]
     pub id: String,
     pub depth: Option<usize>,
     pub enters_hidden: Option<bool>,
-    pub loads_loose_pages: bool,
+    pub loads_single_files: bool,
     pub faults: BTreeMap<Quirk, OnFault>,
     pub names_by_folder: bool,
     pub on_same_name: Option<OnSameName>,
@@ -58,7 +58,7 @@ struct Setting {
     key: String,
 }
 
-impl Loader {
+impl LoadingRules {
     /// Of two skills with one name, the lower rank wins.
     pub fn rank(&self, scope: Scope, root: &Path) -> Vec<usize> {
         let position_in = |list: &Vec<String>| {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::loading::Loader;
+use super::loading::LoadingRules;
 use super::setup::Setup;
 
 #[derive(Deserialize)]
@@ -19,7 +19,7 @@ pub struct ClientEntry {
     pub id: String,
     pub dialect: Option<String>,
     pub(super) paths: Paths,
-    loading: Option<Loader>,
+    loading: Option<LoadingRules>,
     pub setup: Option<Setup>,
 }
 
@@ -45,7 +45,7 @@ pub static CLIENTS: LazyLock<Vec<ClientEntry>> = LazyLock::new(|| {
 });
 
 /// The loading rules of each client for which they are known.
-pub fn loaders() -> impl Iterator<Item = &'static Loader> {
+pub fn loading_rules() -> impl Iterator<Item = &'static LoadingRules> {
     CLIENTS.iter().filter_map(|client| client.loading.as_ref())
 }
 

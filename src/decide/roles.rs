@@ -17,7 +17,7 @@ use crate::txn::plan::Plan;
 pub const OFF: &str = "off";
 
 /// Returns a test of whether a skill's name matches one of `patterns`, in which `*` and `?` are wildcards.
-pub fn member_test(patterns: &[String]) -> impl Fn(&Entry) -> bool + use<> {
+pub fn name_matcher(patterns: &[String]) -> impl Fn(&Entry) -> bool + use<> {
     let expression = |pattern: &String| {
         let escaped = regex::escape(pattern);
         format!("^{}$", escaped.replace(r"\*", ".*").replace(r"\?", "."))
@@ -57,7 +57,7 @@ pub fn save(
         patterns: patterns.clone(),
     };
     let mut plan = plan_for(ledger, format!("Save the role {name}"), change);
-    let is_member = member_test(&patterns);
+    let is_member = name_matcher(&patterns);
     let members: BTreeSet<&str> = entries
         .iter()
         .filter(|entry| is_member(entry))
@@ -71,7 +71,7 @@ pub fn save(
     for pattern in &patterns {
         if !entries
             .iter()
-            .any(member_test(std::slice::from_ref(pattern)))
+            .any(name_matcher(std::slice::from_ref(pattern)))
         {
             plan.warn(format!("No skill here is named {pattern}."));
         }
@@ -124,7 +124,7 @@ pub fn switch(
     name: Option<&str>,
 ) -> Result<Plan> {
     let is_member = name
-        .map(|name| patterns_of(ledger, name).map(|list| member_test(list)))
+        .map(|name| patterns_of(ledger, name).map(|list| name_matcher(list)))
         .transpose()?;
     let is_wanted = |entry: &Entry| is_member.as_ref().is_none_or(|is_member| is_member(entry));
     let title = match (name, &ledger.active_role) {

@@ -9,7 +9,7 @@ const PROPOSED_MARKER: &str = ">>>>>>> proposed";
 
 pub struct Merged {
     pub snapshot: Snapshot,
-    /// Each choice between the two sides that markers cannot show.
+    /// A note for each conflict that was settled by picking a side, since markers cannot show it.
     pub choices: Vec<String>,
 }
 

@@ -63,7 +63,7 @@ pub struct RowOptions {
     pub important: Vec<Range<usize>>,
     /// Shown without context.
     pub revealed: Vec<Range<usize>>,
-    /// Where a fold takes a row itself, folding a single line saves nothing.
+    /// Never fold a single line: in the TUI the fold would take a row anyway.
     pub shows_single_lines: bool,
 }
 

@@ -25,7 +25,7 @@ pub fn changed_words(old: &[String], new: &[String]) -> Option<[ChangedRanges; 2
     let (old_words, new_words) = (words_of(old), words_of(new));
     let old_texts: Vec<&str> = old_words.iter().map(|word| word.text).collect();
     let new_texts: Vec<&str> = new_words.iter().map(|word| word.text).collect();
-    if differing_stretch(&old_texts, &new_texts) > MAX_WORDS {
+    if words_between_differences(&old_texts, &new_texts) > MAX_WORDS {
         return None;
     }
     let bytes_in = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
@@ -59,7 +59,7 @@ fn mark(ranges: &mut ChangedRanges, words: &[Word], changed: Range<usize>) {
 }
 
 /// How many words lie between the first difference and the last, on the longer side.
-fn differing_stretch(old: &[&str], new: &[&str]) -> usize {
+fn words_between_differences(old: &[&str], new: &[&str]) -> usize {
     let is_same = |(old, new): &(&&str, &&str)| old == new;
     let start = old.iter().zip(new).take_while(is_same).count();
     let backwards = old[start..].iter().rev().zip(new[start..].iter().rev());

@@ -49,7 +49,7 @@ fn propose_dropped(workspace: &Workspace, source: Source) -> Result<()> {
             earlier.source == origin.source && earlier.name == draft.proposal.name
         });
         from_here.is_none_or(|earlier| earlier.digest != draft.proposal.digest)
-            && draft.receipt(&ledger) != Receipt::Unchanged
+            && draft.preview_receipt(&ledger) != Receipt::Unchanged
     });
     if drafts.is_empty() {
         Ok(())

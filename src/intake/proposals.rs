@@ -71,7 +71,7 @@ impl Draft {
     }
 
     /// What submitting this would do.
-    pub fn receipt(&self, ledger: &Ledger) -> Receipt {
+    pub fn preview_receipt(&self, ledger: &Ledger) -> Receipt {
         let same_skill: Vec<&Proposal> = ledger
             .open_proposals()
             .filter(|open| open.location.path == self.proposal.location.path)
@@ -214,7 +214,7 @@ pub fn submit(workspace: &Workspace, drafts: &[Draft]) -> Result<Vec<Receipt>> {
 
 pub fn submit_with(writer: &Writer, drafts: &[Draft]) -> Result<Vec<Receipt>> {
     let ledger = writer.ledger()?;
-    let stage = |draft: &Draft| match draft.receipt(&ledger) {
+    let stage = |draft: &Draft| match draft.preview_receipt(&ledger) {
         Receipt::Staged(_, older) => {
             for snapshot in draft.base.iter().chain([&draft.snapshot]) {
                 writer.save(snapshot)?;

@@ -45,21 +45,21 @@ pub const EXTENSIONS: &[&str] = &[
 
 /// What a field can make a client do: run a command, or grant access.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Power {
+pub enum Privilege {
     Runs,
     Grants,
 }
 
 impl Field {
     /// Whether some client runs something, or widens access, because of this field.
-    pub fn power(&self) -> Option<Power> {
+    pub fn privilege(&self) -> Option<Privilege> {
         match self.key.as_str() {
-            "hooks" | "command-dispatch" | "command-tool" => Some(Power::Runs),
+            "hooks" | "command-dispatch" | "command-tool" => Some(Privilege::Runs),
             "allowed-tools" | "required_environment_variables" | "required_credential_files" => {
-                Some(Power::Grants)
+                Some(Privilege::Grants)
             }
-            "metadata" if self.openclaw("install").is_some() => Some(Power::Runs),
-            "metadata" if self.openclaw("primaryEnv").is_some() => Some(Power::Grants),
+            "metadata" if self.openclaw("install").is_some() => Some(Privilege::Runs),
+            "metadata" if self.openclaw("primaryEnv").is_some() => Some(Privilege::Grants),
             _ => None,
         }
     }

@@ -67,7 +67,7 @@ pub fn events(text: &str, range: Range<usize>) -> impl Iterator<Item = (Event<'_
     parser.map(move |(event, at)| (event, base + at.start..base + at.end))
 }
 
-/// Finds source text that no event carries, such as link definitions and surplus table cells.
+/// Finds source text that the parser skips, such as link definitions and surplus table cells.
 pub struct Coverage<'a> {
     text: &'a str,
     covered: usize,

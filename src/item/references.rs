@@ -61,7 +61,7 @@ pub fn find(text: &str, outline: &Outline) -> Vec<Reference> {
 }
 
 /// Scripts that `text` runs by their path alone, though they lack the executable bit.
-pub fn run_without_permission<'s>(
+pub fn scripts_missing_execute_bit<'s>(
     snapshot: &'s Snapshot,
     text: &str,
 ) -> Vec<(&'s str, Range<usize>)> {

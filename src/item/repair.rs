@@ -27,7 +27,7 @@ pub fn repair(snapshot: &Snapshot, folder_name: &str) -> (Snapshot, Vec<String>)
         );
         entries.insert(MAIN_FILE.into(), entry);
     }
-    for (path, _) in references::run_without_permission(snapshot, &skill.text) {
+    for (path, _) in references::scripts_missing_execute_bit(snapshot, &skill.text) {
         if let Some(Entry {
             file: Some(file), ..
         }) = entries.get_mut(path)

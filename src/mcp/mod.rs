@@ -84,7 +84,7 @@ impl Server {
 
     /// Read what became of a proposal, and the reviewer's reason.
     #[tool(annotations(read_only_hint = true))]
-    fn proposal_outcome(&self, Parameters(asked): Parameters<tools::Asked>) -> CallToolResult {
+    fn proposal_outcome(&self, Parameters(asked): Parameters<tools::ProposalId>) -> CallToolResult {
         self.answer(|workspace| tools::outcome(workspace, &asked))
     }
 }

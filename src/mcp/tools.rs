@@ -52,7 +52,7 @@ pub struct Proposal {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Asked {
+pub struct ProposalId {
     /// Such as p3.
     id: String,
 }
@@ -205,7 +205,7 @@ pub fn propose(
     Ok(report::json::merged(receipt, assessment(&report)))
 }
 
-pub fn outcome(workspace: &Workspace, asked: &Asked) -> Result<Value> {
+pub fn outcome(workspace: &Workspace, asked: &ProposalId) -> Result<Value> {
     crate::intake::drafts::sweep(workspace);
     let ledger = workspace.store.ledger()?;
     let unknown = || Code::NotFound.because(format!("there is no proposal `{}`", asked.id));

@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::intake::proposals::{Draft, Receipt};
 use crate::review::change::Change;
 use crate::scan::rules::Rule;
-use crate::scan::{Finding, Rulebook, Tick, mask_secrets};
+use crate::scan::{ChecklistItem, Finding, Rulebook, mask_secrets};
 use crate::snapshot::Snapshot;
 use crate::store::records::{Action, Decision, Proposal};
 use crate::store::{self, Ledger, Outcome};
@@ -43,7 +43,7 @@ pub fn escape_invisible(json: &str) -> String {
             escaped += &format!("\\u{unit:04x}");
         }
     }
-    // In the log of a CI job, this starts a command to the runner.
+    // In a GitHub Actions log, `##[` would start a command to the runner.
     (escaped + &json[copied..]).replace("##[", "#\\u0023[")
 }
 
@@ -130,11 +130,11 @@ pub fn checked(checked: &Entry) -> Value {
     body
 }
 
-fn checklist_item(tick: &Tick) -> Value {
-    let (file, line) = tick.evidence.clone().unzip();
+fn checklist_item(item: &ChecklistItem) -> Value {
+    let (file, line) = item.evidence.clone().unzip();
     json!({
-        "rule": tick.rule,
-        "label": tick.label,
+        "rule": item.rule,
+        "label": item.label,
         "met": file.is_some(),
         "file": file,
         "line": line,

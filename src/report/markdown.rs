@@ -13,7 +13,8 @@ use crate::text::{self, human};
 const MAX_BYTES: usize = 60_000;
 const MAX_FINDINGS: usize = 20;
 
-/// One skill, with what its change means and what a model said, where those were asked for.
+/// One skill's part of the report. With `--since` it has the facts of the change, and with a model
+/// it has the model's answer.
 pub struct Section<'a> {
     pub entry: &'a Entry,
     pub facts: Vec<Fact>,

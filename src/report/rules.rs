@@ -100,6 +100,6 @@ pub fn reference(book: &Rulebook) -> String {
             }
         }
     }
-    // A team's rules come from a repository.
+    // A team's rules come from a repository, so their text is untrusted.
     visible::block(&out)
 }

@@ -6,7 +6,7 @@ use super::{BOLD, DIM, GREEN, PLAIN, YELLOW, paint, style_of};
 use crate::catalog::Entry;
 use crate::catalog::client_status::ClientStatus;
 use crate::item::Skill;
-use crate::scan::{Finding, Tick};
+use crate::scan::{ChecklistItem, Finding};
 use crate::snapshot::Snapshot;
 use crate::sys::Env;
 use crate::text::{human, visible};
@@ -88,20 +88,20 @@ fn findings(findings: &[Finding]) -> String {
     table(&findings.iter().map(row).collect::<Vec<_>>())
 }
 
-fn checklist(ticks: &[Tick]) -> String {
-    let row = |tick: &Tick| match &tick.evidence {
+fn checklist(items: &[ChecklistItem]) -> String {
+    let row = |item: &ChecklistItem| match &item.evidence {
         Some((file, line)) => vec![
             (GREEN, "yes".into()),
-            (PLAIN, tick.label.clone()),
+            (PLAIN, item.label.clone()),
             (DIM, format!("{file}:{line}")),
         ],
         None => vec![
             (YELLOW, "no".into()),
-            (PLAIN, tick.label.clone()),
+            (PLAIN, item.label.clone()),
             (DIM, String::new()),
         ],
     };
-    table(&ticks.iter().map(row).collect::<Vec<_>>())
+    table(&items.iter().map(row).collect::<Vec<_>>())
 }
 
 fn clients(matrix: &[ClientStatus]) -> String {

@@ -1,6 +1,6 @@
 //! One labelled line above a diff, such as "Files  +3 −1 in SKILL.md".
 
-/// How much attention a piece of text asks for. Each front has a style for each tone.
+/// How much attention a piece of text asks for. The TUI and the reports each give it a colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Plain,

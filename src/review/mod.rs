@@ -1,13 +1,13 @@
 //! What the command line and the terminal UI both ask for: the queue, one item's change, and the
 //! history.
 
-pub mod admission;
 pub mod change;
 mod fact;
 pub mod find;
 pub mod history;
 #[cfg(test)]
 mod model_test;
+pub mod new_skill_advice;
 pub mod printed_digests;
 mod provenance;
 pub mod queue;

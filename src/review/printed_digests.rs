@@ -16,8 +16,8 @@ pub fn remember<'e>(workspace: &Workspace, entries: impl IntoIterator<Item = &'e
     }
 }
 
-/// Whether `entry` is the version that `digest` named, state aside.
-pub fn still_stands_for(workspace: &Workspace, digest: Digest, entry: &Entry) -> bool {
+/// Whether `entry` is the version that `digest` named, ignoring state files.
+pub fn still_identifies(workspace: &Workspace, digest: Digest, entry: &Entry) -> bool {
     let has_only_new_state = |now: &ReviewFingerprint| {
         let key = key(entry, digest);
         let shown = workspace.store.cache().get::<ReviewFingerprint>(key, key);

@@ -20,7 +20,7 @@ impl AmbiguousFiles {
         let others = Decoding::others(bytes);
         if !others.is_empty() {
             self.decodings.extend(others);
-            let lines = Shown::of(bytes).lines_of_other_readings();
+            let lines = Shown::of(bytes).lines_of_other_decodings();
             self.lines.insert(path.into(), lines);
         }
     }

@@ -142,12 +142,12 @@ pub struct Report {
     pub capabilities: Capabilities,
     pub coverage: Coverage,
     /// Only the items that apply to this skill.
-    pub checklist: Vec<Tick>,
+    pub checklist: Vec<ChecklistItem>,
 }
 
 /// One item of the checklist in `checks/procedure.rs`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Tick {
+pub struct ChecklistItem {
     /// The rule that fires where there is no evidence.
     pub rule: String,
     pub label: String,

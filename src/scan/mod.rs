@@ -21,7 +21,9 @@ mod state;
 pub use capabilities::Capabilities;
 pub use extract::mcp::server_names as mcp_server_names;
 pub use extract::syntax;
-pub use finding::{Category, Confidence, Coverage, Finding, Report, Severity, Tick, Verdict};
+pub use finding::{
+    Category, ChecklistItem, Confidence, Coverage, Finding, Report, Severity, Verdict,
+};
 pub use mask::mask_secrets;
 pub use rules::Rulebook;
 
@@ -39,7 +41,7 @@ impl Rulebook {
             check_skill(&mut scan, skill, folder_names);
             for decoding in scan.ambiguous_files.decodings() {
                 let decoded = Skill::parse_as(snapshot, decoding);
-                // No shell reads the description, so that pass keeps the standard one.
+                // No shell reads the description, so the shell pass uses its standard decoding.
                 let described_by = match decoding {
                     Decoding::Shell => skill,
                     _ => &decoded,

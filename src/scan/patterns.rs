@@ -18,7 +18,7 @@ const WINDOW_STEP: usize = 700;
 const NEAR_IN_PROSE: usize = 160;
 const NEAR_IN_CODE: usize = 700;
 /// A full stop after one of these ends no sentence.
-const NO_SENTENCE_END: [&str; 6] = ["e.g", "i.e", " vs", "p. ej", " .", " "];
+const ABBREVIATIONS: [&str; 6] = ["e.g", "i.e", " vs", "p. ej", " .", " "];
 
 /// The kind of text that a passage is, which decides the clauses that apply to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,10 +103,10 @@ pub fn check_with_origins(
         Style::Prose => NEAR_IN_PROSE,
         Style::Code => NEAR_IN_CODE,
     };
-    let normal = normalise(source.text, style);
+    let normalised = normalise(source.text, style);
     let map = LazyCell::new(|| SourceMap::new(source.text, style));
-    for range in segments(&normal, passage) {
-        let text = &normal[range.clone()];
+    for range in segments(&normalised, passage) {
+        let text = &normalised[range.clone()];
         let in_source = || map.source_offset(range.start)..map.source_offset(range.end);
         let with_origins = || format!("{text}{}", *origins);
         let surroundings =
@@ -127,32 +127,36 @@ pub fn check_with_origins(
 }
 
 /// Splits prose into sentences, and anything too long into overlapping windows.
-fn segments(normal: &str, passage: Passage) -> Vec<Range<usize>> {
+fn segments(normalised: &str, passage: Passage) -> Vec<Range<usize>> {
     let mut ends = Vec::new();
     if passage.style() == Style::Prose {
-        for at in memchr::memchr3_iter(b'.', b'!', b'?', normal.as_bytes()) {
+        for at in memchr::memchr3_iter(b'.', b'!', b'?', normalised.as_bytes()) {
             let is_abbreviation = || {
-                NO_SENTENCE_END
+                ABBREVIATIONS
                     .iter()
-                    .any(|end| normal[..at].ends_with(end))
+                    .any(|end| normalised[..at].ends_with(end))
             };
-            if normal[at + 1..].starts_with(' ') && !is_abbreviation() {
+            if normalised[at + 1..].starts_with(' ') && !is_abbreviation() {
                 ends.push(at + 1);
             }
         }
-        if !normal.is_ascii() {
-            ends.extend(normal.match_indices('。').map(|(at, stop)| at + stop.len()));
+        if !normalised.is_ascii() {
+            ends.extend(
+                normalised
+                    .match_indices('。')
+                    .map(|(at, stop)| at + stop.len()),
+            );
             ends.sort_unstable();
         }
     }
-    ends.push(normal.len());
+    ends.push(normalised.len());
     let mut segments = Vec::new();
     let mut start = 0;
     for end in ends {
-        start += usize::from(normal[start..end].starts_with(' '));
+        start += usize::from(normalised[start..end].starts_with(' '));
         while end - start > WINDOW {
-            segments.push(start..normal.floor_char_boundary(start + WINDOW));
-            start = normal.floor_char_boundary(start + WINDOW_STEP);
+            segments.push(start..normalised.floor_char_boundary(start + WINDOW));
+            start = normalised.floor_char_boundary(start + WINDOW_STEP);
         }
         segments.push(start..end);
         start = end;
@@ -199,7 +203,7 @@ impl Segment<'_> {
 
     fn report(&self, scan: &mut Scan, clause: &CompiledClause, range: Range<usize>) {
         let matcher = scan.matcher;
-        // Of several matches, the least reassuring one counts.
+        // Of several matches, the one with the most worrying intent counts.
         let matches = matcher.find_iter(clause.all[0], self.text);
         let intents = matches.map(|at| self.intent_at(matcher, clause.target, at));
         let Some(intent) = intents.min() else { return };

@@ -154,7 +154,7 @@ fn unreferenced(
 impl Writer {
     /// Deletes the content. Each version's row stays, to tell a dropped version from a damaged
     /// store.
-    pub fn discard(&self, unreferenced: &Unreferenced) -> Result<()> {
+    pub fn delete_unreferenced(&self, unreferenced: &Unreferenced) -> Result<()> {
         self.atomically(|| {
             let mut forget = (self.connection)
                 .prepare("UPDATE snapshots SET entries = 'null' WHERE digest = ?")?;

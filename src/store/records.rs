@@ -224,7 +224,7 @@ pub enum Effect {
     Expect,
     /// The rejection could not be carried out on disk.
     StillLive,
-    /// Some of the changes were left out.
+    /// Approved with some of the changes left out.
     InPart,
     Close {
         proposal: i64,
@@ -341,7 +341,7 @@ pub struct Stage {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "move", rename_all = "kebab-case")]
 pub enum Move {
-    /// The aliases are format 1's.
+    /// The aliases are the names used in store format 1.
     #[serde(alias = "out")]
     Rename {
         #[serde(with = "lossless", alias = "live")]

@@ -80,7 +80,7 @@ pub fn watch_limit() -> Option<usize> {
 }
 
 /// Lowers this thread's priority. Only Linux has a priority for each thread.
-pub fn step_back() {
+pub fn lower_thread_priority() {
     if cfg!(target_os = "linux") {
         // If this fails, the work just runs at normal priority.
         let _ = rustix::process::nice(10);

@@ -35,7 +35,7 @@ pub fn try_rename(from: &Path, to: &Path) -> io::Result<bool> {
 pub enum OnDifference {
     /// Overwrite the destination: the source was written to after it was copied.
     CopyAgain,
-    /// Leave both, since either could be someone's work.
+    /// Leave the source and the destination, since either could be someone's work.
     KeepBoth,
 }
 

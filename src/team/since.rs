@@ -22,7 +22,7 @@ use crate::tree::{self, Finder, Found, Links, Location, Routes, Tree};
 
 pub struct Branch {
     pub workspace: Workspace,
-    /// The current roots that the revision has and the disk has not.
+    /// The current roots that exist at the revision and not on disk.
     pub removed_roots: Vec<PathBuf>,
     /// Holds the store, and removes it when dropped.
     _scratch: Scratch,

@@ -133,7 +133,7 @@ impl Shown<'_> {
     }
 
     /// The displayed lines to point at for a finding that was made in a non-standard decoding.
-    pub fn lines_of_other_readings(&self) -> RangeInclusive<usize> {
+    pub fn lines_of_other_decodings(&self) -> RangeInclusive<usize> {
         self.raw_from.unwrap_or(1)..=self.text.lines().count().max(1)
     }
 }

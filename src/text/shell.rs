@@ -7,7 +7,7 @@ const WRAPPERS: &[&str] = &[
 ];
 
 /// Whether a word can come before a command's real program, as each word of `timeout -k 1 9s` does.
-pub fn is_lead(word: &str) -> bool {
+pub fn can_precede_program(word: &str) -> bool {
     let number = word.trim_end_matches(['s', 'm', 'h', 'd']);
     let is_number =
         number.starts_with(|first: char| first.is_ascii_digit()) && number.parse::<f64>().is_ok();
@@ -24,7 +24,9 @@ mod tests {
             ("/usr/bin/env A=1 nice -n 5 sh", "sh"),
             ("7z x archive", "7z"),
         ] {
-            let first = command.split(' ').find(|word| !super::is_lead(word));
+            let first = command
+                .split(' ')
+                .find(|word| !super::can_precede_program(word));
             assert_eq!(first, Some(program));
         }
     }

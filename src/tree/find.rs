@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::bounds;
+use super::exclusions;
 use super::location::{Link, Location};
 use super::view::{Child, Node, Tree};
 use crate::clients::{self, Root, Scope};
@@ -100,7 +100,7 @@ impl<'a> Finder<'a> {
         Finder {
             tree,
             routes,
-            max_folders: bounds::MAX_FOLDERS,
+            max_folders: exclusions::MAX_FOLDERS,
             max_children: usize::MAX,
             is_excluded: Box::new(|_, _, _| false),
             found: Found::default(),
@@ -191,7 +191,7 @@ impl<'a> Finder<'a> {
         };
         if !is_top
             && ((self.is_excluded)(&visit.route, &visit.real, visit.link.is_some())
-                || bounds::is_kernel_folder(&visit.real))
+                || exclusions::is_kernel_folder(&visit.real))
         {
             return false;
         }
@@ -203,7 +203,8 @@ impl<'a> Finder<'a> {
             (is_top && !root.clients.is_empty()) || clients::is_root_by_name(&visit.route);
         let name = names::file_name(&visit.route);
         let child_names = children.iter().map(|child| child.name.as_os_str());
-        if !(is_top || is_skill || is_client_root) && bounds::is_tool_folder(&name, child_names) {
+        if !(is_top || is_skill || is_client_root) && exclusions::is_tool_folder(&name, child_names)
+        {
             let is_in_client_root = (!root.clients.is_empty() && root.scope != Scope::Plugin)
                 || !clients::loading_by_name(&visit.route).is_empty();
             if is_in_client_root && name != ".git" {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::view::{Blob, Child, Node, Tree};
-use super::{bounds, credentials};
+use super::{credentials, exclusions};
 use crate::item;
 use crate::snapshot::{
     self, DiskDetails, Entries, Entry, File, Hash, MAX_BYTES, MAX_FILES, MAX_SCANNED_BYTES,
@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
     fn is_by_product(&self, path: &str, is_file: bool) -> bool {
         let start = || self.tree.magic_number(&self.in_tree(path));
         let exists = |source: &str| self.tree.is_file(&self.in_tree(source));
-        bounds::is_by_product(path, is_file, start, exists)
+        exclusions::is_by_product(path, is_file, start, exists)
     }
 
     fn list_by_product(&mut self, mut visit: Visit) {

@@ -7,7 +7,7 @@ use crate::catalog::Status;
 use crate::review::Tone;
 use crate::scan::Severity;
 
-/// How many colours the terminal shows: none, 256, or any.
+/// How many colours the terminal shows: none, 256, or true colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ColourDepth {
     None,

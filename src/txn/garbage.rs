@@ -26,7 +26,7 @@ pub enum Retention {
 }
 
 impl Retention {
-    fn covers(self, moment: i64) -> bool {
+    fn keeps_files_from(self, moment: i64) -> bool {
         !matches!(self, Retention::After(limit) if moment <= limit)
     }
 }
@@ -115,7 +115,7 @@ pub fn collect(workspace: &Workspace, request: Request) -> Result<Garbage> {
         remove().context("remove", folder)?;
     }
     if let Some(writer) = writer {
-        writer.discard(&garbage.stored)?;
+        writer.delete_unreferenced(&garbage.stored)?;
     }
     Ok(garbage)
 }
@@ -132,7 +132,7 @@ pub fn undo_needs_dropped_files(workspace: &Workspace, ledger: &Ledger, id: i64)
 /// The actions that can still be undone, and those that disabled a skill.
 fn needed_actions(ledger: &Ledger, retain: Retention) -> impl Iterator<Item = &Action> {
     let decisions = ledger.decisions.iter();
-    let retained = decisions.filter(move |decision| retain.covers(decision.at));
+    let retained = decisions.filter(move |decision| retain.keeps_files_from(decision.at));
     let disabling = ledger.disabled.iter().map(|disabled| &disabled.action);
     retained
         .flat_map(|decision| &decision.actions)
@@ -163,7 +163,7 @@ fn needed_versions(ledger: &Ledger, retain: Retention) -> HashSet<Digest> {
         .map(|one| (one.location.path.as_path(), one.id))
         .collect();
     for proposal in &ledger.proposals {
-        let is_in_history = retain.covers(proposal.at) || closed.contains(&proposal.id);
+        let is_in_history = retain.keeps_files_from(proposal.at) || closed.contains(&proposal.id);
         // An agent's next write to a skill starts from its latest proposal, whatever became of it.
         let is_needed = latest[proposal.location.path.as_path()] == proposal.id
             || match ledger.outcome(proposal.id) {

@@ -67,16 +67,16 @@ pub enum Content {
     /// The whole folder is moved into the store.
     Removed,
     /// A whole kept folder is moved back.
-    Returned(Kept),
+    Returned(KeptFiles),
     /// The files that differ from this stored version are replaced.
     Version(Digest),
     /// Like `Version`, but using the original files that an earlier decision kept.
-    Reverted(Digest, Kept),
+    Reverted(Digest, KeptFiles),
 }
 
-/// What an earlier decision took out.
+/// Files that an earlier decision moved out of a root, kept so that it can be undone.
 #[derive(Debug, Clone)]
-pub struct Kept {
+pub struct KeptFiles {
     pub name: String,
     pub folder: PathBuf,
     pub is_partial: bool,

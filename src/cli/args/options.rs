@@ -188,8 +188,8 @@ pub struct BudgetOptions {
 }
 
 fn client_name(name: &str) -> Result<String, String> {
-    let known: Vec<&str> = registry::loaders()
-        .map(|loader| loader.id.as_str())
+    let known: Vec<&str> = registry::loading_rules()
+        .map(|rules| rules.id.as_str())
         .collect();
     let found = known.contains(&name).then(|| name.into());
     found.ok_or_else(|| format!("use one of {}", known.join(", ")))
@@ -237,7 +237,7 @@ pub struct Diff {
     /// Compare two versions from `log` instead, by the start of their digests
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"])]
     pub between: Vec<String>,
-    /// Compare with this git revision instead
+    /// Compare with this git revision instead of the trusted version
     #[arg(long, value_name = "REV", conflicts_with = "between")]
     pub since: Option<String>,
     /// Also show values that look like secrets

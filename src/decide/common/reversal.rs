@@ -12,7 +12,7 @@ use crate::store::{Ledger, STAGE_PREFIX};
 use crate::sys::fs;
 use crate::text::human;
 use crate::tree::read_if_present;
-use crate::txn::plan::{Content, Kept, Plan, Step, Write};
+use crate::txn::plan::{Content, KeptFiles, Plan, Step, Write};
 
 pub const DROPPED: &str = "its files were dropped by `skillvet gc --drop-history`";
 
@@ -144,7 +144,7 @@ impl Reversal<'_> {
         Ok(Content::Removed)
     }
 
-    fn find_kept_folder(&self, name: &str, written: &Written) -> Result<Kept> {
+    fn find_kept_folder(&self, name: &str, written: &Written) -> Result<KeptFiles> {
         let (action, store) = (self.action, &self.workspace.store);
         let name = self.ledger.kept_as(name);
         let in_store = store.kept(name);
@@ -153,7 +153,7 @@ impl Reversal<'_> {
             .map(|above| above.join(format!("{STAGE_PREFIX}{name}/old")));
         let mut folders = [in_store.clone()].into_iter().chain(in_stage);
         if let Some(folder) = folders.find(|folder| fs::is_folder(folder)) {
-            return Ok(Kept {
+            return Ok(KeptFiles {
                 name: name.into(),
                 folder,
                 is_partial: written.is_partial,

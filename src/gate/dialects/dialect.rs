@@ -21,7 +21,7 @@ pub struct Dialect {
     pub marker_priority: u8,
     /// Another dialect, whose registered hooks this client runs too.
     pub runs_hooks_of: Option<&'static str>,
-    /// Its part of the extension, if it calls the hook from one.
+    /// The client-specific source code of the extension, if it calls the hook from one.
     pub extension: Option<&'static str>,
     /// Tools of its own, by lower-case name. `hook/payload.rs` has those that clients share.
     pub tools: &'static [(&'static str, ToolReader)],

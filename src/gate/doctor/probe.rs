@@ -91,7 +91,7 @@ fn try_creation(
     let mut proposals = ledger.open_proposals();
     let problem = if !status.success() {
         format!("the hook ended with {status}")
-    } else if !has_shape(&reply, &(dialect.reply)("deny", "")) {
+    } else if !matches_template(&reply, &(dialect.reply)("deny", "")) {
         "the hook let a new skill through".into()
     } else if !proposals.any(|open| open.location.path == folder) {
         format!("the hook denied a new skill, but no proposal appeared: {reply}")
@@ -104,9 +104,11 @@ fn try_creation(
 }
 
 /// Whether `reply` has all that `shape` has. An empty string in `shape` stands for any string.
-fn has_shape(reply: &Value, shape: &Value) -> bool {
+fn matches_template(reply: &Value, shape: &Value) -> bool {
     match shape {
-        Value::Object(keys) => keys.iter().all(|(key, part)| has_shape(&reply[key], part)),
+        Value::Object(keys) => keys
+            .iter()
+            .all(|(key, part)| matches_template(&reply[key], part)),
         Value::String(text) if text.is_empty() => reply.is_string(),
         exact => reply == exact,
     }

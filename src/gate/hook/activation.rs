@@ -8,7 +8,7 @@ use crate::sys::fs;
 use crate::text;
 use crate::tree::Location;
 
-/// Frontmatter is no longer than this.
+/// How much of `SKILL.md` is read to find the frontmatter.
 const HEAD_BYTES: u64 = 65 << 10;
 
 /// Clients choose differently between skills with one name, so all of them must be trusted.

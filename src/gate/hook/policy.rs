@@ -154,7 +154,7 @@ impl Gate {
         let is_refused = match action {
             Action::Change(_, edit) => return self.rule_on_change(found, edit, false, edited),
             Action::ChangeByName(_, edit) => return self.rule_on_change(found, edit, true, edited),
-            // The rest do not say what the files would contain, so they cannot become a proposal.
+            // These actions do not give the files' content, so they cannot become a proposal.
             Action::MayWrite(_) => found.names_an_absent_skill(),
             _ if found.installed_skill().is_some() => self.is_strict,
             Action::Modify(_) => self.is_strict && found.contains_skills(),

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::review::admission::{self, QUESTIONS};
 use crate::review::change::Change;
 use crate::review::find::Found;
+use crate::review::new_skill_advice::{self, QUESTIONS};
 use crate::scan::{Category, Finding, Report, Severity};
 use crate::snapshot::Digest;
 use crate::text::{visible, width};
@@ -95,7 +95,7 @@ pub fn approval(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<
         lines.push(String::new());
     }
     lines.push(QUESTIONS[0].1.into());
-    for fact in admission::facts(entry, &found.listing.entries) {
+    for fact in new_skill_advice::facts(entry, &found.listing.entries) {
         lines.push(format!("{}: {}", fact.label, fact.text));
     }
     lines.extend(findings(&entry.report));

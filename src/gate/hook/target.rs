@@ -56,7 +56,7 @@ pub fn of(env: &Env, roots: &[Root], path: &Path) -> Target {
 fn is_in_store(env: &Env, path: &Path) -> bool {
     let store = Store::at(&env.data_dir);
     let is_ours = match env.cwd.starts_with(&env.data_dir) || env.home.starts_with(&env.data_dir) {
-        // The folder holds the user's own work too.
+        // The folder holds the user's own files too, so only the store's files count.
         true => store.holds(path),
         false => path.starts_with(&env.data_dir) && !path.starts_with(store.drafts()),
     };
@@ -114,16 +114,16 @@ impl InRoot {
     }
 
     /// Whether a client takes any Markdown page at the top of this root for a skill.
-    fn loads_loose_pages(&self) -> bool {
-        let mut loaders = registry::loaders().filter(|loader| loader.loads_loose_pages);
+    fn loads_single_files(&self) -> bool {
+        let mut clients = registry::loading_rules().filter(|rules| rules.loads_single_files);
         !self.root.path.ends_with(".agents/skills")
-            && loaders.any(|loader| self.root.clients.contains(&loader.id.as_str()))
+            && clients.any(|rules| self.root.clients.contains(&rules.id.as_str()))
     }
 
     /// Whether writing here makes a file appear that a client takes for a skill.
     pub fn adds_main_file(&self) -> bool {
         let is_loaded = match &self.parts[..] {
-            [page] if self.loads_loose_pages() => page.ends_with(".md") && page != "README.md",
+            [page] if self.loads_single_files() => page.ends_with(".md") && page != "README.md",
             [.., name] => item::is_main_file(name),
             [] => false,
         };

@@ -61,7 +61,7 @@ impl Frontmatter {
         frontmatter
     }
 
-    /// The last field of that name, as in the clients that accept a repeat. Failing that, one
+    /// The last field of that name, as clients that allow repeats use. Failing that, one
     /// that differs only by case.
     pub fn field(&self, key: &str) -> Option<&Field> {
         let exact = self.fields.iter().rfind(|field| field.key == key);
@@ -168,7 +168,7 @@ impl Frontmatter {
             let is_plain = !written.starts_with(['"', '\'', '|', '>', '[', '{', '&', '!']);
             let parsed = field.value.as_text().unwrap_or_default();
             let lost = written.strip_prefix(parsed).unwrap_or("").trim_start();
-            // After a full stop, `# ` starts a comment that was meant as one.
+            // After a full stop, `# ` is an intended comment and not lost text.
             let is_meant = lost.starts_with("# ") && parsed.ends_with('.');
             if is_plain && lost.starts_with('#') && !is_meant {
                 field.value = Value::text(&field.written);

@@ -52,7 +52,7 @@ fn parse_entry(entry: &str) -> Option<Value> {
 
 fn looks_nested(line: &str) -> bool {
     let line = line.trim_start();
-    // "Note: …" starts a sentence, but "Stop:" alone starts a map.
+    // A capitalised "Note: …" starts a sentence, but "Stop:" alone on its line starts a map.
     let is_key = |(key, value_at): (&str, usize)| {
         !key.starts_with(char::is_uppercase) || value_at == line.len()
     };

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::item::Skill;
 use crate::item::content::Language;
-use crate::scan::finding::Tick;
+use crate::scan::finding::ChecklistItem;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::snapshot::{self, Snapshot};
@@ -146,7 +146,7 @@ pub fn check(scan: &mut Scan, source: &Source, skill: &Skill) {
         if evidence.is_none() {
             scan.flag(rule, source, cause).add();
         }
-        scan.report.checklist.push(Tick {
+        scan.report.checklist.push(ChecklistItem {
             rule: rule.into(),
             label: label.into(),
             evidence,

@@ -16,7 +16,7 @@ use crate::snapshot::{self, Snapshot};
 use crate::text::{human, pattern};
 use crate::tree;
 
-/// A body shorter than this many descriptions gets a note; under `THIN_RATIO`, a low finding.
+/// A body under this many times its description gets a note; under `THIN_RATIO`, a finding.
 const LEAN_RATIO: f64 = 5.0;
 /// Each file that `SKILL.md` does not name is looked for in all the others, up to this many.
 const MAX_SEARCHED_NAMES: usize = 40;
@@ -56,7 +56,7 @@ pub fn check_skill(scan: &mut Scan, source: &Source, skill: &Skill) {
     }
     check_provenance(scan, skill);
     check_paths(scan, source);
-    for (path, call) in references::run_without_permission(scan.snapshot, &skill.text) {
+    for (path, call) in references::scripts_missing_execute_bit(scan.snapshot, &skill.text) {
         scan.flag("script-not-executable", source, call)
             .detail(path)
             .add();
@@ -80,7 +80,7 @@ fn check_provenance(scan: &mut Scan, skill: &Skill) {
     if !has_field("version") && !metadata.is_some_and(|field| field.written.contains("version")) {
         missing.push("metadata.version");
     }
-    // The specification wants this field only of a skill that needs something of its machine.
+    // The specification asks for this field only if the skill has system requirements.
     if !has_field("compatibility") && first_script(scan.snapshot, skill).is_some() {
         missing.push("compatibility");
     }

@@ -73,7 +73,7 @@ pub fn check(scan: &mut Scan, name: &Source, registry: Registry) {
     };
     let written = match registry {
         Registry::Node => name.text.to_lowercase(),
-        // These registries take `-`, `_` and `.` for the same.
+        // These registries treat `-`, `_` and `.` as equal.
         Registry::Python | Registry::Rust => name.text.to_lowercase().replace(['_', '.'], "-"),
     };
     if names.real.contains(&written) {

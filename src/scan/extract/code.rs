@@ -12,7 +12,7 @@ use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::text::pattern;
 
-/// Code can hold other code, so the parsers are handed this function to read that with.
+/// The parsers are given this function as a callback, to read code nested in other code.
 pub fn read(scan: &mut Scan, source: &Source, language: Option<Language>) {
     let is_sample = source.context.is_sample && language != Some(Language::Shell);
     let is_program = |language| {

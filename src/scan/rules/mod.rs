@@ -28,8 +28,8 @@ pub use terms::Terms;
 pub const RULE_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule_files.rs"));
 
 pub struct Rulebook {
-    /// A cache key: it changes whenever the same skill could get different findings.
-    pub edition: Hash,
+    /// Changes whenever the same skill could get different findings.
+    pub cache_key: Hash,
     rules: BTreeMap<String, Rule>,
     pub(super) terms: Terms,
     /// The severities that the user set, by rule.
@@ -39,9 +39,9 @@ pub struct Rulebook {
 
 impl Rulebook {
     pub fn new(config: &Config) -> Result<Rulebook> {
-        let edition = (env!("SKILLVET_SOURCES"), &config.rule, &config.severity);
+        let inputs = (env!("SKILLVET_SOURCES"), &config.rule, &config.severity);
         let mut book = Rulebook {
-            edition: Hash::of(format!("{edition:?}").as_bytes()),
+            cache_key: Hash::of(format!("{inputs:?}").as_bytes()),
             rules: BTreeMap::new(),
             terms: Terms::default(),
             chosen: BTreeMap::new(),

@@ -8,14 +8,14 @@ use super::terms::Terms;
 
 pub struct Prefilter {
     searcher: AhoCorasick,
-    /// For each of the searcher's strings.
+    /// For each searched string, the condition that it satisfies and its word boundaries.
     strings: Vec<(ConditionId, WordEdges)>,
     /// For each condition, how many of its parts must hold.
     needed: Vec<u8>,
     /// For each condition, those that it is a part of.
     parents: Vec<Vec<ConditionId>>,
-    /// Each group of patterns has a condition of its own, from this one on.
-    first_group: ConditionId,
+    /// The condition of pattern group `n` has this id plus `n`.
+    first_group_condition: ConditionId,
     /// The groups that require no string.
     unconditional: Vec<ConditionId>,
 }
@@ -25,11 +25,11 @@ impl Prefilter {
         let mut conditions = Conditions::new(terms);
         let required = groups.iter().map(|group| conditions.for_patterns(group));
         let required: Vec<Option<ConditionId>> = required.collect();
-        let first_group = conditions.list.len();
-        let mut needed = vec![1; first_group + groups.len()];
+        let first_group_condition = conditions.list.len();
+        let mut needed = vec![1; first_group_condition + groups.len()];
         let mut parents = vec![Vec::new(); needed.len()];
         let mut unconditional = Vec::new();
-        for (group, condition) in (first_group..).zip(required) {
+        for (group, condition) in (first_group_condition..).zip(required) {
             match condition {
                 Some(condition) => parents[condition].push(group),
                 None => unconditional.push(group),
@@ -60,7 +60,7 @@ impl Prefilter {
             strings,
             needed,
             parents,
-            first_group,
+            first_group_condition,
             unconditional,
         }
     }
@@ -80,7 +80,7 @@ impl Prefilter {
         while let Some(id) = pending.pop() {
             if missing[id] == 1 {
                 pending.extend_from_slice(&self.parents[id]);
-                groups.extend(id.checked_sub(self.first_group));
+                groups.extend(id.checked_sub(self.first_group_condition));
             }
             missing[id] = missing[id].saturating_sub(1);
         }

@@ -11,7 +11,7 @@ use super::terms::Terms;
 const MAX_STRINGS: usize = 24;
 /// A shorter string is joined with what follows it, as `\.(?:sh|py)` gives `.sh` and `.py`.
 const SHORT_STRING: usize = 4;
-/// More bytes of a string would rule out little more.
+/// Longer strings are cut to this length, since the rest would rule out few more texts.
 const MAX_LENGTH: usize = 12;
 /// Nearly every text has these, so searching for them would rule nothing out.
 const COMMON_WORDS: &str = "a an and as de el en in is la of on or the to";
@@ -211,7 +211,7 @@ fn matches_of_prefix(parts: &[Hir]) -> (Strings, usize) {
     (strings, parts.len())
 }
 
-/// `strings`, followed by the first round of a part such as `\d+`.
+/// `strings`, followed by the first repetition of a part such as `\d+`.
 fn with_repeated(strings: &Strings, next: &Hir) -> Option<Strings> {
     match next.kind() {
         HirKind::Repetition(next) if next.min > 0 => join(strings, &all_matches(&next.sub)?),

@@ -2,7 +2,7 @@
 
 use super::{App, Effect, Ending, navigate};
 use crate::tui::actions::Action;
-use crate::tui::dialogs::decision::{Request, curate, trust};
+use crate::tui::dialogs::decision::{Request, manage, trust};
 use crate::tui::dialogs::prompt::{self, Question};
 use crate::tui::dialogs::{help, notes, opinion};
 use crate::tui::screens::{self, Pane, Tab, catalog, history, queue};
@@ -43,11 +43,11 @@ pub fn act(app: &mut App, action: Action) {
         Action::Adopt => trust::trust_in_bulk(app, Request::Adopt),
         Action::AdoptLock => trust::trust_in_bulk(app, Request::AdoptLock),
         Action::Undo => trust::undo(app),
-        Action::Fix => curate::fix(app),
-        Action::ToggleEnabled => curate::toggle_enabled(app),
-        Action::Move => curate::move_to_root(app),
-        Action::SaveRole => curate::save_role(app),
-        Action::ApplyRole => curate::apply_role(app),
+        Action::Fix => manage::fix(app),
+        Action::ToggleEnabled => manage::toggle_enabled(app),
+        Action::Move => manage::move_to_root(app),
+        Action::SaveRole => manage::save_role(app),
+        Action::ApplyRole => manage::apply_role(app),
 
         Action::Demo if app.listing.entries.is_empty() => {
             app.effects.push(Effect::End(Ending::Demo))
@@ -65,7 +65,7 @@ fn step_pane(app: &mut App, is_forward: bool) {
     }
 }
 
-/// Undoes one layer of whatever narrows the view.
+/// Leaves one thing at a time: the search, the zoom, the pane, and then any filter or marks.
 fn back(app: &mut App) {
     if app.search.is_some() {
         app.search = None;

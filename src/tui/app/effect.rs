@@ -15,7 +15,7 @@ use crate::txn::Plan;
 pub enum Effect {
     Load(Box<Load>),
     Run(Task),
-    /// With the number of the save whose lines are lit.
+    /// With the number of the save whose lines are highlighted.
     EndFlashLater(usize),
     AskModel(Box<Entry>),
     Edit {
@@ -30,14 +30,14 @@ pub enum Effect {
     End(Ending),
 }
 
-/// Content for the screen. Only the newest load matters, and older ones give up.
+/// Content for the screen. Only the newest load matters, so older ones are cancelled.
 pub enum Load {
     Preview(PreviewKey, Box<Entry>, Theme),
     Diff(DiffKey, Arc<Listing>, Theme),
     Budget(Arc<Listing>),
 }
 
-/// Work that runs in order and to the end.
+/// Work that runs in order and is never cancelled.
 pub enum Task {
     Search(String, Regex, Arc<Listing>),
     Prepare(Request, Arc<Listing>),

@@ -32,10 +32,10 @@ pub enum Event {
     ModelAnswered(Answer),
     Saved {
         save: Box<Save>,
-        /// It is only what was there when the watch began.
+        /// True for the skills found at startup, which nobody has just saved.
         is_initial: bool,
     },
-    /// With the number of the save whose lines were lit.
+    /// With the number of the save whose lines were highlighted.
     FlashEnded(usize),
     PreviewLoaded(PreviewKey, Result<(Box<Preview>, Arc<Doc>)>),
     DiffLoaded(DiffKey, Result<Box<LoadedDiff>>),

@@ -61,8 +61,8 @@ impl Tui {
             drop(for_signals.send(Message::Signal(signal)))
         }))?;
         // A key must not wait for a scan. This fails only if scanning has begun already.
-        let scanners =
-            rayon::ThreadPoolBuilder::new().start_handler(|_| sys::platform::step_back());
+        let scanners = rayon::ThreadPoolBuilder::new()
+            .start_handler(|_| sys::platform::lower_thread_priority());
         let _ = scanners.build_global();
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
         let tui = Tui {

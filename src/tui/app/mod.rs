@@ -8,7 +8,7 @@ mod layout;
 mod mouse;
 pub mod navigate;
 #[cfg(test)]
-mod properties;
+mod property_tests;
 mod reload;
 mod state;
 mod update;

@@ -8,7 +8,7 @@ use crate::tui::screens::{Pane, Tab};
 pub fn switch_to(app: &mut App, tab: Tab) {
     if tab != app.tab {
         app.diff.loaded = None;
-        // A measurement that was under way is dropped for the other screen's load.
+        // The other screen's load cancels a budget that is being computed, so ask again later.
         app.budget.requested = Arc::default();
     }
     if tab == Tab::Queue && (app.tab != Tab::Queue || !app.queue.arrivals.is_empty()) {

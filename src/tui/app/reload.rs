@@ -24,10 +24,10 @@ pub fn on_scanned(app: &mut App, result: ScanResult) {
     if app.is_scan_complete() && (!was_complete || old_scan.waiting != app.scan.waiting) {
         app.effects.push(Effect::SetTitle(app.scan.waiting));
     }
-    // What the reviewer's own edit or undo brings in is no news.
-    let is_own_doing = old_listing.ledger.last_id() != app.listing.ledger.last_id()
+    // Items that the reviewer's own edit or undo queued are not announced.
+    let is_reviewers_own_change = old_listing.ledger.last_id() != app.listing.ledger.last_id()
         || app.pending_selection.is_some();
-    if was_complete && !is_own_doing && app.authoring.is_none() {
+    if was_complete && !is_reviewers_own_change && app.authoring.is_none() {
         let has_arrivals = app.queue.record_arrivals(&app.listing);
         if has_arrivals && app.workspace.config.bell {
             app.effects.push(Effect::Bell);

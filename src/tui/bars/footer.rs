@@ -20,7 +20,7 @@ fn hints(app: &App) -> Vec<(&str, &str)> {
     all.push((Action::Help, "help"));
     let mut shown = Vec::new();
     for (index, &(action, verb)) in all.iter().enumerate() {
-        // A key does one thing at a time, which is what its first hint says.
+        // If a key has several hints, only the first applies.
         if all[..index].iter().all(|(earlier, _)| *earlier != action) {
             shown.push((app.keymap.key(action), verb));
         }

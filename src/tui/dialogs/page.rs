@@ -21,7 +21,7 @@ impl Page {
         // The height depends on how the text wraps, so the width comes first.
         let width = inside_popup(terminal, 1).width.into();
         self.pager.fit(width, self.pager.scroll.height);
-        let height = inside_popup(terminal, self.pager.length() + fixed_rows).height;
+        let height = inside_popup(terminal, self.pager.row_count() + fixed_rows).height;
         self.pager
             .fit(width, usize::from(height).saturating_sub(fixed_rows));
     }
@@ -33,7 +33,7 @@ impl Page {
         fixed_rows: usize,
         hints: &[(&str, &str)],
     ) -> Canvas<'c> {
-        let rows = self.pager.length() + fixed_rows;
+        let rows = self.pager.row_count() + fixed_rows;
         let mut inside = canvas.popup(&self.title, rows, self.pager.scroll, hints);
         inside.pager(&self.pager);
         inside

@@ -18,7 +18,7 @@ pub fn is_markdown(path: &str) -> bool {
     )
 }
 
-/// Not if rendering would mislead: Markdown takes a lone CR for a line's end, and would reflow the
+/// False if rendering would mislead: Markdown takes a lone CR for a line end, and would reflow the
 /// raw bytes that are shown for a UTF-16 file.
 pub fn is_safe_to_render(snapshot: &Snapshot, path: &str) -> bool {
     let is_ordinary = |file: File| {

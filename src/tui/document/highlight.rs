@@ -19,7 +19,7 @@ use crate::tui::theme::{ColourDepth, Theme};
 
 /// Grammars backtrack, so a longer line could take seconds.
 const MAX_LINE_BYTES: usize = 1000;
-/// What one document may have coloured; the rest is plain.
+/// How many lines of one document are coloured; the rest is plain.
 const MAX_LINES: usize = 20_000;
 /// More text than this is shown plain at once, and in colour when that is ready.
 const MAX_BYTES_TO_WAIT_FOR: u64 = 4 << 10;

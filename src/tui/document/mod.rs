@@ -7,7 +7,7 @@ pub mod file;
 pub mod highlight;
 mod markdown;
 #[cfg(test)]
-mod properties;
+mod property_tests;
 mod table;
 mod text;
 pub mod wrap;

@@ -30,7 +30,7 @@ pub fn worst_severity(entry: &Entry, theme: &Theme) -> Text {
     }
 }
 
-/// The decisions that the selected skill is open to.
+/// The decisions that can be made about the selected skill.
 pub fn decision_hints(app: &App) -> &'static [Hint] {
     match app.entry().map(|entry| entry.status) {
         Some(Status::Disabled) => &[(Action::ToggleEnabled, "enable")],

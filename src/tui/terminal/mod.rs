@@ -71,9 +71,9 @@ pub fn suspend() -> io::Result<()> {
     signals::suspend()
 }
 
-/// The answer comes among the keys, if at all, and nothing waits for it.
+/// The answer arrives as key input, if at all, and nothing waits for it.
 pub fn ask_for_background() -> io::Result<()> {
-    // These would print the question, or pass it on to every terminal that is attached.
+    // These terminals would print the query, or forward it to every attached terminal.
     let name = std::env::var("TERM").unwrap_or_default();
     match name.split('.').next() {
         Some("" | "dumb" | "screen" | "Eterm") => Ok(()),
@@ -81,7 +81,7 @@ pub fn ask_for_background() -> io::Result<()> {
     }
 }
 
-/// What the environment says, for a terminal that does not answer.
+/// Guesses the background from the environment, for a terminal that does not answer.
 pub fn seems_light() -> bool {
     std::env::var("COLORFGBG")
         .is_ok_and(|colours| colours.ends_with(";15") || colours.ends_with(";7"))

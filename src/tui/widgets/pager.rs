@@ -44,16 +44,16 @@ impl Pager {
         }
     }
 
-    pub fn length(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         self.starts.last().copied().unwrap_or_default()
     }
 
-    /// Must follow every move, since it also lays out what has come into view.
+    /// Call this after every move, since it also lays out what has come into view.
     pub fn fit(&mut self, width: usize, height: usize) {
         if width != self.width && width > 0 {
             self.reset_layout(self.doc.clone(), width);
         }
-        self.scroll.resize(self.length(), height);
+        self.scroll.resize(self.row_count(), height);
         self.lay_out_near_view();
     }
 
@@ -98,7 +98,7 @@ impl Pager {
         };
         [self.scroll.top, self.scroll.cursor] =
             positions.map(|position| position.map_or(0, row_of));
-        self.scroll.resize(self.length(), self.scroll.height);
+        self.scroll.resize(self.row_count(), self.scroll.height);
         self.lay_out_near_view();
     }
 
@@ -108,8 +108,8 @@ impl Pager {
             return;
         };
         let Scroll { cursor, height, .. } = self.scroll;
-        let was_at_end = self.scroll.top > 0 && self.scroll.visible().end == self.length();
-        let was_on_last_row = cursor + 1 == self.length();
+        let was_at_end = self.scroll.top > 0 && self.scroll.visible().end == self.row_count();
+        let was_on_last_row = cursor + 1 == self.row_count();
         if !self.lay_out(top.saturating_sub(height)..top + 2 * height) {
             return;
         }
@@ -147,12 +147,12 @@ impl Pager {
         let row_of = |(block, offset): (usize, usize)| self.starts[block] + offset;
         [self.scroll.top, self.scroll.cursor] =
             positions.map(|position| position.map_or(0, row_of));
-        self.scroll.resize(self.length(), self.scroll.height);
+        self.scroll.resize(self.row_count(), self.scroll.height);
         true
     }
 
     pub fn block_at(&self, row: usize) -> Option<usize> {
-        (row < self.length()).then(|| self.starts.partition_point(|start| *start <= row) - 1)
+        (row < self.row_count()).then(|| self.starts.partition_point(|start| *start <= row) - 1)
     }
 
     fn row(&self, row: usize) -> Option<&Row> {
@@ -215,13 +215,13 @@ impl Pager {
         }
     }
 
-    /// Jumps to the next or previous wanted row, going round the ends.
+    /// Jumps to the next or previous wanted row, wrapping around.
     pub fn jump_to_next(
         &mut self,
         is_forward: bool,
         is_wanted: impl Fn(&Pager, usize) -> bool,
     ) -> bool {
-        let (length, cursor) = (self.length(), self.scroll.cursor);
+        let (length, cursor) = (self.row_count(), self.scroll.cursor);
         let found = (1..=length)
             .map(|step| (cursor + if is_forward { step } else { length - step }) % length)
             .find(|row| is_wanted(self, *row));

@@ -14,14 +14,14 @@ use crate::catalog::saves::SaveTracker;
 use crate::catalog::{Entry, Workspace};
 use crate::tui::app::{Event, Job, Load, Task};
 
-/// How long changed lines stay lit.
+/// How long changed lines stay highlighted.
 const FLASH: Duration = Duration::from_millis(1500);
 
 /// A worker ends only with the process or after `finish`, so sending to one cannot fail.
 pub struct Workers {
     workspace: Arc<Workspace>,
     report: Report,
-    /// Each load has a number, and gives up when that is no longer the newest.
+    /// Each load has a number, and is cancelled when that is no longer the newest.
     loads: Sender<(usize, Load)>,
     newest_load: Arc<AtomicUsize>,
     tasks: Sender<Task>,
@@ -83,7 +83,7 @@ impl Workers {
     }
 
     pub fn rescan(&self) {
-        self.rescan.get().inspect(|rescan| rescan.look_again());
+        self.rescan.get().inspect(|rescan| rescan.request());
     }
 
     /// Waits for any decision that is being applied.
@@ -116,7 +116,7 @@ fn start_tasks(
             let writes = matches!(task, Task::Apply { .. });
             report(run_task(&workspace, task));
             if writes && let Some(rescan) = rescan.get() {
-                rescan.look_again();
+                rescan.request();
             }
         }
     });

@@ -65,7 +65,7 @@ impl Watcher {
         let catalog = Catalog::preview(&self.workspace);
         let listing = Listing::of_present(&catalog, catalog.present_so_far());
         let mut result = ScanResult::new(Arc::new(listing), ScanStatus::default());
-        // Nothing has been read yet, so nothing is known to wait.
+        // Nothing has been read yet, so the queue is not known.
         result.queue_order.clear();
         (self.report)(Event::Scanned(Ok(result)));
     }

@@ -32,7 +32,7 @@ fn trace(shell: &mut Shell, script: &str, depth: usize) -> Option<()> {
     let mut subshells = vec![(usize::MAX, shell.folder.clone())];
     let mut is_understood = true;
     syntax::walk(&tree, |node, ancestors| {
-        // Almost any node may copy the working directory.
+        // Almost any node may copy the working directory's path, so that counts toward the limit.
         if !shell.has_room_for(shell.folder.as_os_str().len()) {
             return false;
         }

@@ -102,8 +102,9 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
     if words.starts_with(&["command", "-v"]) {
         return Outcome::Traced;
     }
-    let is_prefix =
-        |word: &&&str| crate::text::shell::is_lead(word) || RUNNERS.contains(&base_name(word));
+    let is_prefix = |word: &&&str| {
+        crate::text::shell::can_precede_program(word) || RUNNERS.contains(&base_name(word))
+    };
     let words = &words[words.iter().take_while(is_prefix).count()..];
     // Each level of `find -exec` or `git -C` is a level of recursion.
     let levels = words.iter().filter(|word| matches!(**word, "-exec" | "-C"));

@@ -135,7 +135,7 @@ impl<'a> Walker<'a> {
             }
             "import_statement" | "import_from_statement" => {
                 self.note_import(node);
-                // Only Python has comments inside its imports as a matter of course.
+                // Only Python commonly has comments inside its imports.
                 return self.is_python;
             }
             "call" | "call_expression" | "new_expression" => self.note_call(node),
@@ -232,7 +232,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// A function's name has the values that it returns.
+    /// Treats a returned value as a value of the function's name.
     fn note_return_value(&mut self, value: Range<usize>) {
         if let Some((Some(name), _)) = self.functions.last() {
             let everywhere = self.script.everywhere();

@@ -22,7 +22,7 @@ pub fn words_of<'t>(command: Node<'t>, script: &str) -> Vec<Node<'t>> {
         let kind = node.kind();
         kind != "variable_assignment" && !kind.ends_with("redirect")
     };
-    let is_wrapper = |node: &Node| text::shell::is_lead(text_of(*node, script));
+    let is_wrapper = |node: &Node| text::shell::can_precede_program(text_of(*node, script));
     children(command)
         .into_iter()
         .filter(is_word)

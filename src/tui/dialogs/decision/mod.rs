@@ -1,9 +1,9 @@
 //! The dialog that states what a decision will do, and takes the reviewer's consent.
 //!
-//! A key makes a `Request` (in `trust` or `curate`), a worker turns it into plans (`prepare`), and
+//! A key makes a `Request` (in `trust` or `manage`), a worker turns it into plans (`prepare`), and
 //! the dialog shows them (`summary`). Nothing is written until the reviewer agrees (`update`).
 
-pub mod curate;
+pub mod manage;
 mod prepare;
 mod request;
 mod state;

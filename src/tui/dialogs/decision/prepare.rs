@@ -5,21 +5,21 @@ use crate::catalog::{Entry, Status, Workspace};
 use crate::decide::{self, Choices, forget, restore, roles, undo};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
-use crate::review::{Fact, Listing, admission};
+use crate::review::{Fact, Listing, new_skill_advice};
 use crate::txn::Plan;
 
 /// A request with its plans worked out.
 pub struct Prepared {
     pub request: Request,
     pub plans: Vec<Plan>,
-    /// The queue item that each plan decides on, if the plans are about such.
+    /// The queue item that each plan decides on, if the plans are about queue items.
     pub items: Vec<Entry>,
     /// Names that are left out, with the reason.
     pub skipped: Vec<(String, String)>,
     /// What each approval would trust.
     pub changes: Vec<Change>,
     /// For a new skill.
-    pub admission: Vec<Fact>,
+    pub advice: Vec<Fact>,
 }
 
 pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Result<Prepared> {
@@ -30,7 +30,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         items: Vec::new(),
         skipped: Vec::new(),
         changes: Vec::new(),
-        admission: Vec::new(),
+        advice: Vec::new(),
     };
     let plan = match &request {
         Request::Approve(entry, _) if entry.status == Status::Unavailable => {
@@ -42,7 +42,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
             let is_newcomer =
                 matches!(entry.status, Status::New | Status::Proposed) && entry.trusted.is_none();
             if is_newcomer && choices.into.is_none() {
-                prepared.admission = admission::facts(entry, &listing.entries);
+                prepared.advice = new_skill_advice::facts(entry, &listing.entries);
             }
             plan
         }
@@ -111,7 +111,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         }
     };
     plan.check_is_possible_in(workspace)?;
-    // A repair leaves its item waiting.
+    // A repaired item stays in the queue.
     if !matches!(request, Request::Fix(_)) {
         prepared.items.extend(request.entry().cloned());
     }
@@ -162,7 +162,7 @@ fn approve_in_bulk(
     }
 }
 
-/// Skips each item with parts left out that `trust` would have taken whole.
+/// Skips items with left-out hunks, since `trust` can only take an item whole.
 fn trust_whole(batch: &Batch, trust: impl Fn(&[Entry]) -> Plan) -> Plan {
     let mut plan = trust(&batch.whole);
     for entry in &batch.in_part {

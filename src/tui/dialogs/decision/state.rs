@@ -56,7 +56,7 @@ impl DecisionDialog {
 
     /// Whether a new skill can be rejected, saved as a note or sent to another root from here.
     pub fn offers_alternatives(&self) -> bool {
-        self.consent == Consent::Yes && !self.prepared.admission.is_empty()
+        self.consent == Consent::Yes && !self.prepared.advice.is_empty()
     }
 
     /// The rows at the bottom that do not scroll.
@@ -66,7 +66,7 @@ impl DecisionDialog {
 
     pub fn is_cramped(&self) -> bool {
         let pager = &self.page.pager;
-        pager.scroll.height < pager.length().min(MIN_VISIBLE_ROWS)
+        pager.scroll.height < pager.row_count().min(MIN_VISIBLE_ROWS)
     }
 
     /// The one item that it is about, if that has changed since.

@@ -1,7 +1,7 @@
 //! The text of the decision dialog: what will happen, and what to be wary of.
 
 use super::Prepared;
-use crate::review::admission;
+use crate::review::new_skill_advice;
 use crate::store::records::Effect;
 use crate::text::human;
 use crate::tui::app::App;
@@ -18,11 +18,11 @@ pub fn document(app: &App, prepared: &Prepared) -> Doc {
         }
     };
     if prepared.request.is_bulk() {
-        // In a long list, what is skipped and what is unread must not be below the fold.
+        // In a long list, what is skipped and what is unread must show without scrolling.
         add_warnings(&mut doc);
         end_section(&mut doc);
         for plan in &prepared.plans {
-            let gist = format!("  {}", gist_of(plan));
+            let gist = format!("  {}", short_summary(plan));
             let text = Text::bold(name_in(plan)).and(&gist, theme.muted);
             doc.item(Text::of("• ", theme.muted), text);
         }
@@ -35,10 +35,10 @@ pub fn document(app: &App, prepared: &Prepared) -> Doc {
             add_warnings(&mut doc);
         }
     }
-    if !prepared.admission.is_empty() {
+    if !prepared.advice.is_empty() {
         doc.blank_line();
-        doc.facts(&prepared.admission, theme);
-        for (label, question) in admission::QUESTIONS {
+        doc.facts(&prepared.advice, theme);
+        for (label, question) in new_skill_advice::QUESTIONS {
             doc.labelled(label, Text::of(question, theme.accent), theme);
         }
     }
@@ -56,7 +56,7 @@ fn name_in(plan: &Plan) -> &str {
 }
 
 /// One sentence, and for an approval in part another that says what is written.
-fn gist_of(plan: &Plan) -> String {
+fn short_summary(plan: &Plan) -> String {
     let mut effects = plan.actions().flat_map(|action| &action.effects);
     let is_in_part = effects.any(|effect| matches!(effect, Effect::InPart));
     let consequences = plan.consequences.iter().take(1 + usize::from(is_in_part));

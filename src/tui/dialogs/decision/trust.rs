@@ -111,11 +111,11 @@ pub fn ask_for_root(app: &mut App, entry: Box<Entry>, choices: Choices) {
     if !matches!(entry.status, Status::New | Status::Proposed) {
         return app.notify("Only a new or proposed skill can be approved into another root.");
     }
-    let roots = suggested_roots(app, &entry);
+    let roots = destination_roots(app, &entry);
     prompt::open(app, Question::RootToApproveInto(entry, choices), roots);
 }
 
-fn suggested_roots(app: &App, entry: &Entry) -> Vec<String> {
+fn destination_roots(app: &App, entry: &Entry) -> Vec<String> {
     let (workspace, own_root) = (&app.workspace, &entry.installation.location.root);
     let is_likely = |root: &Path| {
         let mut entries = app.listing.entries.iter();

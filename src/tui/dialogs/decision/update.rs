@@ -34,7 +34,7 @@ pub fn open(app: &mut App, prepared: Prepared) {
         was_drawn: false,
     };
     withdraw_if_outdated(app, &mut dialog);
-    // A reason may be typed ahead. Consent may not, to a dialog that nobody has seen.
+    // Keys typed before the dialog opened may fill in a reason, but never confirm it.
     if dialog.takes_reason() {
         for key in typed_ahead {
             match key.code {

@@ -24,7 +24,7 @@ pub enum Question {
 }
 
 impl Prompt {
-    /// Goes to the next or previous suggestion, round the ends. There must be at least one.
+    /// Goes to the next or previous suggestion, wrapping around. There must be at least one.
     pub fn step_suggestion(&mut self, step: isize) {
         let mut suggestions = self.suggestions.iter();
         let current = suggestions.position(|answer| answer == self.input.value());

@@ -12,7 +12,7 @@ pub struct LinePainter<'a> {
     theme: &'a Theme,
     /// The width of a line number.
     digits: usize,
-    /// Not so for a file that was added or removed whole.
+    /// False for a file that was added or removed whole.
     has_two_sides: bool,
     pub is_side_by_side: bool,
 }

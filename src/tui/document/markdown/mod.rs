@@ -101,7 +101,7 @@ impl Renderer<'_> {
     fn start_block(&mut self, tag: Tag, at: Range<usize>) {
         self.flush();
         self.line = self.lines.line_of(at.start);
-        // Only the inner blocks are searched for hidden text, or nested text would be many times.
+        // Only the innermost blocks are searched for hidden text, so none is searched twice.
         let is_deep = self.containers.len() > MAX_NESTING;
         match tag {
             Tag::List(_) | Tag::BlockQuote(_) | Tag::Table(_) | Tag::CodeBlock(_) => {}

@@ -27,7 +27,7 @@ impl BudgetState {
         self.rebuild_skills();
     }
 
-    /// The dearest first, and then the disabled.
+    /// The most costly skills come first, and disabled ones last.
     pub fn rebuild_skills(&mut self) {
         let entries = &self.listing.entries;
         let index_of: HashMap<&String, usize> =

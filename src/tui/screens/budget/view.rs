@@ -44,7 +44,7 @@ pub fn draw(app: &App, pane: Pane, canvas: &mut Canvas) {
     }
 }
 
-/// Each scope has a fill of its own, since colour never works alone.
+/// Each scope has a fill of its own, so that the bar can be read without colour.
 fn bar(scope: Option<Scope>, cells: usize, theme: &Theme) -> Text {
     let (cell, style) = match scope {
         None => ("░", theme.muted),

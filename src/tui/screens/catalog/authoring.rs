@@ -11,14 +11,14 @@ pub struct Authoring {
 }
 
 impl Authoring {
-    /// The lines of a file that are lit up, in order.
+    /// The lines of a file that are highlighted, in order.
     pub fn flashing_lines(&self, id: &str, path: &str) -> Option<&[usize]> {
         let save = self.save.as_ref()?;
         let lines = save.files.get(path)?.as_deref();
         lines.filter(|_| self.is_flashing && save.entry.id == id)
     }
 
-    /// Does nothing if a later save has lit its own lines.
+    /// Does nothing if a later save has highlighted its own lines.
     pub fn end_flash(&mut self, save_number: usize) {
         if save_number == self.save_count {
             self.is_flashing = false;

@@ -75,7 +75,7 @@ impl PreviewLoader {
         key: &PreviewKey,
         mut entry: Entry,
     ) -> Result<Preview> {
-        // The selection need not wait its turn among a thousand skills.
+        // The selected skill is read at once, without waiting for the scan to reach it.
         let snapshot = if entry.status == Status::Reading
             && let Some(snapshot) = read_if_present(entry.path())
         {

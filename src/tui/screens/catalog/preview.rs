@@ -63,7 +63,7 @@ pub fn show_preview(app: &mut App, mut preview: Preview, body: Arc<Doc>) {
     fill_panes(app, preview);
 }
 
-/// Must follow every new listing.
+/// Call this after every new listing.
 pub fn refresh_preview(app: &mut App) {
     if let Some(preview) = &app.catalog.preview
         && let Some(entry) = latest_entry(app, preview)

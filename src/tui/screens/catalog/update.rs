@@ -9,7 +9,7 @@ use crate::catalog::saves::{Kind, Save};
 use crate::item::MAIN_FILE;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, Effect, navigate};
-use crate::tui::dialogs::decision::{curate, trust};
+use crate::tui::dialogs::decision::{manage, trust};
 use crate::tui::dialogs::prompt::{self, Question};
 use crate::tui::dialogs::rule;
 use crate::tui::screens::{Pane, Tab, shared};
@@ -39,7 +39,7 @@ pub fn act(app: &mut App, action: Action) {
         Action::MarkState => {
             let selected = catalog.resources.list.selected();
             let path = selected.map(|resource| resource.path().to_owned());
-            curate::mark_state(app, path);
+            manage::mark_state(app, path);
         }
         Action::Edit => edit(app),
         _ => {}
@@ -52,8 +52,8 @@ fn open(app: &mut App) {
         Pane::List => app.focus = Pane::Body,
         Pane::Findings => open_finding(app),
         Pane::Checks => {
-            if let Some(Check::Tick(tick)) = catalog.checks.selected()
-                && let Some((file, line)) = tick.evidence.clone()
+            if let Some(Check::ChecklistItem(item)) = catalog.checks.selected()
+                && let Some((file, line)) = item.evidence.clone()
                 && catalog.open_in_preview(&file, Some(line))
             {
                 app.focus = Pane::Body;

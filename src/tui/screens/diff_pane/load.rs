@@ -25,7 +25,7 @@ pub enum Subject {
 }
 
 impl Subject {
-    pub fn is_same_but_for_version(&self, other: &Subject) -> bool {
+    pub fn is_same_item(&self, other: &Subject) -> bool {
         match (self, other) {
             (Subject::Item(one), Subject::Item(other)) => one.id == other.id,
             _ => self == other,
@@ -37,7 +37,7 @@ impl Subject {
 #[derive(Debug, Clone, PartialEq)]
 pub struct DiffKey {
     pub subject: Subject,
-    /// With its state, since a write there can fail a comparison that is under way.
+    /// Includes state files, since a write to one can make a running comparison fail.
     pub on_disk: Option<Digest>,
     pub last_decision: i64,
     /// Some findings depend on other skills.

@@ -63,11 +63,11 @@ impl ReadProgress {
         let is_read_whole = new
             .file
             .is_some_and(|(hash, _)| self.whole_files.contains(&hash));
-        // The catalog shows what a link leads to, and not where.
+        // The catalog shows a link's content but not its target path, so that is not enough.
         if is_read_whole && new.link.is_none() {
             return true;
         }
-        // A removed file is read once its removal is.
+        // For a removed file, the reviewer need only see that it was removed.
         let needed = match file.new {
             Some(_) => file.lines_added() + file.lines_removed(),
             None => 0,

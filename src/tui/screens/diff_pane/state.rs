@@ -26,7 +26,7 @@ pub struct DiffState {
 }
 
 impl DiffState {
-    /// Of the queue item whose diff this is.
+    /// The version of the queue item whose diff is shown.
     pub fn version(&self) -> Option<&Version> {
         match &self.loaded.as_ref()?.subject {
             Subject::Item(version) => Some(version),
@@ -36,7 +36,7 @@ impl DiffState {
 
     pub fn show(&mut self, loaded: LoadedDiff, theme: &Theme) {
         let before = self.loaded.as_ref().map(|shown| &shown.subject);
-        if !before.is_some_and(|before| before.is_same_but_for_version(&loaded.subject)) {
+        if !before.is_some_and(|before| before.is_same_item(&loaded.subject)) {
             self.pager = Pager::default();
         }
         if before != Some(&loaded.subject) {

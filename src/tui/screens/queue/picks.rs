@@ -14,13 +14,13 @@ pub struct Picks {
     left_out: BTreeMap<String, (Version, BTreeSet<Omission>)>,
     /// The ids of items that changed after parts of them were left out.
     outdated: BTreeSet<String>,
-    /// The ids of items that a decision is being applied to, whose changing is no news.
+    /// The ids of items that a decision is being applied to. These are expected to change.
     deciding: Vec<String>,
 }
 
-/// The names of the items whose picks no longer hold.
+/// The names of the items whose marks or left-out hunks were cleared, because the items changed.
 #[derive(Default)]
-pub struct Dropped {
+pub struct ClearedPicks {
     pub marks: Vec<String>,
     pub left_out: Vec<String>,
 }
@@ -88,15 +88,15 @@ impl Picks {
         self.clear_marks();
     }
 
-    /// Drops whatever was picked in a version that no longer waits.
-    pub fn keep_current(&mut self, listing: &Listing) -> Dropped {
+    /// Drops whatever was picked in a version that is no longer in the queue.
+    pub fn keep_current(&mut self, listing: &Listing) -> ClearedPicks {
         let waiting = |id: &str| {
             let entry = listing.entry(id);
             entry.filter(|entry| entry.status.awaits_decision())
         };
         let is_current =
             |version: &Version| waiting(&version.id).map(Version::of).as_ref() == Some(version);
-        let mut dropped = Dropped::default();
+        let mut dropped = ClearedPicks::default();
         for (id, version) in self.marked.extract_if(.., |_, marked| !is_current(marked)) {
             if !self.deciding.contains(&id) {
                 dropped.marks.push(version.name);

@@ -18,7 +18,7 @@ pub struct QueueState {
 }
 
 impl QueueState {
-    /// Must come before `rebuild`. Returns whether anything has arrived.
+    /// Call this before `rebuild`. Returns whether anything has arrived.
     pub fn record_arrivals(&mut self, listing: &Listing) -> bool {
         let known: HashSet<&String> = self.list.rows.iter().flat_map(|row| &row.key).collect();
         let count_before = self.arrivals.len();

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use ratatui::layout::Rect;
 
 use super::Version;
-use super::picks::Dropped;
+use super::picks::ClearedPicks;
 use crate::catalog::Entry;
 use crate::diff::Line;
 use crate::review::Tone;
 use crate::text::human;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, navigate};
-use crate::tui::dialogs::decision::{curate, trust};
+use crate::tui::dialogs::decision::{manage, trust};
 use crate::tui::document::diff::Part;
 use crate::tui::screens::diff_pane::{self, Subject};
 use crate::tui::screens::{Pane, Tab};
@@ -24,9 +24,9 @@ pub fn act(app: &mut App, action: Action) {
         (Action::Pick | Action::PickAll, _) => pick(app, action),
         (Action::Accept, _) => trust::accept(app, app.diff.finding().cloned()),
         (Action::MarkState, Part::FoldedDependencies(folder)) => {
-            curate::mark_state(app, Some(folder.clone()))
+            manage::mark_state(app, Some(folder.clone()))
         }
-        (Action::MarkState, _) => curate::mark_state(app, path),
+        (Action::MarkState, _) => manage::mark_state(app, path),
         (Action::Edit, Part::Line(_, line)) => app.edit(path, line.new.map(|index| index + 1)),
         (Action::Edit, _) => app.edit(path, None),
         _ => diff_pane::act(app, action),
@@ -96,9 +96,9 @@ fn toggle_left_out(app: &mut App) {
     app.queue.picks.toggle_left_out(version.clone(), omission);
 }
 
-/// Must follow every change to the listing.
+/// Call this after every change to the listing.
 pub fn drop_outdated_picks(app: &mut App) {
-    let Dropped { marks, left_out } = app.queue.picks.keep_current(&app.listing);
+    let ClearedPicks { marks, left_out } = app.queue.picks.keep_current(&app.listing);
     let loss = match (marks.is_empty(), left_out.is_empty()) {
         (true, true) => return,
         (false, true) => "no longer marked",
@@ -110,7 +110,7 @@ pub fn drop_outdated_picks(app: &mut App) {
     app.say(format!("{names} changed: {loss}."), Tone::Alarm);
 }
 
-/// The diff draws what the picks say, and keeps none of its own.
+/// Copies the left-out hunks into the diff pane, so that the two cannot disagree.
 pub fn show_left_out(app: &mut App) {
     let version = app.diff.version();
     let left_out = version.map_or_else(BTreeSet::new, |shown| app.queue.picks.left_out_of(shown));

@@ -10,7 +10,7 @@ use crate::tui::screens::catalog::{CatalogState, Preview};
 use crate::tui::widgets::{Canvas, Pager, Scroll};
 
 /// The width of the largest line number, if numbers are shown.
-fn number_width(catalog: &CatalogState) -> Option<usize> {
+fn line_number_width(catalog: &CatalogState) -> Option<usize> {
     let is_numbered = catalog.preview.as_ref()?.is_raw != catalog.inverts_line_numbers;
     let (_, last_line) = catalog.body.doc.blocks.last()?.anchor;
     is_numbered.then(|| last_line.to_string().len())
@@ -18,7 +18,7 @@ fn number_width(catalog: &CatalogState) -> Option<usize> {
 
 /// One column for a finding's mark, and any line number with a space after it.
 fn gutter_width(catalog: &CatalogState) -> usize {
-    1 + number_width(catalog).map_or(0, |digits| digits + 1)
+    1 + line_number_width(catalog).map_or(0, |digits| digits + 1)
 }
 
 pub fn fit(app: &mut App, inside: Rect) {
@@ -56,7 +56,7 @@ fn draw_gutter(app: &App, preview: &Preview, canvas: &mut Canvas) {
     let flashing = (app.authoring.as_ref())
         .and_then(|authoring| authoring.flashing_lines(&preview.entry.id, &preview.path))
         .unwrap_or_default();
-    let digits = number_width(&app.catalog);
+    let digits = line_number_width(&app.catalog);
     for (row, (index, _)) in pager.visible().enumerate() {
         let line = pager.anchor_at(index).map_or(0, |(_, line)| line);
         let is_marked = preview.is_raw && app.catalog.marked_line == Some(line);

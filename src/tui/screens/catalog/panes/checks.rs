@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use crate::catalog::Entry;
 use crate::catalog::client_status::{self, ClientStatus, Loading, NameIndex};
-use crate::scan::Tick;
+use crate::scan::ChecklistItem;
 use crate::snapshot;
 use crate::tui::app::App;
 use crate::tui::document::Text;
@@ -17,7 +17,7 @@ const DETAIL_ROWS: u16 = 4;
 
 pub enum Check {
     Heading(&'static str),
-    Tick(Tick),
+    ChecklistItem(ChecklistItem),
     Client(ClientStatus),
 }
 
@@ -30,8 +30,8 @@ pub fn rebuild(app: &mut App) {
     if !entry.report.checklist.is_empty() {
         rows.push(ListRow::heading(Check::Heading("It acts, so:")));
     }
-    for tick in &entry.report.checklist {
-        rows.push(ListRow::new(&tick.rule, Check::Tick(tick.clone())));
+    for item in &entry.report.checklist {
+        rows.push(ListRow::new(&item.rule, Check::ChecklistItem(item.clone())));
     }
     let heading = match entry.installation.clients.is_empty() {
         true => "Clients, once installed:",
@@ -71,9 +71,9 @@ pub fn fit(app: &mut App, inside: Rect) {
 pub fn draw(app: &App, canvas: &mut Canvas) {
     let (list, theme) = (&app.catalog.checks, &app.theme);
     let entry = app.catalog.previewed_entry();
-    let ticks = entry.map_or(&[][..], |entry| &entry.report.checklist);
-    let done = ticks.iter().filter(|tick| tick.evidence.is_some()).count();
-    let score = match ticks.len() {
+    let items = entry.map_or(&[][..], |entry| &entry.report.checklist);
+    let done = items.iter().filter(|item| item.evidence.is_some()).count();
+    let score = match items.len() {
         0 => String::new(),
         all => format!(" {done} of {all}"),
     };
@@ -85,7 +85,7 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
     for (row, is_selected, check) in list.visible() {
         let sides = match check {
             Check::Heading(text) => (Text::of(text, theme.muted.bold()), Text::default()),
-            Check::Tick(tick) => tick_row(tick, is_wide, theme),
+            Check::ChecklistItem(item) => checklist_row(item, is_wide, theme),
             Check::Client(status) => (client_row(status, is_wide, theme), Text::default()),
         };
         inside.list_row(row, is_selected && inside.is_focused, sides);
@@ -98,9 +98,9 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
     }
 }
 
-fn tick_row(tick: &Tick, is_wide: bool, theme: &Theme) -> (Text, Text) {
-    let Some((file, line)) = &tick.evidence else {
-        let label = Text::of("○ ", theme.warning).and_plain(&tick.label);
+fn checklist_row(item: &ChecklistItem, is_wide: bool, theme: &Theme) -> (Text, Text) {
+    let Some((file, line)) = &item.evidence else {
+        let label = Text::of("○ ", theme.warning).and_plain(&item.label);
         return (label, Text::default());
     };
     let file = if is_wide {
@@ -108,7 +108,7 @@ fn tick_row(tick: &Tick, is_wide: bool, theme: &Theme) -> (Text, Text) {
     } else {
         ""
     };
-    let label = Text::of("✓ ", theme.good).and_plain(&tick.label);
+    let label = Text::of("✓ ", theme.good).and_plain(&item.label);
     (label, Text::of(&format!("{file}:{line}"), theme.muted))
 }
 
@@ -132,7 +132,7 @@ fn client_row(status: &ClientStatus, is_wide: bool, theme: &Theme) -> Text {
 fn explanation(app: &App, check: &Check) -> String {
     match check {
         Check::Heading(_) => String::new(),
-        Check::Tick(tick) => match (&tick.evidence, app.workspace.book.find(&tick.rule)) {
+        Check::ChecklistItem(item) => match (&item.evidence, app.workspace.book.find(&item.rule)) {
             (Some((file, line)), _) => format!("Line {line} of {file} speaks to this."),
             (None, Ok(rule)) => rule.remedy.to_string(),
             (None, Err(_)) => String::new(),

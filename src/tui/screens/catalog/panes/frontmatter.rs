@@ -2,7 +2,7 @@
 
 use crate::catalog::{Entry, Status};
 use crate::item::Skill;
-use crate::item::fields::Power;
+use crate::item::fields::Privilege;
 use crate::item::frontmatter::{Field, Value};
 use crate::scan::Verdict;
 use crate::sys;
@@ -72,15 +72,15 @@ fn status_phrase(entry: &Entry) -> String {
 fn add_fields(doc: &mut Doc, entry: &Entry, skill: &Skill, theme: &Theme) {
     let frontmatter = &skill.frontmatter;
     let mut fields: Vec<&Field> = frontmatter.fields.iter().collect();
-    // By address, so that a second field of the same name is still listed.
+    // Compared by pointer, so that a second field of the same name is still listed.
     for shown_apart in ["name", "description"]
         .iter()
         .flat_map(|key| frontmatter.field(key))
     {
         fields.retain(|field| !std::ptr::eq(*field, shown_apart));
     }
-    fields.sort_by_key(|field| field.power());
-    for field in fields.iter().filter(|field| field.power().is_some()) {
+    fields.sort_by_key(|field| field.privilege());
+    for field in fields.iter().filter(|field| field.privilege().is_some()) {
         add_field(doc, field, theme);
     }
     if !entry.summary.description.is_empty() {
@@ -90,15 +90,17 @@ fn add_fields(doc: &mut Doc, entry: &Entry, skill: &Skill, theme: &Theme) {
         let label = Text::of("⟨hidden comment⟩ ", theme.hidden.bold());
         doc.line(label.and(&skill.text[comment.clone()], theme.hidden));
     }
-    for field in fields.iter().filter(|field| field.power().is_none()) {
+    for field in fields.iter().filter(|field| field.privilege().is_none()) {
         add_field(doc, field, theme);
     }
 }
 
 fn add_field(doc: &mut Doc, field: &Field, theme: &Theme) {
-    let key = match field.power() {
-        Some(Power::Runs) => Text::of("runs ", theme.danger).and(&field.key, theme.danger.bold()),
-        Some(Power::Grants) => {
+    let key = match field.privilege() {
+        Some(Privilege::Runs) => {
+            Text::of("runs ", theme.danger).and(&field.key, theme.danger.bold())
+        }
+        Some(Privilege::Grants) => {
             Text::of("grants ", theme.warning).and(&field.key, theme.warning.bold())
         }
         None => Text::of(&field.key, theme.accent),

@@ -1,4 +1,4 @@
-//! The admission test: is a new skill worth its place in every conversation?
+//! Advice for approving a new skill: is it worth its place in every conversation's prompt?
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,9 +8,9 @@ use crate::item::THIN_RATIO;
 use crate::text::{one_line, width};
 
 /// Below this, two skills only share a word or two.
-const MIN_LIKENESS: f64 = 0.12;
-/// From this on, two skills may compete for the same requests.
-const RIVAL_LIKENESS: f64 = 0.4;
+const MIN_SIMILARITY: f64 = 0.12;
+/// From this similarity up, two skills may compete for the same requests.
+const COMPETING_SIMILARITY: f64 = 0.4;
 
 /// What the reviewer is asked about a new skill, each with its label.
 pub const QUESTIONS: [(&str, &str); 2] = [
@@ -34,7 +34,7 @@ pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {
             let description = width::truncate(&one_line(&other.summary.description), 90);
             let (name, percent) = (other.name(), likeness * 100.0);
             let text = format!("{name}, {percent:.0}% alike: {description}");
-            Fact::new("Nearest", text, tone(likeness >= RIVAL_LIKENESS))
+            Fact::new("Nearest", text, tone(likeness >= COMPETING_SIMILARITY))
         }
         None => Fact::new("Nearest", "no installed skill is like it", Tone::Plain),
     };
@@ -74,6 +74,6 @@ fn nearest<'e>(entry: &Entry, others: &[&'e Entry]) -> Option<(&'e Entry, f64)> 
     };
     let scored = others.iter().copied().zip(theirs.iter().map(likeness));
     scored
-        .filter(|(_, likeness)| *likeness >= MIN_LIKENESS)
+        .filter(|(_, likeness)| *likeness >= MIN_SIMILARITY)
         .max_by(|a, b| a.1.total_cmp(&b.1))
 }

@@ -1,5 +1,4 @@
-//! Limits on the search and the reading of skills: the folders to skip, and the files left out of a
-//! digest.
+//! The folders that the search for skills skips, and the files that a digest leaves out.
 
 use std::ffi::OsStr;
 use std::path::Path;
