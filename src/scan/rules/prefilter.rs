@@ -1,10 +1,21 @@
 //! Rules out most patterns without compiling them. One Aho-Corasick search finds the strings that
 //! patterns require, and each find counts towards the conditions that it is part of.
 
+use std::cell::RefCell;
+
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::required::{Condition, ConditionId, Conditions, WordEdges, is_word};
 use super::terms::Terms;
+
+/// An ordinary sentence reaches fewer conditions than this, so their list need not grow.
+const USUAL_CONDITIONS: usize = 120;
+
+thread_local! {
+    /// For each condition, how many of its parts hold. It is all zero between searches, and is
+    /// reused because it is far larger than a sentence.
+    static PARTS_MET: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
 
 pub struct Prefilter {
     searcher: AhoCorasick,
@@ -67,23 +78,30 @@ impl Prefilter {
 
     /// The indexes, in order, of the groups whose patterns could all match normalised `text`.
     pub fn possible_groups(&self, text: &str) -> Vec<usize> {
-        let (bytes, mut pending) = (text.as_bytes(), self.unconditional.clone());
+        let (bytes, mut reached) = (text.as_bytes(), Vec::with_capacity(USUAL_CONDITIONS));
+        reached.extend_from_slice(&self.unconditional);
         for found in self.searcher.find_overlapping_iter(bytes) {
             let (id, edges) = self.strings[found.pattern()];
             let is_inside_a_word = (edges.start && is_word(bytes[..found.start()].last()))
                 || (edges.end && is_word(bytes.get(found.end())));
             if !is_inside_a_word {
-                pending.push(id);
+                reached.push(id);
             }
         }
-        let (mut missing, mut groups) = (self.needed.clone(), Vec::new());
-        while let Some(id) = pending.pop() {
-            if missing[id] == 1 {
-                pending.extend_from_slice(&self.parents[id]);
-                groups.extend(id.checked_sub(self.first_group_condition));
+        let mut groups = Vec::new();
+        PARTS_MET.with_borrow_mut(|parts_met| {
+            parts_met.resize(self.needed.len(), 0);
+            let mut next = 0;
+            while let Some(&id) = reached.get(next) {
+                if parts_met[id] == self.needed[id] - 1 {
+                    reached.extend_from_slice(&self.parents[id]);
+                    groups.extend(id.checked_sub(self.first_group_condition));
+                }
+                parts_met[id] = parts_met[id].saturating_add(1);
+                next += 1;
             }
-            missing[id] = missing[id].saturating_sub(1);
-        }
+            reached.iter().for_each(|id| parts_met[*id] = 0);
+        });
         groups.sort_unstable();
         groups
     }
