@@ -7,8 +7,6 @@ use crate::error::Result;
 
 /// Fewer skills than this are scanned too quickly for a progress bar to be seen.
 const MIN_SKILLS_FOR_PROGRESS_BAR: usize = 100;
-/// Reserved and mostly untouched. With less, each Python script is parsed on a stack made for it.
-const SCANNER_STACK: usize = 32 << 20;
 
 pub fn progress_bar(context: &str, skills: usize) -> ProgressBar {
     let template = format!("{context} {{bar:30}} {{pos}} of {{len}} skills");
@@ -18,8 +16,6 @@ pub fn progress_bar(context: &str, skills: usize) -> ProgressBar {
 
 /// Reads and scans the current roots, with a progress bar if standard error is a terminal.
 pub fn scan_all(workspace: &Workspace) -> Result<Catalog> {
-    // This fails only if the thread pool has been started already.
-    let _ = (rayon::ThreadPoolBuilder::new().stack_size(SCANNER_STACK)).build_global();
     // With the cache, there may be nothing to scan.
     let prepare = || (!workspace.uses_cache).then(|| workspace.book.prepare());
     let (_, catalog) = rayon::join(prepare, || Catalog::discover(workspace));
