@@ -16,9 +16,9 @@ use crate::text::pattern;
 const MAX_PARSED_BYTES: usize = 256 << 10;
 /// A command is read with all that is nested in it, so the work grows with the square of this.
 const MAX_SHELL_DEPTH: usize = 400;
-/// Python's lexer looks ahead over all following comment lines from each one, which is quadratic.
-/// It is given the text in chunks of this size, so that its rereading can be counted and stopped.
-const PYTHON_CHUNK_BYTES: usize = 1024;
+/// A lexer's lookahead can be quadratic, as Python's is over comment lines. It is given the text in
+/// chunks of this size, so that its rereading can be counted and stopped.
+const CHUNK_BYTES: usize = 1024;
 
 /// Scans code found inside other code, such as the script after `python -c`.
 pub type ReadNested = fn(&mut Scan, &Source, Option<Language>);
@@ -35,26 +35,20 @@ pub fn parse(text: &str, language: Language) -> Option<Tree> {
         Language::Shell => {
             let script = without_false_comments(text);
             let script = without_wide_brace_starts(&script);
-            let tree = run_parser(&script, tree_sitter_bash::LANGUAGE.into(), usize::MAX)?;
+            let tree = run_parser(&script, tree_sitter_bash::LANGUAGE.into())?;
             (!is_deeper_than(MAX_SHELL_DEPTH, &tree)).then_some(tree)
         }
         Language::Python if has_too_many_indents(text) => None,
         Language::Python => {
             let grammar = tree_sitter_python::LANGUAGE.into();
-            run_parser(&without_lone_crs(text), grammar, PYTHON_CHUNK_BYTES)
+            run_parser(&without_lone_crs(text), grammar)
         }
-        Language::JavaScript => {
-            run_parser(text, tree_sitter_javascript::LANGUAGE.into(), usize::MAX)
-        }
-        _ => run_parser(
-            text,
-            tree_sitter_typescript::LANGUAGE_TSX.into(),
-            usize::MAX,
-        ),
+        Language::JavaScript => run_parser(text, tree_sitter_javascript::LANGUAGE.into()),
+        _ => run_parser(text, tree_sitter_typescript::LANGUAGE_TSX.into()),
     }
 }
 
-fn run_parser(text: &str, grammar: tree_sitter::Language, chunk_bytes: usize) -> Option<Tree> {
+fn run_parser(text: &str, grammar: tree_sitter::Language) -> Option<Tree> {
     // The parser reports about every hundred steps; error recovery can otherwise run away.
     let mut reports_left = 100 + text.len() / 20;
     let mut give_up = |_: &tree_sitter::ParseState| {
@@ -67,8 +61,8 @@ fn run_parser(text: &str, grammar: tree_sitter::Language, chunk_bytes: usize) ->
     let mut chunks_left = 10_000 + text.len() / 4;
     let mut next_chunk = |offset: usize, _| {
         let rest = text.as_bytes().get(offset..).unwrap_or_default();
-        chunks_left = chunks_left.saturating_sub(usize::from(rest.len() > chunk_bytes));
-        let length = if chunks_left == 0 { 0 } else { chunk_bytes };
+        chunks_left = chunks_left.saturating_sub(usize::from(rest.len() > CHUNK_BYTES));
+        let length = if chunks_left == 0 { 0 } else { CHUNK_BYTES };
         rest.get(..length).unwrap_or(rest)
     };
     let tree = PARSER.with_borrow_mut(|parser| {
@@ -151,4 +145,23 @@ pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
 
 pub fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
     text.get(node.byte_range()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shell_script_that_makes_the_lexer_reread_it_is_given_up() {
+        let nested = "f(".repeat(40_000) + &")".repeat(40_000);
+        assert!(parse(&nested, Language::Shell).is_none());
+    }
+
+    #[test]
+    fn a_character_may_lie_across_two_chunks() {
+        let script = format!("echo {}; ls", "語".repeat(CHUNK_BYTES));
+        let tree = parse(&script, Language::Shell).unwrap();
+        assert!(!tree.root_node().has_error());
+        assert_eq!(tree.root_node().named_child_count(), 2);
+    }
 }
