@@ -93,8 +93,8 @@ impl Budget {
 }
 
 /// The most prompt space that any client's skills take: the full width of a bar with no limit.
-pub fn scale(budgets: &[Budget]) -> usize {
-    budgets.iter().map(Budget::whole).max().unwrap_or(0)
+pub fn scale<'b>(budgets: impl IntoIterator<Item = &'b Budget>) -> usize {
+    budgets.into_iter().map(Budget::whole).max().unwrap_or(0)
 }
 
 /// One budget for each client that lists any of `entries`. Skills in a folder that the user named

@@ -137,7 +137,7 @@ fn removal(entry: Entry) -> Save {
 
 /// The numbers of the changed lines. A deletion counts as a change to the line after it.
 fn changed_lines(old: &[u32], new: &[u32]) -> Vec<usize> {
-    let hunks = hunks::minimal(old, new).into_iter();
+    let hunks = hunks::between_sequences(old, new).into_iter();
     hunks
         .map(|hunk| hunk.new)
         .flat_map(|range| range.start + 1..=range.end.max(range.start + 1).min(new.len()))

@@ -64,7 +64,7 @@ fn changed_lines(before: &Snapshot, after: &Snapshot) -> Vec<String> {
     let [old, new] = [before, after].map(|side| item::Skill::parse(side).text);
     let [old, new] = [&old, &new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let mut changed = Vec::new();
-    for hunk in hunks::minimal(&old, &new) {
+    for hunk in hunks::between_sequences(&old, &new) {
         for (sign, lines) in [('-', &old[hunk.old]), ('+', &new[hunk.new])] {
             changed.extend(
                 lines

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::FileChange;
+use crate::item;
 use crate::snapshot::{Entry, Snapshot};
 
 /// Past this many pairs of removed and added files, only exact renames are found.
@@ -30,7 +31,7 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<FileChange> {
         changes.push(FileChange::new(path, None, old.get(path), None));
     }
     changes.sort_by_cached_key(|change| {
-        let is_main_file = change.path.eq_ignore_ascii_case("SKILL.md");
+        let is_main_file = item::is_main_file(&change.path);
         let is_dependency = crate::tree::dependency_folder(&change.path).is_some();
         (!is_main_file, is_dependency, change.path.clone())
     });

@@ -33,8 +33,8 @@ pub fn between(old: &str, new: &str) -> Vec<Hunk> {
     hunks_of(capture.into_inner().into_inner().ops())
 }
 
-/// The fewest changes that turn one sequence into the other.
-pub fn minimal<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
+/// The changes that turn one sequence into the other, by Myers's algorithm.
+pub fn between_sequences<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
     let mut capture = Compact::new(Replace::new(Capture::new()), old, new);
     let Ok(()) = myers::diff(&mut capture, old, 0..old.len(), new, 0..new.len());
     hunks_of(capture.into_inner().into_inner().ops())

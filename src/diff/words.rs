@@ -31,7 +31,7 @@ pub fn changed_words(old: &[String], new: &[String]) -> Option<[ChangedRanges; 2
     let bytes_in = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
     let (mut removed, mut added) = (vec![Vec::new(); old.len()], vec![Vec::new(); new.len()]);
     let mut shared = bytes_in(&old_texts);
-    for hunk in hunks::minimal(&old_texts, &new_texts) {
+    for hunk in hunks::between_sequences(&old_texts, &new_texts) {
         shared -= bytes_in(&old_texts[hunk.old.clone()]);
         mark(&mut removed, &old_words, hunk.old);
         mark(&mut added, &new_words, hunk.new);

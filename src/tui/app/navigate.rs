@@ -1,15 +1,11 @@
 //! Moving from one screen to another.
 
-use std::sync::Arc;
-
 use super::App;
 use crate::tui::screens::{Pane, Tab};
 
 pub fn switch_to(app: &mut App, tab: Tab) {
     if tab != app.tab {
         app.diff.loaded = None;
-        // The other screen's load cancels a budget that is being computed, so ask again later.
-        app.budget.requested = Arc::default();
     }
     if tab == Tab::Queue && (app.tab != Tab::Queue || !app.queue.arrivals.is_empty()) {
         app.queue.select_latest_arrival();

@@ -116,6 +116,9 @@ fn request_content(app: &mut App) {
     if app.tab != Tab::Catalog {
         app.catalog.requested = None;
     }
+    if app.tab != Tab::Budget {
+        app.budget.requested = None;
+    }
     if !app.tab.has_diff() {
         app.diff.requested = None;
     }

@@ -15,7 +15,7 @@ pub struct BudgetState {
     pub skills: List<(usize, Option<Line>)>,
     /// The listing that was measured, and the latest that was asked to be.
     pub listing: Arc<Listing>,
-    pub requested: Arc<Listing>,
+    pub requested: Option<Arc<Listing>>,
     pub marked_names: BTreeSet<String>,
 }
 

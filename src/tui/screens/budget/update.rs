@@ -50,8 +50,9 @@ pub fn click(app: &mut App, _inside: Rect, row: usize) {
 }
 
 pub fn request_content(app: &mut App) {
-    if !Arc::ptr_eq(&app.budget.requested, &app.listing) {
-        app.budget.requested = app.listing.clone();
+    let is_latest = |listing| Arc::ptr_eq(listing, &app.listing);
+    if !app.budget.requested.as_ref().is_some_and(is_latest) {
+        app.budget.requested = Some(app.listing.clone());
         app.load(Load::Budget(app.listing.clone()));
     }
 }

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::Style;
 
-use crate::catalog::budget::{Budget, Line};
+use crate::catalog::budget::{self, Budget, Line};
 use crate::catalog::{Entry, Status};
 use crate::clients::Scope;
 use crate::scan::Category;
@@ -64,10 +64,8 @@ fn draw_clients(app: &App, canvas: &mut Canvas) {
     let detail = " · paid in every conversation";
     let mut inside = canvas.frame("Clients", detail, role, list.scroll);
     let cells = inside.width().saturating_sub(FIGURES_WIDTH).clamp(4, 70);
-    let scale = list.rows.iter().map(|row| row.item.whole()).max();
-    inside.list(list, |budget| {
-        client_row(budget, cells, scale.unwrap_or(0), theme)
-    });
+    let scale = budget::scale(list.rows.iter().map(|row| &row.item));
+    inside.list(list, |budget| client_row(budget, cells, scale, theme));
     if let Some(budget) = list.selected() {
         let (mut details, first) = (inside.inset(1, 0), list.scroll.height);
         details.write(first, &legend(budget, theme));
