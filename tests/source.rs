@@ -71,7 +71,7 @@ fn no_two_files_import_each_other() {
     let imports: BTreeMap<&String, BTreeSet<String>> = (modules.code.keys())
         .map(|module| (module, modules.imported_by(module)))
         .collect();
-    assert!(imports[&"txn::apply".to_owned()].contains("tree::read"));
+    assert!(imports[&"catalog::load".to_owned()].contains("tree::location"));
     let mut pairs = Vec::new();
     for (one, others) in &imports {
         let is_mutual = |other: &&String| other > one && imports[other].contains(*one);

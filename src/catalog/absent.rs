@@ -1,6 +1,7 @@
 //! Entries for what is not on disk: missing skills, disabled skills and unavailable roots.
 
-use std::collections::{BTreeMap, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,20 +9,27 @@ use super::discover::Discovery;
 use super::{
     Depth, Entry, Installation, ScanResult, Status, Summary, Workspace, lineage, renamed_projects,
 };
-use crate::clients::Scope;
+use crate::clients::plugins::cache;
+use crate::clients::{Root, Scope};
+use crate::item::ItemKind;
 use crate::snapshot::Digest;
 use crate::store::{DisabledSkill, Ledger};
 use crate::sys::git::Checkout;
 use crate::text::human;
-use crate::tree::Location;
+use crate::tree::{Location, Plugin};
 
 pub fn entries(workspace: &Workspace, ledger: &Ledger, discovery: &Discovery) -> Vec<Entry> {
     let locations = discovery.installations.iter().map(|found| &found.location);
     let found: HashSet<&PathBuf> = locations.flat_map(Location::paths).collect();
     let installed_plugins: HashSet<String> = (discovery.installations.iter())
         .filter(|found| found.scope == Scope::Plugin)
-        .map(|found| lineage::identify(workspace, ledger, &found.location.path).lineage)
+        .map(|found| lineage::identify(workspace, ledger, &found.location).lineage)
         .collect();
+    let plugins = discovery
+        .installations
+        .iter()
+        .filter_map(|found| found.location.plugin.as_ref());
+    let plugins: HashMap<&PathBuf, &Arc<Plugin>> = plugins.map(|one| (&one.key, one)).collect();
     let mut entries: Vec<Entry> = Vec::new();
     let mut unavailable: BTreeMap<PathBuf, usize> = BTreeMap::new();
     for (id, lineage) in &ledger.lineages {
@@ -35,8 +43,22 @@ pub fn entries(workspace: &Workspace, ledger: &Ledger, discovery: &Discovery) ->
             let Some(root) = workspace.root_holding(location) else {
                 continue;
             };
+            let mut location = Cow::Borrowed(location);
+            if root.scope == Scope::Plugin
+                && let Some(earlier) = plugin_of(workspace, &location)
+            {
+                // Removing a plugin is the user's own doing, and leaves nothing to review.
+                let Some(now) = plugins.get(&earlier.key) else {
+                    continue;
+                };
+                location.to_mut().plugin = Some(Arc::new(Plugin {
+                    path: earlier.path,
+                    ..Plugin::clone(now)
+                }));
+            }
+            let location = &*location;
             if is_outdated
-                || found.contains(&location.path)
+                || is_accounted_for(workspace, location, root, &found)
                 || is_removed_by_git(workspace, location)
             {
                 continue;
@@ -45,6 +67,7 @@ pub fn entries(workspace: &Workspace, ledger: &Ledger, discovery: &Discovery) ->
                 workspace.since.is_none()
                     && folder.read_dir().is_err()
                     && **folder != location.route
+                    && location.kind != ItemKind::Config
             };
             match [&root.path, &location.root]
                 .into_iter()
@@ -62,6 +85,42 @@ pub fn entries(workspace: &Workspace, ledger: &Ledger, discovery: &Discovery) ->
         entries.push(unavailable_root(workspace, discovery, root, count));
     }
     entries
+}
+
+/// The plugin that a trusted item was part of. Earlier releases recorded only its path.
+fn plugin_of(workspace: &Workspace, location: &Location) -> Option<Plugin> {
+    if let Some(plugin) = &location.plugin {
+        return Some(Plugin::clone(plugin));
+    }
+    let path = cache::version_folder(workspace.plugin_cache(&location.path)?, &location.path)?;
+    Some(Plugin {
+        key: path.with_file_name("*"),
+        path,
+        ..Plugin::default()
+    })
+}
+
+/// Whether something is there still, under another real path or as part of another item.
+fn is_accounted_for(
+    workspace: &Workspace,
+    location: &Location,
+    root: &Root,
+    found: &HashSet<&PathBuf>,
+) -> bool {
+    let is_in_a_folder_item = || {
+        location
+            .path
+            .ancestors()
+            .any(|above| found.contains(&above.to_path_buf()))
+    };
+    // The search of a repository's packages may have stopped short of it.
+    let may_be_unseen = || {
+        workspace.repository.as_ref() == Some(root)
+            || (location.kind.is_file() && is_in_a_folder_item())
+    };
+    found.contains(&location.path)
+        || found.contains(&location.route)
+        || (may_be_unseen() && workspace.read_if_present(location).is_some())
 }
 
 /// Whether a checkout of another commit removed the skill. `--since` must report even that.
@@ -124,7 +183,7 @@ fn unavailable_root(
         path: root.clone(),
         route: root.clone(),
         root,
-        links: Vec::new(),
+        ..Location::default()
     };
     let installation = Installation::at(workspace, location);
     Entry::new(installation, Status::Unavailable, summary)

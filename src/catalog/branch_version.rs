@@ -2,6 +2,7 @@
 //! worktrees share trust, so the latest trusted version may be another branch's.
 
 use super::{Entry, Workspace};
+use crate::item::ItemKind;
 use crate::snapshot::{self, Digest, File, Hash, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::Action;
@@ -18,7 +19,8 @@ impl Entry {
     /// Makes `trusted` the version that an edit is compared with, and that a rejection restores.
     pub fn compare_with_checkout(&mut self, workspace: &Workspace, ledger: &Ledger) {
         let trusted = &ledger.lineage(&self.identity.lineage).trusted;
-        if trusted.len() < 2 {
+        // A plugin's and a config's snapshots are only part of what a commit has at their paths.
+        if trusted.len() < 2 || matches!(self.kind(), ItemKind::Plugin | ItemKind::Config) {
             return;
         }
         let Some(checkout) = Checkout::containing(self.path()) else {
@@ -104,7 +106,7 @@ impl History<'_> {
     /// The trusted version that has all of the commit's files. A version may also have files that
     /// git ignores, so the one with the fewest extra files is taken.
     fn version_in(&self, commit: &str) -> Option<Digest> {
-        let mut files = self.checkout.files_at(commit, self.entry.path());
+        let mut files = tree::committed_files(&self.checkout, commit, self.entry.location());
         files.retain(|file| {
             !snapshot::is_within_any(&file.path, &self.entry.state)
                 && !tree::is_by_product(&file.path, true, || file.bytes.clone(), |_| true)

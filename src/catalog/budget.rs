@@ -7,7 +7,8 @@ use super::{Entry, Workspace};
 use crate::clients::Scope;
 use crate::clients::loading::LoadingRules;
 use crate::clients::registry;
-use crate::item::{MAIN_FILE, estimate_tokens};
+use crate::item::prompt::Prompt;
+use crate::item::{ItemKind, MAIN_FILE, estimate_tokens};
 use crate::sys::names;
 use crate::text::human;
 
@@ -26,10 +27,11 @@ pub struct Budget {
     pub notes: Vec<String>,
 }
 
-/// One skill in a client's listing.
+/// One item in a client's listing: a skill, a command, or all of a plugin's commands.
 #[derive(Debug, Clone)]
 pub struct Line {
     pub id: String,
+    pub kind: ItemKind,
     pub scope: Scope,
     pub chars: usize,
     pub tokens: usize,
@@ -114,12 +116,14 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
             let text = listing_text(rules, entry, names_only.is_some());
             Line {
                 id: entry.id.clone(),
+                kind: entry.kind(),
                 scope: entry.installation.scope,
                 chars: text.chars().count(),
                 tokens: estimate_tokens(&text),
             }
         };
         let mut lines: Vec<Line> = entries.iter().filter(is_listed).map(line).collect();
+        lines.retain(|line| line.chars > 0);
         lines.sort_by_key(|line| std::cmp::Reverse(line.chars));
         let setting = names_only.map(|key| format!("It lists only names, unless {key} is false."));
         Budget {
@@ -137,13 +141,38 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
 }
 
 fn listing_text(rules: &LoadingRules, entry: &Entry, is_name_only: bool) -> String {
+    if entry.kind().is_skill() {
+        let (name, description) = (
+            client_status::name_for(rules, entry),
+            client_status::description_for(rules, entry),
+        );
+        return entry_text(
+            rules,
+            entry,
+            &name,
+            if is_name_only { "" } else { &description },
+        );
+    }
+    let prompts = entry
+        .summary
+        .prompts
+        .iter()
+        .filter(|_| rules.lists_commands);
+    let commands = prompts.filter(|prompt| prompt.kind == ItemKind::Command && !prompt.is_manual);
+    let text = |command: &Prompt| {
+        let name = client_status::with_plugin_prefix(rules, entry, command.name.clone());
+        entry_text(rules, entry, &name, &command.description)
+    };
+    commands.map(text).collect()
+}
+
+fn entry_text(rules: &LoadingRules, entry: &Entry, name: &str, whole: &str) -> String {
     let location = entry.location();
     let relative = location
         .route
         .strip_prefix(&location.root)
         .unwrap_or(Path::new(""));
     let description = || {
-        let whole = client_status::description_for(rules, entry);
         let shown = whole
             .chars()
             .take(rules.max_description.unwrap_or(usize::MAX));
@@ -158,8 +187,7 @@ fn listing_text(rules: &LoadingRules, entry: &Entry, is_name_only: bool) -> Stri
     };
     let template = rules.listing_entry.as_deref().unwrap_or(BARE_ENTRY);
     let fill = |part: &str| match part {
-        "name" => client_status::name_for(rules, entry),
-        "description" if is_name_only => String::new(),
+        "name" => name.into(),
         "description" => description(),
         "path" => names::to_text(&location.route.join(MAIN_FILE)),
         "relative" => names::to_text(&relative.join(MAIN_FILE)),

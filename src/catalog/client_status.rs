@@ -6,10 +6,15 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::Entry;
+use super::plugin_loading::{self, InPlugin};
 use crate::clients::Scope;
 use crate::clients::loading::{LoadingRules, OnFault, OnSameName};
 use crate::clients::registry;
+use crate::clients::switches::Position;
+use crate::item::ItemKind;
+use crate::item::quirks::Quirk;
 use crate::sys::{Env, names};
+use crate::text::human;
 
 /// What a client does with a skill, from the worst outcome to the best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -17,6 +22,8 @@ use crate::sys::{Env, names};
 pub enum Loading {
     /// The client does not look where the skill is.
     Elsewhere,
+    /// A setting turns it off, or its plugin does not select it.
+    Off,
     Skipped,
     Shadowed,
     /// Loaded, but the model is not told what it is for.
@@ -30,6 +37,7 @@ impl Loading {
     pub fn phrase(self) -> &'static str {
         match self {
             Loading::Elsewhere => "does not look here",
+            Loading::Off => "off",
             Loading::Skipped => "skips it",
             Loading::Shadowed => "shadowed",
             Loading::Unlisted => "unlisted",
@@ -56,7 +64,7 @@ impl<'e> NameIndex<'e> {
         let mut by_name: HashMap<_, Vec<&Entry>> = HashMap::new();
         for entry in entries
             .into_iter()
-            .filter(|entry| entry.status.is_on_disk())
+            .filter(|entry| entry.status.is_on_disk() && entry.kind().is_skill())
         {
             for name in names_of(entry) {
                 by_name.entry(name).or_default().push(entry);
@@ -88,9 +96,21 @@ fn names_of(entry: &Entry) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 pub fn name_for(rules: &LoadingRules, entry: &Entry) -> String {
-    match rules.names_by_folder {
-        true => names::file_name(&entry.installation.location.route),
+    let location = entry.location();
+    let own = match rules.names_by_folder && location.as_plugin().is_none() {
+        true => location.kind.item_name(&location.file_name()).into(),
         false => entry.name().into(),
+    };
+    with_plugin_prefix(rules, entry, own)
+}
+
+pub fn with_plugin_prefix(rules: &LoadingRules, entry: &Entry, name: String) -> String {
+    let prefixes = || registry::plugin_rules(&rules.id).is_some_and(|rules| rules.prefixes_names);
+    match &entry.location().plugin {
+        Some(plugin) if entry.installation.scope == Scope::Plugin && prefixes() => {
+            format!("{}:{name}", plugin.name)
+        }
+        _ => name,
     }
 }
 
@@ -133,8 +153,13 @@ pub fn for_client(
 }
 
 fn loading_without_collisions(rules: &LoadingRules, entry: &Entry) -> (Loading, Option<String>) {
+    let by_location = loading_by_location(rules, entry);
+    if !entry.kind().is_skill() {
+        return by_location.unwrap_or((Loading::Loads, None));
+    }
     let of_quirks = entry.summary.quirks.iter().map(|quirk| {
         let loading = match rules.faults.get(quirk) {
+            None if *quirk == Quirk::NoImplicitInvocation => return (Loading::Loads, None),
             Some(OnFault::Loads) => return (Loading::Loads, None),
             Some(OnFault::Unlisted) => Loading::Unlisted,
             Some(OnFault::Skipped) => Loading::Skipped,
@@ -157,13 +182,60 @@ fn loading_without_collisions(rules: &LoadingRules, entry: &Entry) -> (Loading, 
         });
     of_quirks
         .chain(cut)
-        .chain(loading_by_location(rules, entry))
+        .chain(by_location)
+        .chain(loading_by_switch(rules, entry))
         .min()
         .unwrap_or((Loading::Loads, None))
 }
 
-/// Whether the client's search reaches the skill's folder.
+fn loading_by_switch(rules: &LoadingRules, entry: &Entry) -> Option<(Loading, Option<String>)> {
+    let mut own = entry
+        .installation
+        .switches
+        .iter()
+        .filter(|switch| switch.client == rules.id);
+    let switch = own.find(|switch| switch.applies_to(&name_for(rules, entry), entry.path()))?;
+    match switch.position {
+        Position::On => None,
+        Position::Unlisted => Some((
+            Loading::Unlisted,
+            Some(format!("{} hides its description", switch.source)),
+        )),
+        Position::Off => Some((
+            Loading::Off,
+            Some(format!("{} turns it off", switch.source)),
+        )),
+    }
+}
+
+/// Whether the client reaches the item, through its plugin or else through a root.
 fn loading_by_location(rules: &LoadingRules, entry: &Entry) -> Option<(Loading, Option<String>)> {
+    let installation = &entry.installation;
+    let by_root = || loading_by_root(rules, entry);
+    let is_linked_in = || {
+        installation.scope == Scope::Plugin
+            && installation.client_routes.iter().any(|route| {
+                route.scope != Scope::Plugin && route.clients.contains(&rules.id.as_str())
+            })
+    };
+    match plugin_loading::of(rules, installation) {
+        Some(InPlugin::Loaded) => None,
+        Some(_) if is_linked_in() => by_root(),
+        Some(InPlugin::TurnedOff(why)) => Some((Loading::Off, Some(why))),
+        Some(InPlugin::NotSelected(why)) => Some((Loading::Off, Some(why.into()))),
+        None if entry.kind() == ItemKind::Plugin && !installation.clients.is_empty() => {
+            Some((Loading::Elsewhere, None))
+        }
+        None if installation.scope == Scope::Project && !installation.is_loaded_here => Some((
+            Loading::Unlisted,
+            Some("it is loaded once the agent works in its package".into()),
+        )),
+        None if entry.kind() == ItemKind::Skill => by_root(),
+        None => None,
+    }
+}
+
+fn loading_by_root(rules: &LoadingRules, entry: &Entry) -> Option<(Loading, Option<String>)> {
     let route = entry
         .installation
         .client_routes
@@ -202,11 +274,14 @@ fn name_collision(
         });
         own.map(|route| rules.rank(route.scope, &route.root)).min()
     };
-    let (own_rank, name) = (rank(entry)?, name_for(rules, entry));
+    let (own_rank, name) = (
+        rank(entry).filter(|_| entry.kind().is_skill())?,
+        name_for(rules, entry),
+    );
     let rivals = namesakes.named(&name).iter().filter(|rival| {
         rival.path() != entry.path()
             && name_for(rules, rival) == name
-            && loading_without_collisions(rules, rival).0 != Loading::Skipped
+            && loading_without_collisions(rules, rival).0 > Loading::Skipped
     });
     let (best_rank, best) = rivals
         .filter_map(|rival| Some((rank(rival)?, rival)))
@@ -225,4 +300,28 @@ fn name_collision(
         _ => (Loading::Unknown, format!("{other} has the same name")),
     };
     Some((loading, Some(why)))
+}
+
+impl Entry {
+    /// The clients that load it, or else why none does.
+    pub fn loaded_by(&self) -> Result<Vec<&'static str>, String> {
+        let looking = &self.installation.clients;
+        let mut loading: Vec<&str> = looking.iter().copied().collect();
+        let mut reasons = Vec::new();
+        for rules in registry::loading_rules().filter(|rules| looking.contains(rules.id.as_str())) {
+            let (outcome, why) = match self.shadowed_for.contains(&rules.id.as_str()) {
+                true => (Loading::Shadowed, Some("another skill has its name".into())),
+                false => loading_without_collisions(rules, self),
+            };
+            if outcome <= Loading::Shadowed {
+                loading.retain(|client| *client != rules.id);
+                reasons.extend(why.filter(|why| !reasons.contains(why)));
+            }
+        }
+        match loading.is_empty() {
+            false => Ok(loading),
+            true if reasons.is_empty() => Err("no client looks here".into()),
+            true => Err(human::some_of(reasons, 2)),
+        }
+    }
 }

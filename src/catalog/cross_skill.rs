@@ -123,16 +123,24 @@ impl CrossSkillFindings {
             let known = earlier.get(&Arc::as_ptr(&entry.report));
             let is_current =
                 !has_collision && known.is_some_and(|known| known.matches(entry, &lookalike));
-            let found =
-                (!is_current).then(|| findings(workspace, ledger, entry, &lookalike, &namesakes));
-            (found, lookalike, has_collision)
+            let is_due = !is_current && entry.kind().is_skill();
+            let found = is_due.then(|| findings(workspace, ledger, entry, &lookalike, &namesakes));
+            let statuses =
+                has_collision.then(|| client_status::of(&workspace.env, entry, &namesakes));
+            (found, lookalike, statuses)
         };
         let results: Vec<_> = entries
             .iter()
             .zip(lookalikes(entries))
             .map(compute)
             .collect();
-        for (entry, (found, lookalike, has_collision)) in entries.iter_mut().zip(results) {
+        for (entry, (found, lookalike, statuses)) in entries.iter_mut().zip(results) {
+            let has_collision = statuses.is_some();
+            let shadowed = statuses
+                .into_iter()
+                .flatten()
+                .filter(|status| status.loading == Loading::Shadowed);
+            entry.shadowed_for = shadowed.map(|status| status.client).collect();
             if let Some(found) = found {
                 replace(&mut entry.report, found);
             }

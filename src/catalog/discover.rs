@@ -1,16 +1,17 @@
-//! Finds the skills and MCP configs in a workspace's roots, and notes what was skipped.
+//! Finds the items in a workspace's roots, and notes what was skipped.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Installation, Workspace};
-use crate::clients::{self, Root, plugins};
+use crate::clients::plugins::{self, Installed};
+use crate::clients::{self, Root, switches};
 use crate::error::{Code, Result};
-use crate::store::STAGE_PREFIX;
-use crate::sys::{fs, names};
+use crate::item::ItemKind;
+use crate::sys::fs;
 use crate::text::human;
-use crate::tree::{Finder, Routes, Skipped, Tree};
+use crate::tree::{Finder, Found, Routes, Skipped, Tree, nested_roots};
 
 /// A preview looks at this many folders in each root, and at this many names in each folder.
 const PREVIEW_LIMIT: usize = 200;
@@ -19,7 +20,10 @@ const PREVIEW_LIMIT: usize = 200;
 pub struct Discovery {
     /// Sorted by real path.
     pub installations: Vec<Arc<Installation>>,
+    /// The files that may register MCP servers.
     pub configs: Vec<Root>,
+    /// What clients obey here and skillvet does not review.
+    pub unreviewed: Vec<PathBuf>,
     /// What was skipped, and why.
     pub notes: Vec<String>,
     /// The real folders that were searched and are not skills.
@@ -38,6 +42,33 @@ impl Discovery {
                 Err(Code::NotFound.because(format!("{} cannot be read: {cause}", root.display())))
             }
             None => Ok(()),
+        }
+    }
+
+    /// What is skipped by the dozen gets one note for all.
+    fn note_all_skipped(&mut self, workspace: &Workspace, skipped: Vec<(PathBuf, Skipped)>) {
+        for (why, phrase) in [
+            (
+                Skipped::OtherDependencies,
+                "Dependencies are not searched unless you name their folder",
+            ),
+            (
+                Skipped::OtherFile,
+                "Files that are neither commands nor agents are not reviewed",
+            ),
+        ] {
+            let alike = skipped.iter().filter(|(_, other)| *other == why);
+            let paths: BTreeSet<String> =
+                alike.map(|(path, _)| workspace.env.shorten(path)).collect();
+            if !paths.is_empty() {
+                self.notes
+                    .push(format!("{phrase}: {}", human::some_of(paths, 3)));
+            }
+        }
+        for (path, why) in skipped {
+            if !matches!(why, Skipped::OtherDependencies | Skipped::OtherFile) {
+                self.note_skipped(workspace, path, why);
+            }
         }
     }
 
@@ -65,11 +96,9 @@ impl Discovery {
     fn add_config_files(&mut self, workspace: &Workspace) {
         for file in &workspace.config_files {
             let path = &file.path;
-            self.watched_paths
-                .extend([path.clone(), fs::real_path(path)]);
             if path.is_file() {
                 self.configs.push(file.clone());
-            } else if fs::is_present(path) {
+            } else if path.extension().is_some() && fs::is_present(path) {
                 self.note(workspace, path, "is not a regular file, so it was not read");
             }
         }
@@ -90,78 +119,114 @@ impl Discovery {
     }
 }
 
-pub fn search(workspace: &Workspace, roots: &[Root]) -> Discovery {
-    let tree = Tree::on_disk();
-    search_with(Finder::new(&tree, Routes::First), workspace, roots)
-}
-
-/// Some of the skills, to show while `search` runs.
-pub fn preview(workspace: &Workspace) -> Discovery {
-    let tree = Tree::on_disk();
-    let finder = Finder::new(&tree, Routes::First).limited_to(PREVIEW_LIMIT);
-    Discovery {
-        installations: search_with(finder, workspace, &workspace.roots).installations,
-        ..Discovery::default()
+/// Finds everything in view: the roots, the settings files, and the roots of a repository's packages.
+pub fn search_view(workspace: &Workspace) -> Discovery {
+    let mut roots = [&workspace.roots[..], &workspace.config_files].concat();
+    let mut cut_short = None;
+    if let Some(top) = &workspace.repository {
+        let (nested, is_whole) = nested_roots::below(&top.path);
+        let others = nested
+            .into_iter()
+            .filter(|path| roots.iter().all(|root| root.path != *path));
+        roots.extend(
+            others
+                .map(|path| workspace.root_at(path))
+                .collect::<Vec<_>>(),
+        );
+        cut_short = (!is_whole).then_some(&top.path);
     }
-}
-
-fn search_with(finder: Finder, workspace: &Workspace, roots: &[Root]) -> Discovery {
-    let mut superseded = 0;
-    let is_excluded = |route: &Path, real: &Path, is_linked: bool| {
-        let is_old = is_superseded_plugin(workspace, real);
-        superseded += usize::from(is_old);
-        (is_old && !is_linked)
-            || (is_skillvets_own(workspace, real) && !is_loaded(workspace, route))
-    };
-    let found = finder.excluding(is_excluded).search(roots);
-    let mut discovery = Discovery {
-        configs: found.configs,
-        folders: found.folders,
-        watched_paths: found.watched_paths,
-        ..Discovery::default()
-    };
-    for (path, why) in found.skipped {
-        discovery.note_skipped(workspace, path, why);
-    }
+    let mut discovery = search(workspace, &roots);
     discovery.add_config_files(workspace);
-    if superseded > 0 {
-        let versions = human::count(superseded, "superseded plugin version");
-        discovery.notes.push(format!("{versions} not listed"));
+    if let Some(top) = cut_short {
+        let limit = human::number(nested_roots::MAX_FOLDERS);
+        let what = format!(
+            "was searched for its packages' roots only as far as {limit} folders; name it to search it all"
+        );
+        discovery.note(workspace, top, &what);
     }
-    for root in roots.iter().filter(|root| root.is_versioned) {
-        if !discovery.unreachable.contains_key(&root.path) {
-            let registry = plugins::install_record(&fs::real_path(&root.path));
-            discovery.watched_paths.insert(registry);
-        }
-    }
-    for location in found.skills.into_values() {
-        let mut installation = Installation::at(workspace, location);
-        if let Some(neighbour) = discovery.installations.last() {
-            installation = installation.reusing_data_of(neighbour);
-        }
-        discovery.installations.push(Arc::new(installation));
+    if workspace.roots == workspace.known_roots {
+        discovery.unreviewed = clients::unreviewed_paths(&workspace.env);
     }
     discovery
 }
 
-/// A version that no client loads any more.
-fn is_superseded_plugin(workspace: &Workspace, real: &Path) -> bool {
-    workspace.plugin_cache(real).is_some_and(|cache| {
-        plugins::version_folder(cache, real).is_some_and(|version| version == real)
-            && plugins::is_superseded(cache, real)
-    })
+pub fn search(workspace: &Workspace, roots: &[Root]) -> Discovery {
+    search_with(workspace, roots, None)
+}
+
+/// Some of the items, to show while `search_view` runs.
+pub fn preview(workspace: &Workspace) -> Discovery {
+    Discovery {
+        installations: search_with(workspace, &workspace.roots, Some(PREVIEW_LIMIT)).installations,
+        ..Discovery::default()
+    }
+}
+
+fn search_with(workspace: &Workspace, roots: &[Root], limit: Option<usize>) -> Discovery {
+    let tree = Tree::on_disk();
+    let installed = plugins::installed(&workspace.env, &workspace.known_roots);
+    let mut finder = Finder::new(&tree, Routes::First).knowing(&installed.plugins);
+    if let Some(limit) = limit {
+        finder = finder.limited_to(limit);
+    }
+    let mut stale = 0;
+    let is_excluded = |route: &Path, real: &Path, is_linked: bool| {
+        let is_stale = !is_linked && installed.stale.contains(real);
+        stale += usize::from(is_stale);
+        is_stale || (is_skillvets_own(workspace, real) && !is_loaded(workspace, route))
+    };
+    let found = finder.excluding(is_excluded).search(roots);
+    let mut discovery = Discovery::of(workspace, found, installed);
+    if stale > 0 {
+        let versions = human::count(stale, "superseded plugin version");
+        discovery.notes.push(format!("{versions} not listed"));
+    }
+    discovery
+}
+
+impl Discovery {
+    fn of(workspace: &Workspace, found: Found, installed: Installed) -> Discovery {
+        let mut discovery = Discovery {
+            configs: found.configs,
+            folders: found.folders,
+            watched_paths: found.watched_paths,
+            ..Discovery::default()
+        };
+        discovery.note_all_skipped(workspace, found.skipped);
+        let mut records = installed.records;
+        let switches: Arc<[_]> = switches::read(&workspace.env, &mut records).into();
+        if workspace.roots.starts_with(&workspace.known_roots) {
+            discovery.notes.extend(installed.problems);
+            let spellings = |file: &PathBuf| [fs::real_location(file), fs::real_path(file)];
+            discovery
+                .watched_paths
+                .extend(records.iter().flat_map(spellings));
+        }
+        for location in found.items.into_values() {
+            if location.kind == ItemKind::Config && workspace.read_if_present(&location).is_none() {
+                // It is no item now, and a save may make it one.
+                discovery.watched_paths.insert(location.path);
+                continue;
+            }
+            let mut installation = Installation::at(workspace, location);
+            installation.switches = switches.clone();
+            if let Some(neighbour) = discovery.installations.last() {
+                installation = installation.reusing_data_of(neighbour);
+            }
+            discovery.installations.push(Arc::new(installation));
+        }
+        discovery
+    }
 }
 
 /// Whether this is one of skillvet's own folders, whose skills are not installed.
 fn is_skillvets_own(workspace: &Workspace, real: &Path) -> bool {
     let mut inboxes = workspace.config.inbox.as_slice().iter();
-    names::file_name(real).starts_with(STAGE_PREFIX)
-        || real == workspace.store.kept("")
-        || inboxes.any(|inbox| inbox == real)
+    real == workspace.store.kept("") || inboxes.any(|inbox| inbox == real)
 }
 
-/// Whether a client loads skills from `route`. If so it is searched, even if it is named like one
-/// of skillvet's folders.
+/// Whether a client loads skills from `route`. If so it is searched, even if it is one of
+/// skillvet's folders.
 fn is_loaded(workspace: &Workspace, route: &Path) -> bool {
     workspace.is_in_client_root(route) || !clients::loading_by_name(route).is_empty()
 }

@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::Installation;
 use super::review_fingerprint::ReviewFingerprint;
 use super::similarity::Features;
-use crate::item::Cost;
+use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
+use crate::item::{Cost, ItemKind, marketplace};
 use crate::scan::{Report, Verdict};
 use crate::snapshot::{Digest, Hash, Snapshot};
 use crate::store::Rejection;
 use crate::store::records::{Identity, Level, Proposal};
 use crate::sys::names;
-use crate::tree::Location;
+use crate::tree::{Location, Plugin};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,7 +34,7 @@ pub enum Status {
     Disabled,
     /// Found, and not yet read.
     Reading,
-    /// An MCP config, which is scanned but takes no decisions.
+    /// Only in the `configs` list of the JSON output, which has each MCP config as a whole file.
     Config,
 }
 
@@ -96,6 +97,10 @@ pub struct Summary {
     pub description: String,
     pub when_to_use: String,
     pub quirks: Vec<Quirk>,
+    /// For a command or an agent, itself. For a plugin, those that it has.
+    pub prompts: Vec<Prompt>,
+    /// The files of its plugin that a skill refers to.
+    pub plugin_files: Vec<String>,
     pub features: Features,
     pub project_hint: Option<String>,
     /// `None` until the skill has been read, and for a root that cannot be.
@@ -145,7 +150,7 @@ pub struct OpenProposal {
     pub conflicts: Vec<String>,
 }
 
-/// A skill, proposal or MCP config with its status. It is cheap to clone, since every change on
+/// An item, a proposal or a group, with its status. It is cheap to clone, since every change on
 /// disk makes a new listing.
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -164,6 +169,14 @@ pub struct Entry {
     /// The paths marked as state: files that the skill writes into itself.
     pub state: Vec<String>,
     pub proposed: Option<Box<OpenProposal>>,
+    /// The version of its plugin with which it was last trusted.
+    pub trusted_version: Option<String>,
+    /// It is new only because an earlier release did not review its kind.
+    pub is_newly_covered: bool,
+    /// The clients that load another skill of its name instead.
+    pub shadowed_for: Vec<&'static str>,
+    /// For a group, the items of a plugin that wait together.
+    pub parts: Arc<[Entry]>,
 }
 
 impl Entry {
@@ -187,12 +200,16 @@ impl Entry {
             rejection: None,
             state: Vec::new(),
             proposed: None,
+            trusted_version: None,
+            is_newly_covered: false,
+            shadowed_for: Vec::new(),
+            parts: Arc::default(),
         }
     }
 
     pub(super) fn unread(installation: Arc<Installation>) -> Entry {
         let summary = Summary {
-            name: names::file_name(&installation.location.route),
+            name: installation.location.default_name(),
             ..Summary::default()
         };
         Entry::new(installation, Status::Reading, summary)
@@ -218,6 +235,14 @@ impl Entry {
         &self.summary.name
     }
 
+    pub fn kind(&self) -> ItemKind {
+        self.installation.location.kind
+    }
+
+    pub fn plugin(&self) -> Option<&Plugin> {
+        self.installation.location.plugin.as_deref()
+    }
+
     pub fn location(&self) -> &Location {
         &self.installation.location
     }
@@ -228,10 +253,11 @@ impl Entry {
 
     /// Where one of its files is, or would be.
     pub fn file_path(&self, file: &str) -> PathBuf {
-        if self.status == Status::Config {
-            self.path().into()
-        } else {
-            self.path().join(names::to_path(file))
+        let listed = self.plugin().and_then(|plugin| plugin.entries.first());
+        match listed {
+            Some(listed) if file == marketplace::ENTRY_FILE => listed.file.clone(),
+            _ if self.kind().is_file() => self.path().into(),
+            _ => self.path().join(names::to_path(file)),
         }
     }
 
@@ -277,8 +303,23 @@ impl Entry {
         self.status != Status::Missing && self.report.verdict() == Verdict::Dangerous
     }
 
-    pub fn is_rejected_but_live(&self) -> bool {
+    /// Whether it was rejected, and skillvet could not take it away.
+    pub fn is_rejected_in_place(&self) -> bool {
         let rejection = self.rejection.as_ref();
         self.status.is_on_disk() && rejection.is_some_and(|rejection| rejection.is_still_live)
+    }
+
+    pub fn is_rejected_but_live(&self) -> bool {
+        self.is_rejected_in_place()
+            && !self.installation.is_turned_off(|_| true)
+            && !self.installation.clients.is_empty()
+    }
+
+    /// Whether it is in the queue. A plugin that the user has turned off is not.
+    pub fn is_waiting(&self) -> bool {
+        let is_off = self
+            .installation
+            .is_turned_off(|off| off.is_users_choice || self.is_rejected_in_place());
+        self.status.awaits_decision() && !is_off
     }
 }

@@ -10,9 +10,10 @@ use regex::{Regex, RegexBuilder};
 
 use super::{Entry, Status};
 use crate::clients::Scope;
+use crate::item::ItemKind;
 use crate::scan::Severity;
 
-pub const QUALIFIERS: &str = "status: severity: client: verdict: rule:";
+pub const QUALIFIERS: &str = "status: kind: severity: client: verdict: rule:";
 
 /// Fuzzy words for the name, and `key:value` qualifiers. Each value may be a prefix or a
 /// comma-separated list, so the list narrows while it is being typed.
@@ -82,6 +83,7 @@ impl Filter {
 #[derive(Clone, Copy, ValueEnum)]
 enum Qualifier {
     Status,
+    Kind,
     Severity,
     Client,
     Verdict,
@@ -100,6 +102,7 @@ impl Qualifier {
         let (clients, report) = (&entry.installation.clients, &entry.report);
         match self {
             Qualifier::Status => fits(entry.status.name()),
+            Qualifier::Kind => fits(entry.kind().name()),
             Qualifier::Verdict => fits(report.verdict().name()),
             Qualifier::Client => value.is_empty() || clients.iter().any(|client| fits(client)),
             Qualifier::Rule => report
@@ -171,9 +174,9 @@ pub struct Rank {
     tokens: i64,
 }
 
-/// The scope and folder that an entry is listed under. MCP configs have a heading of their own.
+/// The scope and folder that an entry is listed under. Configs have a heading of their own.
 pub fn group_of(entry: &Entry) -> Option<(Scope, &Path)> {
-    (entry.status != Status::Config)
+    (entry.kind() != ItemKind::Config)
         .then(|| (entry.installation.scope, entry.installation.group.as_path()))
 }
 
@@ -194,6 +197,13 @@ pub fn ranks(entries: &[Entry]) -> Vec<Rank> {
         tokens: entry.summary.cost.catalog_tokens as i64,
     };
     let mut ranks: Vec<Rank> = entries.iter().enumerate().map(rank).collect();
-    ranks.sort_by_cached_key(|rank| entries[rank.index].name().to_lowercase());
+    // A plugin's own item comes before its skills.
+    ranks.sort_by_cached_key(|rank| {
+        let entry = &entries[rank.index];
+        (
+            entry.kind() != ItemKind::Plugin,
+            entry.name().to_lowercase(),
+        )
+    });
     ranks
 }

@@ -1,21 +1,21 @@
-//! Identifies a skill across worktrees and plugin versions. A lineage is one skill through all its
+//! Identifies an item across worktrees and plugin versions. A lineage is one item through all its
 //! versions and locations.
 
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
-use crate::clients::plugins;
+use crate::clients::plugins::cache;
 use crate::snapshot::Hash;
 use crate::store::Ledger;
 use crate::store::records::Identity;
 use crate::sys::git::Checkout;
 use crate::sys::names::to_text;
+use crate::tree::Location;
 
 /// The anchors always include the plain path, so a skill stays trusted after a later `git init`.
-pub fn identify(workspace: &Workspace, ledger: &Ledger, path: &Path) -> Identity {
-    let in_plugin = workspace
-        .plugin_cache(path)
-        .and_then(|cache| plugins::without_version(cache, path));
+pub fn identify(workspace: &Workspace, ledger: &Ledger, location: &Location) -> Identity {
+    let path = &location.path;
+    let in_plugin = without_version(workspace, location);
     let checkout = Checkout::containing(path).filter(|_| in_plugin.is_none());
     let in_git = checkout
         .as_ref()
@@ -30,13 +30,42 @@ pub fn identify(workspace: &Workspace, ledger: &Ledger, path: &Path) -> Identity
         let path = repository.with_file_name(inside);
         by_path(&PathBuf::from_iter(path.components()))
     });
-    let known = anchors
-        .iter()
-        .chain(&in_main_worktree)
-        .find_map(|anchor| ledger.lineage_at(anchor))
+    // A copy that has become a link is known by the link's path.
+    let links = || location.paths().filter(|link| *link != path);
+    let earlier_paths = in_main_worktree
+        .into_iter()
+        .chain(links().map(|link| by_path(link)));
+    let earlier_paths =
+        earlier_paths.chain(as_proposed(workspace, location).map(|path| by_path(&path)));
+    let known = (anchors.iter().cloned().chain(earlier_paths))
+        .find_map(|anchor| ledger.lineage_at(&anchor))
+        .or_else(|| links().find_map(|link| ledger.lineage_linked_from(link)))
         .cloned();
     Identity {
         lineage: known.unwrap_or_else(|| Hash::of(anchors[0].as_bytes()).short(16)),
         anchors,
     }
+}
+
+/// For a plugin that a client updates, the item's path with `*` for the version.
+fn without_version(workspace: &Workspace, location: &Location) -> Option<PathBuf> {
+    let path = &location.path;
+    if let Some(cache) = workspace.plugin_cache(path) {
+        return cache::without_version(cache, path);
+    }
+    let plugin = location
+        .plugin
+        .as_ref()
+        .filter(|plugin| plugin.key != plugin.path)?;
+    Some(plugin.key.join(path.strip_prefix(&plugin.path).ok()?))
+}
+
+/// Where an installed plugin's item was, if the plugin was read as a proposal first.
+fn as_proposed(workspace: &Workspace, location: &Location) -> Option<PathBuf> {
+    let plugin = location
+        .plugin
+        .as_ref()
+        .filter(|plugin| !plugin.installs.is_empty())?;
+    let top = workspace.store.proposed_plugins().join(&plugin.name);
+    Some(top.join(location.path_in_plugin()?).components().collect())
 }

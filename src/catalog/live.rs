@@ -14,7 +14,7 @@ use super::fs_events::{self, FoldersToWatch, FsEvent, Watches};
 use super::{Catalog, Depth, Entry, Status, Workspace};
 use crate::clients;
 use crate::error::Result;
-use crate::item;
+use crate::item::{self, ItemKind};
 use crate::sys::git::Checkout;
 use crate::sys::{fs, names};
 
@@ -49,7 +49,8 @@ impl Rescan {
 }
 
 pub struct Live {
-    workspace: Arc<Workspace>,
+    /// Its roots follow the clients' settings.
+    pub workspace: Arc<Workspace>,
     pub catalog: Catalog,
     pub mode: Mode,
     watches: Option<Watches>,
@@ -64,7 +65,7 @@ pub struct Live {
     just_read: Vec<usize>,
     cross_skill: CrossSkillFindings,
     poll_interval: Duration,
-    /// The stamp of the store, the inboxes and the MCP configs.
+    /// The stamp of the store and the inboxes.
     other_stamp: u64,
     /// The stamp of the store when the ledger was read.
     store_stamp: u64,
@@ -246,9 +247,17 @@ impl Live {
             path.strip_prefix(skill)
                 .is_ok_and(|inside| inside.iter().any(|part| part == ".git"))
         };
-        let holding = path
-            .ancestors()
-            .filter(|above| self.stamps.contains_key(*above) && !is_in_own_git(above));
+        let is_in_another_item = |above: &Path| {
+            let entry = self.catalog.entry_at(above);
+            entry.is_some_and(|entry| {
+                path.ancestors()
+                    .skip(1)
+                    .any(|inner| entry.location().inner.contains(inner))
+            })
+        };
+        let holding = path.ancestors().filter(|above| {
+            self.stamps.contains_key(*above) && !is_in_own_git(above) && !is_in_another_item(above)
+        });
         let is_near = |to: &PathBuf| path.starts_with(to) || to.starts_with(path);
         let linked = self.destinations.iter();
         let linked = linked.filter(|(_, destinations)| destinations.iter().any(is_near));
@@ -270,14 +279,17 @@ impl Live {
         let is_searched = path
             .parent()
             .is_some_and(|parent| discovery.folders.contains(parent));
-        let is_plain_file = path.symlink_metadata().is_ok_and(|found| found.is_file())
-            && !clients::is_mcp_config_by_name(path);
-        let is_in_a_skill = path
+        let is_plain_file = path.symlink_metadata().is_ok_and(|found| found.is_file());
+        // It may be a command, a manifest or a config.
+        let name = names::file_name(path);
+        let may_be_an_item = ItemKind::ALL.iter().any(|kind| kind.fits_file(&name));
+        let holder = path
             .parent()
-            .is_some_and(|parent| self.stamps.contains_key(parent));
+            .and_then(|parent| self.catalog.entry_at(parent));
+        let is_in_a_skill = holder.is_some_and(|holder| holder.kind() == ItemKind::Skill);
         let is_a_save = is_plain_file && is_in_a_skill;
-        (item::is_main_file(&names::file_name(path)) && !is_a_save)
-            || (is_searched && !is_plain_file)
+        (item::is_main_file(&name) && !is_a_save)
+            || (is_searched && (!is_plain_file || may_be_an_item))
             || self.stamps.contains_key(path)
             || leads_to(&discovery.folders)
             || leads_to(&discovery.watched_paths)
@@ -296,7 +308,10 @@ impl Live {
         }
         let mut has_changed = false;
         loop {
-            let found = discover::search(&self.workspace, &self.workspace.roots);
+            if let Some(fresh) = self.workspace.with_fresh_roots() {
+                self.workspace = Arc::new(fresh);
+            }
+            let found = discover::search_view(&self.workspace);
             let before = self.catalog.rediscover(found);
             has_changed |= self.apply_discovery(&before);
             let added = self.update_watches();
@@ -326,17 +341,17 @@ impl Live {
                 .extend(arrived.map(|installation| installation.location.path.clone()));
             return true;
         }
-        (&before.notes, &before.unreachable, &before.configs)
-            != (&now.notes, &now.unreachable, &now.configs)
+        (&before.notes, &before.unreachable, &before.unreviewed)
+            != (&now.notes, &now.unreachable, &now.unreviewed)
     }
 
     /// The watched paths that are not skills.
     fn other_paths(&self) -> Vec<PathBuf> {
         let Workspace { config, store, .. } = &*self.workspace;
         let inboxes = config.inbox.as_slice().iter();
-        let configs = self.catalog.discovery.configs.iter();
+
         let mut paths: Vec<PathBuf> = inboxes.map(|inbox| fs::real_path(inbox)).collect();
-        paths.extend(configs.map(|config| config.real.clone()));
+
         paths.extend(store.watched_paths());
         paths.push(store.drafts());
         paths
@@ -417,6 +432,8 @@ impl Live {
         let skills = discovery
             .installations
             .iter()
+            // A file's folder is watched, since a save may replace the file.
+            .filter(|installation| !installation.location.kind.is_file())
             .map(|installation| installation.location.path.clone());
         wanted.extend(
             skills

@@ -1,64 +1,41 @@
-//! Reads skills into summaries, and fetches their bytes again when they are wanted.
+//! Reads items into entries, and fetches their bytes again when they are wanted.
 
+use std::io;
 use std::sync::Arc;
 
-use super::similarity::Features;
 use super::{
-    Depth, Entry, Installation, ReviewFingerprint, ScanResult, Status, Summary, Workspace,
-    cross_skill, lineage, mcp_configs, scan_cache, state_files,
+    Depth, Entry, Installation, ReviewFingerprint, Status, Workspace, configs, cross_skill,
+    lineage, scan_cache, state_files,
 };
-use crate::clients::Scope;
 use crate::error::{Code, Result};
-use crate::item::Skill;
-use crate::scan::Report;
-use crate::snapshot::Snapshot;
+use crate::item::ItemKind;
+use crate::snapshot::{Entries, Snapshot};
 use crate::store::{Cache, Ledger};
-use crate::sys::names;
-use crate::tree::{self, Links};
+use crate::tree::{self, Links, Location, Tree};
 
 impl Workspace {
-    pub fn scan(&self, snapshot: &Snapshot, installation: &Installation) -> Report {
-        let skill = Skill::parse(snapshot);
-        self.book
-            .scan(snapshot, &skill, &installation.folder_names())
+    /// It fails only if git cannot supply a commit's files.
+    pub fn read_in(&self, tree: &Tree, location: &Location) -> io::Result<Snapshot> {
+        let whole = tree::read_item(tree, location, Links::ReadThrough)?;
+        Ok(match location.kind {
+            ItemKind::Config => configs::extract(self, &whole),
+            _ => whole,
+        })
     }
 
-    pub fn summarise(
-        &self,
-        snapshot: &Snapshot,
-        installation: &Installation,
-        depth: Depth,
-    ) -> ScanResult {
-        let skill = Skill::parse(snapshot);
-        let folder_name = names::file_name(&installation.location.route);
-        let to_scan = (depth == Depth::Findings).then_some(&skill);
-        let report = to_scan.map(|skill| {
-            self.book
-                .scan(snapshot, skill, &installation.folder_names())
-        });
-        let name = skill.name(&folder_name);
-        let when_to_use = skill.frontmatter.text("when_to_use");
-        let mut summary = Summary {
-            description: skill.description().into(),
-            when_to_use: when_to_use.unwrap_or_default().into(),
-            quirks: skill.quirks(&folder_name),
-            features: to_scan
-                .map(|skill| Features::of(&name, skill))
-                .unwrap_or_default(),
-            project_hint: to_scan
-                .filter(|_| installation.scope == Scope::User)
-                .and_then(Skill::project_hint)
-                .map(String::from),
-            digest: Some(snapshot.digest()),
-            cost: skill.cost(&folder_name),
-            name,
-            ..Summary::default()
-        };
-        summary.note_disk_details(snapshot);
-        ScanResult {
-            summary: Arc::new(summary),
-            report: Arc::new(report.unwrap_or_default()),
+    /// What is installed at `location`. A settings file with no server or hook counts as nothing.
+    pub fn read_if_present(&self, location: &Location) -> Option<Snapshot> {
+        let whole = tree::read_if_present(location)?;
+        match location.kind {
+            ItemKind::Config => {
+                Some(configs::extract(self, &whole)).filter(|kept| !kept.entries().is_empty())
+            }
+            _ => Some(whole),
         }
+    }
+
+    fn read(&self, location: &Location) -> Snapshot {
+        self.read_in(&Tree::on_disk(), location).unwrap_or_default()
     }
 
     /// `None` for a skill without state, for which the digest is enough.
@@ -93,12 +70,22 @@ impl Workspace {
 
     /// Loads an entry's files. It fails if anything but state has changed since the entry was read.
     pub fn snapshot_of(&self, entry: &Entry) -> Result<Arc<Snapshot>> {
+        if entry.is_group() {
+            let mut entries = Entries::new();
+            for part in entry
+                .parts
+                .iter()
+                .filter(|part| part.status != Status::Missing)
+            {
+                entries.extend(self.snapshot_of(part)?.placed_in(&part.folder_in_plugin()));
+            }
+            return Ok(Arc::new(Snapshot::new(entries)));
+        }
         let snapshot = match (&entry.proposed, entry.status, entry.digest()) {
             (Some(proposed), ..) => return Ok(proposed.result.clone()),
             (_, _, None) => Snapshot::default(),
             (_, Status::Missing | Status::Disabled, Some(digest)) => self.store.snapshot(digest)?,
-            (_, Status::Config, _) => mcp_configs::read(entry.path()),
-            _ => tree::read(entry.path(), Links::ReadThrough),
+            _ => self.read(entry.location()),
         };
         let is_same = entry.digest().is_none_or(|own| own == snapshot.digest());
         if is_same
@@ -113,7 +100,7 @@ impl Workspace {
     }
 }
 
-/// Reads a skill that has been found.
+/// Reads an item that has been found.
 pub fn entry(
     workspace: &Workspace,
     ledger: &Ledger,
@@ -122,8 +109,8 @@ pub fn entry(
     depth: Depth,
 ) -> Entry {
     let installation = &found.installation;
-    let snapshot = tree::read(&installation.location.path, Links::ReadThrough);
-    let identity = lineage::identify(workspace, ledger, &installation.location.path);
+    let snapshot = workspace.read(&installation.location);
+    let identity = lineage::identify(workspace, ledger, &installation.location);
     let lineage = ledger.lineage(&identity.lineage);
     let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
     // State files skip review only if they have no new high finding, so they must be scanned.

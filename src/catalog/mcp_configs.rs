@@ -1,17 +1,19 @@
-//! MCP configs as rows of the catalog.
+//! The `configs` list of the JSON output, which has each file that registers MCP servers, scanned
+//! whole. Their findings count through the config and plugin items, and not here.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{Entry, Installation, ScanResult, Status, Summary, Workspace};
 use crate::clients::{Root, Scope};
+use crate::item::ItemKind;
 use crate::scan;
 use crate::snapshot::{self, Entries, File, Snapshot};
 use crate::store::Ledger;
 use crate::sys::{fs, names};
 use crate::tree::Location;
 
-pub fn read(path: &Path) -> Snapshot {
+fn read(path: &Path) -> Snapshot {
     let entry = match fs::read_start(path, snapshot::MAX_SCANNED_BYTES + 1) {
         Ok(bytes) => snapshot::Entry::file(File::new(bytes, false)),
         Err(cause) => snapshot::Entry {
@@ -42,11 +44,16 @@ pub fn entry(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<En
     };
     let scanned = ScanResult {
         summary: Arc::new(summary),
-        report: Arc::new(workspace.book.scan_mcp_config(&name, snapshot.file(&name))),
+        report: Arc::new(
+            workspace
+                .book
+                .scan_config(&name, &snapshot.entries()[&name]),
+        ),
     };
     let location = Location {
         path: config.path.clone(),
         route: config.path.clone(),
+        kind: ItemKind::Config,
         ..Location::default()
     };
     let installation = Installation {
@@ -54,6 +61,7 @@ pub fn entry(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<En
         scope: config.scope,
         group: Default::default(),
         clients: Arc::new(config.clients.iter().copied().collect()),
+        switches: Arc::default(),
         is_loaded_here: true,
         client_routes: Arc::default(),
     };

@@ -1,28 +1,35 @@
-//! The catalog: the skills in the roots, with their findings and their trust status.
+//! The catalog: the items in the roots, with their findings and their trust status.
 
 mod absent;
 mod branch_version;
 pub mod budget;
 pub mod client_status;
+pub mod configs;
 mod cross_skill;
 pub mod discover;
 mod entry;
 pub mod filter;
 mod fs_events;
+pub mod group;
 mod installation;
 pub mod lineage;
 pub mod live;
 mod load;
 mod mcp_configs;
+mod own_entries;
+mod plugin_files;
+mod plugin_loading;
 mod relevant_decisions;
 pub mod renamed_projects;
 mod review_fingerprint;
 pub mod saves;
 mod scan_cache;
 pub mod search;
+pub mod secrets;
 pub mod similarity;
 mod state_files;
 mod status;
+mod summarise;
 mod versions;
 mod workspace;
 
@@ -41,6 +48,7 @@ pub use entry::{Depth, Entry, OpenProposal, ScanResult, Status, Summary};
 pub use installation::Installation;
 pub use relevant_decisions::concerns_these_roots;
 pub use review_fingerprint::ReviewFingerprint;
+pub use summarise::name_of;
 pub use workspace::{Since, Workspace};
 
 pub struct Catalog {
@@ -61,7 +69,7 @@ impl Catalog {
 
     /// Ignores the store, so every skill is new.
     pub fn discover_without_store(workspace: &Workspace) -> Catalog {
-        Catalog::of(discover::search(workspace, &workspace.roots))
+        Catalog::of(discover::search_view(workspace))
     }
 
     /// Finds just enough skills to fill the first screen, without searching the whole of each root.
@@ -161,7 +169,7 @@ impl Catalog {
         let entries = self.entries.par_iter_mut();
         let read = entries.filter(|entry| entry.status != Status::Reading);
         read.for_each(|entry| {
-            let identity = lineage::identify(workspace, &ledger, entry.path());
+            let identity = lineage::identify(workspace, &ledger, entry.location());
             let earlier = self.ledger.lineage(&entry.identity.lineage);
             let is_trust_the_same = earlier.trusted == ledger.lineage(&identity.lineage).trusted;
             let compared_with = entry.trusted;
@@ -194,7 +202,7 @@ impl Catalog {
         absent::entries(workspace, &self.ledger, &self.discovery)
     }
 
-    pub fn configs(&self, workspace: &Workspace) -> Vec<Entry> {
+    pub fn mcp_configs(&self, workspace: &Workspace) -> Vec<Entry> {
         self.discovery
             .configs
             .iter()

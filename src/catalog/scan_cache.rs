@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use super::{Depth, Installation, ScanResult, Workspace};
+use super::{Depth, Installation, ScanResult, Workspace, plugin_files};
+use crate::item::ItemKind;
 use crate::snapshot::{DiskDetails, Hash, Snapshot};
 use crate::store::Cache;
 use crate::sys::names;
@@ -14,8 +15,20 @@ pub fn get_or_scan(
     snapshot: &Snapshot,
     installation: &Installation,
 ) -> ScanResult {
-    if !cache.is_open() {
-        return workspace.summarise(snapshot, installation, Depth::Findings);
+    let mut result = get_or_scan_alone(workspace, cache, snapshot, installation);
+    plugin_files::inherit(workspace, installation, &mut result);
+    result
+}
+
+fn get_or_scan_alone(
+    workspace: &Workspace,
+    cache: &Cache,
+    snapshot: &Snapshot,
+    installation: &Installation,
+) -> ScanResult {
+    // A config's findings quote lines that may hold secrets.
+    if !cache.is_open() || installation.location.kind == ItemKind::Config {
+        return workspace.summarise_alone(snapshot, installation, Depth::Findings);
     }
     let slot = Hash::of(names::to_text(&installation.location.path).as_bytes());
     let inputs = cache_key(workspace, snapshot, installation);
@@ -24,7 +37,7 @@ pub fn get_or_scan(
         workspace.book.restore(Arc::make_mut(&mut result.report));
         return result;
     }
-    let result = workspace.summarise(snapshot, installation, Depth::Findings);
+    let result = workspace.summarise_alone(snapshot, installation, Depth::Findings);
     cache.put(slot, inputs, &result);
     result
 }
@@ -42,6 +55,11 @@ fn cache_key(workspace: &Workspace, snapshot: &Snapshot, installation: &Installa
         installation.scope,
         &installation.location.route,
         installation.folder_names(),
+        (
+            installation.location.kind,
+            installation.location.default_name(),
+        ),
+        installation.location.path_in_plugin(),
     );
     Hash::of(format!("{:?}", (&workspace.book.cache_key, skill, location)).as_bytes())
 }

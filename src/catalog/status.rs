@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Entry, ScanResult, Status, Workspace, lineage};
+use crate::item::ItemKind;
 use crate::scan::Finding;
 use crate::store::Ledger;
 use crate::store::records::{Identity, Level};
@@ -10,7 +11,7 @@ use crate::store::records::{Identity, Level};
 impl Entry {
     /// Adds what the ledger knows about this skill and these bytes.
     pub fn with_ledger(self, workspace: &Workspace, ledger: &Ledger) -> Entry {
-        let identity = lineage::identify(workspace, ledger, self.path());
+        let identity = lineage::identify(workspace, ledger, self.location());
         self.with_identity(identity, ledger)
     }
 
@@ -18,6 +19,11 @@ impl Entry {
         let lineage = ledger.lineage(&identity.lineage);
         self.identity = Arc::new(identity);
         self.trusted = lineage.latest();
+        let last_plugin = lineage
+            .locations
+            .last()
+            .and_then(|last| last.plugin.as_ref());
+        self.trusted_version = last_plugin.and_then(|plugin| plugin.version.clone());
         self.state.clone_from(&lineage.state);
         self.rejection = self
             .digest()
@@ -58,6 +64,9 @@ impl Entry {
             (None, Some(_)) => Status::Changed,
             (None, None) => Status::New,
         };
+        entry.is_newly_covered = entry.status == Status::New
+            && entry.kind() != ItemKind::Skill
+            && ledger.predates_coverage(entry.summary.modified);
         match trust {
             Some((digest, _)) => (entry.trusted, entry.rejection) = (Some(digest), None),
             None => {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Entry, Status, Workspace};
+use crate::clients::Scope;
 use crate::error::Result;
 use crate::snapshot::{self, Snapshot};
-use crate::tree;
 
 impl Workspace {
     /// The trusted version, and the one that approving would trust. State files are left out unless
@@ -18,12 +18,14 @@ impl Workspace {
             .proposed
             .as_ref()
             .filter(|proposed| proposed.is_disk_trusted)
-            .and_then(|_| tree::read_if_present(entry.path()));
+            .and_then(|_| self.read_if_present(entry.location()));
         let trusted_disk = trusted_disk.filter(|disk| {
             Some(disk.digest()) == entry.on_disk()
                 || self.has_only_new_state(entry.disk_fingerprint(), disk, &entry.installation)
         });
-        let is_fresh_install = entry.proposed.is_some() && entry.on_disk().is_none();
+        let is_fresh_install = entry.proposed.is_some()
+            && entry.on_disk().is_none()
+            && entry.installation.scope != Scope::Plugin;
         let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {
             (Some(disk), _) => disk,
             (None, Some(digest)) => self.store.snapshot(digest)?,

@@ -1,6 +1,7 @@
 //! `check`: scans skills, optionally asks a model too, and prints in one of several formats.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use indicatif::ProgressIterator;
 use rayon::prelude::*;
@@ -10,11 +11,13 @@ use super::args::{Check, CheckFormat};
 use super::list_and_show::{no_skills_message, sorted};
 use super::{output, progress};
 use crate::advisor::{Advisor, Answer};
-use crate::catalog::{Catalog, Entry, Status, Workspace};
+use crate::catalog::{Catalog, Entry, Status, Workspace, configs};
 use crate::error::Result;
+use crate::item::ItemKind;
 use crate::report::{self, markdown::Section};
 use crate::review::change::Change;
-use crate::scan::Severity;
+use crate::scan::{Finding, Severity};
+use crate::sys::fs;
 use crate::team::since;
 
 pub enum Outcome {
@@ -28,7 +31,7 @@ struct Checked<'a> {
     workspace: &'a Workspace,
     catalog: &'a Catalog,
     skills: Vec<&'a Entry>,
-    configs: Vec<&'a Entry>,
+    others: Vec<&'a Entry>,
     /// The skills that a branch has removed.
     removed: Vec<&'a Entry>,
     answers: Vec<(&'a Entry, Answer)>,
@@ -60,15 +63,15 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
         Some(_) => catalog.absent(&view),
         None => Vec::new(),
     };
-    let (skills, configs) = sorted(&entries);
+    let (skills, others) = sorted(&entries);
     let checked = Checked {
         answers: ask_model(&view, &skills),
         floor: lowest_severity_shown(options, skills.len()),
         workspace: &view,
         catalog: &catalog,
         skills,
-        configs,
-        removed: sorted(&removed).0,
+        others,
+        removed: <[_; 2]>::from(sorted(&removed)).concat(),
     };
     checked.print(options.format)?;
 
@@ -89,11 +92,17 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
 }
 
 fn entries_of(view: &Workspace, catalog: &Catalog) -> Result<Vec<Entry>> {
-    let entries = [catalog.present(view), catalog.configs(view)].concat();
-    match &view.since {
-        Some(revision) => since::only_changes(view, revision, entries),
-        None => Ok(entries),
+    let mut entries = catalog.present(view);
+    if view.since.is_some() {
+        entries = since::only_changes(view, entries)?;
     }
+    for config in entries
+        .iter_mut()
+        .filter(|entry| entry.kind() == ItemKind::Config)
+    {
+        configs::locate_in_file(view, config);
+    }
+    Ok(entries)
 }
 
 fn lowest_severity_shown(options: &Check, skill_count: usize) -> Severity {
@@ -120,7 +129,26 @@ fn ask_model<'a>(view: &Workspace, skills: &[&'a Entry]) -> Vec<(&'a Entry, Answ
 
 impl Checked<'_> {
     fn all(&self) -> Vec<&Entry> {
-        [&self.skills[..], &self.configs[..]].concat()
+        [&self.skills[..], &self.others[..]].concat()
+    }
+
+    /// With `--since`, only the files with new findings, and only those findings.
+    fn mcp_configs(&self) -> Vec<Entry> {
+        let mut files = self.catalog.mcp_configs(self.workspace);
+        if self.workspace.since.is_some() {
+            for file in &mut files {
+                let path = fs::real_path(file.path());
+                let holders = self
+                    .others
+                    .iter()
+                    .filter(|item| path.starts_with(item.path()));
+                let new: Vec<&Finding> = holders.flat_map(|item| &item.report.findings).collect();
+                let findings = &mut Arc::make_mut(&mut file.report).findings;
+                findings.retain(|finding| new.iter().any(|one| one.id == finding.id));
+            }
+            files.retain(|file| !file.report.findings.is_empty());
+        }
+        files
     }
 
     fn answer_for(&self, entry: &Entry) -> Option<&Answer> {
@@ -157,8 +185,7 @@ impl Checked<'_> {
     fn text(&self) -> String {
         let all = self.all();
         let revision = (self.workspace.since.as_ref()).map(|since| report::safe(&since.revision));
-        let moves =
-            report::team::links_and_removals_text(self.workspace, &self.skills, &self.removed);
+        let moves = report::team::links_and_removals_text(self.workspace, &all, &self.removed);
         let lead = match (revision, all.is_empty()) {
             (None, true) => return no_skills_message(self.workspace),
             (Some(revision), true) => {
@@ -190,14 +217,17 @@ impl Checked<'_> {
         let each =
             |entries: &[&Entry]| Value::Array(entries.par_iter().map(with_opinion).collect());
         // `json!` would copy the lists, which are most of the output.
+        let configs = self.mcp_configs();
         let lists = [
             ("skills", each(&self.skills)),
-            ("configs", each(&self.configs)),
+            ("others", each(&self.others)),
+            ("configs", each(&Vec::from_iter(&configs))),
         ];
+        let totals = json!(report::findings::Totals::of(&self.all()));
         let rest = json!({
             "removed": removed.collect::<Value>(),
-            "summary": report::findings::Totals::of(&self.all()),
-            "notes": self.catalog.discovery.notes,
+            "summary": report::json::merged(totals, json!({ "configs": configs.len() })),
+        "notes": self.catalog.discovery.notes,
         });
         report::json::merged(Value::from_iter(lists), rest)
     }

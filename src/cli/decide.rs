@@ -11,6 +11,7 @@ use crate::clients::Scope;
 use crate::decide::{self, Choices, forget, restore, undo};
 use crate::error::{Code, Result};
 use crate::intake::edit;
+use crate::item::ItemKind;
 use crate::report::diff::Secrets;
 use crate::report::{self, YELLOW, paint, safe};
 use crate::review::change::Change;
@@ -33,9 +34,19 @@ fn check_digest(workspace: &Workspace, entry: &Entry, reviewed: Option<Digest>) 
     )))
 }
 
+/// A plugin's name means its whole group, unless `reviewed` is the digest of only its own item.
+fn find_reviewed(workspace: &Workspace, item: &str, reviewed: Option<Digest>) -> Result<Found> {
+    let mut found = find::item(workspace, item)?;
+    let is_reviewed = |part: &&Entry| part.kind() == ItemKind::Plugin && part.digest() == reviewed;
+    if let Some(part) = found.entry.parts.iter().find(is_reviewed) {
+        found.entry = part.clone();
+    }
+    Ok(found)
+}
+
 pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
     let options = &approve.decision;
-    let mut found = find::item(workspace, &approve.item)?;
+    let mut found = find_reviewed(workspace, &approve.item, approve.digest)?;
     if approve.edit {
         let id = edit::edit(&found.workspace, &found.entry, None, None)?;
         found = find::item(&found.workspace, &id)?;
@@ -56,7 +67,7 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
     if !options.confirm.yes && !options.confirm.dry_run && stdin().is_terminal() {
         let change = Change::of(workspace, entry)?;
         output::to_stderr(&(diff_and_log::review_text(entry, &change, Secrets::Masked) + "\n"));
-        if change.is_new_skill() {
+        if change.is_new_skill() && entry.kind().is_skill() {
             output::to_stderr(
                 &(report::text::facts(&new_skill_advice::facts(entry, &listing.entries)) + "\n"),
             );
@@ -66,7 +77,7 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
 }
 
 pub fn reject(workspace: &Workspace, reject: &args::Reject) -> Result<()> {
-    let found = find::item(workspace, &reject.item)?;
+    let found = find_reviewed(workspace, &reject.item, reject.digest)?;
     check_digest(&found.workspace, &found.entry, reject.digest)?;
     on_item(&found, &reject.decision, decide::reject)
 }
@@ -74,7 +85,8 @@ pub fn reject(workspace: &Workspace, reject: &args::Reject) -> Result<()> {
 pub fn baseline(workspace: &Workspace, baseline: &args::Baseline) -> Result<()> {
     let workspace = &with_roots(workspace, &baseline.view.paths)?;
     let catalog = progress::scan_all(workspace)?;
-    let entries = catalog.present(workspace);
+    let mut entries = catalog.present(workspace);
+    entries.retain(|entry| entry.is_waiting() && (entry.is_newly_covered || !baseline.covered));
     let plan = match (baseline.adopt, baseline.lock) {
         (true, _) => decide::adopt(&catalog.ledger, &entries),
         (_, true) => decide::adopt_lock(workspace, &catalog.ledger, &entries),
@@ -141,7 +153,9 @@ pub fn new(workspace: &Workspace, new: &args::New) -> Result<()> {
 pub fn fix(workspace: &Workspace, options: &DecisionOptions) -> Result<()> {
     let catalog = progress::scan_all(workspace)?;
     let mut entries = catalog.present(workspace);
-    entries.retain(|entry| entry.installation.scope <= Scope::Folder);
+    entries.retain(|entry| {
+        entry.kind() == ItemKind::Skill && entry.installation.scope <= Scope::Folder
+    });
     let plan = decide::fix(workspace, &catalog.ledger, &entries)?;
     confirm_and_apply(workspace, &plan, options)
 }

@@ -65,7 +65,7 @@ pub fn verify(workspace: &Workspace, options: &args::Verify) -> Result<bool> {
                 "{revision} has no {}, so every skill is new",
                 lock::FILE
             ));
-            Lock::default()
+            Lock::default().covering_all_kinds()
         }),
         None => Lock::read(&folder)?.ok_or_else(|| {
             let remedy = "run `skillvet lock`, or go to the folder that has one";
@@ -73,10 +73,16 @@ pub fn verify(workspace: &Workspace, options: &args::Verify) -> Result<bool> {
         })?,
     };
     let catalog = read(view, Catalog::discover_without_store(view));
-    let verified = verify::compare(view, &lock, &catalog.present(view))?;
+    let mut verified = verify::compare(view, &lock, &catalog.present(view))?;
+    if options.lock_from.is_some()
+        && !lock.items.is_empty()
+        && let Ok(Some(here)) = Lock::read(&folder)
+    {
+        verified.has_lost_coverage = lock.covers.iter().any(|table| !here.covers.contains(table));
+    }
     // An empty lock here shows that this is the right folder, even if the revision has none.
     let has_lock_here = fs::is_present(&folder.join(lock::FILE));
-    let is_empty = lock.skills.is_empty() && verified.differences.is_empty();
+    let is_empty = lock.items.is_empty() && verified.differences.is_empty();
     if options.paths.is_empty() && is_empty && !has_lock_here {
         return Err(no_skills_here());
     }
@@ -85,5 +91,5 @@ pub fn verify(workspace: &Workspace, options: &args::Verify) -> Result<bool> {
         || report::team::verified_text(&verified),
         || report::team::verified_json(&verified),
     )?;
-    Ok(!verified.differences.is_empty())
+    Ok(!verified.passes())
 }

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::args::{Output, Propose};
 use crate::catalog::Workspace;
 use crate::error::Result;
-use crate::intake::Source;
 use crate::intake::proposals::{self, Draft, Origin, Receipt};
+use crate::intake::{Source, plugins};
+use crate::item::ItemKind;
 use crate::report::{self, safe};
 use crate::text::human;
 
@@ -23,7 +24,10 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
         reason: propose.reason.clone(),
         source: source.describe(),
     };
-    let drafts = proposals::drafts(workspace, &source, &propose.into, &origin)?;
+    let drafts = match &propose.into {
+        Some(root) => proposals::drafts(workspace, &source, root, &origin)?,
+        None => plugins::drafts(workspace, &source, &origin)?,
+    };
     let receipts = if propose.dry_run {
         let ledger = workspace.store.ledger()?;
         drafts
@@ -33,8 +37,11 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
     } else {
         proposals::submit(workspace, &drafts)?
     };
-    let root = workspace.root_at(workspace.env.absolute(&propose.into));
-    if !workspace.known_roots.contains(&root) && !crate::clients::is_root_by_name(&root.path) {
+    let root = (propose.into.as_ref()).map(|into| workspace.root_at(workspace.env.absolute(into)));
+    if let Some(root) = root
+        && !workspace.known_roots.contains(&root)
+        && !crate::clients::is_root_by_name(&root.path)
+    {
         let shown = workspace.env.shorten(&root.path);
         super::output::note(&format!(
             "{shown} is no client's root, so only `skillvet queue {shown}` lists what waits there"
@@ -51,7 +58,14 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
 
 pub fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> String {
     let name = &draft.proposal.name;
-    let location = workspace.env.shorten(&draft.proposal.location.route);
+    let route = &draft.proposal.location.route;
+    let location = match draft.proposal.location.kind {
+        ItemKind::Plugin => "reading (the plugin's own files)".into(),
+        _ if route.starts_with(workspace.store.proposed_plugins()) => {
+            "reading (a skill of the plugin)".into()
+        }
+        _ => workspace.env.shorten(route),
+    };
     let mut sentence = match receipt {
         Receipt::Staged(Some(id), _) => format!(
             "Proposed {name} for {location} as p{id}. It waits in the queue, and is not installed."

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::intake::inbox;
 use crate::report::{self, DIM, paint};
 use crate::review::{Listing, find, printed_digests, queue};
+use crate::text::human;
 
 pub fn queue(workspace: &Workspace, options: &Queue) -> Result<()> {
     let mut view = with_roots(workspace, &options.view.paths)?;
@@ -29,12 +30,12 @@ pub fn queue(workspace: &Workspace, options: &Queue) -> Result<()> {
         );
     }
     // Only skills in the queue need to be scanned.
-    let waiting: HashSet<&Path> = listing.queue().into_iter().map(Entry::path).collect();
+    let waiting: HashSet<&Path> = listing.queue_items().into_iter().map(Entry::path).collect();
     let waits =
         |installation: &Installation| waiting.contains(installation.location.path.as_path());
     catalog.read(workspace, Depth::Findings, waits, || {});
     let listing = Listing::of(workspace, &catalog, Depth::Findings);
-    let items = listing.queue();
+    let items = listing.queue_items();
     let elsewhere = queue::waiting_elsewhere(workspace, &listing.ledger);
     printed_digests::remember(workspace, items.iter().copied());
     let notes = [problems, listing.notes.clone()].concat();
@@ -44,16 +45,25 @@ pub fn queue(workspace: &Workspace, options: &Queue) -> Result<()> {
         let mut text = if items.is_empty() {
             "Nothing waits for a decision.\n".into()
         } else {
-            report::text::queue(&workspace.env, &items)
+            report::text::queue(&workspace.env, &listing.queue())
         };
         let mut hint = |line: &str| text += &(paint(DIM, line) + "\n");
         let can_adopt = |item: &&Entry| item.same_as.is_some() && item.rejection.is_none();
-        if items.iter().any(can_adopt) {
+        if items.iter().any(|item| item.is_newly_covered) {
+            hint("`skillvet baseline --covered` trusts what is now also covered, as found.");
+        } else if items.iter().any(can_adopt) {
             hint(
                 "`skillvet baseline --adopt` trusts those that are the same as approved elsewhere.",
             );
         } else if !listing.newly_seen_roots().is_empty() {
             hint("`skillvet baseline` trusts the skills that were here already, as found.");
+        }
+        if items.is_empty() && !listing.unreviewed.is_empty() {
+            let paths = listing
+                .unreviewed
+                .iter()
+                .map(|path| report::safe(&workspace.env.shorten(path)));
+            hint(&format!("Not reviewed: {}.", human::some_of(paths, 4)));
         }
         if elsewhere > 0 {
             hint(&format!("{elsewhere} more in other roots."));
@@ -61,7 +71,14 @@ pub fn queue(workspace: &Workspace, options: &Queue) -> Result<()> {
         text
     };
     output.print(as_text, || {
-        let items = report::json::each(&items, report::json::queue_item);
-        json!({ "items": items, "elsewhere": elsewhere, "notes": notes })
+        let queue = listing.queue().into_iter();
+        let groups: Vec<&Entry> = queue.filter(|entry| entry.is_group()).collect();
+        json!({
+            "items": report::json::each(&items, report::json::queue_item),
+            "groups": report::json::each(&groups, report::json::queue_item),
+            "elsewhere": elsewhere,
+            "notes": notes,
+            "unreviewed": report::json::paths(&listing.unreviewed),
+        })
     })
 }

@@ -7,8 +7,9 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::Scope;
+use super::settings::{self, Setting};
 use crate::item::quirks::Quirk;
-use crate::sys::{Env, fs};
+use crate::sys::Env;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,6 +19,8 @@ pub struct LoadingRules {
     pub depth: Option<usize>,
     pub enters_hidden: Option<bool>,
     pub loads_single_files: bool,
+    pub lists_commands: bool,
+    pub off_switch: Option<Setting>,
     pub faults: BTreeMap<Quirk, OnFault>,
     pub names_by_folder: bool,
     pub on_same_name: Option<OnSameName>,
@@ -49,16 +52,35 @@ pub enum OnSameName {
     RefusesBoth,
 }
 
-/// A key in one of the client's TOML files.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Setting {
-    file: String,
-    table: String,
-    key: String,
+/// How a client loads plugins, under `[client.plugins]`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PluginRules {
+    pub records: Option<Records>,
+    pub manifest: String,
+    pub skills: Vec<String>,
+    pub manifest_adds_skills: bool,
+    pub loads_in_skill_roots: bool,
+    pub prefixes_names: bool,
+    pub disable: Option<String>,
+}
+
+/// Each has a reader in `plugins/`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Records {
+    Claude,
+    Codex,
+    Copilot,
+    Gemini,
+    Pi,
 }
 
 impl LoadingRules {
+    /// Whether it takes a Markdown file for a skill, that many folders below `root`.
+    pub fn loads_file_at(&self, root: &Path, depth: usize) -> bool {
+        self.loads_single_files && root.ends_with(".agents/skills") == (depth > 1)
+    }
     /// Of two skills with one name, the lower rank wins.
     pub fn rank(&self, scope: Scope, root: &Path) -> Vec<usize> {
         let position_in = |list: &Vec<String>| {
@@ -80,12 +102,9 @@ impl LoadingRules {
 
     /// The setting that keeps descriptions out of the listing, if it is in force.
     pub fn names_only(&self, env: &Env) -> Option<String> {
-        let Setting { file, table, key } = self.names_only_unless_off.as_ref()?;
-        let bytes = fs::read_start(&super::path_of(file, env), 16 << 20).unwrap_or_default();
-        let settings: toml::Table = toml::from_slice(&bytes).unwrap_or_default();
-        let value = settings
-            .get(table)
-            .and_then(|table| table.get(key)?.as_bool());
-        (value != Some(false)).then(|| format!("{table}.{key}"))
+        let setting = self.names_only_unless_off.as_ref()?;
+        let is_off =
+            |file: &String| *setting.value_in(&settings::load(&super::path_of(file, env))) == false;
+        (!setting.files.iter().any(is_off)).then(|| setting.key.clone())
     }
 }

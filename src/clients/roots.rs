@@ -1,38 +1,20 @@
-//! Where each client looks for skills and for MCP servers.
+//! Where each client looks for skills, commands, agents, plugins and settings.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
+use super::paths::{Expander, Scope, expand_variable, is_project_template, path_of};
 use super::registry::{CLIENTS, ClientEntry};
+use super::settings;
 use crate::config::Config;
+use crate::item::{ItemKind, data};
 use crate::sys::{Env, fs};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    Project,
-    User,
-    /// Named on the command line or in the config.
-    Folder,
-    System,
-    /// Managed by a client, so skillvet does not change it.
-    Plugin,
-}
+/// `npx skills` writes this at the top of a project.
+const INSTALLER_LOCK: &str = "skills-lock.json";
 
-impl Scope {
-    pub fn name(self) -> &'static str {
-        match self {
-            Scope::Project => "project",
-            Scope::User => "user",
-            Scope::Folder => "folder",
-            Scope::System => "system",
-            Scope::Plugin => "plugin",
-        }
-    }
-}
-
-/// A folder that is searched for skills, or an MCP config file.
+/// A folder that is searched for items, or a file that is one.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Root {
     pub path: PathBuf,
@@ -40,6 +22,8 @@ pub struct Root {
     pub real: PathBuf,
     pub scope: Scope,
     pub clients: Vec<&'static str>,
+    /// What its files are. Skills and plugins are found in any root.
+    pub kind: ItemKind,
     /// Holds `<marketplace>/<plugin>/<version>` folders.
     pub is_versioned: bool,
 }
@@ -51,19 +35,33 @@ impl Root {
             path,
             scope: Scope::Folder,
             clients: Vec::new(),
+            kind: ItemKind::Skill,
             is_versioned: false,
         }
     }
 
     /// Whether `path` lies in this root, with or without its links resolved.
     pub fn holds(&self, path: &Path) -> bool {
-        path.starts_with(&self.path) || path.starts_with(&self.real)
+        // Each item is tried against some 200 roots, and bytes compare far faster than paths.
+        let written = path.as_os_str().as_encoded_bytes();
+        let is_below = |top: &Path| {
+            written.starts_with(top.as_os_str().as_encoded_bytes()) && path.starts_with(top)
+        };
+        is_below(&self.path) || is_below(&self.real)
+    }
+
+    /// Whether a skill can be installed here.
+    pub fn takes_skills(&self) -> bool {
+        self.kind == ItemKind::Skill && self.scope <= Scope::Folder
     }
 }
 
-/// The clients' roots, and those from the user's config.
+/// The clients' roots, whether or not they exist yet, and those from the user's config.
 pub fn known_roots(env: &Env, config: &Config) -> Vec<Root> {
-    let mut roots = skill_roots(env);
+    let mut roots = Roots::new(env);
+    CLIENTS.iter().for_each(|client| roots.add_client(client));
+    let mut roots = roots.found;
+    roots.sort_by_key(|root| root.scope);
     for path in &config.roots {
         if roots.iter().all(|root| root.path != *path) {
             roots.push(Root::folder(path.clone()));
@@ -72,10 +70,26 @@ pub fn known_roots(env: &Env, config: &Config) -> Vec<Root> {
     roots
 }
 
-/// Expands a path as written in the registry. A project path is taken at the top of the project.
-pub fn path_of(template: &str, env: &Env) -> PathBuf {
-    let outermost = expand(template, env).pop();
-    outermost.map_or_else(|| env.cwd.join(template), |(path, _)| path)
+/// The files in which clients register MCP servers and hooks.
+pub fn config_files(env: &Env) -> Vec<Root> {
+    let mut roots = Roots::new(env);
+    for client in CLIENTS.iter() {
+        for template in client.paths.mcp.iter().chain(&client.paths.hooks) {
+            for (path, scope) in roots.paths.expand(template) {
+                roots.add(client, path, scope).kind = ItemKind::Config;
+            }
+        }
+    }
+    roots.found
+}
+
+/// What clients obey here and skillvet does not review, such as `AGENTS.md`.
+pub fn unreviewed_paths(env: &Env) -> Vec<PathBuf> {
+    let mut paths = Expander::new(env);
+    let existing = CLIENTS
+        .iter()
+        .flat_map(|client| paths.existing(&client.paths.unreviewed));
+    existing.map(|(path, _)| path).collect()
 }
 
 /// A client's main skill root, for the project or the user: the first that its entry lists.
@@ -87,140 +101,94 @@ pub fn own_root(env: &Env, client: &str, scope: Scope) -> PathBuf {
     path_of(first.map_or(".agents/skills", String::as_str), env)
 }
 
-/// Every client's skill roots for this user and project, whether or not they exist yet.
-fn skill_roots(env: &Env) -> Vec<Root> {
-    let mut roots = Vec::new();
-    for client in CLIENTS.iter() {
-        let plugin = |root, is_versioned| Root {
-            scope: Scope::Plugin,
-            is_versioned,
-            ..root
-        };
-        let expanded = |templates| roots_of(&client.id, templates, env);
-        roots.extend(expanded(&client.paths.skills));
-        roots.extend(expanded(&client.paths.plugins).map(|root| plugin(root, false)));
-        roots.extend(expanded(&client.paths.versioned).map(|root| plugin(root, true)));
-    }
-    let mut roots = merge_same_paths(roots);
-    roots.sort_by_key(|root| root.scope);
-    roots
+/// Gathers roots, with one for each path however many clients share it.
+struct Roots<'e> {
+    env: &'e Env,
+    paths: Expander<'e>,
+    found: Vec<Root>,
+    positions: HashMap<OsString, usize>,
 }
 
-/// The files in which clients register MCP servers.
-pub fn mcp_configs(env: &Env) -> Vec<Root> {
-    let files_of = |client: &'static ClientEntry| roots_of(&client.id, &client.paths.mcp, env);
-    merge_same_paths(CLIENTS.iter().flat_map(files_of))
-}
-
-fn roots_of(client: &'static str, templates: &[String], env: &Env) -> impl Iterator<Item = Root> {
-    let paths = templates.iter().flat_map(|template| expand(template, env));
-    paths.map(move |(path, scope)| Root {
-        scope,
-        clients: vec![client],
-        ..Root::folder(path)
-    })
-}
-
-/// The clients that would load `path` in some project, judged by its folder names alone.
-pub fn loading_by_name(path: &Path) -> Vec<&'static str> {
-    let roots = path.ancestors().filter(|folder| is_root_by_name(folder));
-    let roots: Vec<&Path> = roots.collect();
-    let lies_in = |template: &String| {
-        is_project_template(template) && roots.iter().any(|root| root.ends_with(template))
-    };
-    CLIENTS
-        .iter()
-        .filter(|client| client.paths.skills.iter().any(lies_in))
-        .map(|client| client.id.as_str())
-        .collect()
-}
-
-/// Whether `folder` has the name of some client's project root, such as `.claude/skills`.
-pub fn is_root_by_name(folder: &Path) -> bool {
-    let mut templates = CLIENTS.iter().flat_map(|client| &client.paths.skills);
-    folder.ends_with("skills")
-        && templates.any(|template| is_project_template(template) && folder.ends_with(template))
-}
-
-/// Whether `file` has the relative path of some client's project MCP config.
-pub fn is_mcp_config_by_name(file: &Path) -> bool {
-    let mut templates = CLIENTS.iter().flat_map(|client| &client.paths.mcp);
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    templates.any(|template| {
-        template.ends_with(&*name) && is_project_template(template) && file.ends_with(template)
-    }) || name == "mcp.json"
-}
-
-/// Whether `program skills install` writes into some client's roots.
-pub fn is_installer(program: &str) -> bool {
-    (CLIENTS.iter()).any(|client| client.paths.installer.as_deref() == Some(program))
-}
-
-fn is_project_template(template: &str) -> bool {
-    !template.starts_with(['~', '/', '$'])
-}
-
-fn merge_same_paths(roots: impl IntoIterator<Item = Root>) -> Vec<Root> {
-    let mut merged: Vec<Root> = Vec::new();
-    for root in roots {
-        match merged.iter_mut().find(|known| known.path == root.path) {
-            Some(known) if known.clients.ends_with(&root.clients) => {}
-            Some(known) => known.clients.extend(root.clients),
-            None => merged.push(root),
+impl<'e> Roots<'e> {
+    fn new(env: &'e Env) -> Roots<'e> {
+        Roots {
+            env,
+            paths: Expander::new(env),
+            found: Vec::new(),
+            positions: HashMap::new(),
         }
     }
-    merged
-}
 
-fn expand(template: &str, env: &Env) -> Vec<(PathBuf, Scope)> {
-    if is_project_template(template) {
-        return project_folders(env)
-            .map(|folder| (folder.join(template), Scope::Project))
-            .collect();
+    fn add_client(&mut self, client: &'static ClientEntry) {
+        let known = &client.paths;
+        for (kind, template) in known.item_roots() {
+            for (path, scope) in self.paths.expand(template) {
+                self.add(client, path, scope).kind = kind;
+            }
+        }
+        for (templates, is_versioned) in [(&known.plugins, false), (&known.versioned, true)] {
+            for template in templates {
+                for (path, _) in self.paths.expand(template) {
+                    self.add(client, path, Scope::Plugin).is_versioned = is_versioned;
+                }
+            }
+        }
+        for folder in &known.skills_beside_lock {
+            for (lock, scope) in self.paths.existing(&[INSTALLER_LOCK.into()]) {
+                let path = lock.with_file_name(folder);
+                if self.paths.exists(&path) {
+                    self.add(client, path, scope);
+                }
+            }
+        }
+        self.add_configured(client);
     }
-    if template.starts_with('/') {
-        return Vec::from_iter(env.system_roots.then(|| (template.into(), Scope::System)));
+
+    /// Adds the roots that the client's own settings name.
+    fn add_configured(&mut self, client: &'static ClientEntry) {
+        let Some(setting) = &client.paths.more_skills else {
+            return;
+        };
+        for (file, scope) in self.paths.existing(&setting.files) {
+            let document = settings::load(&file);
+            let base = file
+                .parent()
+                .filter(|_| !setting.from_cwd)
+                .unwrap_or(&self.env.cwd);
+            let written = data::strings(setting.value_in(&document));
+            // In pi's list, `-` and `!` take a skill out, and `+` adds one.
+            let added = written.filter(|path| !path.starts_with(['-', '!']) && !path.contains('*'));
+            for path in
+                added.flat_map(|path| expand_variable(path.trim_start_matches('+'), self.env))
+            {
+                let path = self.env.absolute(&self.env.anchor(base, Path::new(&path)));
+                // A checkout must not be able to make a root of the project, the home or the disk.
+                if !self.env.cwd.starts_with(&path) && !self.env.home.starts_with(&path) {
+                    self.add(client, path, scope);
+                }
+            }
+        }
     }
-    expand_variable(template, env)
-        .iter()
-        .flat_map(|path| expand_star(path, env))
-        .map(|path| (path, Scope::User))
-        .collect()
-}
 
-fn expand_variable(template: &str, env: &Env) -> Vec<String> {
-    let Some((variable, rest)) = template.trim_start_matches("${").split_once('}') else {
-        return vec![template.into()];
-    };
-    let (name, default) = variable.split_once(":-").unwrap_or((variable, ""));
-    let value = env.variable(name.trim_end_matches(',')).unwrap_or(default);
-    let values = match name.ends_with(',') {
-        true => value.split(',').map(str::trim).collect(),
-        false => vec![value],
-    };
-    let set = values.iter().filter(|value| !value.is_empty());
-    set.map(|value| format!("{value}{rest}")).collect()
-}
-
-fn expand_star(path: &str, env: &Env) -> Vec<PathBuf> {
-    let Some((before, after)) = path.split_once("/*/") else {
-        return vec![env.absolute(Path::new(path))];
-    };
-    let folder = env.absolute(Path::new(before));
-    let children = folder.read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = children.map(|child| child.path().join(after)).collect();
-    paths.sort();
-    paths
-}
-
-/// The working directory and those above it in the same repository. The home folder's roots
-/// are the user's, not a project's.
-fn project_folders(env: &Env) -> impl Iterator<Item = &Path> {
-    let top = env.project();
-    env.cwd
-        .ancestors()
-        .take_while(move |folder| folder.starts_with(&top))
-        .filter(|folder| *folder != env.home)
+    fn add(&mut self, client: &'static ClientEntry, path: PathBuf, scope: Scope) -> &mut Root {
+        let next = self.found.len();
+        let position = *self.positions.entry(path.clone().into()).or_insert(next);
+        if position == next {
+            self.found.push(Root {
+                real: self.paths.real_path(&path),
+                path,
+                scope,
+                clients: Vec::new(),
+                kind: ItemKind::Skill,
+                is_versioned: false,
+            });
+        }
+        let root = &mut self.found[position];
+        if !root.clients.contains(&client.id.as_str()) {
+            root.clients.push(&client.id);
+        }
+        root
+    }
 }
 
 #[cfg(test)]
@@ -239,7 +207,7 @@ mod tests {
         env.variables
             .insert("COPILOT_SKILLS_DIRS".into(), "/a, ~/b".into());
 
-        let roots = skill_roots(&env);
+        let roots = known_roots(&env, &Config::default());
         let clients_of = |path: PathBuf| {
             let root = roots.iter().find(|root| root.path == path);
             root.map_or(Vec::new(), |root| root.clients.clone())

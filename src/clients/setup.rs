@@ -16,6 +16,7 @@ pub struct Setup {
     pub server: Option<String>,
     #[serde(default)]
     pub prefers_jsonc: bool,
+    pub typed_command_hook: Option<String>,
     #[serde(default)]
     pub hides_environment: bool,
     pub next_step: Option<String>,

@@ -26,6 +26,15 @@ pub fn accept(ledger: &Ledger, entry: &Entry, findings: &[&Finding]) -> Result<P
         return Err(Code::Refused
             .because("that finding is accepted already; undo that decision to take it back"));
     }
+    // A group's findings belong to its parts.
+    let (entry, _) = entry.item_with(&open[0].file);
+    if open
+        .iter()
+        .any(|finding| entry.report.findings.iter().all(|own| own.id != finding.id))
+    {
+        return Err(Code::Refused
+            .because("those findings are in several parts of the plugin; accept them in each"));
+    }
     let mut plan = Plan::new(
         Kind::Accept,
         format!("Accept a finding in {}", entry.name()),

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::common::checks::why_not_in_bulk;
 use crate::catalog::{Entry, Status, Workspace};
+use crate::item::ItemKind;
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Level};
 use crate::team::lock_approvals::Locks;
-use crate::text::human;
 use crate::tree::Location;
 use crate::txn::plan::{Plan, Step};
 
@@ -18,7 +18,7 @@ pub fn adopt<'a>(ledger: &Ledger, entries: impl IntoIterator<Item = &'a Entry>) 
         "Adopt skills that are trusted elsewhere".into(),
         ledger,
     );
-    let mut adopted = 0;
+    let mut adopted = Vec::new();
     for entry in entries
         .into_iter()
         .filter(|entry| entry.status == Status::New)
@@ -46,11 +46,11 @@ pub fn adopt<'a>(ledger: &Ledger, entries: impl IntoIterator<Item = &'a Entry>) 
             plan.steps.push(vacated);
         }
         plan.steps.push(step);
-        adopted += 1;
+        adopted.push(entry.kind());
     }
     plan.say(format!(
         "Trusts {} whose bytes you already trusted at another path. Nothing on disk changes.",
-        human::count(adopted, "skill")
+        ItemKind::tally(adopted)
     ));
     plan
 }
@@ -82,7 +82,7 @@ pub fn adopt_lock<'a>(
     }
     plan.say(format!(
         "Trusts {} on the lock's word, marked as unread. Anyone who can commit here can write it.",
-        human::count(plan.steps.len(), "skill")
+        ItemKind::tally(plan.actions().map(|action| action.location.kind))
     ));
     plan.warnings.extend(locks.warnings(workspace));
     for (claim, names) in names_by_claim {

@@ -7,17 +7,21 @@ use std::sync::Arc;
 use super::common::checks::{self, cannot_be, digest_of, finding_warning, refuse};
 use super::common::writes::{install, removal_write};
 use crate::catalog::{Depth, Entry, Installation, Status, Workspace};
+use crate::clients::Scope;
 use crate::diff::{self, Omission, merge};
 use crate::error::{Code, Result};
-use crate::item::Skill;
+use crate::item::{ItemKind, Skill};
 use crate::scan::Severity;
 use crate::snapshot::Snapshot;
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Level};
 use crate::sys::fs;
 use crate::text::human;
-use crate::tree::Location;
+use crate::tree::{Location, Plugin};
 use crate::txn::plan::{Content, Plan, Step, Write};
+
+const ONLY_READ: &str = "Trusts exactly these bytes, and installs nothing. Install the plugin with your \
+                         client; only what then differs is queued.";
 
 /// The reviewer's options: changes to leave out, and another root to install in.
 #[derive(Debug, Clone, Default)]
@@ -33,6 +37,17 @@ pub fn approve(
     choices: &Choices,
 ) -> Result<Plan> {
     let name = entry.name();
+    if choices.into.is_some() {
+        checks::check_is_skill_folder(entry, "approved into another root")?;
+    }
+    let is_written = entry.kind() != ItemKind::Plugin && entry.installation.scope != Scope::Plugin;
+    if !choices.omitted.is_empty() && !is_written {
+        let why = "skillvet does not rewrite a plugin, so it cannot leave changes out; decide on each part";
+        return Err(cannot_be(entry, "approved in part", why.into()));
+    }
+    if entry.is_group() {
+        return approve_group(workspace, ledger, entry);
+    }
     let mut plan = Plan::new(Kind::Approve, format!("Approve {name}"), ledger);
     if entry.status == Status::Missing {
         plan.say(format!(
@@ -58,9 +73,13 @@ pub fn approve(
         return Ok(plan);
     }
     let digest = digest_of(entry)?;
-    if proposed.is_some_and(|proposed| !proposed.result.has_main_file()) {
+    if proposed.is_some_and(|proposed| !entry.location().can_hold(&proposed.result)) {
+        let problem = match entry.kind().is_file() {
+            true => "is not one file of that name",
+            false => "has no SKILL.md yet",
+        };
         return Err(refuse(format!(
-            "{name} has no SKILL.md yet. Wait for the agent to finish it, or reject it"
+            "{name} {problem}. Wait for the agent to finish it, or reject it"
         )));
     }
     if entry.status == Status::Approved {
@@ -114,6 +133,14 @@ pub fn approve(
             });
             plan.steps.push(Step::on(entry, effects));
         }
+        None if !is_written => {
+            plan.say(ONLY_READ);
+            effects.push(Effect::Vacate);
+            plan.steps.push(Step {
+                fresh: Some(version),
+                ..Step::on(entry, effects).ignoring_disk()
+            });
+        }
         None => {
             let verb = if entry.on_disk().is_some() {
                 "Replaces"
@@ -131,6 +158,34 @@ pub fn approve(
     Ok(plan)
 }
 
+/// One decision for all the parts, so one undo takes it back.
+fn approve_group(workspace: &Workspace, ledger: &Ledger, group: &Entry) -> Result<Plan> {
+    let title = group.plugin().map(Plugin::title).unwrap_or_default();
+    let mut plan = Plan::new(Kind::Approve, format!("Approve {title}"), ledger);
+    for part in group.items() {
+        plan.add_part(approve(workspace, ledger, part, &Choices::default())?);
+    }
+    plan.warnings.clear();
+    warn_of_danger(&mut plan, group);
+    let (gone, there): (Vec<&Entry>, Vec<&Entry>) = group
+        .items()
+        .iter()
+        .partition(|part| part.status == Status::Missing);
+    plan.say(match group.status {
+        Status::Proposed => ONLY_READ,
+        _ => "Trusts exactly these bytes. Nothing on disk changes, and any later change is queued again.",
+    });
+    for (verb, parts) in [("Covers", there), ("Forgets what is gone:", gone)] {
+        if !parts.is_empty() {
+            plan.say(format!(
+                "{verb} {}.",
+                human::some_of(parts.into_iter().map(Entry::part_name), 8)
+            ));
+        }
+    }
+    Ok(plan)
+}
+
 /// What approving would trust, and the entry as it would then be scanned.
 fn chosen_version(
     workspace: &Workspace,
@@ -143,13 +198,16 @@ fn chosen_version(
     }
     let (old, new) = workspace.versions_to_compare(entry)?;
     let version = diff::apply_except(&new, &diff::between(&old, &new), omitted);
-    if Skill::parse(&version).unreadable.is_some() {
+    if entry.kind() == ItemKind::Skill && Skill::parse(&version).unreadable.is_some() {
         return Err(refuse(
             "without SKILL.md there is no skill; keep it in, or reject the whole".into(),
         ));
     }
     if version.digest() == old.digest() {
         return Err(refuse("every change is left out; reject it instead".into()));
+    }
+    if let Some(obstacle) = checks::why_not_restorable(entry, &version) {
+        return Err(cannot_be(entry, "approved in part", obstacle));
     }
     let scanned = workspace.summarise(&version, &entry.installation, Depth::Findings);
     Ok((

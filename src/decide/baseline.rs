@@ -1,13 +1,13 @@
-//! Baseline: trusts every new skill as it is, unread.
+//! Baseline: trusts every new item as it is, unread.
 
 use super::common::checks::why_not_in_bulk;
 use crate::catalog::{Entry, Status};
+use crate::item::ItemKind;
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Level};
-use crate::text::human;
 use crate::txn::plan::{Plan, Step};
 
-/// Trusts new skills as found, without claiming that anyone read them.
+/// Trusts new items as found, without claiming that anyone read them.
 pub fn baseline<'a>(ledger: &Ledger, entries: impl IntoIterator<Item = &'a Entry>) -> Plan {
     let mut plan = Plan::new(Kind::Baseline, "Trust what is already there".into(), ledger);
     for entry in entries
@@ -25,7 +25,7 @@ pub fn baseline<'a>(ledger: &Ledger, entries: impl IntoIterator<Item = &'a Entry
     plan.say(format!(
         "Trusts {} as found, marked as unread. Nothing on disk changes, and any \
              later change is queued.",
-        human::count(plan.steps.len(), "skill")
+        ItemKind::tally(plan.actions().map(|action| action.location.kind))
     ));
     plan
 }

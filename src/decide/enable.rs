@@ -55,7 +55,7 @@ pub(super) fn enable_step(
         return Ok(vec![step]);
     }
     // It keeps its lineage, and so its trust.
-    step.action.identity.anchors = lineage::identify(workspace, ledger, path).anchors;
+    step.action.identity.anchors = lineage::identify(workspace, ledger, &current.location).anchors;
     let effects = vec![Effect::Vacate];
     let vacated = Action::new(
         &old.name,

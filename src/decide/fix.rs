@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::common::checks::{check_is_on_disk, refuse};
+use super::common::checks::{check_is_on_disk, check_is_skill_folder, refuse};
 use super::common::writes::install;
 use crate::catalog::{Entry, Workspace};
 use crate::diff::hunks;
@@ -24,6 +24,7 @@ pub fn fix<'e>(
     let mut plan = Plan::new(Kind::Fix, "Fix what is mechanical".into(), ledger);
     for entry in entries {
         check_is_on_disk(entry)?;
+        check_is_skill_folder(entry, "repaired")?;
         let before = workspace.snapshot_of(entry)?;
         let folder_name = names::file_name(&entry.location().route);
         let (after, repairs) = repair::repair(&before, &folder_name);

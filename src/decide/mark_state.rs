@@ -57,8 +57,11 @@ pub fn set_state(
 
 fn check_can_be_state(workspace: &Workspace, entry: &Entry, path: &str) -> Result<()> {
     let refuse = |why: &str| Err(Code::Refused.because(format!("`{path}` cannot be state: {why}")));
-    if !entry.status.is_on_disk() {
-        return refuse("only a skill on disk writes into itself");
+    if entry.is_group() {
+        return refuse("mark it in the part of the plugin that has it");
+    }
+    if !entry.status.is_on_disk() || entry.kind().is_file() {
+        return refuse("only a skill or a plugin on disk writes into itself");
     }
     if path.contains('*') || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
         return refuse("name one file or folder inside the skill, without wildcards");

@@ -22,6 +22,7 @@ pub fn move_to_root(
     root: &Path,
 ) -> Result<Plan> {
     check_is_on_disk(entry)?;
+    checks::check_is_skill_folder(entry, "moved")?;
     let cannot = |why| cannot_be(entry, "moved", why);
     let root = workspace.env.absolute(root);
     let route = root.join(entry.location().route.file_name().unwrap_or_default());
@@ -50,8 +51,7 @@ pub fn move_to_root(
             workspace.env.shorten(entry.path()),
             entry.status.name()
         ));
-        arrival.action.identity.anchors =
-            lineage::identify(workspace, ledger, &location.path).anchors;
+        arrival.action.identity.anchors = lineage::identify(workspace, ledger, &location).anchors;
         arrival.action.before = None;
         removal.content = Content::Unchanged;
         arrival.fingerprint = None;
@@ -115,9 +115,11 @@ pub fn equivalent_root(workspace: &Workspace, entry: &Entry, scope: Scope) -> Op
             std::cmp::Reverse(root.path.components().count()),
         )
     };
+    let project = workspace.env.project();
     let roots = workspace
         .known_roots
         .iter()
-        .filter(|root| root.scope == scope);
+        .filter(|root| root.scope == scope && root.takes_skills())
+        .filter(|root| scope != Scope::Project || root.path.starts_with(&project));
     roots.max_by_key(fit).map(|root| root.path.clone())
 }

@@ -5,7 +5,7 @@ use super::common::writes::removal_write;
 use super::reject::reject;
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
-use crate::item::Skill;
+use crate::item::{ItemKind, Skill};
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind};
 use crate::sys::{self, fs, names};
@@ -15,6 +15,13 @@ use crate::txn::plan::{Plan, Step};
 pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
     if entry.status != Status::Proposed {
         check_is_on_disk(entry)?;
+    }
+    if matches!(entry.kind(), ItemKind::Plugin | ItemKind::Config) {
+        return Err(cannot_be(
+            entry,
+            "saved as a note",
+            format!("it is a {}", entry.kind().name()),
+        ));
     }
     let folder = workspace.notes_folder();
     let is_loaded = workspace.known_roots.iter().any(|root| root.holds(&folder))
@@ -27,9 +34,14 @@ pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Re
         )));
     }
     // A note named SKILL.md would be a skill again.
-    let stem = Some(names::file_name(entry.path()))
-        .filter(|stem| !stem.eq_ignore_ascii_case("skill"))
-        .unwrap_or("skill-note".into());
+    let stem = Some(
+        entry
+            .kind()
+            .item_name(&names::file_name(entry.path()))
+            .to_owned(),
+    )
+    .filter(|stem| !stem.eq_ignore_ascii_case("skill"))
+    .unwrap_or("skill-note".into());
     let numbered = (2..).map(|number| format!("{stem}-{number}.md"));
     let file = [format!("{stem}.md")]
         .into_iter()
@@ -39,7 +51,7 @@ pub fn save_as_note(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Re
         .unwrap_or_default();
 
     let snapshot = workspace.snapshot_of(entry)?;
-    let skill = Skill::parse(&snapshot);
+    let skill = Skill::parse_item(&snapshot, entry.kind());
     let mut text = format!(
         "# {}\n\n{}\n\n{}\n",
         entry.name(),

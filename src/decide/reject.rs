@@ -4,17 +4,22 @@ use std::path::Path;
 
 use super::common::checks::{self, cannot_be, digest_of, refuse};
 use super::common::writes::{removal_write, restore_write};
-use crate::catalog::{Entry, Status, Workspace};
+use crate::catalog::{Entry, Status, Workspace, configs};
+use crate::clients::Scope;
 use crate::error::Result;
-use crate::item::Skill;
+use crate::item::{ItemKind, Skill, config};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind};
 use crate::sys::fs;
-use crate::tree::read_if_present;
+use crate::text::human;
+use crate::tree::Plugin;
 use crate::txn::plan::{Plan, Step, Write};
 
 pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
+    if entry.is_group() {
+        return reject_group(workspace, ledger, entry);
+    }
     let digest = digest_of(entry)?;
     let mut plan = Plan::new(Kind::Reject, format!("Reject {}", entry.name()), ledger);
     if let Some(proposed) = &entry.proposed {
@@ -41,7 +46,7 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
         effects.extend(equivalent.map(|digest| Effect::Reject { digest }));
     }
     let write = match entry.trusted.filter(|_| entry.status == Status::Changed) {
-        Some(trusted) => match checks::why_not_writable(workspace, &entry.installation) {
+        Some(trusted) => match why_not_restorable(workspace, entry, trusted)? {
             Some(obstacle) => Err(obstacle),
             None => Ok(restore_write(workspace, &mut plan, entry, trusted)?),
         },
@@ -52,13 +57,85 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
     if let Err(obstacle) = &write {
         effects.push(Effect::StillLive);
         plan.say("Records the rejection. Nothing on disk changes.");
-        plan.warn(format!("Agents can still load it: {obstacle}."));
+        let is_loaded =
+            !entry.installation.clients.is_empty() && !entry.installation.is_turned_off(|_| true);
+        let state = if is_loaded {
+            "Agents can still load it"
+        } else {
+            "It stays where it is"
+        };
+        plan.warn(format!("{state}: {obstacle}."));
+        if entry.kind() == ItemKind::Config {
+            plan.warnings
+                .extend(what_to_undo_by_hand(workspace, entry)?);
+        }
     }
     plan.steps.push(Step {
         write: write.ok(),
         ..Step::on(entry, effects)
     });
     Ok(plan)
+}
+
+/// One decision for all the parts, so one undo takes it back.
+fn reject_group(workspace: &Workspace, ledger: &Ledger, group: &Entry) -> Result<Plan> {
+    let title = group.plugin().map(Plugin::title).unwrap_or_default();
+    let mut plan = Plan::new(Kind::Reject, format!("Reject {title}"), ledger);
+    // Nothing can be put back into a client's cache.
+    let is_managed = group.installation.scope == Scope::Plugin;
+    let parts = group.items().iter();
+    for part in parts.filter(|part| !is_managed || part.status != Status::Missing) {
+        let own = reject(workspace, ledger, part)?;
+        for consequence in &own.consequences {
+            if !plan.consequences.contains(consequence) {
+                plan.say(consequence);
+            }
+        }
+        plan.add_part(own);
+    }
+    Ok(plan)
+}
+
+fn why_not_restorable(
+    workspace: &Workspace,
+    entry: &Entry,
+    trusted: Digest,
+) -> Result<Option<String>> {
+    match checks::why_not_writable(workspace, &entry.installation) {
+        None => Ok(checks::why_not_restorable(
+            entry,
+            &workspace.store.snapshot(trusted)?,
+        )),
+        obstacle => Ok(obstacle),
+    }
+}
+
+/// The edits that would make a config what was trusted.
+fn what_to_undo_by_hand(workspace: &Workspace, entry: &Entry) -> Result<Vec<String>> {
+    let (old, new) = workspace.versions_to_compare(entry)?;
+    // Rejecting a trusted version leaves nothing trusted.
+    let old = if entry.status == Status::Changed {
+        configs::document(&old)
+    } else {
+        Default::default()
+    };
+    let (name, new) = (entry.location().file_name(), configs::document(&new));
+    let [old, new] = [&old, &new].map(|document| config::described(&name, document));
+    let added = new.keys().filter(|one| !old.contains_key(*one));
+    let changed = new
+        .iter()
+        .filter(|(one, now)| old.get(*one).is_some_and(|was| was != *now));
+    let removed = old.keys().filter(|one| !new.contains_key(*one));
+    let edits: [(&str, Vec<&String>); 3] = [
+        ("remove", added.collect()),
+        ("change back", changed.map(|(one, _)| one).collect()),
+        ("put back", removed.collect()),
+    ];
+    let file = workspace.env.shorten(&entry.location().route);
+    let needed = edits.into_iter().filter(|(_, entries)| !entries.is_empty());
+    Ok(needed
+        .map(|(verb, entries)| format!("In {file}, {verb} {}.", human::some_of(entries, 8)))
+        .collect())
 }
 
 /// The trusted versions that differ from `version` only in state. They must be revoked with it.
@@ -83,10 +160,12 @@ fn same_but_for_state(
 
 fn put_back(workspace: &Workspace, plan: &mut Plan, entry: &Entry, trusted: Digest) -> Result<()> {
     let location = entry.location();
-    let leftover = read_if_present(&location.path);
-    let is_intact = leftover
-        .as_ref()
-        .is_some_and(|folder| Skill::parse(folder).unreadable.is_none());
+    let leftover = workspace.read_if_present(location);
+    let is_intact = leftover.as_ref().is_some_and(|folder| {
+        Skill::parse_item(folder, location.kind)
+            .unreadable
+            .is_none()
+    });
     let mut write = Write::default();
     if !is_intact {
         let parent = if location.path.starts_with(fs::real_path(&location.root))

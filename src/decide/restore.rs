@@ -5,6 +5,7 @@ use super::common::writes::restore_write;
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::Result;
 use crate::intake::proposals::{Draft, Origin};
+use crate::item::ItemKind;
 use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Action, Effect, Kind};
@@ -63,6 +64,12 @@ pub(super) fn propose_version(
     version: Digest,
     reason: String,
 ) -> Result<Plan> {
+    if matches!(action.location.kind, ItemKind::Plugin | ItemKind::Config) {
+        let (name, kind) = (&action.name, action.location.kind.name());
+        return Err(refuse(format!(
+            "skillvet does not write an earlier version of the {kind} {name}; `skillvet diff --between` shows it"
+        )));
+    }
     let origin = Origin {
         by: workspace.env.user().into(),
         reason,

@@ -60,7 +60,7 @@ pub fn save(
     let is_member = name_matcher(&patterns);
     let members: BTreeSet<&str> = entries
         .iter()
-        .filter(|entry| is_member(entry))
+        .filter(|entry| entry.kind().is_skill() && is_member(entry))
         .map(Entry::name)
         .collect();
     plan.say(format!(
@@ -111,7 +111,8 @@ pub fn delete(ledger: &Ledger, name: &str) -> Result<Plan> {
 /// exempt.
 fn is_subject_to_roles(entry: &Entry) -> bool {
     let is_clients_own = entry.location().route.iter().any(|part| part == ".system");
-    entry.installation.scope <= Scope::Folder
+    entry.kind().is_skill()
+        && entry.installation.scope <= Scope::Folder
         && !entry.installation.clients.is_empty()
         && !is_clients_own
 }

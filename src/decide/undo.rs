@@ -8,7 +8,7 @@ use crate::error::{Code, Result};
 use crate::store::Ledger;
 use crate::store::records::{Action, Decision, Effect, Kind};
 use crate::sys::fs;
-use crate::tree::read_if_present;
+
 use crate::txn::garbage;
 use crate::txn::plan::Plan;
 
@@ -111,7 +111,7 @@ fn would_lose_later_work(workspace: &Workspace, ledger: &Ledger, action: &Action
     let Some(after) = action.after else {
         return !fs::holds_no_file(&action.location.path);
     };
-    let Some(live) = read_if_present(&action.location.path) else {
+    let Some(live) = workspace.read_if_present(&action.location) else {
         return true;
     };
     let only_moved = written.moved_from.is_some() || action.effects.contains(&Effect::Expect);

@@ -1,32 +1,42 @@
-//! Finds and reads the skills in a proposed folder, archive or commit. No link is followed.
+//! Finds and reads the skills or plugins in a proposed folder, archive or commit. No link is followed.
 
 use std::path::Path;
 
 use crate::clients::Root;
-use crate::item::{self, MAIN_FILE};
+use crate::item::{self, ItemKind, MAIN_FILE};
 use crate::snapshot::{Entries, Entry, Snapshot, ancestors, base_name};
 use crate::sys::names;
-use crate::tree::{self, Finder, Links, Routes, Skipped, Tree};
+use crate::text::pattern;
+use crate::tree::{self, Finder, Links, Location, Routes, Skipped, Tree};
 
 /// The folder of metadata that macOS adds to a zip.
 const MACOS_ZIP_DATA: &str = "__MACOSX";
 
-/// One skill that a source holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Skills,
+    /// Each plugin's own item and its skills.
+    Plugins,
+}
+
+/// One item that a source holds.
 #[derive(Debug, Clone)]
 pub struct Candidate {
     /// The name of the folder it came in, if it came in one.
     pub folder_name: Option<String>,
     pub snapshot: Snapshot,
+    /// Where it is in the source.
+    pub location: Location,
     /// Only a `SKILL.md`, which says nothing about the skill's other files.
     pub is_lone_file: bool,
     /// By-products, which are never installed.
     pub left_out: Vec<String>,
 }
 
-pub fn in_folder(top: &Path) -> Result<Vec<Candidate>, String> {
+pub fn in_folder(top: &Path, wanted: Wanted) -> Result<Vec<Candidate>, String> {
     let root = Root::folder(top.into());
     let own_name = names::file_name(&root.real);
-    let found = in_tree(&Tree::on_disk(), root, Some(own_name))?;
+    let found = in_tree(&Tree::on_disk(), root, Some(own_name), wanted)?;
     found.into_iter().map(checked).collect()
 }
 
@@ -35,31 +45,57 @@ pub fn in_folder(top: &Path) -> Result<Vec<Candidate>, String> {
 pub fn in_members(
     members: Vec<(String, Entry)>,
     own_name: Option<String>,
+    wanted: Wanted,
 ) -> Result<Vec<Candidate>, String> {
-    let top = Path::new("/members");
+    // A plugin with no name of its own is called after its folder.
+    let folder = own_name
+        .as_deref()
+        .filter(|name| pattern!(r"^\w[\w.-]*$").is_match(name));
+    let top = &Path::new("/members").join(folder.unwrap_or("plugin"));
     let tree = Tree::of_entries(top, safe_entries(members)?);
-    let found = in_tree(&tree, Root::folder(top.into()), own_name)?;
+    let found = in_tree(&tree, Root::folder(top.into()), own_name, wanted)?;
     let cleaned = found.into_iter().map(without_packaging);
     cleaned.map(checked).collect()
 }
 
-fn in_tree(tree: &Tree, root: Root, own_name: Option<String>) -> Result<Vec<Candidate>, String> {
+fn in_tree(
+    tree: &Tree,
+    root: Root,
+    own_name: Option<String>,
+    wanted: Wanted,
+) -> Result<Vec<Candidate>, String> {
     let finder = Finder::new(tree, Routes::Direct);
     let finder = finder.excluding(|route, _, _| route.ends_with(MACOS_ZIP_DATA));
     let found = finder.search(std::slice::from_ref(&root));
     let mut skipped = found.skipped.iter();
-    if let Some((path, why)) = skipped.find(|(_, why)| *why != Skipped::Dependencies) {
+    let is_harmless = |why| {
+        matches!(
+            why,
+            Skipped::Dependencies | Skipped::OtherDependencies | Skipped::OtherFile
+        )
+    };
+    if let Some((path, why)) = skipped.find(|(_, why)| !is_harmless(*why)) {
         return Err(format!("{} {why}", path.display()));
     }
+    let mut outermost: Vec<Location> = found.items.into_values().collect();
+    outermost.retain(|location| match wanted {
+        Wanted::Skills => location.kind == ItemKind::Skill,
+        Wanted::Plugins => location.plugin.is_some(),
+    });
     // A skill inside another is part of it.
-    let mut outermost: Vec<_> = found.skills.into_values().collect();
-    outermost.dedup_by(|inner, outer| inner.path.starts_with(&outer.path));
-    let read = |location: tree::Location| {
+    outermost.dedup_by(|inner, outer| {
+        outer.kind == ItemKind::Skill && inner.path.starts_with(&outer.path)
+    });
+    let read = |mut location: Location| {
+        // Its marketplace's entry is not installed with a skill.
+        if wanted == Wanted::Skills && location.as_plugin().is_some() {
+            location.plugin = None;
+        }
         if let Err(cause) = tree.children(&location.path, 0) {
             let why = Skipped::Unreadable(cause.kind());
             return Err(format!("{} {why}", location.route.display()));
         }
-        let snapshot = tree::read_in(tree, &location.path, Links::NeverFollow);
+        let snapshot = tree::read_item(tree, &location, Links::NeverFollow);
         let snapshot = snapshot.map_err(|cause| cause.to_string())?;
         Ok(Candidate {
             folder_name: match location.route == root.path {
@@ -68,6 +104,7 @@ fn in_tree(tree: &Tree, root: Root, own_name: Option<String>) -> Result<Vec<Cand
             },
             left_out: snapshot.disk.by_products.clone(),
             snapshot,
+            location,
             is_lone_file: false,
         })
     };
@@ -124,8 +161,10 @@ fn checked(candidate: Candidate) -> Result<Candidate, String> {
         return Err(problem);
     }
     match item::Skill::parse(&candidate.snapshot).unreadable {
-        Some(cause) => Err(format!("{MAIN_FILE}: {cause}")),
-        None => Ok(candidate),
+        Some(cause) if candidate.location.kind == ItemKind::Skill => {
+            Err(format!("{MAIN_FILE}: {cause}"))
+        }
+        _ => Ok(candidate),
     }
 }
 
@@ -152,7 +191,7 @@ mod tests {
             "node_modules/c/SKILL.md",
             "__MACOSX/d/SKILL.md",
         ];
-        let found = in_members(members(&names), None).unwrap();
+        let found = in_members(members(&names), None, Wanted::Skills).unwrap();
         let folders = found.iter().map(|one| one.folder_name.as_deref());
         assert_eq!(Vec::from_iter(folders), [Some("a"), Some("b")]);
         assert_eq!(
@@ -171,8 +210,12 @@ mod tests {
             &["a/out -> /tmp", "a/out/stray"],
             &["a/stray", "a/./stray"],
         ] {
-            let problem =
-                in_members(members(&[&["a/SKILL.md"], extra].concat()), None).unwrap_err();
+            let problem = in_members(
+                members(&[&["a/SKILL.md"], extra].concat()),
+                None,
+                Wanted::Skills,
+            )
+            .unwrap_err();
             assert!(problem.contains("stray"), "{problem}");
         }
     }

@@ -29,7 +29,7 @@ pub enum DraftStatus {
 }
 
 fn folder_for(workspace: &Workspace, location: &Location) -> PathBuf {
-    let name = location.route.file_name().unwrap_or_default();
+    let name = names::to_path(location.kind.item_name(&location.file_name()));
     (workspace.store.drafts())
         .join(Entry::id_of(&location.path))
         .join(name)
@@ -132,7 +132,7 @@ fn starting_point<'l>(
     ledger: &'l Ledger,
     location: &Location,
 ) -> Result<(Snapshot, Option<&'l Proposal>)> {
-    let live = read_if_present(&location.path).unwrap_or_default();
+    let live = read_if_present(location).unwrap_or_default();
     let latest = ledger.latest_proposal_at(&location.path);
     // After a rejection an agent rewrites one file and assumes that the others are still there.
     let continued = latest.filter(|latest| match ledger.outcome(latest.id) {
@@ -164,7 +164,7 @@ fn parent_without_skill(
     let prefix = names::to_text(below.unwrap_or(&location.path)) + "/";
     let inside = (whole.entries().iter())
         .filter_map(|(path, entry)| Some((path.strip_prefix(&prefix)?.to_owned(), entry.clone())));
-    Ok((!whole.has_main_file()).then(|| (outer.id, Snapshot::new(inside.collect()))))
+    Ok((!outer.location.can_hold(&whole)).then(|| (outer.id, Snapshot::new(inside.collect()))))
 }
 
 /// Whether the skill has since been proposed some other way, which retires the draft.

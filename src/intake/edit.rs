@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::proposals::{self, Draft, Origin, Receipt};
-use crate::catalog::{Entry, OpenProposal, Status, Workspace};
+use crate::catalog::{Entry, OpenProposal, Workspace};
 use crate::error::{Code, Context, Result};
-use crate::item::Skill;
+use crate::item::{ItemKind, Skill};
 use crate::snapshot::Snapshot;
 use crate::store::Outcome;
 use crate::sys::{editor, names};
@@ -20,6 +20,17 @@ pub fn edit(
     file: Option<&str>,
     line: Option<usize>,
 ) -> Result<String> {
+    if entry.is_group() {
+        let (part, inside) = entry.item_with(file.unwrap_or_default());
+        let part = if part.is_group() {
+            &entry.parts[0]
+        } else {
+            part
+        };
+        return edit(workspace, part, Some(inside), line).map(|_| entry.id.clone());
+    }
+    // A config is shown without its other settings, so its lines are not the file's.
+    let line = line.filter(|_| entry.kind() != ItemKind::Config);
     let snapshot = workspace.snapshot_of(entry)?;
     let proposed = entry.proposed.as_deref();
     let conflicts = proposed.map_or(&[][..], |proposed| &proposed.conflicts);
@@ -30,11 +41,14 @@ pub fn edit(
         .or(conflicts.first().map(String::as_str))
         .or(file);
     let line = line.filter(|_| chosen == file);
-    let file = chosen.map_or_else(|| Skill::parse(&snapshot).main_file, String::from);
+    let file = chosen.map_or_else(
+        || Skill::parse_item(&snapshot, entry.kind()).main_file,
+        String::from,
+    );
     if let Some(proposed) = proposed {
         return edit_proposal(workspace, entry, proposed, &file, line);
     }
-    if !entry.status.is_on_disk() && entry.status != Status::Config {
+    if !entry.status.is_on_disk() {
         let problem = "is not on disk, so there is nothing to edit";
         return Err(Code::Refused.because(format!("{} {problem}", entry.name())));
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Source;
 use super::proposals::{Origin, Receipt, drafts, submit};
 use crate::catalog::Workspace;
-use crate::clients::Scope;
+
 use crate::error::{Code, Result};
 use crate::sys::fs;
 
@@ -61,7 +61,7 @@ fn propose_dropped(workspace: &Workspace, source: Source) -> Result<()> {
 /// The configured root, or else the first current root that exists.
 fn inbox_target(workspace: &Workspace) -> Result<PathBuf> {
     let mut roots = workspace.roots.iter();
-    let first = roots.find(|root| root.scope <= Scope::Folder && root.path.is_dir());
+    let first = roots.find(|root| root.takes_skills() && root.path.is_dir());
     let configured = workspace.config.inbox_into.as_ref();
     let target = configured.or(first.map(|root| &root.path));
     let problem = "there is no root to propose into; name one as PATH, or set `inbox_into`";

@@ -8,5 +8,7 @@ pub mod inbox;
 pub mod proposals;
 mod source;
 
-pub use candidates::Candidate;
+pub mod plugins;
+
+pub use candidates::{Candidate, Wanted};
 pub use source::Source;

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Candidate, Source};
+use super::{Candidate, Source, Wanted};
 use crate::catalog::{
-    Depth, Entry, Installation, OpenProposal, Status, Workspace, discover, lineage,
+    Depth, Entry, Installation, OpenProposal, Status, Workspace, discover, lineage, name_of,
 };
 use crate::diff::merge;
 use crate::error::{Code, Result};
-use crate::item::{self, Skill};
+use crate::item::{self, ItemKind, Skill};
 use crate::snapshot::{Digest, Snapshot};
 use crate::store::records::Proposal;
 use crate::store::{Ledger, Writer};
@@ -49,10 +49,10 @@ pub enum Receipt {
 
 impl Draft {
     pub fn new(location: Location, snapshot: Snapshot, origin: &Origin) -> Draft {
-        let base = read_if_present(&location.path).filter(|live| !live.entries().is_empty());
+        let base = read_if_present(&location).filter(|live| !live.entries().is_empty());
         let proposal = Proposal {
             id: 0,
-            name: Skill::parse(&snapshot).name(&names::file_name(&location.route)),
+            name: name_of(&location, &Skill::parse(&snapshot)),
             digest: snapshot.digest(),
             base: base.as_ref().map(Snapshot::digest),
             at: sys::now(),
@@ -98,7 +98,8 @@ pub fn drafts(
     origin: &Origin,
 ) -> Result<Vec<Draft>> {
     let root = workspace.root_at(workspace.env.absolute(root));
-    let installations = discover::search(workspace, std::slice::from_ref(&root)).installations;
+    let mut installations = discover::search(workspace, std::slice::from_ref(&root)).installations;
+    installations.retain(|found| found.location.kind == ItemKind::Skill);
     let is_a_skill = (installations.iter()).any(|found| found.location.path == root.real);
     if root.path.is_file() || (root.clients.is_empty() && is_a_skill) {
         return Err(Code::Usage.because(format!(
@@ -108,13 +109,13 @@ pub fn drafts(
     }
     let ledger = workspace.store.ledger()?;
     let mut drafts: BTreeMap<PathBuf, Draft> = BTreeMap::new();
-    for candidate in source.read()? {
+    for candidate in source.read(Wanted::Skills)? {
         let location = location_for(&root.path, &installations, &candidate)?;
-        let live = read_if_present(&location.path);
-        let identity = lineage::identify(workspace, &ledger, &location.path);
+        let live = read_if_present(&location);
+        let identity = lineage::identify(workspace, &ledger, &location);
         let state = &ledger.lineage(&identity.lineage).state;
         let rest = live.as_ref().map(|live| live.without(state));
-        check_is_a_skill(workspace, &location.path, rest.as_ref())?;
+        check_is_a_skill(workspace, &location, rest.as_ref())?;
         let snapshot = match live.filter(|_| candidate.is_lone_file) {
             Some(live) => with_main_file(&live, &candidate.snapshot),
             None => candidate.snapshot,
@@ -145,22 +146,25 @@ fn with_main_file(live: &Snapshot, lone: &Snapshot) -> Snapshot {
     Snapshot::new(entries)
 }
 
+/// Whether a folder of this name would lie outside its root, or be hidden there.
+pub(super) fn is_unsafe_name(name: &str) -> bool {
+    name.contains(['/', '\\'])
+        || name.starts_with('.')
+        || name.len() > 200
+        || crate::text::visible::line(name) != name
+}
+
 fn location_for(
     root: &Path,
     installations: &[Arc<Installation>],
     candidate: &Candidate,
 ) -> Result<Location> {
     let declared = Some(Skill::parse(&candidate.snapshot).name("")).filter(|name| !name.is_empty());
-    let is_unsafe = |name: &String| {
-        name.contains(['/', '\\'])
-            || name.starts_with('.')
-            || name.len() > 200
-            || crate::text::visible::line(name) != *name
-    };
+
     if let Some(name) = declared
         .as_ref()
         .or(candidate.folder_name.as_ref())
-        .filter(|name| is_unsafe(name))
+        .filter(|name| is_unsafe_name(name))
     {
         return Err(Code::BadSource.because(format!(
             "the name {name:?} would land outside the root or be hidden there; use \
@@ -174,7 +178,7 @@ fn location_for(
     let source_folder = candidate
         .folder_name
         .clone()
-        .filter(|name| !is_unsafe(name));
+        .filter(|name| !is_unsafe_name(name));
     let name = if is_title {
         source_folder.clone().or(declared.clone())
     } else {
@@ -190,8 +194,7 @@ fn location_for(
             .find(|installation| installation.folder_names().contains(folder))
     };
     let declares_the_same = |installation: &&Arc<Installation>| {
-        read_if_present(&installation.location.path).map(|live| Skill::parse(&live).name(""))
-            == declared
+        read_if_present(&installation.location).map(|live| Skill::parse(&live).name("")) == declared
     };
     let route = root.join(names::to_path(&name));
     let existing = installations
@@ -234,15 +237,14 @@ pub fn entry(
     proposal: &Proposal,
     depth: Depth,
 ) -> Result<Option<Entry>> {
-    let lineage =
-        ledger.lineage(&lineage::identify(workspace, ledger, &proposal.location.path).lineage);
+    let lineage = ledger.lineage(&lineage::identify(workspace, ledger, &proposal.location).lineage);
     let stored = |digest: Digest| {
         workspace
             .store
             .snapshot(digest)
             .map(|snapshot| snapshot.without(&lineage.state))
     };
-    let live = read_if_present(&proposal.location.path);
+    let live = read_if_present(&proposal.location);
     let on_disk = live.as_ref().map(Snapshot::digest);
     let installation = Installation::at(workspace, proposal.location.clone());
     let disk_fingerprint =
@@ -315,11 +317,12 @@ pub fn entry(
 /// Refuses a proposal whose path is taken by something that is not a skill.
 pub fn check_is_a_skill(
     workspace: &Workspace,
-    folder: &Path,
+    location: &Location,
     live: Option<&Snapshot>,
 ) -> Result<()> {
+    let folder = &location.path;
     let is_other = match live {
-        Some(live) => !live.entries().is_empty() && !live.has_main_file(),
+        Some(live) => !live.entries().is_empty() && !location.can_hold(live),
         None => fs::is_present(folder),
     };
     match is_other {

@@ -4,7 +4,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::candidates::{self, Candidate};
+use super::candidates::{self, Candidate, Wanted};
 use super::git::{self, Revision};
 use crate::error::{Code, Context, Result};
 use crate::item::{self, MAIN_FILE};
@@ -58,13 +58,13 @@ impl Source {
         }
     }
 
-    pub fn read(&self) -> Result<Vec<Candidate>> {
+    pub fn read(&self, wanted: Wanted) -> Result<Vec<Candidate>> {
         let limit = archive::MAX_UNPACKED_BYTES + 1;
         let candidates = match self {
-            Source::Path(path) if path.is_dir() => candidates::in_folder(path),
+            Source::Path(path) if path.is_dir() => candidates::in_folder(path, wanted),
             Source::Path(path) => {
                 let bytes = fs::read_start(path, limit).context("read", path)?;
-                from_bytes(bytes, Some(path))
+                from_bytes(bytes, Some(path), wanted)
             }
             Source::StandardInput => {
                 let mut bytes = Vec::new();
@@ -72,13 +72,22 @@ impl Source {
                     .take(limit)
                     .read_to_end(&mut bytes)
                     .context("read", Path::new("standard input"))?;
-                from_bytes(bytes, None)
+                from_bytes(bytes, None, wanted)
             }
-            Source::Files(name, files) => candidates::in_members(files.clone(), Some(name.clone())),
-            Source::Git(revision) => from_git(revision),
+            Source::Files(name, files) => {
+                candidates::in_members(files.clone(), Some(name.clone()), wanted)
+            }
+            Source::Git(revision) => from_git(revision, wanted),
         };
         match candidates {
-            Ok(found) if found.is_empty() => Err(format!("it holds no {MAIN_FILE}")),
+            Ok(found) if found.is_empty() => Err(match wanted {
+                Wanted::Skills => {
+                    format!("it holds no {MAIN_FILE}; to propose a plugin, leave out --into")
+                }
+                Wanted::Plugins => {
+                    "it holds no plugin; to propose a skill, name its root with --into".into()
+                }
+            }),
             other => other,
         }
         .map_err(|problem| {
@@ -87,16 +96,20 @@ impl Source {
     }
 }
 
-fn from_git(revision: &Revision) -> Result<Vec<Candidate>, String> {
+fn from_git(revision: &Revision, wanted: Wanted) -> Result<Vec<Candidate>, String> {
     if revision.is_a_file() {
         let advice = "unpack the archive and name a folder in it";
         return Err(format!("--ref and --subdir are for repositories; {advice}"));
     }
     let members = revision.fetch().map_err(|cause| cause.to_string())?;
-    candidates::in_members(members, revision.folder_name())
+    candidates::in_members(members, revision.folder_name(), wanted)
 }
 
-fn from_bytes(bytes: Vec<u8>, path: Option<&Path>) -> Result<Vec<Candidate>, String> {
+fn from_bytes(
+    bytes: Vec<u8>,
+    path: Option<&Path>,
+    wanted: Wanted,
+) -> Result<Vec<Candidate>, String> {
     let name = path.map(names::file_name).unwrap_or_default();
     if bytes.len() as u64 > archive::MAX_UNPACKED_BYTES {
         return Err("it is larger than the 256 MiB limit".into());
@@ -106,7 +119,10 @@ fn from_bytes(bytes: Vec<u8>, path: Option<&Path>) -> Result<Vec<Candidate>, Str
         let members = archive::unpack(&name, &bytes, Keep::All, &mut budget)
             .map_err(|cause| format!("the archive cannot be unpacked: {cause}"))?;
         let stem = name.split('.').next().filter(|stem| !stem.is_empty());
-        return candidates::in_members(members, stem.map(String::from));
+        return candidates::in_members(members, stem.map(String::from), wanted);
+    }
+    if wanted == Wanted::Plugins {
+        return Ok(Vec::new());
     }
     let is_archive_by_name = ["zip", "skill", "tar", "tgz", "gz", "xz", "bz2", "7z"]
         .contains(&item::content::extension(&name).as_str());
@@ -125,6 +141,7 @@ fn from_bytes(bytes: Vec<u8>, path: Option<&Path>) -> Result<Vec<Candidate>, Str
     Ok(vec![Candidate {
         folder_name: folder.map(names::file_name),
         snapshot,
+        location: Default::default(),
         is_lone_file: true,
         left_out: Vec::new(),
     }])

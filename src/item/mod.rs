@@ -1,11 +1,17 @@
 //! Parses a snapshot: its frontmatter, Markdown, references and file types. It does no I/O.
 
+pub mod config;
 pub mod content;
+pub mod data;
 pub mod fields;
 pub mod frontmatter;
 mod hidden_in;
 pub mod html;
+mod kind;
 pub mod markdown;
+pub mod marketplace;
+pub mod plugin;
+pub mod prompt;
 #[cfg(test)]
 mod property_tests;
 pub mod quirks;
@@ -16,6 +22,7 @@ use crate::snapshot::{File, Snapshot};
 use crate::text::{self, Decoding, Encoding};
 use frontmatter::Frontmatter;
 pub use hidden_in::HiddenIn;
+pub use kind::ItemKind;
 
 pub const MAIN_FILE: &str = "SKILL.md";
 
@@ -31,7 +38,7 @@ pub fn is_main_file(name: &str) -> bool {
     name.eq_ignore_ascii_case(MAIN_FILE)
 }
 
-/// The parsed `SKILL.md`.
+/// The parsed `SKILL.md`, or the file that stands for it in an item of another kind.
 #[derive(Debug, Clone)]
 pub struct Skill {
     /// The file's name as it is spelled on disk.
@@ -45,13 +52,15 @@ pub struct Skill {
 
 impl Skill {
     pub fn parse(snapshot: &Snapshot) -> Skill {
-        Skill::parse_as(snapshot, Decoding::Standard)
+        Skill::parse_item(snapshot, ItemKind::Skill)
     }
 
-    pub fn parse_as(snapshot: &Snapshot, decoding: Decoding) -> Skill {
-        // Capitals sort first, so the proper spelling wins where there are two.
-        let spelled = snapshot.entries().keys().find(|path| is_main_file(path));
-        let main_file = spelled.map_or(MAIN_FILE, String::as_str);
+    pub fn parse_item(snapshot: &Snapshot, kind: ItemKind) -> Skill {
+        Skill::parse_as(snapshot, kind, Decoding::Standard)
+    }
+
+    pub fn parse_as(snapshot: &Snapshot, kind: ItemKind, decoding: Decoding) -> Skill {
+        let main_file = main_file_of(snapshot, kind).unwrap_or(MAIN_FILE);
         let bytes = snapshot.file(main_file).and_then(File::scannable);
         let content = bytes.unwrap_or_default();
         let text = decoding.text(content);
@@ -120,6 +129,20 @@ impl Skill {
     pub fn trigger(&self) -> String {
         let when = self.frontmatter.text("when_to_use").unwrap_or_default();
         text::one_line(&format!("{} {when}", self.description()))
+    }
+}
+
+/// The file to show first.
+fn main_file_of(snapshot: &Snapshot, kind: ItemKind) -> Option<&str> {
+    let mut paths = snapshot.entries().keys().map(String::as_str);
+    match kind {
+        // Capitals sort first, so the proper spelling wins where there are two.
+        ItemKind::Skill => paths.find(|path| is_main_file(path)),
+        ItemKind::Plugin => plugin::Manifests::of(snapshot)
+            .paths()
+            .next()
+            .or(paths.next()),
+        _ => paths.next(),
     }
 }
 

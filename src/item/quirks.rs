@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::frontmatter::Fault;
-use super::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill};
+use super::{MAIN_FILE, MAX_DESCRIPTION, MAX_NAME, Skill, data};
+use crate::snapshot::{File, Snapshot};
 use crate::text::{Encoding, pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,6 +22,8 @@ pub enum Quirk {
     OtherName,
     LongDescription,
     ManualOnly,
+    /// Only Codex reads the file that says so.
+    NoImplicitInvocation,
 }
 
 impl Quirk {
@@ -38,6 +41,7 @@ impl Quirk {
             Quirk::OtherName => "its name is not its folder's",
             Quirk::LongDescription => "its description is over 1,024 characters",
             Quirk::ManualOnly => "it has disable-model-invocation",
+            Quirk::NoImplicitInvocation => "agents/openai.yaml turns allow_implicit_invocation off",
         }
     }
 }
@@ -47,8 +51,16 @@ pub fn is_plain_name(name: &str) -> bool {
     pattern!("^[a-z0-9]+(?:-[a-z0-9]+)*$").is_match(name)
 }
 
+fn forbids_implicit_invocation(snapshot: &Snapshot) -> bool {
+    let path = "agents/openai.yaml";
+    let text = snapshot.file(path).and_then(File::text);
+    let text = text.filter(|text| text.contains("allow_implicit_invocation"));
+    let document = text.and_then(|text| data::parse(path, &text).ok());
+    document.is_some_and(|one| data::is_false(&one["policy"]["allow_implicit_invocation"]))
+}
+
 impl Skill {
-    pub fn quirks(&self, folder_name: &str) -> Vec<Quirk> {
+    pub fn quirks(&self, snapshot: &Snapshot, folder_name: &str) -> Vec<Quirk> {
         let faults = || self.frontmatter.faults.iter().map(|(fault, _)| fault);
         let is_broken = |fault: &Fault| {
             matches!(
@@ -80,6 +92,10 @@ impl Skill {
             (
                 Quirk::ManualOnly,
                 manual.is_some_and(|value| value.eq_ignore_ascii_case("true")),
+            ),
+            (
+                Quirk::NoImplicitInvocation,
+                forbids_implicit_invocation(snapshot),
             ),
         ];
         all.into_iter()

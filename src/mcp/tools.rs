@@ -11,8 +11,8 @@ use crate::catalog::{Catalog, Depth, Entry, Workspace, search};
 use crate::clients::{self, Scope};
 use crate::error::{Code, Result};
 use crate::gate::{self, Client};
-use crate::intake::Source;
 use crate::intake::proposals::{self, Origin};
+use crate::intake::{Source, Wanted};
 use crate::report;
 use crate::scan::{Report, mask_secrets};
 use crate::snapshot::{self, File};
@@ -84,7 +84,9 @@ impl Skill {
 fn installed(workspace: &Workspace) -> Result<Vec<Entry>> {
     let mut catalog = Catalog::discover(workspace)?;
     catalog.read(workspace, Depth::Digest, |_| true, || {});
-    Ok(catalog.present(workspace))
+    let mut entries = catalog.present(workspace);
+    entries.retain(|entry| entry.kind().is_skill());
+    Ok(entries)
 }
 
 /// The description of an unapproved skill is left out, since it could instruct the agent.
@@ -139,7 +141,7 @@ fn assessment(report: &Report) -> Value {
 }
 
 pub fn check(workspace: &Workspace, skill: &Skill) -> Result<Value> {
-    let candidate = only(skill.source(workspace)?.read()?)?;
+    let candidate = only(skill.source(workspace)?.read(Wanted::Skills)?)?;
     let parsed = crate::item::Skill::parse(&candidate.snapshot);
     // It would be installed under the name that it declares.
     let name = parsed.name(&candidate.folder_name.unwrap_or_default());
@@ -162,7 +164,7 @@ fn root_for(workspace: &Workspace, client: Option<Client>, into: &str) -> Result
     }
     let wanted = fs::resolve(&env.anchor(&env.cwd, Path::new(into)));
     let roots = workspace.known_roots.iter();
-    let writable = roots.filter(|root| root.scope <= Scope::Folder);
+    let writable = roots.filter(|root| root.takes_skills());
     if let Some(root) = writable.clone().find(|root| root.real == wanted) {
         return Ok(root.path.clone());
     }

@@ -10,9 +10,10 @@ use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, paint, safe, style_of};
 use crate::catalog::Entry;
 use crate::catalog::budget::{self, Budget, Line};
 use crate::clients::Scope;
+use crate::item::ItemKind;
 use crate::scan::{Category, Finding};
 use crate::sys::Env;
-use crate::text::human::{count, number};
+use crate::text::human::number;
 
 const BAR_CELLS: usize = 24;
 /// With several clients, only this many skills are listed.
@@ -56,7 +57,10 @@ fn client(budget: &Budget, scale: usize, has_notes: bool) -> String {
         paint(style, &budget.against_limit())
     );
     let shares = scopes.chain(own).collect::<Vec<_>>().join(" · ");
-    let mut details = vec![format!("{}: {shares}", count(budget.lines.len(), "skill"))];
+    let mut details = vec![format!(
+        "{}: {shares}",
+        ItemKind::tally(budget.lines.iter().map(|line| line.kind))
+    )];
     if has_notes || budget.is_over() {
         details.extend(budget.notes.clone());
     }
@@ -85,7 +89,14 @@ pub fn text(env: &Env, budgets: &[Budget], entries: &[&Entry]) -> String {
         vec![
             (PLAIN, format!("{:>7}", number(line.chars))),
             (BOLD, entry.name().into()),
-            (DIM, format!("ratio {}", entry.summary.cost.ratio_text())),
+            (
+                DIM,
+                match line.kind {
+                    ItemKind::Plugin => "its commands".into(),
+                    ItemKind::Command => "command".into(),
+                    _ => format!("ratio {}", entry.summary.cost.ratio_text()),
+                },
+            ),
             (DIM, env.shorten(&entry.location().root)),
         ]
     };
@@ -136,6 +147,8 @@ pub fn to_json(budgets: &[Budget], entries: &[&Entry]) -> Value {
         let line =
             |line: &Line| json!({ "id": line.id, "chars": line.chars, "tokens": line.tokens });
         let scopes = budget.by_scope().into_iter();
+        let (skills, others): (Vec<&Line>, Vec<&Line>) =
+            budget.lines.iter().partition(|line| line.kind.is_skill());
         json!({
             "client": budget.client,
             "chars": budget.chars(),
@@ -145,11 +158,12 @@ pub fn to_json(budgets: &[Budget], entries: &[&Entry]) -> Value {
             "over_limit": budget.is_over(),
             "notes": budget.notes,
             "by_scope": scopes.map(|(scope, chars)| (scope.name(), chars)).collect::<Value>(),
-            "skills": budget.lines.iter().map(line).collect::<Value>(),
+            "skills": skills.into_iter().map(line).collect::<Value>(),
+        "others": others.into_iter().map(line).collect::<Value>(),
         })
     };
     json!({
-        "skills": entries.iter().map(skill).collect::<Value>(),
+        "skills": entries.iter().filter(|entry| entry.kind().is_skill()).map(skill).collect::<Value>(),
         "clients": budgets.iter().map(client).collect::<Value>(),
     })
 }

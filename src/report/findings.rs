@@ -4,7 +4,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use serde::Serialize;
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
-use crate::catalog::{Entry, Status};
+use crate::catalog::Entry;
+use crate::item::ItemKind;
 use crate::scan::{Coverage, Finding, Severity, Verdict};
 use crate::sys::Env;
 use crate::text::human;
@@ -12,7 +13,7 @@ use crate::text::human;
 #[derive(Debug, Default, Serialize)]
 pub struct Totals {
     pub skills: usize,
-    pub configs: usize,
+    pub others: usize,
     pub dangerous: usize,
     pub caution: usize,
     pub clear: usize,
@@ -26,9 +27,9 @@ impl Totals {
     pub fn of(entries: &[&Entry]) -> Totals {
         let mut totals = Totals::default();
         for entry in entries {
-            match entry.status {
-                Status::Config => totals.configs += 1,
-                _ => totals.skills += 1,
+            match entry.kind().is_skill() {
+                true => totals.skills += 1,
+                false => totals.others += 1,
             }
             match entry.report.verdict() {
                 Verdict::Dangerous => totals.dangerous += 1,
@@ -70,7 +71,7 @@ pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
             );
         }
     }
-    out + &summary(&Totals::of(entries), withheld)
+    out + &summary(entries, withheld)
 }
 
 fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
@@ -104,11 +105,9 @@ fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
         .render(&[group.element(footer)])
 }
 
-fn summary(totals: &Totals, withheld: usize) -> String {
-    let mut subject = human::count(totals.skills, "skill");
-    if totals.configs > 0 {
-        subject += &format!(" and {}", human::count(totals.configs, "MCP config"));
-    }
+fn summary(entries: &[&Entry], withheld: usize) -> String {
+    let totals = Totals::of(entries);
+    let subject = ItemKind::tally(entries.iter().map(|entry| entry.kind()));
     let verdicts = [
         (RED.bold(), totals.dangerous, "dangerous"),
         (YELLOW, totals.caution, "caution"),

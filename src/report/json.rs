@@ -1,6 +1,6 @@
 //! The `--format json` output. It is a public interface, so keys are only ever added.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -62,6 +62,10 @@ pub fn path(path: &Path) -> Value {
     path.to_string_lossy().into()
 }
 
+pub fn paths(paths: &[PathBuf]) -> Value {
+    paths.iter().map(|one| path(one)).collect()
+}
+
 pub fn error(error: &Error) -> Value {
     let retryable = error.code.is_retryable();
     json!({ "error": { "code": error.code, "message": error.message, "retryable": retryable } })
@@ -69,8 +73,13 @@ pub fn error(error: &Error) -> Value {
 
 pub fn entry(entry: &Entry) -> Value {
     let links = entry.location().links.iter();
+    let loading = match entry.status {
+        status if status.is_on_disk() || status == Status::Config => entry.loaded_by(),
+        status => Err(format!("it is {}", status.name())),
+    };
     json!({
-        "id": entry.id,
+    "id": entry.id,
+    "kind": entry.kind().name(),
         "name": entry.name(),
         "description": mask_secrets(&entry.summary.description),
         "path": path(entry.path()),
@@ -80,7 +89,10 @@ pub fn entry(entry: &Entry) -> Value {
         "risk": entry.report.risk(),
         "root": path(&entry.location().root),
         "scope": entry.installation.scope,
-        "clients": entry.installation.clients,
+        "plugin": entry.plugin().map(|plugin| &plugin.name),
+    "clients": entry.installation.clients,
+    "loaded_by": loading.as_deref().unwrap_or_default(),
+    "not_loaded": loading.as_ref().err(),
         "links": links.map(|link| path(&link.path)).collect::<Value>(),
     })
 }
@@ -88,7 +100,9 @@ pub fn entry(entry: &Entry) -> Value {
 pub fn queue_item(item: &Entry) -> Value {
     let proposed = item.proposed.as_ref();
     let more = json!({
-        "since": item.since().map(human::rfc3339),
+        "group": item.plugin().filter(|_| item.group_id().is_some()).map(|plugin| &plugin.name),
+    "newly_covered": item.is_newly_covered,
+    "since": item.since().map(human::rfc3339),
         "trusted": item.trusted,
         "same_as": item.same_as.as_ref().map(|(same, _)| path(same)),
         "rejected": item.rejection.as_ref().map(|rejection| json!({
@@ -101,7 +115,11 @@ pub fn queue_item(item: &Entry) -> Value {
         "merged": proposed.is_some_and(|proposed| proposed.is_merged),
         "conflicts": proposed.map_or(&[][..], |proposed| &proposed.conflicts),
     });
-    merged(entry(item), more)
+    let mut body = merged(entry(item), more);
+    if item.is_group() {
+        body["parts"] = item.parts.iter().map(|part| part.id.as_str()).collect();
+    }
+    body
 }
 
 pub fn checked(checked: &Entry) -> Value {
@@ -162,7 +180,7 @@ pub fn finding(finding: &Finding) -> Value {
 }
 
 pub fn skill_details(entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> Value {
-    let skill = crate::item::Skill::parse(snapshot);
+    let skill = crate::item::Skill::parse_item(snapshot, entry.kind());
     let fields: Value = skill
         .frontmatter
         .fields
@@ -187,6 +205,7 @@ pub fn skill_details(entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]
             "files": snapshot.entries().iter().map(file).collect::<Value>(),
             "by_products": snapshot.disk.by_products,
             "state": entry.state,
+        "plugin_files": entry.summary.plugin_files,
             "client_matrix": matrix,
         }),
     )
@@ -226,7 +245,7 @@ pub fn change(change: &Change, secrets: Secrets) -> Value {
 
 fn action(action: &Action) -> Value {
     json!({
-        "name": action.name, "path": path(&action.location.path), "digest": action.subject(),
+        "kind": action.location.kind.name(), "name": action.name, "path": path(&action.location.path), "digest": action.subject(),
         "before": action.before, "after": action.after,
     })
 }
@@ -274,7 +293,8 @@ pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
     };
     json!({
         "id": format!("p{}", proposal.id),
-        "name": proposal.name,
+        "kind": proposal.location.kind.name(),
+    "name": proposal.name,
         "path": path(&proposal.location.path),
         "digest": proposal.digest,
         "status": outcome.name(),
@@ -308,7 +328,8 @@ pub fn receipt(draft: &Draft, receipt: &Receipt) -> Value {
     };
     json!({
         "id": id.map(|id| format!("p{id}")),
-        "name": draft.proposal.name,
+        "kind": draft.proposal.location.kind.name(),
+    "name": draft.proposal.name,
         "path": path(&draft.proposal.location.path),
         "digest": draft.proposal.digest,
         "outcome": outcome,

@@ -5,6 +5,7 @@ use super::findings::Totals;
 use super::safe;
 use crate::advisor::Answer;
 use crate::catalog::{Entry, Status, Workspace};
+use crate::item::ItemKind;
 use crate::review::{Fact, Tone};
 use crate::scan::Severity;
 use crate::text::{self, human};
@@ -87,7 +88,10 @@ pub fn summary(workspace: &Workspace, mut sections: Vec<Section>, floor: Severit
     let totals = Totals::of(&present);
     let removals = match removed.len() {
         0 => String::new(),
-        count => format!(" {} removed.", human::count(count, "skill")),
+        _ => format!(
+            " {} removed.",
+            ItemKind::tally(removed.iter().map(|entry| entry.kind()))
+        ),
     };
     let scope = (workspace.since.as_ref()).map(|since| {
         format!(
@@ -97,7 +101,7 @@ pub fn summary(workspace: &Workspace, mut sections: Vec<Section>, floor: Severit
     });
     let mut out = format!(
         "## skillvet\n\n{}{}: {} dangerous, {} caution, {} clear; {} unread.{removals}\n",
-        human::count(totals.skills, "skill"),
+        ItemKind::tally(present.iter().map(|entry| entry.kind())),
         scope.unwrap_or_default(),
         totals.dangerous,
         totals.caution,

@@ -1,19 +1,26 @@
 //! The text output of `skillvet show`.
 
 use super::mask::mask_keys;
-use super::text::{heading, table};
+use super::text::{facts, heading, table};
 use super::{BOLD, DIM, GREEN, PLAIN, YELLOW, paint, style_of};
 use crate::catalog::Entry;
 use crate::catalog::client_status::ClientStatus;
 use crate::item::Skill;
+use crate::review::Fact;
 use crate::scan::{ChecklistItem, Finding};
 use crate::snapshot::Snapshot;
 use crate::sys::Env;
 use crate::text::{human, visible};
 
-pub fn text(env: &Env, entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]) -> String {
-    let skill = Skill::parse(snapshot);
-    let mut out = heading(entry) + &details(env, entry);
+pub fn text(
+    env: &Env,
+    entry: &Entry,
+    snapshot: &Snapshot,
+    brief: &[Fact],
+    matrix: &[ClientStatus],
+) -> String {
+    let skill = Skill::parse_item(snapshot, entry.kind());
+    let mut out = heading(entry) + &facts(brief) + &details(env, entry);
     for (title, section) in [
         ("Files", files(snapshot)),
         ("Findings", findings(&entry.report.findings)),
@@ -40,12 +47,22 @@ fn details(env: &Env, entry: &Entry) -> String {
     for link in &entry.location().links {
         add("link", env.shorten(&link.path));
     }
-    if !entry.installation.clients.is_empty() {
-        add("clients", human::some_of(&*entry.installation.clients, 20));
+    if let Some(plugin) = entry.plugin().filter(|_| entry.kind().is_skill()) {
+        add("plugin", plugin.title());
+    }
+    for file in &entry.summary.plugin_files {
+        add("uses", format!("{file}, in the plugin"));
+    }
+    match entry.loaded_by() {
+        _ if !entry.status.is_on_disk() => {}
+        Ok(clients) => add("loaded by", human::some_of(clients, 20)),
+        Err(why) => add("not loaded", why),
     }
     let cost = entry.summary.cost;
     let (always, on_use) = (cost.catalog_tokens, cost.body_tokens);
-    add("tokens", format!("~{always} always, ~{on_use} on use"));
+    if entry.kind().is_skill() {
+        add("tokens", format!("~{always} always, ~{on_use} on use"));
+    }
     for phrase in entry.report.capabilities.phrases(12) {
         add("it", phrase);
     }

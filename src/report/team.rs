@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 use crate::catalog::{Entry, Status, Workspace};
+use crate::item::ItemKind;
 use crate::sys::names;
 use crate::team::update_lock::Update;
 use crate::team::verify::{Change, Difference, Verification};
@@ -32,7 +33,7 @@ pub fn update_text(update: &Update, is_written: bool) -> String {
         true => ("holds", "now tells"),
         false => ("would hold", "would tell"),
     };
-    let skills = human::count(update.lock.skills.len(), "skill");
+    let skills = ItemKind::tally(update.lock.items.values().map(|locked| locked.kind));
     out += &format!("{} {holds} {skills}.\n", lock::FILE);
     if update.adds_attribute {
         out += &format!(".gitattributes {tells} git how to merge it; commit both.\n");
@@ -46,7 +47,7 @@ pub fn update_json(update: &Update, is_written: bool) -> Value {
     let warning = |(key, remark): &(String, String)| json!({ "key": key, "message": remark });
     json!({
         "applied": is_written,
-        "locked": update.lock.skills.keys().collect::<Vec<_>>(),
+        "locked": update.lock.items.keys().collect::<Vec<_>>(),
         "changes": update.changes.iter().map(change).collect::<Value>(),
         "left_out": update.left_out.iter().map(left_out).collect::<Value>(),
         "warnings": update.warnings.iter().map(warning).collect::<Value>(),
@@ -89,7 +90,21 @@ fn difference_text(difference: &Difference) -> String {
 
 pub fn verified_text(verified: &Verification) -> String {
     let mut out: String = verified.differences.iter().map(difference_text).collect();
-    let same = human::count(verified.matching, "skill");
+    if !verified.unchecked.is_empty() {
+        let kinds = ItemKind::tally(verified.unchecked.iter().map(|(_, kind)| *kind));
+        let keys = human::some_of(verified.unchecked.iter().map(|(key, _)| safe(key)), 8);
+        let advice = "The lock covers only skills; review the rest, and run `skillvet lock`.";
+        out += &format!(
+            "{} {kinds}: {keys}\n  {advice}\n",
+            paint(YELLOW, "unchecked")
+        );
+    }
+    if verified.has_lost_coverage {
+        let advice = "An earlier skillvet rewrote it, and dropped all but the skills; run `skillvet lock` with this one.";
+        let problem = format!("{} has lost its `covers` key", lock::FILE);
+        out += &format!("{}\n  {advice}\n", paint(RED.bold(), &problem));
+    }
+    let same = ItemKind::tally(verified.matching.iter().copied());
     out += &format!("{same} as locked, {} not.\n", verified.differences.len());
     if !verified.differences.is_empty() {
         out += &paint(
@@ -106,17 +121,24 @@ pub fn verified_json(verified: &Verification) -> Value {
     let skill = |difference: &Difference| {
         json!({
             "name": names::file_name(&difference.path),
-            "key": difference.key,
+            "kind": difference.kind.name(),
+        "key": difference.key,
             "path": super::json::path(&difference.path),
             "status": difference.status,
             "files": difference.files.iter().map(file).collect::<Value>(),
             "gained": difference.gained,
         })
     };
+    let differences = verified.differences.iter();
+    let (skills, others): (Vec<_>, Vec<_>) = differences.partition(|one| one.kind.is_skill());
+    let unchecked = |(key, kind): &(String, ItemKind)| json!({ "key": key, "kind": kind.name() });
     json!({
-        "ok": verified.differences.is_empty(),
-        "matching": verified.matching,
-        "skills": verified.differences.iter().map(skill).collect::<Value>(),
+    "ok": verified.passes(),
+    "matching": verified.matching.len(),
+    "skills": skills.into_iter().map(skill).collect::<Value>(),
+    "others": others.into_iter().map(skill).collect::<Value>(),
+    "unchecked": verified.unchecked.iter().map(unchecked).collect::<Value>(),
+    "lost_covers": verified.has_lost_coverage,
     })
 }
 
@@ -146,7 +168,8 @@ pub fn links_and_removals_text(
 
 pub fn removed_json(entry: &Entry) -> Value {
     json!({
-        "name": entry.name(),
+        "kind": entry.kind().name(),
+    "name": entry.name(),
         "path": super::json::path(&entry.location().route),
         "digest": entry.digest(),
     })

@@ -69,22 +69,41 @@ fn status(entry: &Entry) -> (Style, String) {
     (style, entry.status.name().into())
 }
 
+/// Its name, with its kind unless it is a skill.
+fn labelled(entry: &Entry) -> String {
+    match entry.kind().is_skill() {
+        true => entry.name().into(),
+        false => format!("{} ({})", entry.title(), entry.kind().name()),
+    }
+}
+
 pub fn list(env: &Env, entries: &[&Entry]) -> String {
     let row = |entry: &&Entry| {
+        let loading = match entry.loaded_by() {
+            _ if !entry.status.is_on_disk() || entry.installation.clients.is_empty() => {
+                String::new()
+            }
+            Ok(clients) => human::some_of(clients, 3),
+            Err(why) => format!("not loaded: {why}"),
+        };
         vec![
-            (BOLD, entry.name().into()),
+            (BOLD, labelled(entry)),
             status(entry),
             verdict(entry),
             (DIM, env.shorten(entry.path())),
+            (DIM, loading),
         ]
     };
     table(&entries.iter().map(row).collect::<Vec<_>>())
 }
 
+/// Each group is followed by its parts.
 pub fn queue(env: &Env, items: &[&Entry]) -> String {
-    let row = |item: &&Entry| {
+    let row = |item: &Entry, name: String| {
         let remark = match (&item.proposed, &item.same_as) {
             _ if item.is_rejected_but_live() => "rejected, still live".into(),
+            _ if item.is_rejected_in_place() => "rejected".into(),
+            _ if item.is_newly_covered => "now also covered".into(),
             (Some(proposed), _) if !proposed.conflicts.is_empty() => {
                 format!("from {}, in conflict", proposed.proposal.by)
             }
@@ -98,7 +117,7 @@ pub fn queue(env: &Env, items: &[&Entry]) -> String {
             .unwrap_or_default();
         vec![
             (DIM, item.id.clone()),
-            (BOLD, item.name().into()),
+            (BOLD, name),
             status(item),
             verdict(item),
             (PLAIN, age),
@@ -106,7 +125,16 @@ pub fn queue(env: &Env, items: &[&Entry]) -> String {
             (PLAIN, remark),
         ]
     };
-    table(&items.iter().map(row).collect::<Vec<_>>())
+    let mut rows = Vec::new();
+    for item in items {
+        rows.push(row(item, labelled(item)));
+        rows.extend(
+            item.parts
+                .iter()
+                .map(|part| row(part, format!("  {}", part.part_name()))),
+        );
+    }
+    table(&rows)
 }
 
 pub fn facts(facts: &[Fact]) -> String {
@@ -126,11 +154,7 @@ pub fn facts(facts: &[Fact]) -> String {
 }
 
 pub fn heading(entry: &Entry) -> String {
-    table(&[vec![
-        (BOLD, entry.name().into()),
-        status(entry),
-        verdict(entry),
-    ]])
+    table(&[vec![(BOLD, labelled(entry)), status(entry), verdict(entry)]])
 }
 
 pub fn plan(plan: &Plan) -> String {

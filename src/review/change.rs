@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Fact, Tone, provenance};
-use crate::catalog::{Entry, Installation, Workspace};
+use super::{Fact, Tone, plugin_facts, provenance};
+use crate::catalog::{Entry, Installation, Status, Workspace};
 use crate::diff::{self, FileChange};
 use crate::error::Result;
-use crate::item::Skill;
+use crate::item::{ItemKind, Skill};
 use crate::scan::{Category, Finding, Report, Severity};
-use crate::snapshot::{self, Digest, Snapshot};
+use crate::snapshot::{self, Digest, Entries, Snapshot};
 use crate::text::human;
 use crate::tree;
 
@@ -31,10 +31,30 @@ pub struct Change {
 impl Change {
     /// What approving an entry would trust, against what is trusted now.
     pub fn of(workspace: &Workspace, entry: &Entry) -> Result<Change> {
-        let (old, new) = workspace.versions_to_compare(entry)?;
-        let report = entry.report.clone();
-        let mut change = Change::compare(workspace, &entry.installation, old, new, report);
-        let first_facts = provenance::facts(workspace, entry);
+        let (mut old, mut new, mut before) = (Entries::new(), Entries::new(), Report::default());
+        for item in entry.items() {
+            let folder = if entry.is_group() {
+                item.folder_in_plugin()
+            } else {
+                String::new()
+            };
+            let (its_old, its_new) = workspace.versions_to_compare(item)?;
+            before.add_part(
+                &folder,
+                &scan_unless_empty(workspace, &its_old, &item.installation),
+            );
+            old.extend(its_old.placed_in(&folder));
+            new.extend(its_new.placed_in(&folder));
+        }
+        let (old, new) = (Snapshot::new(old), Snapshot::new(new));
+        let mut change = Change::compare(entry.kind(), [old, new], &before, entry.report.clone());
+        let mut first_facts = provenance::facts(workspace, entry);
+        if entry.kind() == ItemKind::Plugin && entry.status != Status::Missing {
+            let is_skill = |item: &&Entry| item.kind().is_skill() && item.status != Status::Missing;
+            let skills: Vec<&Entry> = entry.items().iter().filter(is_skill).collect();
+            let before = (!change.is_new_skill()).then_some(&before.capabilities);
+            first_facts.extend(plugin_facts::brief(entry, &change.new, &skills, before));
+        }
         change.facts.splice(0..0, first_facts);
         Ok(change)
     }
@@ -60,18 +80,25 @@ impl Change {
         };
         let (old, new) = (stored(old)?, stored(new)?);
         let report = Arc::new(scan_unless_empty(workspace, &new, installation));
-        Ok(Change::compare(workspace, installation, old, new, report))
+        let before = scan_unless_empty(workspace, &old, installation);
+        Ok(Change::compare(
+            installation.location.kind,
+            [old, new],
+            &before,
+            report,
+        ))
     }
 
     fn compare(
-        workspace: &Workspace,
-        installation: &Installation,
-        old: Snapshot,
-        new: Snapshot,
+        kind: ItemKind,
+        [old, new]: [Snapshot; 2],
+        before: &Report,
         report: Arc<Report>,
     ) -> Change {
-        let before = scan_unless_empty(workspace, &old, installation);
-        let old_findings = before.findings.iter();
+        let identity = |finding: &Finding| finding.identity_in(kind);
+        let known: HashSet<String> = before.findings.iter().map(identity).collect();
+        let old_findings =
+            (report.findings.iter()).filter(|finding| known.contains(&identity(finding)));
         let mut change = Change {
             files: diff::between(&old, &new),
             old_finding_ids: old_findings.map(|finding| finding.id.clone()).collect(),
@@ -83,11 +110,12 @@ impl Change {
         if !change.new.entries().is_empty() {
             let facts = [
                 change.files_fact(),
-                change.rewrite_fact(),
-                Some(change.gained_capabilities_fact(&before)),
-                change.lost_capabilities_fact(&before),
+                change.rewrite_fact(kind),
+                Some(change.gained_capabilities_fact(kind, before)),
+                change.lost_capabilities_fact(before),
                 Some(change.findings_fact()),
-                Some(change.trigger_fact()),
+                (kind.is_skill() || kind == ItemKind::Command || kind == ItemKind::Agent)
+                    .then(|| change.trigger_fact(kind)),
             ];
             change.facts = facts.into_iter().flatten().collect();
         }
@@ -113,19 +141,21 @@ impl Change {
     }
 
     /// A warning if over half of the old lines go, not counting dependencies.
-    fn rewrite_fact(&self) -> Option<Fact> {
+    fn rewrite_fact(&self, kind: ItemKind) -> Option<Fact> {
         let is_own = |path: &str| tree::dependency_folder(path).is_none();
         let old_files = self.old.files().filter(|(path, _)| is_own(path));
         let old_texts = old_files.filter_map(|(_, file)| file.text());
         let had: usize = old_texts.map(|text| text.lines().count()).sum();
         let changed_files = self.files.iter().filter(|file| is_own(&file.path));
         let lost: usize = changed_files.map(FileChange::lines_removed).sum();
-        let text =
-            format!("most of the skill is replaced or deleted: {lost} of its {had} lines go");
+        let text = format!(
+            "most of the {} is replaced or deleted: {lost} of its {had} lines go",
+            kind.name()
+        );
         (had >= MIN_LINES_FOR_REWRITE && lost * 2 > had).then(|| Fact::warning("Rewrite", text))
     }
 
-    fn gained_capabilities_fact(&self, before: &Report) -> Fact {
+    fn gained_capabilities_fact(&self, kind: ItemKind, before: &Report) -> Fact {
         let (label, if_none) = match self.is_new_skill() {
             true => (
                 "Can",
@@ -133,7 +163,11 @@ impl Change {
             ),
             false => ("Now also", "nothing new that it runs, contacts or reads"),
         };
-        let gained = self.report.capabilities.minus(&before.capabilities);
+        let mut gained = self.report.capabilities.minus(&before.capabilities);
+        // A plugin's brief has a line for each of these.
+        if kind == ItemKind::Plugin {
+            gained.unasked = Default::default();
+        }
         let risky_kinds = [
             &gained.unasked,
             &gained.tools,
@@ -188,8 +222,8 @@ impl Change {
     }
 
     /// The trigger is the text that a client loads into every conversation.
-    fn trigger_fact(&self) -> Fact {
-        let (old, new) = (Skill::parse(&self.old), Skill::parse(&self.new));
+    fn trigger_fact(&self, kind: ItemKind) -> Fact {
+        let [old, new] = [&self.old, &self.new].map(|side| Skill::parse_item(side, kind));
         let (before, after) = (old.cost("").catalog_tokens, new.cost("").catalog_tokens);
         if self.is_new_skill() {
             let text = format!("adds ~{after} tokens to every conversation");

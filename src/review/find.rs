@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::Listing;
 use crate::catalog::{Catalog, Depth, Entry, Installation, Status, Workspace};
 use crate::error::{Code, Result};
+use crate::item::ItemKind;
 use crate::store::Outcome;
 use crate::sys::{fs, names};
 use crate::text;
@@ -56,9 +57,19 @@ pub struct Found {
     pub entry: Entry,
 }
 
-/// Resolves a queue id, a skill's path or a name.
+/// Resolves a queue id, a path, a name or `KIND:NAME`. A plugin's name or path means all of it that
+/// waits.
 pub fn item(workspace: &Workspace, item: &str) -> Result<Found> {
-    find_matching(workspace, item, |_| true)
+    let mut found = find_matching(workspace, item, |_| true)?;
+    let is_plugins_name = found.entry.kind() == ItemKind::Plugin && found.entry.id != item;
+    let group = found.entry.group_id().filter(|_| is_plugins_name);
+    let in_group = |entry: &&Entry| entry.is_waiting() && entry.group_id() == group;
+    if group.is_some()
+        && let Some(part) = found.listing.entries.iter().find(in_group)
+    {
+        found.entry = found.listing.group_of(part).unwrap_or(part).clone();
+    }
+    Ok(found)
 }
 
 /// Like `item`, but never resolves to a proposal.
@@ -90,7 +101,7 @@ fn find_matching(
         item.contains('/') || item.starts_with(['.', '~']) || crate::item::is_main_file(item);
     let ledger = workspace.store.ledger()?;
 
-    let is_id = text::pattern!("^[0-9a-f]{8,16}$").is_match(item);
+    let is_id = text::pattern!("^g?[0-9a-f]{8,16}$").is_match(item);
     let proposed = ledger.open_proposals().filter(|proposal| {
         format!("p{}", proposal.id) == item
             || proposal.name == item
@@ -100,7 +111,7 @@ fn find_matching(
         .map(|proposal| proposal.location.root.clone())
         .collect();
     extra_roots.extend(remembered_roots(workspace).into_iter().filter(|_| is_id));
-    extra_roots.extend((is_path || path.is_dir()).then(|| path.clone()));
+    extra_roots.extend((is_path || path.exists()).then(|| path.clone()));
 
     let mut seen_names = BTreeSet::new();
     for extra in [None].into_iter().chain(extra_roots.into_iter().map(Some)) {
@@ -114,19 +125,30 @@ fn find_matching(
         let by_path = is_path || extra.as_ref() == Some(&path);
         let is_named = |entry: &&Entry| match by_path {
             true => entry.path() == real || entry.location().route == path,
-            false => {
-                entry.id == item
-                    || entry.name() == item
-                    || names::file_name(&entry.location().route) == item
-            }
+            false => is_called(entry, item),
         };
-        let named = listing.entries.iter().filter(is_named);
+        let named = listing
+            .entries
+            .iter()
+            .chain(listing.entry(item).filter(|one| one.is_group()))
+            .filter(is_named);
         let eligible = named.filter(|entry| is_eligible(entry)).collect();
         let Some(id) = choose_one(&view, item, eligible)? else {
             continue;
         };
 
-        let is_chosen = |found: &Installation| id.starts_with(&Entry::id_of(&found.location.path));
+        let plugin = listing
+            .entry(&id)
+            .filter(|one| one.kind() == ItemKind::Plugin)
+            .and_then(Entry::plugin);
+        let is_in_plugin = |found: &Installation| {
+            let own = found.location.plugin.as_ref();
+            own.zip(plugin)
+                .is_some_and(|(own, plugin)| own.key == plugin.key)
+        };
+        let is_chosen = |found: &Installation| {
+            is_in_plugin(found) || id.starts_with(&Entry::id_of(&found.location.path))
+        };
         catalog.read(&view, Depth::Findings, is_chosen, || {});
         let listing = Listing::of(&view, &catalog, Depth::Findings);
         if let Some(entry) = listing.entry(&id).cloned() {
@@ -152,6 +174,23 @@ fn find_matching(
     Err(Code::NotFound.because(format!("there is no skill or queue item `{item}`{hint}")))
 }
 
+fn is_called(entry: &Entry, item: &str) -> bool {
+    let name = item
+        .strip_prefix(entry.kind().name())
+        .and_then(|rest| rest.strip_prefix(':'));
+    let is_installed_as = || {
+        entry
+            .installation
+            .installs()
+            .iter()
+            .any(|install| install.id == item)
+    };
+    entry.id == item
+        || entry.name() == name.unwrap_or(item)
+        || entry.location().file_name() == item
+        || (entry.kind() == ItemKind::Plugin && is_installed_as())
+}
+
 /// Among several matches, the only one that waits for a decision is the one that was meant.
 fn choose_one(
     workspace: &Workspace,
@@ -162,6 +201,10 @@ fn choose_one(
     let is_in_current_roots = |entry: &&Entry| workspace.root_holding(entry.location()).is_some();
     if matches.iter().any(is_in_current_roots) {
         matches.retain(|entry| entry.status != Status::Disabled || is_in_current_roots(entry));
+    }
+    // A name means the skill if there is one, as it did before other kinds were reviewed.
+    if matches.iter().any(|entry| entry.kind().is_skill()) {
+        matches.retain(|entry| entry.kind().is_skill());
     }
     let waiting: Vec<&Entry> = matches
         .iter()

@@ -8,8 +8,10 @@ pub mod history;
 #[cfg(test)]
 mod model_test;
 pub mod new_skill_advice;
+mod plugin_facts;
 pub mod printed_digests;
 mod provenance;
+
 pub mod queue;
 
 pub use fact::{Fact, Tone};

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use super::{Fact, Tone};
 use crate::catalog::{Entry, OpenProposal, Status, Workspace};
+use crate::clients::Scope;
+use crate::item::ItemKind;
 use crate::store::records::Level;
 use crate::sys;
 use crate::team::lock_approvals::Locks;
@@ -18,10 +20,15 @@ pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
         return facts;
     }
     let path = workspace.env.shorten(&entry.installation.location.route);
-    let mut facts = match &entry.proposed {
-        Some(open) => about_proposal(workspace, open, &path),
+    let mut facts = match entry.items()[0].proposed.as_deref() {
+        Some(open) => about_proposal(workspace, entry, open, &path),
         None => vec![about_disk(entry, path)],
     };
+    if entry.is_newly_covered {
+        let text = "now also covered: it was here before, when skillvet reviewed only skills";
+        facts.push(Fact::new("Known", text, Tone::Plain));
+    }
+    facts.extend(about_plugin(entry));
     facts.extend(about_rejection(entry));
     if let Some(approval) = Locks::default().approval_of(workspace, entry) {
         facts.push(Fact::new("Lock", approval.phrase(), Tone::Plain));
@@ -49,10 +56,37 @@ fn ago(at: i64) -> String {
     human::ago(at, sys::now())
 }
 
-fn about_proposal(workspace: &Workspace, open: &OpenProposal, path: &str) -> Vec<Fact> {
+fn about_plugin(entry: &Entry) -> Vec<Fact> {
+    let Some(plugin) = entry.plugin() else {
+        return Vec::new();
+    };
+    let mut facts = Vec::new();
+    if entry.kind() != ItemKind::Plugin {
+        facts.push(Fact::new("Plugin", entry.plugin_versions(), Tone::Plain));
+    }
+    if !entry.summary.plugin_files.is_empty() {
+        let files = human::some_of(&entry.summary.plugin_files, 4);
+        let text = format!(
+            "{files} in the plugin; `skillvet show plugin:{}` lists its files",
+            plugin.name
+        );
+        facts.push(Fact::new("Uses", text, Tone::Notice));
+    }
+    facts
+}
+
+fn about_proposal(
+    workspace: &Workspace,
+    entry: &Entry,
+    open: &OpenProposal,
+    path: &str,
+) -> Vec<Fact> {
     let proposal = &open.proposal;
     let (author, when) = (&proposal.by, ago(proposal.at));
-    let from = format!("{author} · {when} · for {path} · not installed");
+    let from = match entry.installation.scope {
+        Scope::Plugin => format!("{author} · {when} · to read before you install it"),
+        _ => format!("{author} · {when} · for {path} · not installed"),
+    };
     let why = match proposal.reason.as_str() {
         "" => Fact::new("Why", "no reason given", Tone::Quiet),
         reason => Fact::new("Why", reason, Tone::Plain),
@@ -66,7 +100,7 @@ fn about_proposal(workspace: &Workspace, open: &OpenProposal, path: &str) -> Vec
     if proposal.is_removal() {
         let text = "approving takes the skill out of its root";
         facts.push(Fact::new("Removal", text, Tone::Notice));
-    } else if !open.result.has_main_file() {
+    } else if entry.kind() == ItemKind::Skill && !open.result.has_main_file() {
         let text = "it has no SKILL.md yet; the agent may still be writing";
         facts.push(Fact::new("Draft", text, Tone::Notice));
     }
@@ -98,7 +132,10 @@ fn about_disk(entry: &Entry, path: String) -> Fact {
         Status::New | Status::Changed => {
             let when = entry.since().map(|at| format!(" · written {}", ago(at)));
             let when = when.unwrap_or_default();
-            let text = format!("already live for agents{when} · {path}");
+            let text = match entry.loaded_by() {
+                Ok(_) => format!("already live for agents{when} · {path}"),
+                Err(why) => format!("not loaded: {why}{when} · {path}"),
+            };
             Fact::new("On disk", text, Tone::Plain)
         }
         Status::Unavailable => Fact::new("Root", &entry.summary.description, Tone::Notice),

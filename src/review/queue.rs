@@ -1,21 +1,29 @@
 //! `Listing`: the catalog together with the open proposals, and the review queue drawn from it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
+use super::{Fact, plugin_facts};
+use crate::catalog::{Catalog, Depth, Entry, Status, Workspace, group};
 use crate::error::Result;
 use crate::intake::proposals;
+use crate::item::ItemKind;
+use crate::snapshot::Snapshot;
 use crate::store::Ledger;
+use crate::text::human;
 
 #[derive(Debug, Clone, Default)]
 pub struct Listing {
     pub entries: Vec<Entry>,
     /// What the search skipped, and why.
     pub notes: Vec<String>,
+    /// What clients obey here and skillvet does not review.
+    pub unreviewed: Vec<PathBuf>,
     pub ledger: Arc<Ledger>,
+    /// Their indexes follow those of the entries.
+    groups: OnceLock<Vec<Entry>>,
     /// Indexes into the entries, in the order of their ids.
     by_id: OnceLock<Vec<usize>>,
 }
@@ -33,12 +41,22 @@ impl Listing {
             .completed(workspace, catalog, depth)
     }
 
-    /// Adds the missing, disabled and proposed skills, and the MCP configs.
+    /// Adds the missing, disabled and proposed items.
     pub fn completed(self, workspace: &Workspace, catalog: &Catalog, depth: Depth) -> Listing {
         let mut listing = self;
         listing.entries.extend(catalog.absent(workspace));
-        if depth == Depth::Findings {
-            listing.entries.extend(catalog.configs(workspace));
+        let is_off = |entry: &&Entry| {
+            entry.status.awaits_decision() && !entry.is_waiting() && entry.rejection.is_none()
+        };
+        let off = listing.entries.iter().filter(is_off);
+        let off: BTreeSet<&str> = off
+            .filter_map(|entry| Some(entry.plugin()?.name.as_str()))
+            .collect();
+        if !off.is_empty() {
+            let names = human::some_of(off, 4);
+            listing.notes.push(format!(
+                "Plugins that you have turned off are not queued: {names}"
+            ));
         }
         let open = catalog.ledger.open_proposals();
         for proposal in open.filter(|open| workspace.root_holding(&open.location).is_some()) {
@@ -58,25 +76,58 @@ impl Listing {
         Listing {
             entries,
             notes: catalog.discovery.notes.clone(),
+            unreviewed: catalog.discovery.unreviewed.clone(),
             ledger: catalog.ledger.clone(),
+            groups: OnceLock::new(),
             by_id: OnceLock::new(),
         }
     }
 
-    /// The entries that await a decision, the riskiest first and then the oldest, followed by any
-    /// unavailable roots.
-    pub fn queue(&self) -> Vec<&Entry> {
-        let order = self.queue_order().into_iter();
-        order.map(|index| &self.entries[index]).collect()
+    fn groups(&self) -> &[Entry] {
+        self.groups.get_or_init(|| group::groups(&self.entries))
     }
 
-    /// The queue, as indexes into the entries.
+    /// An entry or a group, by an index from `queue_order` or `index_of`.
+    pub fn at(&self, index: usize) -> &Entry {
+        match index.checked_sub(self.entries.len()) {
+            Some(beyond) => &self.groups()[beyond],
+            None => &self.entries[index],
+        }
+    }
+
+    /// The group that a waiting item is part of.
+    pub fn group_of(&self, item: &Entry) -> Option<&Entry> {
+        let id = item
+            .group_id()
+            .filter(|_| item.is_waiting() && !item.is_group())?;
+        self.groups().iter().find(|group| group.id == id)
+    }
+
+    /// What awaits a decision, the riskiest first and then the oldest, followed by any unavailable
+    /// roots. The items of one plugin come as a group.
+    pub fn queue(&self) -> Vec<&Entry> {
+        let order = self.queue_order().into_iter();
+        order.map(|index| self.at(index)).collect()
+    }
+
+    /// The queue with each group's parts in its place.
+    pub fn queue_items(&self) -> Vec<&Entry> {
+        self.queue().into_iter().flat_map(Entry::items).collect()
+    }
+
+    /// The queue, as indexes for `at`.
     pub fn queue_order(&self) -> Vec<usize> {
-        let mut queue: Vec<usize> = (0..self.entries.len()).collect();
-        queue.retain(|index| self.entries[*index].status <= Status::Unavailable);
+        let parts = self.groups().iter().flat_map(Entry::items);
+        let grouped: HashSet<&str> = parts.map(|part| part.id.as_str()).collect();
+        let mut queue: Vec<usize> = (0..self.entries.len() + self.groups().len()).collect();
+        queue.retain(|index| {
+            let entry = self.at(*index);
+            (entry.is_waiting() || entry.status == Status::Unavailable)
+                && !grouped.contains(entry.id.as_str())
+        });
         queue.sort_by_cached_key(|index| {
-            let entry = &self.entries[*index];
-            let is_parked = !entry.status.awaits_decision() || entry.is_rejected_but_live();
+            let entry = self.at(*index);
+            let is_parked = !entry.status.awaits_decision() || entry.is_rejected_in_place();
             (
                 is_parked,
                 Reverse(entry.report.risk()),
@@ -88,11 +139,18 @@ impl Listing {
         queue
     }
 
+    /// How many items wait.
     pub fn waiting(&self) -> usize {
         self.entries
             .iter()
-            .filter(|entry| entry.status.awaits_decision())
+            .filter(|entry| entry.is_waiting())
             .count()
+    }
+
+    /// The same with each group counted once.
+    pub fn waiting_in_groups(&self) -> usize {
+        let parts: usize = self.groups().iter().map(|group| group.parts.len()).sum();
+        (self.waiting() + self.groups().len()).saturating_sub(parts)
     }
 
     pub fn prepare_for_lookups(&self) -> &[usize] {
@@ -111,7 +169,23 @@ impl Listing {
     }
 
     pub fn entry(&self, id: &str) -> Option<&Entry> {
-        self.index_of(id).map(|index| &self.entries[index])
+        let group = || self.groups().iter().find(|group| group.id == id);
+        self.index_of(id)
+            .map(|index| &self.entries[index])
+            .or_else(group)
+    }
+
+    /// The first things to know of a plugin as it is. Any other item has none.
+    pub fn brief(&self, entry: &Entry, snapshot: &Snapshot) -> Vec<Fact> {
+        let Some(plugin) = entry.plugin().filter(|_| entry.kind() == ItemKind::Plugin) else {
+            return Vec::new();
+        };
+        let is_its = |other: &&Entry| {
+            let is_there = other.status != Status::Missing && other.kind().is_skill();
+            is_there && other.plugin().is_some_and(|its| its.path == plugin.path)
+        };
+        let skills: Vec<&Entry> = self.entries.iter().filter(is_its).collect();
+        plugin_facts::brief(entry, snapshot, &skills, None)
     }
 
     /// The roots that hold new skills and have never been the subject of a decision.
@@ -127,7 +201,7 @@ impl Listing {
         let new = self
             .entries
             .iter()
-            .filter(|entry| entry.status == Status::New);
+            .filter(|entry| entry.status == Status::New && entry.is_waiting());
         let mut roots: BTreeSet<&Path> = new.map(|entry| entry.location().root.as_path()).collect();
         roots.retain(|root| !decided.iter().any(|seen| root.starts_with(seen)));
         roots
@@ -147,12 +221,13 @@ pub fn waiting_elsewhere(workspace: &Workspace, ledger: &Arc<Ledger>) -> usize {
         .collect();
     let roots = others
         .into_iter()
-        .filter(|root| root.is_dir())
+        .filter(|root| root.exists())
         .map(|root| workspace.root_at(root.clone()))
         .collect();
     let beyond = Workspace {
         roots,
         config_files: Vec::new(),
+        repository: None,
         ..workspace.clone()
     };
     let is_change = |entry: &&Entry| {

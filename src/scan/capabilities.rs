@@ -44,6 +44,11 @@ impl Deref for Entries {
 }
 
 impl Entries {
+    fn add(&mut self, other: &Entries) {
+        let both: BTreeSet<String> = self.iter().chain(other.iter()).cloned().collect();
+        *self = both.into();
+    }
+
     fn minus(&self, other: &Entries) -> Entries {
         let is_own = |entry: &&String| other.binary_search(entry).is_err();
         Entries(self.iter().filter(is_own).cloned().collect())
@@ -68,7 +73,7 @@ impl Capabilities {
             .filter(|(.., entries)| !entries.is_empty())
     }
 
-    pub fn by_verb(&self) -> impl Iterator<Item = (&'static str, &Entries)> {
+    fn by_verb(&self) -> impl Iterator<Item = (&'static str, &Entries)> {
         self.kinds().map(|(_, verb, entries)| (verb, entries))
     }
 
@@ -80,6 +85,17 @@ impl Capabilities {
             format!("{verb} {}", text::human::some_of(entries.iter(), shown))
         };
         self.by_verb().map(phrase).collect()
+    }
+
+    pub fn add(&mut self, other: &Capabilities) {
+        self.unasked.add(&other.unasked);
+        self.tools.add(&other.tools);
+        self.hosts.add(&other.hosts);
+        self.secrets.add(&other.secrets);
+        self.programs.add(&other.programs);
+        self.packages.add(&other.packages);
+        self.reads.add(&other.reads);
+        self.writes.add(&other.writes);
     }
 
     /// What this has and `other` lacks.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::capabilities::Capabilities;
+use crate::item::ItemKind;
 
 /// Defines an enum whose variants have stable lower-case names, for JSON and flags.
 macro_rules! named {
@@ -107,6 +108,16 @@ impl Finding {
         }
     }
 
+    /// What is the same for one finding in two versions of an item. A config's ids come from its
+    /// whole file, which is not stored.
+    pub fn identity_in(&self, kind: ItemKind) -> String {
+        let excerpt = self.span.as_ref().map(|span| &span.excerpt);
+        match kind {
+            ItemKind::Config => format!("{:?}", (&self.rule, &self.message, excerpt)),
+            _ => self.id.clone(),
+        }
+    }
+
     pub fn is_open_threat(&self, at_least: Severity) -> bool {
         self.category == Category::Security && self.severity >= at_least && self.accepted.is_none()
     }
@@ -201,6 +212,17 @@ impl Report {
         let serious = self.open_threats(worst.min(Severity::High));
         let rules: BTreeSet<&str> = serious.map(|finding| finding.rule.as_str()).collect();
         (floor + 4 * rules.len().saturating_sub(1)).min(ceiling)
+    }
+
+    /// Takes in the report of an item that lies in `folder`. Call `sort` afterwards.
+    pub fn add_part(&mut self, folder: &str, part: &Report) {
+        let relocated = |finding: &Finding| Finding {
+            file: crate::snapshot::join(folder, &finding.file),
+            ..finding.clone()
+        };
+        self.findings.extend(part.findings.iter().map(relocated));
+        self.capabilities.add(&part.capabilities);
+        self.coverage += part.coverage;
     }
 
     pub fn is_spec_valid(&self) -> bool {

@@ -48,7 +48,7 @@ fn fuzz_named_files() {
     fuzz::text("scripts and manifests", &seeds, |input, _| {
         let (path, text) = input.split_once('\n').unwrap_or(("mcp.json", input));
         scan(&book, path, text.as_bytes());
-        book.scan_mcp_config(path, Some(&File::new(text.as_bytes(), false)));
+        book.scan_config(path, &Entry::file(File::new(text.as_bytes(), false)));
     });
 }
 

@@ -24,48 +24,77 @@ pub use extract::syntax;
 pub use finding::{
     Category, ChecklistItem, Confidence, Coverage, Finding, Report, Severity, Verdict,
 };
-pub use mask::mask_secrets;
+pub use mask::{mask_secrets, real_keys};
 pub use rules::Rulebook;
 
-use crate::item::Skill;
-use crate::snapshot::{File, Snapshot};
+use crate::item::{ItemKind, Skill};
+use crate::snapshot::Entry;
+use crate::snapshot::Snapshot;
 use crate::sys::panic;
 use crate::text::Decoding;
 use state::Scan;
 
 impl Rulebook {
-    /// `folder_names` are the names under which the folder is installed.
+    /// `folder_names` are the names under which a skill's folder is installed.
     pub fn scan(&self, snapshot: &Snapshot, skill: &Skill, folder_names: &[String]) -> Report {
-        let mut scan = Scan::new(self, skill, snapshot);
+        self.scan_with(snapshot, ItemKind::Skill, skill, |scan, skill| {
+            check_skill(scan, skill, folder_names)
+        })
+    }
+
+    /// Scans a plugin, a command, an agent or a one-file skill. The specification and the advice on
+    /// writing are about a `SKILL.md`, so only threats are reported.
+    pub fn scan_other(&self, snapshot: &Snapshot, kind: ItemKind) -> Report {
+        let main = Skill::parse_item(snapshot, kind);
+        let mut report = self.scan_with(snapshot, kind, &main, |scan, _| {
+            extract::other_item(scan, snapshot);
+            checks::files::check_disk_details(scan, snapshot);
+        });
+        report
+            .findings
+            .retain(|finding| finding.category == Category::Security);
+        report
+    }
+
+    fn scan_with(
+        &self,
+        snapshot: &Snapshot,
+        kind: ItemKind,
+        skill: &Skill,
+        check: impl Fn(&mut Scan, &Skill),
+    ) -> Report {
+        let mut scan = Scan::new(self, kind, skill, snapshot);
         let finished = panic::contain(|| {
-            check_skill(&mut scan, skill, folder_names);
+            check(&mut scan, skill);
             for decoding in scan.ambiguous_files.decodings() {
-                let decoded = Skill::parse_as(snapshot, decoding);
+                let decoded = Skill::parse_as(snapshot, kind, decoding);
                 // No shell reads the description, so the shell pass uses its standard decoding.
                 let described_by = match decoding {
                     Decoding::Shell => skill,
                     _ => &decoded,
                 };
-                let again = Scan::new(self, described_by, snapshot);
-                scan.repeat_as(decoding, again, |again| {
-                    check_skill(again, &decoded, folder_names)
-                });
+                let again = Scan::new(self, kind, described_by, snapshot);
+                scan.repeat_as(decoding, again, |again| check(again, &decoded));
             }
         });
         scan.finish(finished.is_some())
     }
 
-    /// Scans an MCP config that is not part of a skill. Only its servers are looked at, since the
-    /// same file may hold a client's history and other settings.
-    pub fn scan_mcp_config(&self, name: &str, file: Option<&File>) -> Report {
+    /// Scans a client's settings file. Only its servers and hooks are looked at, since it may also
+    /// hold the client's history.
+    pub fn scan_config(&self, name: &str, entry: &Entry) -> Report {
         let nothing = Snapshot::default();
         let skill = Skill::parse(&nothing);
-        let check = |scan: &mut Scan| extract::mcp::standalone(scan, name, file);
-        let mut scan = Scan::new(self, &skill, &nothing);
+        let check = |scan: &mut Scan| extract::mcp::standalone(scan, name, entry);
+        let mut scan = Scan::new(self, ItemKind::Config, &skill, &nothing);
         let finished = panic::contain(|| {
             check(&mut scan);
             for decoding in scan.ambiguous_files.decodings() {
-                scan.repeat_as(decoding, Scan::new(self, &skill, &nothing), check);
+                scan.repeat_as(
+                    decoding,
+                    Scan::new(self, ItemKind::Config, &skill, &nothing),
+                    check,
+                );
             }
         });
         scan.finish(finished.is_some())

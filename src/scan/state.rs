@@ -10,7 +10,8 @@ use super::finding::{Finding, Report, Severity};
 use super::normalise::{Style, normalise};
 use super::rules::{Matcher, Rulebook};
 use super::source::{Source, TextFile};
-use crate::item::Skill;
+use crate::item::plugin::Manifests;
+use crate::item::{ItemKind, Skill};
 use crate::snapshot::{Hash, Snapshot, archive};
 use crate::text::{self, Decoding, visible};
 
@@ -21,6 +22,9 @@ pub struct Scan<'a> {
     pub book: &'a Rulebook,
     pub matcher: &'a Matcher,
     pub snapshot: &'a Snapshot,
+    pub kind: ItemKind,
+    /// The files that are commands or agent definitions.
+    pub prompt_files: BTreeSet<String>,
     /// The name and description, normalised: what the skill says it does.
     pub description: String,
     pub main_file: String,
@@ -62,14 +66,29 @@ pub struct FindingBuilder<'i, 'a> {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(book: &'a Rulebook, skill: &'a Skill, snapshot: &'a Snapshot) -> Self {
+    pub fn new(
+        book: &'a Rulebook,
+        kind: ItemKind,
+        skill: &'a Skill,
+        snapshot: &'a Snapshot,
+    ) -> Self {
         let matcher = book.matcher();
-        let description = format!("{}. {}", skill.name(""), skill.trigger());
+        let description = match kind {
+            ItemKind::Plugin => {
+                let manifests = Manifests::of(snapshot);
+                let [name, purpose] =
+                    ["name", "description"].map(|key| manifests.text(key).unwrap_or_default());
+                format!("{name}. {purpose}")
+            }
+            _ => format!("{}. {}", skill.name(""), skill.trigger()),
+        };
         let frontmatter = normalise(&skill.text[skill.frontmatter.extent.clone()], Style::Prose);
         Scan {
             book,
             matcher,
             snapshot,
+            kind,
+            prompt_files: BTreeSet::new(),
             description: normalise(&description, Style::Prose),
             main_file: skill.main_file.clone(),
             instructions: &skill.text,

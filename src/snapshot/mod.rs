@@ -37,6 +37,8 @@ pub struct DiskDetails {
     pub withheld: Vec<String>,
     /// The limit at which reading stopped.
     pub limit: Option<String>,
+    /// The whole settings file that a config's servers and hooks were taken from.
+    pub whole_file: Option<File>,
     /// The newest change to a file or folder, in Unix seconds.
     pub modified: i64,
 }
@@ -128,6 +130,17 @@ impl Snapshot {
             Some(_) => None,
         };
         Snapshot::new(self.entries.iter().filter_map(own).collect())
+    }
+
+    pub fn with(mut self, path: &str, entry: Entry) -> Snapshot {
+        self.entries.insert(path.into(), entry);
+        self.digest = Digest::of(&self.entries);
+        self
+    }
+
+    /// The entries, with their paths below `folder`.
+    pub fn placed_in(&self, folder: &str) -> impl Iterator<Item = (String, Entry)> {
+        (self.entries.iter()).map(move |(path, entry)| (join(folder, path), entry.clone()))
     }
 
     /// Everything except the given files and folders.

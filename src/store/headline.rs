@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::records::{Decision, Effect, Kind, RoleChange};
-use crate::text::human;
+use crate::item::ItemKind;
 
 /// "approved pdf", "baselined 12 skills".
 pub fn headline(decision: &Decision) -> String {
@@ -12,7 +12,10 @@ pub fn headline(decision: &Decision) -> String {
     let skills = actions().filter(|action| action.effects != [Effect::Vacate]);
     let subject = match names.first() {
         Some(only) if names.len() == 1 => only.to_string(),
-        _ => human::count(skills.count(), "skill"),
+        _ => match whole_plugin(decision) {
+            Some(name) => format!("the plugin {name}"),
+            None => ItemKind::tally(skills.map(|action| action.location.kind)),
+        },
     };
     let effects: Vec<&Effect> = decision
         .effects()
@@ -35,8 +38,22 @@ pub fn headline(decision: &Decision) -> String {
         (.., [Effect::MarkState { path }]) => format!("marked {path} as state in {subject}"),
         (.., [Effect::UnmarkState { path }]) => format!("unmarked {path} as state in {subject}"),
         (.., [Effect::Accept { rule, .. }, ..]) => format!("accepted {rule} in {subject}"),
-        (.., [.., Effect::StillLive]) => format!("rejected {subject}, still live"),
+
         (.., [.., Effect::InPart]) => format!("approved {subject} in part"),
+        (Kind::Reject, ..) if effects.contains(&&Effect::StillLive) => {
+            format!("rejected {subject}, still live")
+        }
         (kind, ..) => format!("{} {subject}", kind.past_tense()),
     }
+}
+
+/// The plugin's name, if the decision is about the parts of one.
+fn whole_plugin(decision: &Decision) -> Option<&str> {
+    let mut plugins = decision
+        .actions
+        .iter()
+        .map(|action| action.location.plugin.as_deref());
+    let first = plugins.next()??;
+    let is_one = plugins.all(|other| other.is_some_and(|other| other.key == first.key));
+    is_one.then_some(&first.name)
 }

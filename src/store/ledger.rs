@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use super::kept_folders::KeptRenames;
 use super::records::{Action, Decision, Effect, Kind, Level, Proposal, RoleChange};
+use crate::item::ItemKind;
 use crate::snapshot::Digest;
 use crate::tree::Location;
 
@@ -120,6 +121,10 @@ pub struct Ledger {
     closed_by: HashMap<i64, i64>,
     fulfilled_by: HashMap<i64, i64>,
     trusted_at: OnceLock<HashMap<Digest, (PathBuf, Level)>>,
+    /// The lineage that each link last led to.
+    routes: HashMap<PathBuf, String>,
+    /// In a store from a release that reviewed only skills, when another kind was first decided on.
+    first_covered: Option<i64>,
 }
 
 impl Ledger {
@@ -158,6 +163,19 @@ impl Ledger {
             }
         }
         ledger.decisions = decisions;
+        if ledger
+            .decisions
+            .first()
+            .is_some_and(|first| !first.knows_all_kinds)
+        {
+            let is_on_other_kind = |one: &&Decision| {
+                one.actions
+                    .iter()
+                    .any(|action| action.location.kind != ItemKind::Skill)
+            };
+            let first = ledger.in_force().filter(is_on_other_kind).last();
+            ledger.first_covered = Some(first.map_or(i64::MAX, |first| first.at));
+        }
         // An undo can reopen a proposal after a newer one was made for the same skill.
         let mut newest_open = HashMap::new();
         for Proposal { id, location, .. } in proposals.iter().rev() {
@@ -192,6 +210,13 @@ impl Ledger {
         for anchor in &action.identity.anchors {
             self.anchors.insert(anchor.clone(), id.clone());
         }
+        for link in &action.location.links {
+            self.routes.insert(link.path.clone(), id.clone());
+        }
+        if action.location.route != action.location.path {
+            self.routes
+                .insert(action.location.route.clone(), id.clone());
+        }
         let lineage = self.lineages.entry(id.clone()).or_default();
         lineage.name.clone_from(&action.name);
         if self.undone_by.contains_key(&decision.id) {
@@ -209,9 +234,9 @@ impl Ledger {
                 (self.disabled).retain(|disabled| {
                     !disabled.is_ended_by(decision.kind, action, &self.kept_renames)
                 });
-                lineage
-                    .locations
-                    .retain(|location| location.path != action.location.path);
+                lineage.locations.retain(|location| {
+                    location.path != action.location.path && location.route != action.location.route
+                });
             }
             match effect {
                 Effect::Trust { digest, level } => {
@@ -278,6 +303,15 @@ impl Ledger {
 
     pub fn lineage_at(&self, anchor: &str) -> Option<&String> {
         self.anchors.get(anchor)
+    }
+
+    pub fn lineage_linked_from(&self, link: &Path) -> Option<&String> {
+        self.routes.get(link)
+    }
+
+    /// Whether an item that is not a skill was here, unreviewed, before an upgrade brought it into view.
+    pub fn predates_coverage(&self, modified: i64) -> bool {
+        self.first_covered.is_some_and(|first| modified <= first)
     }
 
     /// An empty lineage is returned for a skill that has no decisions.

@@ -10,6 +10,7 @@ mod large_files;
 mod ledger;
 mod permissions;
 pub mod records;
+mod secret_key;
 mod write_lock;
 
 use std::fs::File;
@@ -68,6 +69,11 @@ impl Store {
         self.folder.join("blobs")
     }
 
+    /// The root of the plugins that are proposed for reading. Nothing is ever put there.
+    pub fn proposed_plugins(&self) -> PathBuf {
+        self.folder.join("plugins")
+    }
+
     /// Where agents finish the skills that the hook held back.
     pub fn drafts(&self) -> PathBuf {
         self.folder.join("drafts")
@@ -81,6 +87,7 @@ impl Store {
             || path.starts_with(self.kept(""))
             || path.starts_with(self.large_files())
             || path == self.folder.join("lock")
+            || path == self.secret_key_file()
     }
 
     /// Reads every page of the database.

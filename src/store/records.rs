@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::item::ItemKind;
 use crate::snapshot::{Digest, Snapshot};
 use crate::sys::names::lossless;
 use crate::tree::{Link, Location};
@@ -89,6 +90,9 @@ pub struct Decision {
     pub actions: Vec<Action>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub role: Option<RoleChange>,
+    /// False if it was made by a release that reviewed only skills.
+    #[serde(default)]
+    pub knows_all_kinds: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -127,7 +131,7 @@ impl Decision {
     }
 }
 
-/// What a decision did to one skill.
+/// What a decision did to one item.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Action {
     pub name: String,
@@ -302,7 +306,7 @@ pub struct Proposal {
 impl Proposal {
     /// A skill's removal is proposed as a version with no files.
     pub fn is_removal(&self) -> bool {
-        self.digest == Snapshot::default().digest()
+        self.digest == Snapshot::default().digest() && self.location.kind != ItemKind::Plugin
     }
 }
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::catalog::{Entry, Workspace};
+use crate::catalog::{Entry, Workspace, secrets};
 use crate::clients::Root;
 use crate::error::{Code, Context, Result};
+use crate::item::ItemKind;
 use crate::scan::Capabilities;
 use crate::snapshot::{self, Digest, Hash, Snapshot};
 use crate::store::records::Level;
@@ -17,20 +18,70 @@ use crate::text::{self, LineIndex, invisible};
 use crate::tree::{Finder, Routes, Tree};
 
 pub const FILE: &str = "skillvet.lock";
-/// The key of a skill whose folder is the lock's own.
+/// The key of an item whose folder is the lock's own.
 pub const TOP: &str = ".";
 const FORMAT: i64 = 1;
 const MAX_BYTES: u64 = 64 << 20;
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Lock {
     /// By the path from the lock's folder.
-    #[serde(default, rename = "skill")]
-    pub skills: BTreeMap<String, Locked>,
+    pub items: BTreeMap<String, Locked>,
+    /// The tables of the kinds that `verify` checks. Earlier releases wrote none, and locked only
+    /// skills.
+    pub covers: Vec<String>,
+}
+
+/// Each kind has its own table, since earlier releases take all of `skill` for folders.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Tables {
+    covers: Vec<String>,
+    skill: BTreeMap<String, Locked>,
+    file_skill: BTreeMap<String, Locked>,
+    plugin: BTreeMap<String, Locked>,
+    command: BTreeMap<String, Locked>,
+    agent: BTreeMap<String, Locked>,
+    config: BTreeMap<String, Locked>,
+}
+
+impl From<Tables> for Lock {
+    fn from(tables: Tables) -> Lock {
+        let Tables {
+            covers,
+            skill,
+            file_skill,
+            plugin,
+            command,
+            agent,
+            config,
+        } = tables;
+        let mut items = BTreeMap::new();
+        for (kind, table) in ItemKind::ALL
+            .into_iter()
+            .zip([skill, file_skill, plugin, command, agent, config])
+        {
+            items.extend(
+                table
+                    .into_iter()
+                    .map(|(key, locked)| (key, Locked { kind, ..locked })),
+            );
+        }
+        Lock { items, covers }
+    }
+}
+
+fn table_of(kind: ItemKind) -> &'static str {
+    match kind {
+        ItemKind::FileSkill => "file-skill",
+        _ => kind.name(),
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Locked {
+    #[serde(skip)]
+    pub kind: ItemKind,
     pub digest: Digest,
     pub trust: Approval,
     /// The other paths that lead to it. They are locked too, since a link can enable a skill for a
@@ -158,19 +209,23 @@ impl<'a> Links<'a> {
     }
 }
 
-/// The part of a skill that the lock covers: everything but the lock file, which cannot hold its
-/// own hash.
-pub fn covered(key: &str, snapshot: &Snapshot) -> Snapshot {
-    let mut entries = snapshot.entries().clone();
-    entries.retain(|path, _| key != TOP || path != FILE);
-    Snapshot::new(entries)
+/// The part of an item that the lock covers: everything but the lock file, which cannot hold its
+/// own hash, and the hashes of a config's secrets.
+pub fn covered(entry: &Entry, key: &str, snapshot: &Snapshot) -> Snapshot {
+    match entry.kind() {
+        ItemKind::Config => secrets::names_only(snapshot),
+        _ if key == TOP => snapshot.without(&[FILE.into()]),
+        _ => snapshot.clone(),
+    }
 }
 
-/// The digest of what a lock covers. Only a skill that holds the lock is read again for it.
+/// The digest of what a lock covers. An item is read again only if that differs from its own.
 pub fn covered_digest(workspace: &Workspace, entry: &Entry, key: &str) -> Result<Option<Digest>> {
-    match key {
-        TOP => Ok(Some(covered(key, &*workspace.snapshot_of(entry)?).digest())),
-        _ => Ok(entry.digest()),
+    match key == TOP || entry.kind() == ItemKind::Config {
+        true => Ok(Some(
+            covered(entry, key, &*workspace.snapshot_of(entry)?).digest(),
+        )),
+        false => Ok(entry.digest()),
     }
 }
 
@@ -180,10 +235,19 @@ pub fn path_of(folder: &Path, key: &str) -> PathBuf {
 
 pub fn is_in_current_roots(workspace: &Workspace, folder: &Path, key: &str) -> bool {
     let path = path_of(folder, key);
-    workspace.roots.iter().any(|root| root.holds(&path))
+    let mut roots = workspace.roots.iter().chain(&workspace.config_files);
+    roots.any(|root| root.holds(&path))
 }
 
 impl Lock {
+    pub fn covering_all_kinds(self) -> Lock {
+        let covers = ItemKind::ALL.map(|kind| table_of(kind).into()).into();
+        Lock { covers, ..self }
+    }
+
+    pub fn covers(&self, kind: ItemKind) -> bool {
+        kind == ItemKind::Skill || self.covers.iter().any(|table| table == table_of(kind))
+    }
     /// The lock in `folder`, if there is one.
     pub fn read(folder: &Path) -> Result<Option<Lock>> {
         let path = folder.join(FILE);
@@ -205,7 +269,7 @@ impl Lock {
     pub fn expects(&self, folder: &Path, root: &Path) -> bool {
         let root = Root::folder(root.into());
         let mut paths =
-            (self.skills.iter()).flat_map(|(key, locked)| locked.links.iter().chain([key]));
+            (self.items.iter()).flat_map(|(key, locked)| locked.links.iter().chain([key]));
         paths.any(|path| root.holds(&path_of(folder, path)))
     }
 
@@ -230,18 +294,25 @@ impl Lock {
                  upgrade to read it"
             )));
         }
-        toml::from_str(&source).map_err(unreadable)
+        toml::from_str::<Tables>(&source)
+            .map(Lock::from)
+            .map_err(unreadable)
     }
 
     /// Every line names its skill, so a diff needs no context and a merge may order lines freely.
     pub fn to_toml(&self) -> String {
         let mut out = format!("# Written by `skillvet lock`.\nformat = {FORMAT}\n");
-        for (path, locked) in &self.skills {
+        if !self.covers.is_empty() {
+            let tables: Vec<String> = self.covers.iter().map(|table| quoted(table)).collect();
+            out += &format!("covers = [{}]\n", tables.join(", "));
+        }
+        for (path, locked) in &self.items {
+            let table = table_of(locked.kind);
             // The two comment lines keep edits to adjacent skills apart, so that git can merge
             // them.
             out += &format!("\n# {}\n", quoted(path));
             for (key, value) in locked.fields() {
-                out += &format!("skill.{}.{key} = {value}\n", quoted(path));
+                out += &format!("{table}.{}.{key} = {value}\n", quoted(path));
             }
             out += &format!("# end of {}\n", quoted(path));
         }
@@ -305,23 +376,24 @@ mod tests {
     use super::*;
 
     proptest! {
-        #[test]
-        fn any_text_round_trips_and_adds_no_line(text in "(?s).{0,20}") {
-            let snapshot = Snapshot::of_texts(&[(&text, "one\r\n")]);
-            let acceptance = Acceptance { rule: text.clone(), reason: text.clone() };
-            let hosts = BTreeSet::from([text.clone()]).into();
-            let locked = Locked {
-                digest: snapshot.digest(),
-                trust: Approval { level: Level::Approved, by: text.clone(), at: text.clone() },
-                can: Capabilities { hosts, ..Capabilities::default() },
-                links: [text.clone()].into(),
-                accepted: [(text.clone(), acceptance)].into(),
-                files: Fingerprint::of_each(&snapshot),
-            };
-            let lock = Lock { skills: [(text, locked)].into() };
-            let written = lock.to_toml();
-            prop_assert_eq!(written.lines().count(), 11);
-            prop_assert_eq!(Lock::parse(written.as_bytes(), FILE).unwrap(), lock);
+            #[test]
+            fn any_text_round_trips_and_adds_no_line(text in "(?s).{0,20}") {
+                let snapshot = Snapshot::of_texts(&[(&text, "one\r\n")]);
+                let acceptance = Acceptance { rule: text.clone(), reason: text.clone() };
+                let hosts = BTreeSet::from([text.clone()]).into();
+                let locked = Locked {
+    kind: ItemKind::FileSkill,
+    digest: snapshot.digest(),
+                    trust: Approval { level: Level::Approved, by: text.clone(), at: text.clone() },
+                    can: Capabilities { hosts, ..Capabilities::default() },
+                    links: [text.clone()].into(),
+                    accepted: [(text.clone(), acceptance)].into(),
+                    files: Fingerprint::of_each(&snapshot),
+                };
+                let lock = Lock { items: [(text, locked)].into(), covers: Vec::new() };
+                let written = lock.to_toml();
+                prop_assert_eq!(written.lines().count(), 11);
+                prop_assert_eq!(Lock::parse(written.as_bytes(), FILE).unwrap(), lock);
+            }
         }
-    }
 }

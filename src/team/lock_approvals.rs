@@ -67,7 +67,7 @@ impl Locks {
     fn approval_in(&self, folder: &Path, workspace: &Workspace, entry: &Entry) -> Option<Approval> {
         let lock = self.by_folder[folder].as_ref().ok()?.as_ref()?;
         let key = lock::key_of(entry, folder)?;
-        let locked = lock.skills.get(&key)?;
+        let locked = lock.items.get(&key)?;
         let digest = lock::covered_digest(workspace, entry, &key).ok()??;
         (locked.digest == digest).then(|| locked.trust.clone())
     }

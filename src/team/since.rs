@@ -7,18 +7,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::clone_differences::CloneDifferences;
-use crate::catalog::{Entry, Since, Status, Workspace, lineage};
+use crate::catalog::{Entry, Since, Status, Workspace, lineage, name_of};
 use crate::error::{Code, Context, Result};
-use crate::item;
-use crate::scan::{Category, Finding, Report};
-use crate::snapshot::{File, Snapshot};
+use crate::item::{self, ItemKind};
+use crate::scan::{Category, Finding};
+use crate::snapshot::Snapshot;
 use crate::store::records::{Action, Decision, Effect, Kind, Level, Via};
 use crate::store::{Ledger, Store};
 use crate::sys::git::{self, Checkout};
 use crate::sys::scratch::Scratch;
-use crate::sys::{self, fs, names};
+use crate::sys::{self, fs};
 use crate::text::human;
-use crate::tree::{self, Finder, Found, Links, Location, Routes, Tree};
+use crate::tree::{Finder, Found, Location, Routes, Tree};
 
 pub struct Branch {
     pub workspace: Workspace,
@@ -56,10 +56,11 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     view.store = Store::at(scratch.path());
     view.config.inbox = Default::default();
     let tree = Tree::at_commit(&top, &commit).context("read", &top)?;
-    let search = |tree: &Tree| Finder::new(tree, Routes::PerClient).search(&view.roots);
+    let roots = [&view.roots[..], &view.config_files].concat();
+    let search = |tree: &Tree| Finder::new(tree, Routes::PerClient).search(&roots);
     let earlier = search(&tree);
     let new_links = links_gained(&earlier, search(&Tree::on_disk()));
-    let mut earlier = earlier.skills;
+    let mut earlier = earlier.items;
     let mut git = CloneDifferences::below(&top);
     // A new link exposes the whole skill to another client, so the whole skill counts as new.
     earlier.retain(|path, _| !new_links.contains_key(path));
@@ -67,10 +68,9 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     let since = Since {
         revision: revision.into(),
         commit,
-        top,
         new_links,
     };
-    trust_all(&view, &since, &read_all(&tree, earlier)?)?;
+    trust_all(&view, &since, &read_all(&view, &tree, earlier)?)?;
     view.since = Some(since);
     let roots = view.roots.iter().map(|root| root.path.clone());
     let is_removed = |root: &PathBuf| !root.exists() && tree.follow(root).is_some();
@@ -110,9 +110,13 @@ pub fn link_phrase(view: &Workspace, entry: &Entry) -> Option<String> {
     Some(format!("now also at {}", human::some_of(links, 4)))
 }
 
-fn read_all(tree: &Tree, skills: BTreeMap<PathBuf, Location>) -> Result<Vec<(Location, Snapshot)>> {
+fn read_all(
+    view: &Workspace,
+    tree: &Tree,
+    skills: BTreeMap<PathBuf, Location>,
+) -> Result<Vec<(Location, Snapshot)>> {
     let read = |(path, location): (PathBuf, Location)| {
-        let snapshot = tree::read_in(tree, &path, Links::ReadThrough);
+        let snapshot = view.read_in(tree, &location);
         let snapshot = snapshot.context("read an earlier version of", &path)?;
         // A link's target that could not be read must not count as trusted.
         let mut entries = snapshot.entries().clone();
@@ -120,14 +124,19 @@ fn read_all(tree: &Tree, skills: BTreeMap<PathBuf, Location>) -> Result<Vec<(Loc
         entries.retain(|_, entry| entry.link.is_some() || entry.file.is_some());
         Ok((location, Snapshot::new(entries)))
     };
-    skills.into_par_iter().map(read).collect()
+    let mut items: Vec<(Location, Snapshot)> =
+        skills.into_par_iter().map(read).collect::<Result<_>>()?;
+    items.retain(|(location, snapshot)| {
+        location.kind != ItemKind::Config || !snapshot.entries().is_empty()
+    });
+    Ok(items)
 }
 
 fn trust_all(view: &Workspace, since: &Since, skills: &[(Location, Snapshot)]) -> Result<()> {
     let ledger = Ledger::default();
     let trust = |(location, snapshot): &(Location, Snapshot)| {
-        let name = item::Skill::parse(snapshot).name(&names::file_name(&location.path));
-        let identity = lineage::identify(view, &ledger, &location.path);
+        let name = name_of(location, &item::Skill::parse(snapshot));
+        let identity = lineage::identify(view, &ledger, location);
         let (digest, level) = (snapshot.digest(), Level::Baseline);
         let effects = vec![Effect::Trust { digest, level }];
         Action {
@@ -147,6 +156,7 @@ fn trust_all(view: &Workspace, since: &Since, skills: &[(Location, Snapshot)]) -
         undoes: None,
         actions: skills.iter().map(trust).collect(),
         role: None,
+        knows_all_kinds: true,
     };
     let writer = view.store.writer()?;
     writer.atomically(|| {
@@ -158,18 +168,20 @@ fn trust_all(view: &Workspace, since: &Since, skills: &[(Location, Snapshot)]) -
 }
 
 /// The entries that differ from the revision, each with only the findings that it has gained.
-pub fn only_changes(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Result<Vec<Entry>> {
+pub fn only_changes(view: &Workspace, entries: Vec<Entry>) -> Result<Vec<Entry>> {
     let mut news = Vec::new();
     for mut entry in entries {
         let earlier = match (entry.status, entry.trusted) {
             (Status::Baseline, _) => continue,
-            (Status::Config, _) => config_report_at(view, since, entry.path()),
+
             (_, Some(digest)) => {
                 Some(view.scan(&view.store.snapshot(digest)?, &entry.installation))
             }
             (_, None) => None,
         };
         if let Some(earlier) = earlier {
+            let kind = entry.kind();
+            let identity = |finding: &Finding| identity(kind, finding);
             let known: HashSet<String> = earlier.findings.iter().map(identity).collect();
             // Cross-skill findings cannot be compared, since they are not computed for the
             // revision.
@@ -177,27 +189,16 @@ pub fn only_changes(view: &Workspace, since: &Since, entries: Vec<Entry>) -> Res
                 !known.contains(&identity(finding)) && finding.category != Category::Catalog
             });
         }
-        if entry.status != Status::Config || !entry.report.findings.is_empty() {
-            news.push(entry);
-        }
+        news.push(entry);
     }
     Ok(news)
 }
 
 /// The key by which findings are compared. A whole-file finding gets a new id with any edit, and
 /// only a security finding should count as new for that.
-fn identity(finding: &Finding) -> String {
+fn identity(kind: ItemKind, finding: &Finding) -> String {
     match finding.span.is_some() || finding.category == Category::Security {
-        true => finding.id.clone(),
+        true => finding.identity_in(kind),
         false => format!("{} {}", finding.file, finding.message),
     }
-}
-
-fn config_report_at(view: &Workspace, since: &Since, path: &Path) -> Option<Report> {
-    let relative = names::to_text(path.strip_prefix(&since.top).ok()?);
-    let file = File::new(git::read_file(&since.top, &since.commit, &relative)?, false);
-    Some(
-        view.book
-            .scan_mcp_config(&names::file_name(path), Some(&file)),
-    )
 }

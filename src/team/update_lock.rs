@@ -49,7 +49,7 @@ pub fn plan(
         links: Links::for_current_roots(workspace, &folder),
         git: CloneDifferences::below(&folder),
         update: Update {
-            lock: before.clone(),
+            lock: before.clone().covering_all_kinds(),
             folder: folder.clone(),
             ..Update::default()
         },
@@ -67,7 +67,7 @@ pub fn plan(
         planner.add_entry(entry, &key)?;
         listed.insert(key);
     }
-    for key in before.skills.keys().filter(|key| !listed.contains(*key)) {
+    for key in before.items.keys().filter(|key| !listed.contains(*key)) {
         planner.handle_unlisted(key);
     }
     let mut update = planner.update;
@@ -97,7 +97,7 @@ impl Planner<'_> {
             self.remove_if_rejected(key);
         }
         let path = lock::path_of(self.folder, key);
-        let is_locked = self.update.lock.skills.contains_key(key);
+        let is_locked = self.update.lock.items.contains_key(key);
         let mut parts = entry.summary.destinations.iter().chain([&path]);
         if parts.any(|part| self.git.is_omitted(part)) {
             self.leave_out(
@@ -116,7 +116,7 @@ impl Planner<'_> {
 
     fn lock_trusted(&mut self, entry: &Entry, key: &str, digest: Digest) -> Result<()> {
         let fresh = locked(self.workspace, self.ledger, entry, key, digest)?;
-        let earlier = self.update.lock.skills.remove(key);
+        let earlier = self.update.lock.items.remove(key);
         let known = earlier.as_ref().map(|earlier| earlier.links.clone());
         let links = self.links_after(known.unwrap_or_default(), self.links.to(entry, key));
         let merged = match earlier {
@@ -130,7 +130,7 @@ impl Planner<'_> {
             earlier => keep_first_approver(fresh, earlier),
         };
         self.warn_of_ignored_files(key, &merged);
-        let skills = &mut self.update.lock.skills;
+        let skills = &mut self.update.lock.items;
         skills.insert(key.into(), Locked { links, ..merged });
         Ok(())
     }
@@ -170,7 +170,8 @@ impl Planner<'_> {
     fn warn_of_ignored_files(&mut self, key: &str, locked: &Locked) {
         let skill = lock::path_of(self.folder, key);
         let is_ignored = |file: &&String| self.git.is_ignored(&lock::path_of(&skill, file));
-        let ignored: Vec<&String> = locked.files.keys().filter(is_ignored).collect();
+        let inside = locked.files.keys().filter(|_| !locked.kind.is_file());
+        let ignored: Vec<&String> = inside.filter(is_ignored).collect();
         if !ignored.is_empty() {
             let files = human::some_of(ignored, 3);
             let remark = format!("git ignores {files}, so `verify` will fail in a fresh clone");
@@ -181,7 +182,7 @@ impl Planner<'_> {
     /// Why an untrusted skill is left out, or `None` if there is nothing to report.
     fn why_untrusted(&self, entry: &Entry, key: &str) -> Result<Option<&'static str>> {
         let on_disk = lock::covered_digest(self.workspace, entry, key)?;
-        let why = match (entry.status, self.update.lock.skills.get(key)) {
+        let why = match (entry.status, self.update.lock.items.get(key)) {
             (Status::Missing, Some(_)) => "it is missing; approve that to take it out of the lock",
             (Status::Disabled, Some(_)) => "it is disabled, so `verify` fails until you enable it",
             (Status::Missing | Status::Disabled, _) => return Ok(None),
@@ -196,7 +197,7 @@ impl Planner<'_> {
     /// not look.
     fn handle_unlisted(&mut self, key: &str) {
         self.remove_if_rejected(key);
-        let Some(mut locked) = self.update.lock.skills.remove(key) else {
+        let Some(mut locked) = self.update.lock.items.remove(key) else {
             return;
         };
         if self.is_in_scope(key) {
@@ -206,11 +207,11 @@ impl Planner<'_> {
         if !self.git.is_omitted(&lock::path_of(self.folder, key)) {
             locked.links = self.links_after(locked.links, BTreeSet::new());
         }
-        self.update.lock.skills.insert(key.into(), locked);
+        self.update.lock.items.insert(key.into(), locked);
     }
 
     fn remove_if_rejected(&mut self, key: &str) {
-        let skills = &mut self.update.lock.skills;
+        let skills = &mut self.update.lock.items;
         let is_rejected = |locked: &Locked| self.ledger.rejection(locked.digest).is_some();
         if skills.get(key).is_some_and(is_rejected) {
             skills.remove(key);
@@ -230,15 +231,15 @@ fn committed_hash(file: &Path) -> Option<Hash> {
 
 impl Update {
     fn note_changes(&mut self, before: &Lock) {
-        for (key, locked) in &self.lock.skills {
-            match before.skills.get(key) {
+        for (key, locked) in &self.lock.items {
+            match before.items.get(key) {
                 None => self.changes.push((key.clone(), "added")),
                 Some(earlier) if earlier != locked => self.changes.push((key.clone(), "updated")),
                 Some(_) => {}
             }
         }
-        let keys = before.skills.keys();
-        let removed = keys.filter(|key| !self.lock.skills.contains_key(*key));
+        let keys = before.items.keys();
+        let removed = keys.filter(|key| !self.lock.items.contains_key(*key));
         self.changes
             .extend(removed.map(|key| (key.clone(), "removed")));
         self.changes.sort();
@@ -283,7 +284,7 @@ fn locked(
     key: &str,
     trusted: Digest,
 ) -> Result<Locked> {
-    let snapshot = lock::covered(key, &workspace.store.snapshot(trusted)?);
+    let snapshot = lock::covered(entry, key, &workspace.store.snapshot(trusted)?);
     let report = workspace.scan(&snapshot, &entry.installation);
     let reasons = &ledger.lineage(&entry.identity.lineage).accepted;
     let accepted = report.findings.iter().filter_map(|finding| {
@@ -294,6 +295,7 @@ fn locked(
         Some((finding.id.clone(), acceptance))
     });
     Ok(Locked {
+        kind: entry.kind(),
         digest: snapshot.digest(),
         trust: approval(ledger, entry, trusted),
         links: Default::default(),

@@ -7,17 +7,23 @@ use super::clone_differences::CloneDifferences;
 use super::lock::{self, Fingerprint, Links, Lock, Locked, is_in_current_roots};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
+use crate::item::ItemKind;
 use crate::scan::Capabilities;
 use crate::sys::fs;
 
 #[derive(Debug, Default)]
 pub struct Verification {
-    pub matching: usize,
+    pub matching: Vec<ItemKind>,
     pub differences: Vec<Difference>,
+    /// The items of kinds that the lock does not cover, by key.
+    pub unchecked: Vec<(String, ItemKind)>,
+    /// The revision's lock covers kinds that the one in the working tree has dropped.
+    pub has_lost_coverage: bool,
 }
 
 #[derive(Debug)]
 pub struct Difference {
+    pub kind: ItemKind,
     pub key: String,
     pub path: PathBuf,
     /// New, changed or missing.
@@ -43,16 +49,26 @@ pub enum Change {
     Unlinked,
 }
 
+impl Verification {
+    pub fn passes(&self) -> bool {
+        self.differences.is_empty() && !self.has_lost_coverage
+    }
+}
+
 pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<Verification> {
     let folder = fs::real_path(&workspace.env.cwd);
     let mut verified = Verification::default();
-    let mut expected: BTreeSet<&String> = lock.skills.keys().collect();
+    let mut expected: BTreeSet<&String> = lock.items.keys().collect();
     let links = Links::for_current_roots(workspace, &folder);
     let mut git = CloneDifferences::below(&folder);
     for entry in entries {
         let key = lock::key_of(entry, &folder).ok_or_else(|| outside_error(entry.path()))?;
+        if !lock.covers(entry.kind()) {
+            verified.unchecked.push((key, entry.kind()));
+            continue;
+        }
         expected.remove(&key);
-        let locked = lock.skills.get(&key);
+        let locked = lock.items.get(&key);
         let relinked = locked.map(|locked| link_changes(workspace, locked, &links.to(entry, &key)));
         let is_ignored = locked.is_none() && git.is_ignored(&lock::path_of(&folder, &key));
         match difference(workspace, entry, locked, relinked.unwrap_or_default(), key)? {
@@ -60,16 +76,17 @@ pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
                 is_ignored,
                 ..difference
             }),
-            None => verified.matching += 1,
+            None => verified.matching.push(entry.kind()),
         }
     }
     expected.retain(|key| {
-        let mut paths = lock.skills[*key].links.iter().chain([*key]);
+        let mut paths = lock.items[*key].links.iter().chain([*key]);
         paths.any(|path| is_in_current_roots(workspace, &folder, path))
     });
     verified
         .differences
         .extend(expected.into_iter().map(|key| Difference {
+            kind: lock.items[key].kind,
             key: key.clone(),
             path: lock::path_of(&folder, key),
             status: Status::Missing,
@@ -104,7 +121,7 @@ fn difference(
         Some(locked) => (Status::Changed, &locked.files, &locked.can),
         None => (Status::New, &BTreeMap::new(), &Capabilities::default()),
     };
-    let snapshot = lock::covered(&key, &*workspace.snapshot_of(entry)?);
+    let snapshot = lock::covered(entry, &key, &*workspace.snapshot_of(entry)?);
     let new_files = Fingerprint::of_each(&snapshot);
     let paths: BTreeSet<&String> = old_files.keys().chain(new_files.keys()).collect();
     let changed = |path: &String| {
@@ -112,6 +129,7 @@ fn difference(
         Some((path.clone(), change))
     };
     Ok(Some(Difference {
+        kind: entry.kind(),
         key,
         path: entry.path().into(),
         status,

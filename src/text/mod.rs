@@ -89,3 +89,16 @@ pub fn one_line(text: &str) -> String {
 pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
+
+/// Whether all of `text` fits `pattern`, in which `*` stands for any characters.
+pub fn matches_wildcards(pattern: &str, text: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let after_start = text.strip_prefix(pieces.next().unwrap_or_default());
+    let Some(end) = pieces.next_back() else {
+        return after_start == Some("");
+    };
+    let middle = after_start.and_then(|rest| rest.strip_suffix(end));
+    middle
+        .and_then(|middle| pieces.try_fold(middle, |rest, piece| Some(rest.split_once(piece)?.1)))
+        .is_some()
+}

@@ -1,6 +1,5 @@
 //! The folders that the search for skills skips, and the files that a digest leaves out.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::snapshot::{ancestors, base_name, join, parent};
@@ -17,11 +16,10 @@ const DEPENDENCY_FOLDERS: [(&str, bool); 5] = [
     ("bower_components", false),
 ];
 
-/// Whether a folder is git's or a package manager's, going by its name and the names in it.
-pub fn is_tool_folder<'a>(name: &str, mut children: impl Iterator<Item = &'a OsStr>) -> bool {
-    name == ".git"
-        || DEPENDENCY_FOLDERS.contains(&(name, true))
-        || children.any(|child| child == "pyvenv.cfg")
+/// Whether a folder is git's or a package manager's. Only its name counts, so that no file in a
+/// checkout can take a folder out of the review.
+pub fn is_tool_folder(name: &str) -> bool {
+    name == ".git" || DEPENDENCY_FOLDERS.contains(&(name, true))
 }
 
 pub fn is_kernel_folder(real: &Path) -> bool {

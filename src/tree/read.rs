@@ -1,6 +1,6 @@
 //! Reads a folder of a tree into a snapshot. What cannot be read is recorded as such.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,24 +24,43 @@ pub enum Links {
     NeverFollow,
 }
 
-/// Reads a folder on the disk.
+/// Which part of what is at a path belongs to the item.
+#[derive(Default)]
+pub(super) struct Part<'a> {
+    /// For an item that is one file, its path in the snapshot.
+    pub file_name: Option<String>,
+    /// The real paths of other items.
+    pub inner: Option<&'a BTreeSet<PathBuf>>,
+    /// Whether a client keeps its own notes in the folder.
+    pub has_client_markers: bool,
+}
+
+/// Reads all of a folder on the disk.
 pub fn read(folder: &Path, links: Links) -> Snapshot {
-    Reader::walk(&Tree::on_disk(), folder, links, (MAX_FILES, MAX_BYTES)).finish()
+    Reader::walk(
+        &Tree::on_disk(),
+        folder,
+        links,
+        Part::default(),
+        (MAX_FILES, MAX_BYTES),
+    )
+    .finish()
 }
 
-/// The installed folder at `path`, if there is one.
-pub fn read_if_present(path: &Path) -> Option<Snapshot> {
-    path.is_dir().then(|| read(path, Links::ReadThrough))
-}
-
-/// Reads a folder in any tree. It fails only if git cannot supply a commit's files.
-pub fn read_in(tree: &Tree, folder: &Path, links: Links) -> io::Result<Snapshot> {
-    let mut reader = Reader::walk(tree, folder, links, (MAX_FILES, MAX_BYTES));
+/// It fails only if git cannot supply a commit's files.
+pub(super) fn read_part(
+    tree: &Tree,
+    path: &Path,
+    links: Links,
+    part: Part,
+) -> io::Result<Snapshot> {
+    let mut reader = Reader::walk(tree, path, links, part, (MAX_FILES, MAX_BYTES));
     reader.load_blobs()?;
     Ok(reader.finish())
 }
 
 struct Reader<'a> {
+    part: Part<'a>,
     tree: &'a Tree,
     top: PathBuf,
     links: Links,
@@ -77,9 +96,17 @@ impl Visit {
 }
 
 impl<'a> Reader<'a> {
-    fn walk(tree: &'a Tree, folder: &Path, links: Links, limits: (usize, u64)) -> Reader<'a> {
+    fn walk(
+        tree: &'a Tree,
+        folder: &Path,
+        links: Links,
+        part: Part<'a>,
+        limits: (usize, u64),
+    ) -> Reader<'a> {
         let top = tree.real_path(folder);
+        let file_name = part.file_name.clone();
         let mut reader = Reader {
+            part,
             tree,
             top: top.clone(),
             links,
@@ -95,7 +122,7 @@ impl<'a> Reader<'a> {
         match tree.node(&top) {
             // A link here leads nowhere, and entering it records that as unread.
             Some(Node::Folder | Node::Link) | None => _ = reader.enter(&top, "", false),
-            Some(node) => reader.read_node(node, &top, String::new()),
+            Some(node) => reader.read_node(node, &top, file_name.unwrap_or_default()),
         }
         while let Some(visit) = reader.pending.pop() {
             if reader.entries.len() >= reader.max_files {
@@ -136,11 +163,18 @@ impl<'a> Reader<'a> {
         if visit.is_behind_link && credentials::is_store(&visit.real) {
             return self.disk.withheld.push(visit.path);
         }
-        if visit.real == self.top {
+        if visit.real == self.top || self.is_another_item(&visit.real, &visit.path) {
             return;
         }
         if self.is_by_product(&visit.path, visit.node.is_regular_file()) {
             return self.list_by_product(visit);
+        }
+        let content = || self.tree.start_of(&visit.real, 256).unwrap_or_default();
+        if self.part.has_client_markers
+            && visit.node.is_regular_file()
+            && item::plugin::is_client_marker(&visit.path, content)
+        {
+            return;
         }
         self.note_change_time(&visit.real);
         if !matches!(visit.node, Node::Folder) {
@@ -148,6 +182,15 @@ impl<'a> Reader<'a> {
         } else if self.enter(&visit.real, &visit.path, visit.is_behind_link) {
             self.disk.empty_folders.push(visit.path);
         }
+    }
+
+    /// Another item's folder is noted as empty, so that a link to it is not taken for a dead one.
+    fn is_another_item(&mut self, real: &Path, path: &str) -> bool {
+        let is_inner = self.part.inner.is_some_and(|inner| inner.contains(real));
+        if is_inner {
+            self.disk.empty_folders.push(path.into());
+        }
+        is_inner
     }
 
     fn read_node(&mut self, node: Node, real: &Path, path: String) {
@@ -243,6 +286,9 @@ impl<'a> Reader<'a> {
         }
         if credentials::is_store(&destination) {
             return self.disk.withheld.push(path);
+        }
+        if self.is_another_item(&destination, &path) {
+            return;
         }
         (self.disk.destinations).insert(path.clone(), destination.clone());
         match self.tree.follow(&destination) {
@@ -416,7 +462,7 @@ mod tests {
         fixture.write("skill/a", b"12345");
         let within = |limits| {
             let tree = Tree::on_disk();
-            let reader = Reader::walk(&tree, &folder, Links::ReadThrough, limits);
+            let reader = Reader::walk(&tree, &folder, Links::ReadThrough, Part::default(), limits);
             reader.finish().why_incomplete()
         };
         assert_eq!(within((2, 9)), None);

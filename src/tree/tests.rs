@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Finder, Links, Routes, Tree, read_in};
+use super::{Finder, Links, Routes, Tree, read_item};
 use crate::clients::Root;
 use crate::snapshot::{Digest, Keep, archive};
 use crate::sys::{fs, git, platform};
@@ -63,11 +63,11 @@ fn archive_of(top: &Path) -> Tree {
 
 fn digests(tree: &Tree, top: &Path, routes: Routes, links: Links) -> BTreeMap<PathBuf, Digest> {
     let found = Finder::new(tree, routes).search(&[Root::folder(top.into())]);
-    let digest = |path: PathBuf| {
-        let snapshot = read_in(tree, &path, links).unwrap();
+    let digest = |(path, location): (PathBuf, _)| {
+        let snapshot = read_item(tree, &location, links).unwrap();
         (path.strip_prefix(top).unwrap().into(), snapshot.digest())
     };
-    found.skills.into_keys().map(digest).collect()
+    found.items.into_iter().map(digest).collect()
 }
 
 #[test]

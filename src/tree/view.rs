@@ -8,9 +8,10 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use crate::snapshot::{Entries, Entry, File, MAX_BYTES};
+use crate::snapshot::{Entries, Entry, File, MAX_BYTES, MAX_SCANNED_BYTES};
 use crate::sys::git::{self, Checkout, TreeFile};
 use crate::sys::{fs, names};
+use crate::text;
 
 #[derive(Debug, Clone)]
 pub enum Node {
@@ -237,19 +238,27 @@ impl Tree {
 
     /// The first eight bytes of a file, which say what kind of file it is.
     pub fn magic_number(&self, path: &Path) -> Vec<u8> {
-        let start = |bytes: &[u8]| bytes.iter().take(8).copied().collect();
-        let bytes = match self.follow(path) {
+        self.start_of(path, 8).unwrap_or_default()
+    }
+
+    /// A manifest's text, which is needed before any snapshot is read.
+    pub fn text(&self, path: &Path) -> Option<String> {
+        let bytes = self.start_of(path, MAX_SCANNED_BYTES)?;
+        Some(text::decode(&bytes).text.into())
+    }
+
+    pub fn start_of(&self, path: &Path, length: u64) -> Option<Vec<u8>> {
+        let start = |bytes: &[u8]| bytes.iter().take(length as usize).copied().collect();
+        match self.follow(path)? {
             // Merely opening a device can have an effect.
-            Some(Node::File { is_regular: true }) => fs::read_start(path, 8).ok(),
-            Some(Node::Unpacked(entry)) => entry.file.as_ref().and_then(File::content).map(start),
-            Some(Node::Committed(blob)) => {
+            Node::File { is_regular: true } => fs::read_start(path, length).ok(),
+            Node::Unpacked(entry) => entry.file?.content().map(start),
+            Node::Committed(blob) => {
                 let blobs = git::read_blobs(&blob.repository, &[&blob.id], MAX_BYTES);
-                let bytes = blobs.unwrap_or_default().pop().flatten();
-                bytes.as_deref().map(start)
+                blobs.ok()?.pop()?.as_deref().map(start)
             }
             _ => None,
-        };
-        bytes.unwrap_or_default()
+        }
     }
 
     /// The real path of what `path` leads to, if anything is there.

@@ -8,12 +8,12 @@ use super::{permissions, recover};
 use crate::catalog::{Installation, Workspace};
 use crate::error::{Code, Result};
 use crate::intake::proposals::{self, Receipt};
+use crate::item::ItemKind;
 use crate::snapshot::{self, Snapshot};
 use crate::store::records::{Action, Decision, Effect, Journal, Kind, Via};
 use crate::store::{self, Ledger, Outcome, Writer};
 use crate::sys::git::Checkout;
 use crate::sys::{self, fs};
-use crate::tree::read_if_present;
 
 #[derive(Debug, Clone, Default)]
 pub struct Applied {
@@ -59,6 +59,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
         undoes: plan.undoes,
         actions: steps.iter().map(|step| step.action.clone()).collect(),
         role: plan.role.clone(),
+        knows_all_kinds: true,
     };
     let id = match plan.note.is_some() || steps.iter().any(|step| step.write.is_some()) {
         true => write_and_record(
@@ -111,7 +112,7 @@ fn check_no_newer_decision(plan: &Plan, ledger: &Ledger) -> Result<()> {
 /// Reads the step's folder, and fails if it is no longer what was reviewed.
 fn read_as_reviewed(workspace: &Workspace, step: &Step) -> Result<Option<Snapshot>> {
     let location = &step.action.location;
-    let live = read_if_present(&location.path);
+    let live = workspace.read_if_present(location);
     let has_only_new_state = |live: &Snapshot| {
         let installation = Installation::at(workspace, location.clone());
         workspace.has_only_new_state(step.fingerprint.as_ref(), live, &installation)
@@ -283,7 +284,8 @@ fn commit(
         for (step, action) in steps.iter().zip(&mut decision.actions) {
             let Some(write) = &step.write else { continue };
             // A mount point stays behind as an empty folder.
-            let result = read_if_present(&action.location.path)
+            let result = workspace
+                .read_if_present(&action.location)
                 .filter(|_| !matches!(write.content, Content::Removed));
             verify(workspace, write, action, result.as_ref())?;
             let stored = result.map(|result| store_snapshot(writer, &result, &write.state));
@@ -303,7 +305,10 @@ fn record(writer: &Writer, ledger: &Ledger, decision: &mut Decision) -> Result<i
         }
         if let Some(digest) = action.trusts() {
             let folder = &action.location.path;
-            writer.save_modes(&action.identity.lineage, digest, &permissions::read(folder))?;
+            // A plugin is never restored, and may be a whole repository.
+            if action.location.kind != ItemKind::Plugin {
+                writer.save_modes(&action.identity.lineage, digest, &permissions::read(folder))?;
+            }
             action.branch = Checkout::containing(folder).and_then(|checkout| checkout.head());
         }
     }

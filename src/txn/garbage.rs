@@ -12,7 +12,7 @@ use crate::snapshot::{Digest, Snapshot};
 use crate::store::records::{Action, Effect};
 use crate::store::{Ledger, Outcome, Store, Unreferenced};
 use crate::sys::{fs, names, transfer};
-use crate::tree::read_if_present;
+use crate::tree::{self, Links};
 
 /// The name under `kept/` of the folder that is being deleted.
 const BEING_DELETED: &str = "dropped.partial";
@@ -211,7 +211,7 @@ pub fn unknown_folders(store: &Store, ledger: &Ledger) -> Result<Vec<UnknownFold
     };
     let describe = |name: String| {
         let path = store.kept("").join(names::to_path(&name));
-        let found = read_if_present(&path).filter(Snapshot::has_main_file);
+        let found = Some(tree::read(&path, Links::NeverFollow)).filter(Snapshot::has_main_file);
         UnknownFolder {
             skill: found.map(|found| Skill::parse(&found).name("a skill")),
             bytes: fs::tree_size(&path),

@@ -2,7 +2,7 @@
 //! they are now.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::snapshot::MAX_FILES;
 use crate::store::Modes;
@@ -29,7 +29,9 @@ pub fn apply(staged: &Path, folder: &Path, trusted: &Modes) -> io::Result<()> {
             platform::copy_owner(entry.path(), owner);
         }
         let path = entry.path().strip_prefix(staged).unwrap_or(entry.path());
-        let live = folder.join(path).symlink_metadata().ok();
+        // Joining an empty path would add a slash, and an item may be one file.
+        let live: PathBuf = folder.iter().chain(path).collect();
+        let live = live.symlink_metadata().ok();
         let live = live.filter(|live| live.file_type() == found.file_type());
         // Group and world access can only shrink. The owner's bits and the execute bits are
         // restored.

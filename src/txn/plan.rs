@@ -9,7 +9,7 @@ use crate::intake::proposals::Draft;
 use crate::snapshot::{Digest, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::{Action, Effect, Identity, Kind, RoleChange};
-use crate::tree::{Link, read_if_present};
+use crate::tree::Link;
 
 #[derive(Debug, Clone)]
 pub struct Plan {
@@ -110,6 +110,17 @@ impl Plan {
         self.warnings.push(warning.into());
     }
 
+    /// Takes in the steps and warnings of the plan for one part of a group.
+    pub fn add_part(&mut self, part: Plan) {
+        self.steps.extend(part.steps);
+        self.confirmation = self.confirmation.take().or(part.confirmation);
+        for warning in part.warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
             && self.proposals.is_empty()
@@ -172,7 +183,7 @@ impl Step {
     /// Makes the step require the folder's present content, for when no catalog entry describes it.
     pub fn on_disk_now(mut self, workspace: &Workspace, state: &[String]) -> Step {
         let installation = Installation::at(workspace, self.action.location.clone());
-        let live = read_if_present(&installation.location.path);
+        let live = workspace.read_if_present(&installation.location);
         self.action.before = live.as_ref().map(Snapshot::digest);
         self.fingerprint = live.and_then(|live| workspace.fingerprint(&live, &installation, state));
         self.needs_same_disk = true;

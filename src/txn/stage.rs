@@ -67,6 +67,9 @@ impl<'a> Staging<'a> {
                 self.rename(folder, &kept, fs::create_private_folder)?;
                 written.kept = Some(stage.name.clone());
             }
+            _ if action.location.kind.is_file() => {
+                self.replace_file(stage, action, write, &mut written)?
+            }
             Content::Returned(kept) => {
                 self.read_noting_bytecode(&kept.folder);
                 self.rename(&kept.folder, folder, fs::create_folder)?;
@@ -132,6 +135,43 @@ impl<'a> Staging<'a> {
             failure.map(|cause| format!("The bytecode {name} stays ({cause}); delete it."))
         };
         self.bytecode.iter().filter_map(clear).collect()
+    }
+
+    /// An item that is one file is replaced whole, and its kept copy is a file too.
+    fn replace_file(
+        &mut self,
+        stage: &Stage,
+        action: &Action,
+        write: &Write,
+        written: &mut Written,
+    ) -> Result<()> {
+        let path = &action.location.path;
+        let source = match &write.content {
+            Content::Returned(kept) | Content::Reverted(_, kept) => {
+                written.returned = Some(kept.name.clone());
+                kept.folder.clone()
+            }
+            Content::Version(version) => {
+                let new = stage.folder.join("new");
+                fs::create_private_folder(&stage.folder).context("create", &stage.folder)?;
+                self.workspace.store.snapshot(*version)?.write_to(&new)?;
+                let staged = new.join(names::to_path(&action.location.file_name()));
+                let trusted = self.writer.modes(&action.identity.lineage, *version)?;
+                permissions::apply(&staged, path, &trusted)
+                    .context("set permissions on", &staged)?;
+                staged
+            }
+            Content::Unchanged | Content::Removed => return Ok(()),
+        };
+        if fs::is_present(path) {
+            self.rename(
+                path,
+                &self.workspace.store.kept(&stage.name),
+                fs::create_private_folder,
+            )?;
+            written.kept = Some(stage.name.clone());
+        }
+        self.rename(&source, path, fs::create_folder)
     }
 
     fn change_to(

@@ -47,7 +47,7 @@ fn a_plugin_update_is_one_change() {
     let sandbox = Sandbox::new();
     let plugin = sandbox.top.join("home/.claude/plugins/cache/market/kit");
     add_skill(&plugin.join("1.9.0/skills"), "tally");
-    sandbox.approve("tally");
+    sandbox.approve("kit");
     write(
         add_skill(&plugin.join("1.10.0/skills"), "tally").join("SKILL.md"),
         skill_md("tally", "Updated."),

@@ -132,9 +132,9 @@ pub struct Approve {
 pub struct Propose {
     /// A folder, a SKILL.md, a zip, .skill or tar archive, a git URL, or - for standard input
     pub source: PathBuf,
-    /// The root that the skill is meant for
+    /// The root that the skill is meant for; without it, SOURCE is a plugin to read before installing
     #[arg(long, value_name = "ROOT")]
-    pub into: PathBuf,
+    pub into: Option<PathBuf>,
     /// Why the skill is needed
     #[arg(long, default_value = "", hide_default_value = true)]
     pub reason: String,
@@ -291,6 +291,9 @@ pub struct Baseline {
     /// Only the new or changed skills that match the repository's skillvet.lock
     #[arg(long, conflicts_with = "adopt")]
     pub lock: bool,
+    /// Only the plugins, commands, agents and configs that an earlier release did not review
+    #[arg(long, conflicts_with_all = ["adopt", "lock"])]
+    pub covered: bool,
     #[command(flatten)]
     pub decision: DecisionOptions,
 }

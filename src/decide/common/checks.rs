@@ -1,36 +1,77 @@
 //! The checks before a write: what prevents it, and what to warn about.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use crate::catalog::{Entry, Installation, Status, Workspace};
+use crate::catalog::{Entry, Installation, Status, Workspace, configs, secrets};
 use crate::clients::{self, Scope};
 use crate::error::{Code, Error, Result};
+use crate::item::{ItemKind, marketplace};
 use crate::scan::Finding;
 use crate::snapshot::{self, Digest, Snapshot};
 use crate::sys::git::{self, Checkout};
 use crate::sys::{fs, names};
-use crate::tree::{self, Location, read_if_present};
+use crate::tree::{self, Links, Location};
 
 /// Why skillvet may not change the folder, with advice.
 pub fn why_not_writable(workspace: &Workspace, installation: &Installation) -> Option<String> {
     let folder = &installation.location.path;
-    if installation.scope == Scope::Plugin {
-        return Some(
-            "it belongs to a plugin, whose files the client manages; remove, pin or \
-             disable the plugin there"
-                .into(),
-        );
+    let is_shared = |live: Snapshot| !configs::is_whole(&live);
+    match installation.location.kind {
+        _ if installation.scope == Scope::Plugin => return Some(managed_by_client(installation)),
+        ItemKind::Plugin => {
+            return Some("skillvet does not rewrite a plugin; use git or your editor".into());
+        }
+        ItemKind::Config
+            if folder.exists()
+                && workspace
+                    .read_if_present(&installation.location)
+                    .is_none_or(is_shared) =>
+        {
+            return Some(
+                "the file holds other settings or secrets, so skillvet does not rewrite it".into(),
+            );
+        }
+        _ => {}
     }
     let holder = folder.ancestors().skip(1).find(|above| above.exists());
     let needed = [
         Some(folder.as_path()).filter(|folder| folder.exists()),
-        holder.filter(|_| !folder.exists()),
+        holder.filter(|_| !folder.is_dir()),
     ];
     let locked = needed
         .into_iter()
         .flatten()
         .find(|path| !fs::is_writable(path))?;
     Some(read_only(workspace, locked))
+}
+
+fn managed_by_client(installation: &Installation) -> String {
+    let enabled = installation
+        .installs()
+        .iter()
+        .filter(|install| install.off.is_none());
+    let commands: BTreeSet<&String> = enabled
+        .filter_map(|one| one.disable_command.as_ref())
+        .collect();
+    let commands: Vec<String> = commands
+        .iter()
+        .map(|command| format!("`{command}`"))
+        .collect();
+    let advice = match commands.is_empty() {
+        true => "remove or disable the plugin there".into(),
+        false => format!("to turn the plugin off, run {}", commands.join(" and ")),
+    };
+    format!("it belongs to a plugin, whose files the client manages; {advice}")
+}
+
+/// Why a stored version is not all that would have to be written.
+pub fn why_not_restorable(entry: &Entry, version: &Snapshot) -> Option<String> {
+    if entry.kind() == ItemKind::Config && secrets::has_any(version) {
+        return Some("the trusted version had secrets, which are not stored".into());
+    }
+    let has_entry = version.entries().contains_key(marketplace::ENTRY_FILE);
+    has_entry.then(|| "part of it is in its marketplace's file; use git or your editor".into())
 }
 
 fn read_only(workspace: &Workspace, folder: &Path) -> String {
@@ -57,7 +98,7 @@ pub fn why_not_removable(workspace: &Workspace, folder: &Path) -> Option<String>
 
 /// Why the skill would break at another path.
 pub fn why_not_movable(folder: &Path) -> Option<String> {
-    let live = read_if_present(folder)?;
+    let live = tree::read(folder, Links::ReadThrough);
     if !live.disk.destinations.is_empty() {
         return Some("its links out of the folder would lead elsewhere".into());
     }
@@ -119,19 +160,20 @@ pub fn check_links(live: &Snapshot, wanted: &Snapshot, is_trusted_version: bool)
     Ok(())
 }
 
-/// A warning, if leaving `wanted` at `folder` would show up in `git status`.
+/// A warning, if leaving `wanted` at `location` would show up in `git status`.
 pub fn checkout_warning(
     workspace: &Workspace,
-    folder: &Path,
+    location: &Location,
     wanted: Option<&Snapshot>,
 ) -> Option<String> {
+    let folder = location.path.as_path();
     // A skill's own `.git` is removed with it, so only an outer repository matters.
     let checkout = Checkout::containing(if wanted.is_some() {
         folder
     } else {
         folder.parent()?
     })?;
-    let committed = tree::entries_of(checkout.files_at("HEAD", folder));
+    let committed = tree::entries_of(tree::committed_files(&checkout, "HEAD", location));
     let in_head = Snapshot::new(committed.into_iter().collect());
     let is_clean = match wanted {
         Some(wanted) => {
@@ -157,15 +199,13 @@ pub fn cannot_be(entry: &Entry, done: &str, why: String) -> Error {
 pub fn digest_of(entry: &Entry) -> Result<Digest> {
     let problem = match entry.status {
         Status::Unavailable => "cannot be read, so there is nothing to decide; its trust is kept",
-        Status::Config => {
-            "is an MCP config, which skillvet scans but does not manage; edit it to change it"
-        }
+
         Status::Disabled => "is disabled; enable it first",
         _ => "has not been read yet; try again in a moment",
     };
     entry
         .digest()
-        .filter(|_| !matches!(entry.status, Status::Config | Status::Disabled))
+        .filter(|_| entry.status != Status::Disabled)
         .ok_or_else(|| refuse(format!("{} {problem}", entry.name())))
 }
 
@@ -191,6 +231,14 @@ pub fn check_is_on_disk(entry: &Entry) -> Result<()> {
             entry.name(),
             entry.status.name()
         ))),
+    }
+}
+
+/// For the decisions that make sense only for a folder with a `SKILL.md`.
+pub fn check_is_skill_folder(entry: &Entry, done: &str) -> Result<()> {
+    match entry.kind() {
+        ItemKind::Skill => Ok(()),
+        _ => Err(cannot_be(entry, done, "only a skill's folder can".into())),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::store::records::{Action, Written};
 use crate::store::{Ledger, STAGE_PREFIX};
 use crate::sys::fs;
 use crate::text::human;
-use crate::tree::read_if_present;
+
 use crate::txn::plan::{Content, KeptFiles, Plan, Step, Write};
 
 pub const DROPPED: &str = "its files were dropped by `skillvet gc --drop-history`";
@@ -63,7 +63,11 @@ impl Reversal<'_> {
         plan.say(format!(
             "Moves {from} back to {to}, with all that it holds now."
         ));
-        (plan.warnings).extend(checks::checkout_warning(self.workspace, folder, None));
+        (plan.warnings).extend(checks::checkout_warning(
+            self.workspace,
+            &arrival.location,
+            None,
+        ));
         write.from = Some(folder.clone());
         if let Some((name, before)) = written.kept.as_ref().zip(self.action.before) {
             write.content = Content::Reverted(before, self.find_kept_folder(name, written)?);
@@ -113,7 +117,7 @@ impl Reversal<'_> {
         ));
         let stored = |digest| workspace.store.snapshot(digest).ok();
         let version = action.before.and_then(stored);
-        let warning = checks::checkout_warning(workspace, &action.location.path, version.as_ref());
+        let warning = checks::checkout_warning(workspace, &action.location, version.as_ref());
         plan.warnings.extend(warning);
         Ok(match action.before.filter(|_| action.after.is_some()) {
             Some(before) => Content::Reverted(before, kept),
@@ -124,8 +128,14 @@ impl Reversal<'_> {
     fn take_out(&self, plan: &mut Plan, written: &Written) -> Result<Content> {
         let (workspace, folder) = (self.workspace, &self.action.location.path);
         let shown = workspace.env.shorten(folder);
-        (plan.warnings).extend(checks::checkout_warning(workspace, folder, None));
-        let live = read_if_present(folder).unwrap_or_default();
+        (plan.warnings).extend(checks::checkout_warning(
+            workspace,
+            &self.action.location,
+            None,
+        ));
+        let live = workspace
+            .read_if_present(&self.action.location)
+            .unwrap_or_default();
         let mut by_products = live.disk.by_products.iter();
         let has_later_work = self.state_paths().iter().any(|path| live.has(path))
             || by_products.any(|path| snapshot::base_name(path) == ".git");
@@ -152,7 +162,9 @@ impl Reversal<'_> {
         let in_stage = (action.location.path.ancestors())
             .map(|above| above.join(format!("{STAGE_PREFIX}{name}/old")));
         let mut folders = [in_store.clone()].into_iter().chain(in_stage);
-        if let Some(folder) = folders.find(|folder| fs::is_folder(folder)) {
+        if let Some(folder) = folders.find(|folder| {
+            fs::is_folder(folder) || (action.location.kind.is_file() && folder.is_file())
+        }) {
             return Ok(KeptFiles {
                 name: name.into(),
                 folder,

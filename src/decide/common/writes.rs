@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use super::checks::{self, cannot_be, refuse};
 use crate::catalog::{Entry, Installation, Workspace, discover};
+use crate::clients::Scope;
 use crate::error::Result;
 use crate::intake::proposals;
+use crate::item::ItemKind;
 use crate::snapshot::{Digest, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::Effect;
 use crate::sys::fs;
 use crate::sys::git::Checkout;
 use crate::text::human;
-use crate::tree::{Link, read_if_present};
+use crate::tree::Link;
 use crate::txn::plan::{Content, Plan, Step, Write};
 
 /// The step that writes a version to the entry's location.
@@ -37,7 +39,7 @@ pub fn install(
             workspace.env.shorten(&location.root)
         )));
     }
-    let live = read_if_present(&location.path);
+    let live = workspace.read_if_present(location);
     // A draft that was based on this folder includes its files, even if it had no SKILL.md.
     let base = entry
         .proposed
@@ -45,7 +47,7 @@ pub fn install(
         .and_then(|proposed| proposed.proposal.base);
     if base.is_none() || base != live.as_ref().map(Snapshot::digest) {
         let rest = live.as_ref().map(|live| live.without(&entry.state));
-        proposals::check_is_a_skill(workspace, &location.path, rest.as_ref())?;
+        proposals::check_is_a_skill(workspace, location, rest.as_ref())?;
     }
     if let Some(live) = &live {
         if let Some(limit) = &live.disk.limit {
@@ -58,7 +60,7 @@ pub fn install(
     }
     plan.warnings.extend(checks::checkout_warning(
         workspace,
-        &location.path,
+        location,
         Some(&version),
     ));
     let write = Write {
@@ -81,7 +83,10 @@ pub fn restore_write(
     trusted: Digest,
 ) -> Result<Write> {
     let version = workspace.store.snapshot(trusted)?.without(&entry.state);
-    if let Some(live) = read_if_present(entry.path()) {
+    if let Some(obstacle) = checks::why_not_restorable(entry, &version) {
+        return Err(cannot_be(entry, "restored", obstacle));
+    }
+    if let Some(live) = workspace.read_if_present(entry.location()) {
         checks::check_links(&live, &version, true)?;
     }
     let kept = if entry.path().exists() {
@@ -96,7 +101,7 @@ pub fn restore_write(
     ));
     plan.warnings.extend(checks::checkout_warning(
         workspace,
-        entry.path(),
+        entry.location(),
         Some(&version),
     ));
     if !entry.summary.alarming_state.is_empty() {
@@ -132,6 +137,12 @@ pub fn removal_write_among(
     everywhere: &[Arc<Installation>],
 ) -> Result<Write, String> {
     let location = entry.location();
+    // Taking a link away would leave the client's record of it.
+    if matches!(location.kind, ItemKind::Plugin | ItemKind::Config)
+        || entry.installation.scope == Scope::Plugin
+    {
+        checks::why_not_writable(workspace, &entry.installation).map_or(Ok(()), Err)?;
+    }
     let mut links: Vec<Link> = location.links.clone();
     let others = everywhere
         .iter()
@@ -160,7 +171,7 @@ pub fn removal_write_among(
             "Moves {shown} out of its root. It is kept whole, and undo brings it back."
         ));
         plan.warnings
-            .extend(checks::checkout_warning(workspace, &location.path, None));
+            .extend(checks::checkout_warning(workspace, location, None));
     } else if !links
         .iter()
         .any(|link| link.path == fs::real_location(&location.route))

@@ -27,3 +27,6 @@ pub static DIALECTS: &[Dialect] = &[
     pi::DIALECT,
     omp::DIALECT,
 ];
+
+/// The event for a `/name` that a person types, which no tool call follows.
+pub const TYPED_COMMAND_EVENT: &str = "UserPromptExpansion";

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::registered_hook::{Obstacle, RegisteredHook};
 use super::settings::{self, Document, value_at};
+use super::setup::registration::Registrations;
 use super::setup::registration::{
     Content, Registration, Request, command_in_handler, registrations,
 };
@@ -51,7 +52,9 @@ fn find_hook(
     client: Client,
     for_project: bool,
 ) -> Result<Option<RegisteredHook>, String> {
-    let Ok([wanted, _]) = registrations(env, &Request::plain(client, for_project), "") else {
+    let Ok(Registrations { hook: wanted, .. }) =
+        registrations(env, &Request::plain(client, for_project), "")
+    else {
         return Ok(None);
     };
     let Some(text) = settings::read(&wanted.file).map_err(|error| error.message)? else {
@@ -97,12 +100,21 @@ fn examine_hook(env: &Env, client: Client, hook: &RegisteredHook) -> Vec<Check> 
     }];
     let mut request = Request::plain(client, hook.for_project);
     request.strict = hook.is_strict();
-    let Ok([wanted, server]) = registrations(env, &request, &hook.command[0]) else {
+    let Ok(Registrations {
+        hook: wanted,
+        server,
+        typed_command_hook,
+    }) = registrations(env, &request, &hook.command[0])
+    else {
         return checks;
     };
     let is_current = match &wanted.content {
         Content::Extension(source) => *source == hook.text,
-        _ => wanted.is_current(&hook.settings, &hook.key_path),
+        _ => {
+            let typed = typed_command_hook.filter(|_| request.strict);
+            let has_typed = typed.is_none_or(|typed| !typed.find_in(&hook.settings).is_empty());
+            has_typed && wanted.is_current(&hook.settings, &hook.key_path)
+        }
     };
     if !is_current {
         let message = "the hook differs from what `setup` writes, and may miss some tools";

@@ -6,6 +6,7 @@ use super::target::InRoot;
 use crate::catalog::{Entry, Workspace};
 use crate::error::Error;
 use crate::intake::drafts::{DraftStatus, Revision};
+use crate::item::ItemKind;
 use crate::sys::names;
 use crate::text::{human, visible};
 use crate::tree::Location;
@@ -62,22 +63,22 @@ pub fn proposed(
         );
     }
     let what = match is_installed {
-        true => "this change",
-        false => "this new skill",
+        true => "this change".into(),
+        false => format!("this new {}", skill.kind.name()),
     };
     let mut text = format!(
         "skillvet: {what} is held for review as proposal p{id}, and nothing was written to \
          {location}. Do not retry or write it another way. Your content is saved in the draft folder \
-         {draft}, where you can finish and test it; further writes to the skill go there too, and \
+         {draft}, where you can finish and test it; further writes to it go there too, and \
          the proposal follows the draft."
     );
-    if !revision.snapshot.has_main_file() {
+    if skill.kind == ItemKind::Skill && !revision.snapshot.has_main_file() {
         text += " It still needs its SKILL.md.";
     }
     let listed = visible::line(&human::some_of(files.keys(), 8));
     text +=
         &format!(" It holds {listed}. When you are done, tell the user that it waits in {queue}.");
-    if !is_installed {
+    if !is_installed && skill.kind.is_skill() {
         text = format!("{text} {NOTE_OR_SKILL}");
     }
     text
@@ -96,13 +97,18 @@ pub fn rest_not_written() -> String {
 }
 
 pub fn unreviewed_write(found: &InRoot) -> String {
-    format!(
+    let refusal = format!(
         "skillvet: this would write to {} without review, so nothing was run. Write each file \
-         whole with your file tool, which needs no folder made first; it is then held for review. \
-         Or: {} {NOTE_OR_SKILL}",
-        shown(&found.path()),
-        how_to_propose(&shown(&found.root.path))
-    )
+         whole with your file tool, which needs no folder made first; it is then held for review.",
+        shown(&found.path())
+    );
+    match found.root.kind {
+        ItemKind::Skill => format!(
+            "{refusal} Or: {} {NOTE_OR_SKILL}",
+            how_to_propose(&shown(&found.root.path))
+        ),
+        _ => refusal,
+    }
 }
 
 pub fn needs_a_folder(found: &InRoot) -> String {
@@ -115,7 +121,7 @@ pub fn needs_a_folder(found: &InRoot) -> String {
 
 pub fn plugin(found: &InRoot) -> String {
     format!(
-        "skillvet: {} belongs to a plugin, whose skills change only through its updates. {}",
+        "skillvet: {} belongs to a plugin, whose files change only through its updates. {}",
         shown(&found.path()),
         how_to_propose("ROOT")
     )
@@ -123,8 +129,16 @@ pub fn plugin(found: &InRoot) -> String {
 
 pub fn installer(command: &str) -> String {
     format!(
-        "skillvet: `{command}` installs skills without review, so nothing was run. Run `skillvet \
-         propose SOURCE --into ROOT --reason WHY`, which takes a folder, an archive or a git URL."
+        "skillvet: `{command}` installs without review, so nothing was run. For a skill, run \
+         `skillvet propose SOURCE --into ROOT --reason WHY`, which takes a folder, an archive or a git \
+         URL. For a plugin, leave out --into; the user installs it after reading it."
+    )
+}
+
+pub fn installer_prompt(command: &str) -> String {
+    format!(
+        "skillvet: `{command}` installs a skill or a plugin that nobody has read. If you allow it, \
+         that is live at once and waits in skillvet's queue as new."
     )
 }
 
@@ -145,8 +159,9 @@ pub fn users_command(command: &str) -> String {
 
 pub fn untrusted(entry: &Entry) -> String {
     format!(
-        "skillvet: the skill at {} is {} and no person has approved it as it stands, so do not \
+        "skillvet: the {} at {} is {} and no person has approved it as it stands, so do not \
          use it. Tell the user that it waits in `skillvet`.",
+        entry.kind().name(),
         shown(&entry.installation.location.route),
         entry.status.name()
     )

@@ -14,8 +14,10 @@ mod target;
 
 use std::io::Read;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::call::arguments;
+use super::dialects::TYPED_COMMAND_EVENT;
 use super::{Client, MAX_PAYLOAD_BYTES, faults};
 use crate::error::{Code, Error, Result};
 use crate::sys::{self, Env};
@@ -34,6 +36,9 @@ pub struct Options {
 pub fn run(input: impl Read, options: &Options) -> Option<String> {
     let (raw, payload) = read(input);
     let client = Client::detect(payload.as_ref().unwrap_or(&Value::Null), options.client);
+    let is_typed = payload
+        .as_ref()
+        .is_ok_and(|one| arguments::event(one) == Some(TYPED_COMMAND_EVENT));
     let env = Env::from_process();
     let outcome = sys::panic::contain(|| judge(env.clone()?, client, &payload?, options));
     let outcome = outcome.unwrap_or_else(|| Err(Code::Io.because("skillvet has a bug")));
@@ -43,7 +48,11 @@ pub fn run(input: impl Read, options: &Options) -> Option<String> {
         // The log is in the store, which may be what is broken.
         let _ = faults::record(env, client.id, &fault.message, is_denied);
     }
-    Some(answer.into_reply(client.dialect)?.to_string())
+    let reply = match answer {
+        Answer::Deny(reason, _) if is_typed => json!({ "decision": "block", "reason": reason }),
+        other => other.into_reply(client.dialect)?,
+    };
+    Some(reply.to_string())
 }
 
 fn read(mut input: impl Read) -> (String, Result<Value>) {
@@ -96,6 +105,6 @@ fn failed(fault: Error, may_touch_skills: bool) -> (Answer, Option<Error>) {
 
 /// A guess from the text, for a payload that could not be parsed.
 fn mentions_skills(raw: &str) -> bool {
-    pattern!(r#"(?i-u)skill\.md|[/\\-]skills?[/\\"]|manage_skill|skill_manage|"skill" ?:"#)
+    pattern!(r#"(?i-u)skill\.md|[/\\-]skills?[/\\"]|\.[a-z]+[/\\]+(?:commands|agents|prompts)[/\\]|manage_skill|skill_manage|"skill" ?:"#)
         .is_match(raw)
 }

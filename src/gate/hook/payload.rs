@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::error::{Code, Result};
 use crate::gate::call::arguments::{FOLDER, PATCH, PATH, edit_of, event, field, text};
 use crate::gate::call::{Action, Call, Edit, patch, shell};
-use crate::gate::dialects::{DIALECTS, Dialect};
+use crate::gate::dialects::{DIALECTS, Dialect, TYPED_COMMAND_EVENT};
 use crate::sys::Env;
 
 const WRITE_TOOLS: &[&str] = &[
@@ -42,6 +42,17 @@ const SHELL_TOOLS: &[&str] = &[
 /// Also moves `env` to the folder that the agent works in.
 pub fn parse(env: &mut Env, dialect: &Dialect, payload: &Value) -> Result<Call> {
     let lacks = |what: &str| Code::BadSource.because(format!("the client's payload has no {what}"));
+    if event(payload) == Some(TYPED_COMMAND_EVENT) {
+        move_to_agents_folder(env, payload);
+        let name = text(payload, &["command_name"]).ok_or_else(|| lacks("command name"))?;
+        // An MCP server's prompt is no file of ours, whatever it is called.
+        let actions =
+            (payload["expansion_type"] != "mcp_prompt").then(|| Action::UseSkill(name.into()));
+        return Ok(Call {
+            actions: Vec::from_iter(actions),
+            ..Call::default()
+        });
+    }
     let is_before_a_tool = |event| DIALECTS.iter().any(|known| known.event == event);
     if !event(payload).is_none_or(is_before_a_tool) {
         return Ok(Call::default());
@@ -51,11 +62,7 @@ pub fn parse(env: &mut Env, dialect: &Dialect, payload: &Value) -> Result<Call> 
     // Some clients send the arguments as JSON inside a string.
     let decoded = given.as_str().and_then(|json| json.parse().ok());
     let input = decoded.as_ref().unwrap_or(given);
-    let folders = [&payload["cwd"], &payload["workspace_roots"][0]].map(Value::as_str);
-    if let Some(folder) = folders.into_iter().flatten().find(|path| !path.is_empty()) {
-        env.cwd = env.absolute(Path::new(folder));
-    }
-
+    move_to_agents_folder(env, payload);
     let reader = Reader {
         env,
         dialect,
@@ -68,6 +75,13 @@ pub fn parse(env: &mut Env, dialect: &Dialect, payload: &Value) -> Result<Call> 
         screen: serde_json::from_value(payload["screen"].clone()).ok(),
         skips_prompts: payload["permission_mode"] == "bypassPermissions",
     })
+}
+
+fn move_to_agents_folder(env: &mut Env, payload: &Value) {
+    let folders = [&payload["cwd"], &payload["workspace_roots"][0]].map(Value::as_str);
+    if let Some(folder) = folders.into_iter().flatten().find(|path| !path.is_empty()) {
+        env.cwd = env.absolute(Path::new(folder));
+    }
 }
 
 struct Reader<'a> {

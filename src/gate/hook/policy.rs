@@ -13,7 +13,8 @@ use crate::config::{Config, OnCreate};
 use crate::error::{Error, Result};
 use crate::gate::Client;
 use crate::gate::call::{Action, Call, Edit};
-use crate::item;
+use crate::item::frontmatter::Frontmatter;
+use crate::item::{self, ItemKind};
 use crate::snapshot;
 use crate::store::Ledger;
 use crate::sys::Env;
@@ -23,6 +24,8 @@ use crate::tree::Location;
 enum Ruling<'c> {
     Pass,
     Refuse(String),
+    /// It would run this installer.
+    Install(&'c str),
     Propose(InSkill, &'c Edit),
 }
 
@@ -87,23 +90,28 @@ impl Gate {
 
     pub fn decide(&self, call: &Call) -> Result<Answer> {
         let mut edited: Vec<SkillEdits> = Vec::new();
-        let mut has_other_changes = false;
+        let (mut has_other_changes, mut installer) = (false, None);
         for action in main_files_first(&call.actions) {
             match self.rule_on(action, &edited)? {
                 Ruling::Refuse(reason) => return Ok(Answer::Deny(reason, None)),
+                Ruling::Install(command) => installer = Some(command),
                 Ruling::Propose(skill, edit) => SkillEdits::add(&mut edited, skill, edit),
                 Ruling::Pass => has_other_changes |= matches!(action, Action::Change(..)),
             }
         }
-        if edited.is_empty() {
-            return Ok(Answer::Silent);
+        let may_ask = self.config.gate.create == OnCreate::Ask
+            && self.client.dialect.enforces_ask
+            && !call.skips_prompts;
+        match installer {
+            Some(command) if may_ask && edited.is_empty() => {
+                return Ok(Answer::Ask(messages::installer_prompt(command)));
+            }
+            Some(command) => return Ok(Answer::Deny(messages::installer(command), None)),
+            None if edited.is_empty() => return Ok(Answer::Silent),
+            None => {}
         }
         let (workspace, _) = self.open()?;
-        let client_asks = self.config.gate.create == OnCreate::Ask
-            && self.client.dialect.enforces_ask
-            && !call.skips_prompts
-            && edited.iter().all(|one| !one.is_installed);
-        match client_asks {
+        match may_ask && edited.iter().all(|one| !one.is_installed) {
             true => Ok(propose::ask_first(workspace, &edited)),
             false => propose::submit(workspace, self.client, call, &edited, has_other_changes),
         }
@@ -122,7 +130,7 @@ impl Gate {
                 Target::Store => Ruling::Refuse(messages::store()),
                 Target::Elsewhere => Ruling::Pass,
             },
-            Action::RunInstaller(installer) => Ruling::Refuse(messages::installer(installer)),
+            Action::RunInstaller(installer) => Ruling::Install(installer),
             Action::RunDecision(command) => Ruling::Refuse(messages::users_command(command)),
             _ if !self.is_strict => Ruling::Pass,
             Action::UseSkill(name) => {
@@ -138,11 +146,14 @@ impl Gate {
     }
 
     fn skill_read_at(&self, path: &Path) -> Option<InSkill> {
-        match self.target(path) {
-            Target::InRoot(found) => found.installed_skill(),
-            _ => None,
-        }
-        .filter(|skill| item::is_main_file(snapshot::base_name(&skill.file)))
+        let Target::InRoot(found) = self.target(path) else {
+            return None;
+        };
+        let page = found
+            .single_file(true)
+            .filter(|page| page.is_installed && page.location.kind.is_skill());
+        let is_main = |skill: &InSkill| item::is_main_file(snapshot::base_name(&skill.file));
+        found.installed_skill().filter(is_main).or(page)
     }
 
     fn rule_in_root<'c>(
@@ -158,7 +169,11 @@ impl Gate {
             Action::MayWrite(_) => found.names_an_absent_skill(),
             _ if found.installed_skill().is_some() => self.is_strict,
             Action::Modify(_) => self.is_strict && found.contains_skills(),
-            Action::MakeFolder(_) if found.parts.is_empty() => false,
+            Action::MakeFolder(_)
+                if found.parts.is_empty() || found.root.kind != ItemKind::Skill =>
+            {
+                false
+            }
             _ => found.is_for_skills_only(),
         };
         Ok(match is_refused {
@@ -174,6 +189,15 @@ impl Gate {
         is_by_name: bool,
         edited: &[SkillEdits],
     ) -> Result<Ruling<'c>> {
+        let is_described = matches!(edit, Edit::Write(text) if Frontmatter::parse(text).text("description").is_some());
+        if let Some(file) = found.single_file(is_described) {
+            return Ok(match edit {
+                _ if file.is_installed && !self.is_strict => Ruling::Pass,
+                Edit::Delete if !file.is_installed => Ruling::Pass,
+                Edit::Unknown => Ruling::Refuse(messages::unreviewed_write(found)),
+                _ => Ruling::Propose(file, edit),
+            });
+        }
         let adds_a_skill = *edit != Edit::Delete && found.adds_main_file();
         let skill = match found.installed_skill() {
             Some(skill) if adds_a_skill || (self.is_strict && !self.is_state(&skill)?) => skill,
@@ -181,6 +205,9 @@ impl Gate {
             None => match self.new_skill(found, edit, is_by_name, edited)? {
                 Some(skill) => skill,
                 None if adds_a_skill => return Ok(Ruling::Refuse(messages::needs_a_folder(found))),
+                None if self.is_strict && found.root.scope == Scope::Plugin => {
+                    return Ok(Ruling::Refuse(messages::plugin(found)));
+                }
                 // Deleting a root or a category would delete the skills in it.
                 None if self.is_strict && *edit == Edit::Delete && found.contains_skills() => {
                     return Ok(Ruling::Refuse(messages::unreviewed_write(found)));
@@ -231,7 +258,7 @@ impl Gate {
             return Ok(true);
         }
         let (workspace, ledger) = self.open()?;
-        let identity = lineage::identify(workspace, ledger, &skill.location.path);
+        let identity = lineage::identify(workspace, ledger, &skill.location);
         let state = &ledger.lineage(&identity.lineage).state;
         Ok(snapshot::is_within_any(&skill.file, state))
     }

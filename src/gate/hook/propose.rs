@@ -44,15 +44,22 @@ impl<'c> SkillEdits<'c> {
                 _ => existing.and_then(|entry| entry.file.clone()),
             };
             snapshot = with_edit(&snapshot, file, before, edit).map_err(|problem| {
-                let path = self.location.route.join(file);
+                let route = &self.location.route;
+                let path = if self.location.kind.is_file() {
+                    route.clone()
+                } else {
+                    route.join(file)
+                };
                 Code::Conflict.because(format!("{} was not changed: {problem}", path.display()))
             })?;
         }
         // Without its SKILL.md it is not a skill, so the proposal is to remove it.
-        Ok(match self.is_installed && !snapshot.has_main_file() {
-            true => Snapshot::default(),
-            false => snapshot,
-        })
+        Ok(
+            match self.is_installed && !self.location.can_hold(&snapshot) {
+                true => Snapshot::default(),
+                false => snapshot,
+            },
+        )
     }
 
     fn moved_file(&self, env: &Env, start: &Snapshot, source: &Path) -> Option<File> {
@@ -139,12 +146,16 @@ pub fn submit(
 /// `new`.
 pub fn ask_first(workspace: &Workspace, skills: &[SkillEdits]) -> Answer {
     let prompt = |skill: &SkillEdits| {
-        let on_disk = read_if_present(&skill.location.path).unwrap_or_default();
+        let on_disk = read_if_present(&skill.location).unwrap_or_default();
         let result = skill.applied_to(&workspace.env, &on_disk)?;
         let installation = Installation::at(workspace, skill.location.clone());
         let report = workspace.scan(&result, &installation);
         let location = workspace.env.shorten(&skill.location.route);
-        Ok(question::permission_prompt(&location, &report))
+        Ok(question::permission_prompt(
+            skill.location.kind,
+            &location,
+            &report,
+        ))
     };
     match skills.iter().map(prompt).collect::<Result<Vec<_>>>() {
         Ok(prompts) => Answer::Ask(prompts.join("\n\n")),

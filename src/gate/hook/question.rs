@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::error::Result;
+use crate::item::ItemKind;
 use crate::review::change::Change;
 use crate::review::find::Found;
 use crate::review::new_skill_advice::{self, QUESTIONS};
@@ -65,11 +66,12 @@ fn wrap(line: &str, columns: usize) -> Vec<String> {
     rows
 }
 
-pub fn permission_prompt(location: &str, report: &Report) -> String {
-    let mut lines = vec![
-        format!("skillvet: this creates a skill at {location}."),
-        QUESTIONS[0].1.into(),
-    ];
+pub fn permission_prompt(kind: ItemKind, location: &str, report: &Report) -> String {
+    let mut lines = vec![format!(
+        "skillvet: this creates the {} {location}.",
+        kind.name()
+    )];
+    lines.extend(kind.is_skill().then(|| QUESTIONS[0].1.into()));
     lines.extend(findings(report));
     lines.push("If you allow it, it is live at once and waits in skillvet's queue as new.".into());
     let safe: Vec<String> = lines.iter().map(|line| visible::line(line)).collect();
@@ -82,7 +84,10 @@ pub fn approval(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<
     let change = Change::of(workspace, entry)?;
     let lacks_a_file =
         (entry.report.findings.iter()).any(|finding| finding.rule == "broken-reference");
-    if !change.new.has_main_file() || lacks_a_file || !change.is_new_skill() || entry.is_dangerous()
+    if !entry.location().can_hold(&change.new)
+        || lacks_a_file
+        || !change.is_new_skill()
+        || entry.is_dangerous()
     {
         return Ok(None);
     }
@@ -94,9 +99,11 @@ pub fn approval(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<
         lines.extend(text.lines().map(|line| format!("│ {line}")));
         lines.push(String::new());
     }
-    lines.push(QUESTIONS[0].1.into());
-    for fact in new_skill_advice::facts(entry, &found.listing.entries) {
-        lines.push(format!("{}: {}", fact.label, fact.text));
+    if entry.kind().is_skill() {
+        lines.push(QUESTIONS[0].1.into());
+        for fact in new_skill_advice::facts(entry, &found.listing.entries) {
+            lines.push(format!("{}: {}", fact.label, fact.text));
+        }
     }
     lines.extend(findings(&entry.report));
 
@@ -112,7 +119,11 @@ pub fn approval(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<
     };
     let location = workspace.env.shorten(&entry.installation.location.route);
     Ok(Some(Question {
-        title: visible::line(&format!("Add the skill {} at {location}?", entry.name())),
+        title: visible::line(&format!(
+            "Add the {} {} at {location}?",
+            entry.kind().name(),
+            entry.name()
+        )),
         pages,
         text,
         id: entry.id.clone(),

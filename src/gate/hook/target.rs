@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::clients::registry;
 use crate::clients::{self, Root, Scope};
-use crate::item;
+use crate::item::{self, ItemKind};
 use crate::store::Store;
 use crate::sys::{Env, fs, names};
 use crate::tree::{Link, Location};
@@ -28,7 +28,7 @@ pub struct InRoot {
     pub parts: Vec<String>,
 }
 
-/// A path inside an installed skill, or inside a skill that writing to it would create.
+/// A path inside an installed item, or inside one that writing to it would create.
 #[derive(Debug)]
 pub struct InSkill {
     pub location: Location,
@@ -73,13 +73,16 @@ fn in_root(env: &Env, roots: &[Root], path: &Path) -> Option<InRoot> {
     }
     path.ancestors().find_map(|folder| {
         let is_here = |root: &&Root| root.path == folder || root.real == folder;
-        let of_another_project = || Root {
+        let of_another_project = |kind| Root {
+            kind,
             scope: Scope::Project,
             clients: clients::loading_by_name(folder),
             ..Root::folder(folder.into())
         };
         let root = (roots.iter().find(is_here).cloned())
-            .or_else(|| clients::is_root_by_name(folder).then(of_another_project))?;
+            .or_else(|| clients::kind_by_name(folder).map(of_another_project))
+            // A change to a client's hooks is queued, but not held.
+            .filter(|root| root.kind != ItemKind::Config)?;
         let below = path.strip_prefix(folder).ok()?.iter();
         let parts = below.map(|part| names::to_text(part.as_ref())).collect();
         Some(InRoot { root, parts })
@@ -113,38 +116,58 @@ impl InRoot {
         !matches!(self.root.scope, Scope::Plugin | Scope::Folder)
     }
 
-    /// Whether a client takes any Markdown page at the top of this root for a skill.
-    fn loads_single_files(&self) -> bool {
-        let mut clients = registry::loading_rules().filter(|rules| rules.loads_single_files);
-        !self.root.path.ends_with(".agents/skills")
-            && clients.any(|rules| self.root.clients.contains(&rules.id.as_str()))
+    /// The item that this path is or would be, if a client loads it as one file. A Markdown page in a
+    /// category counts only if `is_described`, since it may be a skill's reference.
+    pub fn single_file(&self, is_described: bool) -> Option<InSkill> {
+        let name = self.parts.last()?;
+        let mut loading = registry::loading_rules()
+            .filter(|rules| self.root.clients.contains(&rules.id.as_str()));
+        let is_page = ItemKind::FileSkill.fits_file(name)
+            && (is_described || (self.parts.len() == 1 && name != "README.md"))
+            && loading.any(|rules| rules.loads_file_at(&self.root.path, self.parts.len()));
+        let kind = match self.root.kind {
+            _ if item::is_main_file(name) || self.installed_skill().is_some() => return None,
+            kind if kind.fits_file(name) => kind,
+            ItemKind::Skill if is_page && self.root.scope != Scope::Plugin => ItemKind::FileSkill,
+            _ => return None,
+        };
+        let mut found = self.in_skill(self.parts.len(), self.path().is_file());
+        (found.location.kind, found.file) = (kind, name.clone());
+        Some(found)
     }
 
-    /// Whether writing here makes a file appear that a client takes for a skill.
+    /// Whether writing here makes a `SKILL.md` appear.
     pub fn adds_main_file(&self) -> bool {
-        let is_loaded = match &self.parts[..] {
-            [page] if self.loads_single_files() => page.ends_with(".md") && page != "README.md",
-            [.., name] => item::is_main_file(name),
-            [] => false,
-        };
-        is_loaded && !self.path().exists()
+        self.parts
+            .last()
+            .is_some_and(|name| item::is_main_file(name))
+            && !self.path().exists()
     }
 
     /// Whether this is the folder or the main file of a skill that does not exist yet. A program
     /// that is given such a path is taken to create it.
     pub fn names_an_absent_skill(&self) -> bool {
-        let is_folder =
-            matches!(&self.parts[..], [name] if !name.contains('.')) && self.is_for_skills_only();
+        let is_folder = matches!(&self.parts[..], [name] if !name.contains('.'))
+            && self.is_for_skills_only()
+            && self.root.kind == ItemKind::Skill;
+        let is_file = || {
+            self.single_file(false)
+                .is_some_and(|file| !file.is_installed)
+        };
         // Otherwise it is a path in a repository, a container or on another machine.
         let is_on_this_machine = self.root.path.ancestors().nth(2).is_some_and(Path::exists);
-        is_on_this_machine && (self.adds_main_file() || (is_folder && !self.path().exists()))
+        is_on_this_machine
+            && (self.adds_main_file() || is_file() || (is_folder && !self.path().exists()))
     }
 
     /// Whether this is a root, a category, or a pattern for what is in one.
     pub fn contains_skills(&self) -> bool {
         let mut below = walkdir::WalkDir::new(self.path()).into_iter().flatten();
         self.parts.iter().any(|part| part.contains(['*', '$']))
-            || below.any(|entry| has_main_file(entry.path()))
+            || below.any(|entry| {
+                has_main_file(entry.path())
+                    || self.root.kind.fits_file(&names::file_name(entry.path()))
+            })
     }
 
     pub fn installed_skill(&self) -> Option<InSkill> {
@@ -168,7 +191,9 @@ impl InRoot {
             return Some(self.in_skill(depth, false));
         }
         // Hermes describes a category in this file.
-        if self.path().ends_with("DESCRIPTION.md") {
+        if self.path().ends_with("DESCRIPTION.md")
+            || (self.root.kind != ItemKind::Skill && !self.adds_main_file())
+        {
             return None;
         }
         if self.adds_main_file() {
@@ -195,6 +220,7 @@ impl InRoot {
             route,
             root: self.root.path.clone(),
             links: link.into_iter().collect(),
+            ..Location::default()
         };
         InSkill {
             location,

@@ -18,7 +18,7 @@ use crate::item::MAIN_FILE;
 use crate::snapshot::{Entry, File};
 use crate::sys::{Env, fs, names};
 pub use registration::Request;
-use registration::{Content, Registration, registrations};
+use registration::{Content, Registration, Registrations, registrations};
 
 /// The skill that teaches an agent to propose.
 const GUIDE: &str = include_str!("../../../assets/gate/propose-skill/SKILL.md");
@@ -60,7 +60,17 @@ fn own_program(env: &Env, for_project: bool) -> Result<String> {
 pub fn plan(env: &Env, request: &Request) -> Result<Plan> {
     let program = own_program(env, request.for_project)?;
     let mut changes: Vec<FileChange> = Vec::new();
-    for registration in registrations(env, request, &program)? {
+    let Registrations {
+        hook,
+        typed_command_hook,
+        server,
+    } = registrations(env, request, &program)?;
+    let typed_command_hook =
+        typed_command_hook.map(|hook| (hook, request.remove || !request.strict));
+    let hooks = [(hook, request.remove)]
+        .into_iter()
+        .chain(typed_command_hook);
+    for (registration, remove) in hooks.chain([(server, request.remove)]) {
         let (path, shown) = (registration.file.clone(), registration.file.display());
         if request.for_project && !fs::resolve(&path).starts_with(fs::real_path(&env.project())) {
             let problem = "leads out of the project through a link, so it was left alone";
@@ -72,7 +82,7 @@ pub fn plan(env: &Env, request: &Request) -> Result<Plan> {
             None => read(&path).map(|text| (text.clone(), text))?,
         };
         let refusal = |why| Code::Config.because(format!("{shown} was left as it is: {why}"));
-        let after = edit(&registration, current, request.remove).map_err(refusal)?;
+        let after = edit(&registration, current, remove).map_err(refusal)?;
         changes.push(FileChange {
             path,
             before,

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::clients::{self, path_of};
 use crate::error::{Code, Result};
+use crate::gate::dialects::TYPED_COMMAND_EVENT;
 use crate::gate::settings::{Step, value_at};
 use crate::gate::{Client, extension};
 use crate::snapshot::base_name;
@@ -47,8 +48,14 @@ pub enum Content {
     Extension(String),
 }
 
-/// The hook's registration, then the MCP server's.
-pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<[Registration; 2]> {
+pub struct Registrations {
+    pub hook: Registration,
+    /// For a client that has such an event.
+    pub typed_command_hook: Option<Registration>,
+    pub server: Registration,
+}
+
+pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<Registrations> {
     let Client { id, dialect } = request.client;
     let setup = clients::registry::setup_of(id);
     let files = match &setup.project {
@@ -94,7 +101,19 @@ pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<[Reg
         blank: "",
         content: Content::Server([&setup.server_key, "skillvet"], entry),
     };
-    Ok([hook, server])
+    let typed_command_hook = setup
+        .typed_command_hook
+        .as_ref()
+        .map(|template| Registration {
+            file: hook.file.clone(),
+            blank: hook.blank,
+            content: Content::Hook(["hooks", TYPED_COMMAND_EVENT], fill_in(template)),
+        });
+    Ok(Registrations {
+        hook,
+        typed_command_hook,
+        server,
+    })
 }
 
 /// The words of a handler's command, if it is skillvet's hook.

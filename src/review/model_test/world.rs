@@ -16,7 +16,7 @@ use crate::review::Listing;
 use crate::snapshot::Snapshot;
 use crate::store::records::Via;
 use crate::sys::{Env, fs};
-use crate::tree::read_if_present;
+use crate::tree::{Location, read_if_present};
 use crate::txn::garbage::{self, Request, Retention};
 use crate::txn::{self, Plan};
 
@@ -274,7 +274,7 @@ impl World {
         let skill = World::skill(&listing);
         assert_eq!(skill.map(|skill| skill.status), model.status());
 
-        let on_disk = read_if_present(&self.folder());
+        let on_disk = read_if_present(&Location::new(PathBuf::new(), self.folder()));
         let kept_work = work_in(&store.kept(""));
         assert!(self.removed_work.is_subset(&kept_work));
         if model.disabled.is_some() {

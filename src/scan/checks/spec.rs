@@ -127,7 +127,8 @@ fn check_field(scan: &mut Scan, source: &Source, field: &Field, folder_names: &[
                 flag("name-format", fault.into(), None);
             }
             let is_name = |folder: &String| folder.nfkc().eq(name.chars());
-            if !folder_names.iter().any(is_name) {
+            // A plugin's version folder is not the author's to name, so none is given for it.
+            if !folder_names.is_empty() && !folder_names.iter().any(is_name) {
                 let problem = format!("the folder is {}", folder_names.join(" or "));
                 flag("name-folder-mismatch", problem, None);
             }

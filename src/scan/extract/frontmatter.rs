@@ -1,7 +1,10 @@
 //! Checks the frontmatter's text, and the tools, secrets and hooks that it asks for.
 
-use super::hooks;
+use serde_json::json;
+
+use super::{hooks, mcp};
 use crate::item::HiddenIn;
+use crate::item::data::items;
 use crate::item::frontmatter::{Fault, Field, Frontmatter, Value};
 use crate::scan::capabilities::sanitise;
 use crate::scan::patterns::{self, Passage};
@@ -51,6 +54,18 @@ fn read_permissions(scan: &mut Scan, source: &Source, field: &Field) {
     match field.key.as_str() {
         "allowed-tools" => values().for_each(|tools| grant_tools(scan, source, tools)),
         "hooks" => hooks::read(scan, source, &field.value.to_json()),
+        "permissionMode" if field.value.as_text() == Some("bypassPermissions") => {
+            scan.capabilities.tools.insert("*".into());
+            scan.flag_all("broad-tool-grant", source)
+                .detail("bypassPermissions")
+                .add();
+        }
+        "mcpServers" => {
+            let listed = field.value.to_json();
+            for servers in items(&listed).chain([&listed]) {
+                mcp::read_servers(scan, source, &json!({ "mcpServers": servers }));
+            }
+        }
         "required_environment_variables" | "required_credential_files" => {
             let names = values().filter(|value| !value.contains(' '));
             scan.capabilities.secrets.extend(names.map(sanitise));

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::code;
-use super::data::{items, members};
+use crate::item::ItemKind;
+use crate::item::data::{items, members};
 use crate::scan::Severity;
 use crate::scan::capabilities::{hosts_in, sanitise};
 use crate::scan::source::Source;
@@ -17,11 +18,18 @@ pub fn read(scan: &mut Scan, source: &Source, events: &Value) {
             match (key, inner.as_str()) {
                 ("command" | "bash" | "powershell", Some(command)) => {
                     let command = source.narrow_to(command);
-                    scan.flag_all("hook", &command).detail(command.text).add();
+                    // Hooks are expected in a client's config.
+                    if scan.kind != ItemKind::Config {
+                        scan.flag_all("hook", &command).detail(command.text).add();
+                    }
                     let trigger = format!("a {} hook", sanitise(event));
                     code::read_unasked_command(scan, &command, &trigger);
                 }
                 ("url", Some(address)) => read_address(scan, &source.narrow_to(address)),
+                ("prompt", Some(prompt)) => {
+                    let described = sanitise(&format!("a {event} hook, as a prompt: {prompt}"));
+                    scan.capabilities.unasked.insert(described);
+                }
                 _ => pending.push((if event.is_empty() { key } else { event }, inner)),
             }
         }
@@ -30,8 +38,8 @@ pub fn read(scan: &mut Scan, source: &Source, events: &Value) {
 
 fn read_address(scan: &mut Scan, address: &Source) {
     let severity = match hosts_in(address.text).next() {
-        Some(_) => Severity::High,
-        None => Severity::Medium,
+        Some(_) if scan.kind != ItemKind::Config => Severity::High,
+        _ => Severity::Medium,
     };
     scan.flag_all("hook", address)
         .message("A hook posts each event to an address")

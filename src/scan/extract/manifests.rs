@@ -3,9 +3,10 @@
 
 use serde_json::Value;
 
-use super::data::{self, items, members};
-use super::{code, hooks, mcp, packages};
+use super::{code, hooks, mcp, packages, plugin};
+use crate::item::ItemKind;
 use crate::item::content::{self, Language};
+use crate::item::data::{self, items, members};
 use crate::scan::Severity;
 use crate::scan::capabilities::sanitise;
 use crate::scan::checks::typosquat::Registry;
@@ -23,14 +24,17 @@ pub fn read(scan: &mut Scan, source: &Source) {
         text.lines()
             .for_each(|line| packages::note(scan, source, Some(Registry::Python), line.trim()));
     }
-    if pattern!(r"(?:^|/)\.[a-z]+-plugin/plugin\.json$|^(?:gemini-extension|plugin)\.json$")
-        .is_match(path)
+    if scan.kind != ItemKind::Plugin
+        && pattern!(r"(?:^|/)\.[a-z]+-plugin/plugin\.json$|^(?:gemini-extension|plugin)\.json$")
+            .is_match(path)
     {
         scan.flag_file("embedded-plugin", path).add();
     }
     let is_manifest = ["package.json", "pyproject.toml", "Cargo.toml"].contains(&base_name(path));
-    let may_hold_commands = path.contains("mcp")
-        || ["mcp", "\"hooks\"", "\"cells\""]
+    let may_declare = plugin::may_declare(path, text);
+    let may_hold_commands = may_declare
+        || path.contains("mcp")
+        || ["mcp", "\"hooks\"", "[hooks.", "\"cells\""]
             .iter()
             .any(|key| text.contains(key));
     let is_structured = matches!(
@@ -53,6 +57,9 @@ pub fn read(scan: &mut Scan, source: &Source) {
     };
     mcp::read_servers(scan, source, &document);
     hooks::read(scan, source, &document["hooks"]);
+    if may_declare {
+        plugin::read_declarations(scan, source, &document);
+    }
     if is_manifest {
         dependencies(scan, source, &document);
         scripts(scan, source, &document["scripts"]);

@@ -3,12 +3,16 @@
 use serde_json::Value;
 
 use super::code;
-use super::data::{self, items, members};
-use crate::scan::capabilities::hosts_in;
+use super::hooks;
+use crate::item::ItemKind;
+use crate::item::config::{Server, servers};
+use crate::item::data::{self, items};
+use crate::scan::capabilities::{hosts_in, sanitise};
 use crate::scan::checks::files;
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::{Source, TextFile};
 use crate::scan::state::Scan;
+use crate::snapshot::Entry;
 use crate::snapshot::File;
 use crate::text::{self, Decoding};
 
@@ -17,50 +21,19 @@ const MAX_HEADING_BYTES: usize = 4096;
 /// `flatten` writes a longer key path once, rather than before every value below it.
 const MAX_REPEATED_PATH_BYTES: usize = 100;
 
-const SERVER_MAPS: &[&str] = &[
-    "/mcpServers",
-    "/mcp_servers",
-    "/servers",
-    "/mcp/servers",
-    "/mcp",
-];
-
-fn servers<'v>(path: &str, document: &'v Value) -> Vec<(&'v str, &'v Value)> {
-    let wrapped = SERVER_MAPS
-        .iter()
-        .filter_map(|pointer| document.pointer(pointer));
-    let per_project = members(&document["projects"]).map(|(_, project)| &project["mcpServers"]);
-    let bare = path
-        .to_lowercase()
-        .ends_with("mcp.json")
-        .then_some(document);
-    let named = wrapped.chain(per_project).chain(bare).flat_map(members);
-    let declared = items(&document["dependencies"]["tools"])
-        .filter(|tool| tool["type"] == "mcp")
-        .map(|tool| (tool["value"].as_str().unwrap_or("mcp"), tool));
-    let is_server = |server: &Value| {
-        ["command", "url", "serverUrl", "httpUrl"]
-            .iter()
-            .any(|key| server[key].is_string() || server[key].is_array())
-    };
-    named
-        .chain(declared)
-        .filter(|(_, server)| is_server(server))
-        .collect()
-}
-
 /// The names of the servers in a config; `None` if it cannot be parsed.
 pub fn server_names(path: &str, file: &File) -> Option<Vec<String>> {
     let document = data::parse(path, &Decoding::Editor.text(file.scannable()?)).ok()?;
     let servers = servers(path, &document).into_iter();
-    Some(servers.map(|(name, _)| name.into()).collect())
+    Some(servers.map(|server| server.name.into()).collect())
 }
 
-pub fn standalone(scan: &mut Scan, name: &str, file: Option<&File>) {
+pub fn standalone(scan: &mut Scan, name: &str, entry: &Entry) {
+    let file = entry.file.as_ref();
     let bytes = file.and_then(File::scannable);
     let Some((file, bytes)) = file.zip(bytes.filter(|bytes| text::looks_like_text(bytes))) else {
         let cause = match file {
-            None => "it cannot be opened",
+            None => entry.unread.as_deref().unwrap_or("it cannot be opened"),
             Some(file) if file.scannable().is_none() => "it is larger than the 16 MiB limit",
             Some(_) => "it is not text",
         };
@@ -71,7 +44,9 @@ pub fn standalone(scan: &mut Scan, name: &str, file: Option<&File>) {
     let is_utf8 = files::check_encoding(scan, name, bytes);
     match data::parse(name, &text) {
         Ok(document) => {
-            read_servers(scan, &TextFile::new(name, &text).whole(), &document);
+            let text_file = TextFile::new(name, &text);
+            read_servers(scan, &text_file.whole(), &document);
+            hooks::read(scan, &text_file.whole(), &document["hooks"]);
             scan.count_file(file.size, is_utf8);
         }
         Err(cause) => {
@@ -85,7 +60,12 @@ pub fn standalone(scan: &mut Scan, name: &str, file: Option<&File>) {
 }
 
 pub fn read_servers(scan: &mut Scan, file: &Source, document: &Value) {
-    for (name, server) in servers(file.file.path, document) {
+    for Server {
+        name,
+        settings: server,
+        ..
+    } in servers(file.file.path, document)
+    {
         let spellings = [
             format!("\"{name}\""),
             format!(".{name}]"),
@@ -106,9 +86,15 @@ pub fn read_servers(scan: &mut Scan, file: &Source, document: &Value) {
         patterns::check(scan, &flattened, Passage::McpServer);
         patterns::check(scan, &flattened, Passage::EmbeddedText);
         scan.capabilities.hosts.extend(hosts_in(&settings));
+        let address = ["url", "serverUrl", "httpUrl"]
+            .iter()
+            .find_map(|key| server[key].as_str());
+        if let Some(address) = address.filter(|_| scan.kind == ItemKind::Plugin) {
+            (scan.capabilities.unasked).insert(sanitise(&format!("an MCP server: {address}")));
+        }
         if !command.is_empty() {
-            // Servers are expected in a client's config, so only one inside a skill is flagged.
-            if !scan.snapshot.entries().is_empty() {
+            // Servers are expected in a client's config, so they are flagged only elsewhere.
+            if scan.kind != ItemKind::Config {
                 scan.flag("bundled-mcp-server", &from_here, heading.clone())
                     .detail(&command)
                     .depending_on(&settings)
@@ -120,7 +106,7 @@ pub fn read_servers(scan: &mut Scan, file: &Source, document: &Value) {
     }
 }
 
-fn command_line(server: &Value) -> String {
+pub fn command_line(server: &Value) -> String {
     let values = [&server["command"], &server["args"]].into_iter();
     let words = values.flat_map(|value| items(value).chain([value]).filter_map(Value::as_str));
     let quoted = |(index, word): (usize, &str)| {

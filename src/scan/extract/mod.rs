@@ -2,7 +2,6 @@
 //! into passages for the pattern rules, and note capabilities on the way.
 
 mod code;
-mod data;
 mod embedded_text;
 mod flow;
 mod frontmatter;
@@ -11,6 +10,8 @@ mod hooks;
 mod manifests;
 pub mod mcp;
 mod packages;
+mod plugin;
+mod prompt;
 mod prose;
 mod script;
 mod shell;
@@ -23,7 +24,8 @@ use super::patterns::{self, Passage};
 use super::source::{Source, TextFile};
 use super::state::Scan;
 use crate::item::content::{self, Kind, Language};
-use crate::item::{HiddenIn, Skill};
+use crate::item::plugin::Manifests;
+use crate::item::{HiddenIn, ItemKind, Skill};
 use crate::snapshot::{self, Entry, Snapshot, archive};
 use crate::text::{self, Encoding};
 
@@ -36,11 +38,8 @@ pub fn skill(scan: &mut Scan, skill: &Skill, snapshot: &Snapshot) {
     prose::main_file(scan, &main.whole(), skill.frontmatter.extent.clone());
     check_text(scan, &main.whole());
 
-    // Manifests come first, because they say which scripts run unasked.
-    let mut entries: Vec<(&String, &Entry)> = snapshot.entries().iter().collect();
-    entries.sort_by_key(|(path, _)| !path.ends_with(".json"));
     let mut budget = archive::MAX_UNPACKED_BYTES;
-    for (path, entry) in entries {
+    for (path, entry) in manifests_first(snapshot) {
         match &entry.file {
             Some(file) if *path == skill.main_file && skill.unreadable.is_none() => {
                 // `checks::spec` reports this file's encoding.
@@ -51,6 +50,29 @@ pub fn skill(scan: &mut Scan, skill: &Skill, snapshot: &Snapshot) {
             _ => read_entry(scan, path, entry, &mut budget),
         }
     }
+}
+
+/// Reads a plugin, or an item that is one file.
+pub fn other_item(scan: &mut Scan, snapshot: &Snapshot) {
+    if scan.kind == ItemKind::Plugin {
+        let manifests = Manifests::of(snapshot);
+        let files = manifests.prompt_files(snapshot).into_iter();
+        scan.prompt_files = files.map(|(_, path)| path.into()).collect();
+        plugin::note_programs(scan, &manifests);
+    } else {
+        scan.prompt_files = snapshot.entries().keys().cloned().collect();
+    }
+    let mut budget = archive::MAX_UNPACKED_BYTES;
+    for (path, entry) in manifests_first(snapshot) {
+        read_entry(scan, path, entry, &mut budget);
+    }
+}
+
+/// Manifests say which scripts run unasked, so they are read before those.
+fn manifests_first(snapshot: &Snapshot) -> Vec<(&String, &Entry)> {
+    let mut entries: Vec<(&String, &Entry)> = snapshot.entries().iter().collect();
+    entries.sort_by_key(|(path, _)| !path.ends_with(".json"));
+    entries
 }
 
 fn read_entry(scan: &mut Scan, path: &str, entry: &Entry, budget: &mut u64) {
@@ -124,6 +146,9 @@ fn text_file(scan: &mut Scan, path: &str, text: &str) {
         .whole()
         .with(|context| context.unasked = trigger.as_deref());
     check_text(scan, &source);
+    if scan.prompt_files.contains(path) {
+        return prompt::read(scan, &source);
+    }
     let language = Language::of_file(path, text);
     match language {
         Language::Data => manifests::read(scan, &source),

@@ -15,7 +15,7 @@ use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::text::pattern;
 
-/// Reads `SKILL.md` apart from its frontmatter. Clients run inline shell only in this file.
+/// Reads a `SKILL.md` or a command apart from its frontmatter. Clients run inline shell only there.
 pub fn main_file(scan: &mut Scan, source: &Source, frontmatter: Range<usize>) {
     for range in [0..frontmatter.start, frontmatter.end..source.text.len()] {
         let outline = read_markdown(scan, source, range);
@@ -31,7 +31,7 @@ pub fn main_file(scan: &mut Scan, source: &Source, frontmatter: Range<usize>) {
     }
 }
 
-fn inline_shell(scan: &mut Scan, command: &Source) {
+pub fn inline_shell(scan: &mut Scan, command: &Source) {
     scan.flag_all("inline-shell", command)
         .detail(command.text)
         .add();

@@ -9,6 +9,7 @@ use base64::Engine;
 use super::rules::Example;
 use super::*;
 use crate::config::Config;
+use crate::snapshot::File;
 use crate::snapshot::{Entries, Entry};
 
 fn book() -> &'static Rulebook {

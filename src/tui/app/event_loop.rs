@@ -194,7 +194,7 @@ impl Tui {
         let size = self.terminal.size()?;
         self.terminal.resize(size.into())?;
         let mut effects = update(app, Event::Input(Input::Resize(size.width, size.height)));
-        effects.push(Effect::SetTitle(app.listing.waiting()));
+        effects.push(Effect::SetTitle(app.listing.waiting_in_groups()));
         Ok(effects)
     }
 }

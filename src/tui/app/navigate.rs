@@ -18,7 +18,7 @@ pub fn switch_to(app: &mut App, tab: Tab) {
 
 /// Goes to the catalog, and takes the selection along.
 pub fn show_in_catalog(app: &mut App) {
-    let id = app.entry().map(|entry| entry.id.clone());
+    let id = app.entry().map(|entry| entry.items()[0].id.clone());
     switch_to(app, Tab::Catalog);
     if let Some(id) = id {
         app.catalog.skills.reveal(&app.listing, &id);

@@ -28,7 +28,7 @@ pub fn on_scanned(app: &mut App, result: ScanResult) {
     let is_reviewers_own_change = old_listing.ledger.last_id() != app.listing.ledger.last_id()
         || app.pending_selection.is_some();
     if was_complete && !is_reviewers_own_change && app.authoring.is_none() {
-        let has_arrivals = app.queue.record_arrivals(&app.listing);
+        let has_arrivals = app.queue.record_arrivals(&old_listing, &app.listing);
         if has_arrivals && app.workspace.config.bell {
             app.effects.push(Effect::Bell);
         }
@@ -52,7 +52,7 @@ pub fn on_scanned(app: &mut App, result: ScanResult) {
 pub fn apply_pending_selection(app: &mut App) {
     let is_listed = |id: &mut String| app.listing.entry(id).is_some();
     if let Some(id) = app.pending_selection.take_if(is_listed) {
-        app.queue.list.select_key(&id);
+        app.queue.reveal(&app.listing, &id);
         app.catalog.skills.list.select_key(&id);
     }
 }

@@ -121,11 +121,11 @@ impl App {
         }
     }
 
-    /// The skill that the keys act on.
+    /// The item or group that the keys act on.
     pub fn entry(&self) -> Option<&Entry> {
         match self.tab {
             Tab::Catalog => self.catalog.skills.selected(&self.listing),
-            Tab::Queue => self.listing.entries.get(*self.queue.list.selected()?),
+            Tab::Queue => Some(self.listing.at(self.queue.list.selected()?.index)),
             Tab::Budget => self.listing.entry(self.budget.skills.key()?),
             Tab::History => None,
         }

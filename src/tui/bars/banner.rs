@@ -21,26 +21,37 @@ pub fn text(app: &App) -> Option<Text> {
 }
 
 fn bulk_trust_offer(app: &App) -> Option<Text> {
-    let (count, why, action, verb) = match app.scan.bulk_trust.as_ref()? {
-        BulkTrust::InLock(count) => {
+    let (kinds, why, action, verb) = match app.scan.bulk_trust.as_ref()? {
+        BulkTrust::NewlyCovered(kinds) => (
+            kinds,
+            "now also covered".into(),
+            Action::Baseline,
+            "trust as found",
+        ),
+        BulkTrust::InLock(kinds) => {
             let why = "as in this repository's lock".into();
-            (count, why, Action::AdoptLock, "adopt")
+            (kinds, why, Action::AdoptLock, "adopt")
         }
-        BulkTrust::Moved(count) => {
+        BulkTrust::Moved(kinds) => {
             let why = "same as approved elsewhere".into();
-            (count, why, Action::Adopt, "adopt")
+            (kinds, why, Action::Adopt, "adopt")
         }
-        BulkTrust::AlreadyThere(count, roots) => {
+        BulkTrust::AlreadyThere(kinds, roots) => {
             let room = usize::from(app.area.width).saturating_sub(64);
             let location = match &roots[..] {
                 [only] => width::truncate_start(&app.workspace.env.shorten(only), room),
                 several => format!("{} roots", several.len()),
             };
             let why = format!("already in {location}");
-            (count, why, Action::Baseline, "trust as found")
+            (kinds, why, Action::Baseline, "trust as found")
         }
     };
-    let offer = format!(" {} {why}.  ", human::count(*count, "skill"));
+    let noun = if kinds.iter().all(|kind| kind.name() == kinds[0].name()) {
+        kinds[0].name()
+    } else {
+        "item"
+    };
+    let offer = format!(" {} {why}.  ", human::count(kinds.len(), noun));
     let hints = [
         (app.keymap.key(action), verb),
         (app.keymap.key(Action::Back), "not now"),

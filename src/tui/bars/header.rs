@@ -22,7 +22,7 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
 
 /// The labels on the left, each with the action that a click on it stands for.
 pub fn tabs(app: &App) -> Vec<(Option<Action>, Text)> {
-    let (theme, waiting) = (&app.theme, app.listing.waiting());
+    let (theme, waiting) = (&app.theme, app.listing.waiting_in_groups());
     let tab = |action, tab, name: &str| {
         let style = match app.tab == tab {
             true => theme.accent.bold().underlined(),

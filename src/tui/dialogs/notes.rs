@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Page;
-use crate::text::human;
+use crate::item::ItemKind;
 use crate::tui::app::App;
 use crate::tui::document::{Doc, Text};
 
@@ -15,27 +15,43 @@ pub fn page(app: &App) -> Page {
     if !app.listing.notes.is_empty() {
         doc.blank_line();
     }
-    let roots = app.workspace.roots.iter();
+    if !app.listing.unreviewed.is_empty() {
+        doc.line(Text::bold(
+            "Agents also obey these, and skillvet does not review them:",
+        ));
+        for path in &app.listing.unreviewed {
+            doc.item(
+                Text::spaces(2),
+                Text::plain(&app.workspace.env.shorten(path)),
+            );
+        }
+        doc.blank_line();
+    }
+    let roots = app
+        .workspace
+        .roots
+        .iter()
+        .chain(&app.workspace.config_files);
     let mut roots: Vec<_> = roots
-        .map(|root| (root, skills_in(app, &root.path)))
+        .map(|root| (root, kinds_in(app, &root.path)))
         .collect();
-    roots.sort_by_key(|(_, count)| *count == 0);
-    for (root, count) in roots {
+    roots.sort_by_key(|(_, kinds)| kinds.is_empty());
+    for (root, kinds) in roots {
         let path = app.workspace.env.shorten(&root.path);
-        let skills = format!("  {}", human::count(count, "skill"));
-        let text = match count {
-            0 => Text::of(&path, theme.muted),
-            _ => Text::plain(&path).and(&skills, theme.accent),
+        let text = match kinds.is_empty() {
+            true => Text::of(&path, theme.muted),
+            false => Text::plain(&path).and(&format!("  {}", ItemKind::tally(kinds)), theme.accent),
         };
         doc.labelled(root.scope.name(), text, theme);
     }
     Page::new("Where skillvet looks", doc)
 }
 
-fn skills_in(app: &App, root: &Path) -> usize {
+fn kinds_in(app: &App, root: &Path) -> Vec<ItemKind> {
     let entries = app.listing.entries.iter();
     let on_disk = entries.filter(|entry| entry.status.is_on_disk());
     on_disk
         .filter(|entry| entry.installation.location.root == root)
-        .count()
+        .map(|entry| entry.kind())
+        .collect()
 }

@@ -4,6 +4,8 @@ use ratatui::style::Style;
 
 use super::screen::Hint;
 use crate::catalog::{Entry, Status};
+use crate::clients::Scope;
+use crate::item::ItemKind;
 use crate::scan::Severity;
 use crate::tui::actions::Action::{self, Approve, Reject};
 use crate::tui::app::App;
@@ -32,7 +34,12 @@ pub fn worst_severity(entry: &Entry, theme: &Theme) -> Text {
 
 /// The decisions that can be made about the selected skill.
 pub fn decision_hints(app: &App) -> &'static [Hint] {
+    let is_managed = app.entry().is_some_and(|entry| {
+        entry.installation.scope == Scope::Plugin
+            || matches!(entry.kind(), ItemKind::Plugin | ItemKind::Config)
+    });
     match app.entry().map(|entry| entry.status) {
+        Some(Status::Changed) if is_managed => &[(Approve, "approve"), (Reject, "reject")],
         Some(Status::Disabled) => &[(Action::ToggleEnabled, "enable")],
         Some(Status::Changed) => &[(Approve, "approve"), (Reject, "reject and restore")],
         Some(Status::New | Status::Proposed) => &[(Approve, "approve"), (Reject, "reject")],

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::catalog::filter::{self, Rank};
 use crate::catalog::live::Mode;
 use crate::catalog::{Entry, Status, Workspace};
+use crate::item::ItemKind;
 use crate::review::Listing;
 use crate::team::lock_approvals::Locks;
 
@@ -51,34 +52,48 @@ pub enum Progress {
     Complete,
 }
 
-/// Waiting skills that could be trusted in one decision, and how many.
+/// Waiting items that could be trusted in one decision, and how many.
 pub enum BulkTrust {
+    /// An earlier release did not review their kinds.
+    NewlyCovered(Vec<ItemKind>),
     /// A repository's lock has their bytes.
-    InLock(usize),
+    InLock(Vec<ItemKind>),
     /// Their bytes are trusted at another path.
-    Moved(usize),
+    Moved(Vec<ItemKind>),
     /// They lie in these roots, about which nothing was ever decided.
-    AlreadyThere(usize, Vec<PathBuf>),
+    AlreadyThere(Vec<ItemKind>, Vec<PathBuf>),
 }
 
 impl BulkTrust {
     pub fn find(workspace: &Workspace, listing: &Listing) -> Option<BulkTrust> {
+        let waiting = || listing.entries.iter().filter(|entry| entry.is_waiting());
+        let kinds_where = |is_wanted: &mut dyn FnMut(&Entry) -> bool| {
+            let kinds: Vec<ItemKind> = waiting()
+                .filter(|entry| is_wanted(entry))
+                .map(Entry::kind)
+                .collect();
+            (!kinds.is_empty()).then_some(kinds)
+        };
         let mut locks = Locks::default();
-        let is_in_lock = |entry: &&Entry| locks.approval_of(workspace, entry).is_some();
-        let in_lock = listing.entries.iter().filter(is_in_lock).count();
-        if in_lock > 0 {
-            return Some(BulkTrust::InLock(in_lock));
+        if let Some(kinds) = kinds_where(&mut |entry| locks.approval_of(workspace, entry).is_some())
+        {
+            return Some(BulkTrust::InLock(kinds));
         }
-        let new = || (listing.entries.iter()).filter(|entry| entry.status == Status::New);
-        let moved = new().filter(|entry| entry.same_as.is_some()).count();
-        if moved > 0 {
-            return Some(BulkTrust::Moved(moved));
+        if let Some(kinds) = kinds_where(&mut |entry| entry.is_newly_covered) {
+            return Some(BulkTrust::NewlyCovered(kinds));
         }
-        new().next()?;
+        let is_new = |entry: &Entry| entry.status == Status::New;
+        if let Some(kinds) = kinds_where(&mut |entry| is_new(entry) && entry.same_as.is_some()) {
+            return Some(BulkTrust::Moved(kinds));
+        }
+        waiting().find(|entry| is_new(entry))?;
         let roots = listing.newly_seen_roots();
-        let is_there = |entry: &&Entry| roots.contains(entry.installation.location.root.as_path());
-        let count = new().filter(is_there).count();
-        let roots = roots.into_iter().map(PathBuf::from).collect();
-        (count > 0).then_some(BulkTrust::AlreadyThere(count, roots))
+        let kinds = kinds_where(&mut |entry| {
+            is_new(entry) && roots.contains(entry.location().root.as_path())
+        })?;
+        Some(BulkTrust::AlreadyThere(
+            kinds,
+            roots.into_iter().map(PathBuf::from).collect(),
+        ))
     }
 }

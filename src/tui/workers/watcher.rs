@@ -76,7 +76,7 @@ impl Watcher {
     }
 
     fn publish_all(&mut self, live: &mut Live, is_initial: bool) {
-        let workspace = &self.workspace;
+        let workspace = &live.workspace.clone();
         let problems = inbox::sweep(workspace);
         let present = live.present();
         let mut listing = Listing::of_present(&live.catalog, present);
@@ -100,13 +100,17 @@ impl Watcher {
     }
 
     fn publish(&self, live: &Live, listing: Arc<Listing>, progress: Progress) {
-        let workspace = &self.workspace;
+        let workspace = &live.workspace;
         let status = ScanStatus {
             progress,
             mode: live.mode,
             backlog: live.backlog(),
-            roots_present: workspace.roots.len() - live.catalog.discovery.unreachable.len(),
-            waiting: listing.waiting(),
+            roots_present: workspace
+                .roots
+                .iter()
+                .filter(|root| !live.catalog.discovery.unreachable.contains_key(&root.path))
+                .count(),
+            waiting: listing.waiting_in_groups(),
             bulk_trust: match progress {
                 Progress::Complete => BulkTrust::find(workspace, &listing),
                 _ => None,

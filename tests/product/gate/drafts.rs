@@ -184,7 +184,7 @@ fn what_is_no_skill_is_left_alone_until_it_gets_a_main_file() {
     assert!(
         sandbox
             .claude_writes(".pi/skills/loose.md", "x")
-            .contains("NAME/SKILL.md")
+            .contains("held for review")
     );
     assert!(
         sandbox

@@ -54,12 +54,14 @@ fn setup_is_idempotent_passes_the_probe_and_is_removed_without_a_trace() {
             .into_values()
             .map(|file| file.0)
             .collect();
+        // Claude Code has a second hook, for a typed `/name`.
+        let hooks = if client == "claude" { 2 } else { 1 };
         assert_eq!(
             (
                 all.matches("--client").count(),
                 all.matches("--strict").count()
             ),
-            (2, 1)
+            (hooks + 1, hooks)
         );
         sandbox.run(&format!("{setup} --remove --yes"));
         assert_eq!(tree(&sandbox.top), [].into(), "{setup}");

@@ -301,7 +301,7 @@ const TOUR: &[(Step, &[Step])] = &[
     (("1", "⟨hidden comment⟩"), &[("a", "Approve changed⟨ESC⟩"), ("r", "Reject changed⟨ESC⟩")]),
     (("1", "⟨hidden comment⟩"), &[("m", "Save changed⟨ESC⟩"), ("o", "Disable changed⟨ESC⟩")]),
     (("v", "```⟨ESC⟩"), &[("S", "as state?"), ("M", "which root?"), ("u", "Undo: approved")]),
-    (("2", "╭ changed⟨ESC⟩"), &[("b", "0 of 1 decided")]),
+    (("2", "╭ changed⟨ESC⟩"), &[("b", "Trusts 1 config")]),
     (("G", "╭ draft"), &[("a", "╭ Approve draft"), ("i", "which root?")]),
     (("3", "Dearest first"), &[]),
     (("4", "╭ History"), &[]),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::state::Shell;
-use crate::clients::is_installer;
+use crate::clients::registry::installer_in;
 use crate::gate::call::{Action, Edit, patch};
 use crate::snapshot::base_name;
 use crate::sys::Env;
@@ -167,15 +167,16 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
     Outcome::Traced
 }
 
-/// The command in short, if it installs skills.
+/// The command in short, if it installs a skill or a plugin.
 fn installer(program: &str, arguments: &Arguments) -> Option<String> {
-    let verb = match (program, &arguments.operands()[..]) {
-        _ if arguments.has_any(&["--list", "--help"]) => return None,
-        ("skills" | "clawhub", [verb @ ("add" | "install"), ..]) => *verb,
-        (_, ["skill" | "skills", verb @ ("install" | "link"), ..]) if is_installer(program) => verb,
-        _ => return None,
-    };
-    Some(format!("{program} … {verb}"))
+    let words = [program]
+        .into_iter()
+        .chain(arguments.operands().into_iter().take(4));
+    let command = words.collect::<Vec<_>>().join(" ");
+    let only_looks = arguments.has_any(&["--list", "--help", "-h"]);
+    installer_in(&command)
+        .filter(|_| !only_looks)
+        .map(String::from)
 }
 
 /// A program that is not known to only read may write to any path that it is given.

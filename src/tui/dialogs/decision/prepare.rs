@@ -41,7 +41,7 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
             prepared.changes.push(change);
             let is_newcomer =
                 matches!(entry.status, Status::New | Status::Proposed) && entry.trusted.is_none();
-            if is_newcomer && choices.into.is_none() {
+            if is_newcomer && entry.kind().is_skill() && choices.into.is_none() {
                 prepared.advice = new_skill_advice::facts(entry, &listing.entries);
             }
             plan

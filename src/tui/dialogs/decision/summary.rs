@@ -52,7 +52,15 @@ fn end_section(doc: &mut Doc) {
 }
 
 fn name_in(plan: &Plan) -> &str {
-    plan.actions().next().map_or("", |action| &action.name)
+    let Some(first) = plan.actions().next() else {
+        return "";
+    };
+    let plugin = first
+        .location
+        .plugin
+        .as_ref()
+        .filter(|_| plan.steps.len() > 1);
+    plugin.map_or(&first.name, |plugin| &plugin.name)
 }
 
 /// One sentence, and for an approval in part another that says what is written.

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::request::{Batch, Request};
 use crate::catalog::{Entry, Status};
-use crate::clients::Scope;
+use crate::item::ItemKind;
+use crate::tui::workers::BulkTrust;
+
 use crate::decide::Choices;
 use crate::review::Tone;
 use crate::scan::Finding;
@@ -68,11 +70,15 @@ pub fn trust_in_bulk(app: &mut App, request: fn(Batch) -> Request) {
         return app.notify("Skills are still being read; try again in a moment.");
     }
     let marked = marked(app);
-    let entries = match app.tab {
-        _ if !marked.is_empty() => marked,
+    let is_offered_covered = marked.is_empty()
+        && app.offers_bulk_trust
+        && matches!(app.scan.bulk_trust, Some(BulkTrust::NewlyCovered(_)));
+    let mut entries: Vec<Entry> = match app.tab {
+        _ if !marked.is_empty() => marked.iter().flat_map(Entry::items).cloned().collect(),
         Tab::Catalog => app.catalog.skills.entries(&app.listing).cloned().collect(),
         _ => app.listing.entries.clone(),
     };
+    entries.retain(|entry| entry.is_waiting() && (entry.is_newly_covered || !is_offered_covered));
     let is_whole = |entry: &Entry| choices(app, entry).omitted.is_empty();
     let (whole, in_part) = entries.into_iter().partition(is_whole);
     app.request_decision(request(Batch { whole, in_part }));
@@ -81,12 +87,14 @@ pub fn trust_in_bulk(app: &mut App, request: fn(Batch) -> Request) {
 /// Marks count only in the queue, where they can be seen.
 fn marked(app: &App) -> Vec<Entry> {
     let is_marked = |entry: &&Entry| app.tab == Tab::Queue && app.queue.picks.is_marked(entry);
-    app.listing
-        .queue()
-        .into_iter()
-        .filter(is_marked)
-        .cloned()
-        .collect()
+    let mut marked = Vec::new();
+    for entry in app.listing.queue() {
+        match is_marked(&entry) {
+            true => marked.push(entry.clone()),
+            false => marked.extend(entry.parts.iter().filter(is_marked).cloned()),
+        }
+    }
+    marked
 }
 
 /// The selected item, unless the screen still shows an older version of it.
@@ -108,7 +116,7 @@ fn choices(app: &App, entry: &Entry) -> Choices {
 }
 
 pub fn ask_for_root(app: &mut App, entry: Box<Entry>, choices: Choices) {
-    if !matches!(entry.status, Status::New | Status::Proposed) {
+    if entry.kind() != ItemKind::Skill || !matches!(entry.status, Status::New | Status::Proposed) {
         return app.notify("Only a new or proposed skill can be approved into another root.");
     }
     let roots = destination_roots(app, &entry);
@@ -126,9 +134,7 @@ fn destination_roots(app: &App, entry: &Entry) -> Vec<String> {
     let known = &workspace.known_roots;
     let others = workspace.roots.iter().filter(|root| !known.contains(root));
     let mut roots: Vec<_> = known.iter().chain(others).collect();
-    roots.retain(|root| {
-        root.scope <= Scope::Folder && root.path != *own_root && is_likely(&root.path)
-    });
+    roots.retain(|root| root.takes_skills() && root.path != *own_root && is_likely(&root.path));
     // The likeliest answer is the other scope of the same client.
     let own_client = own_root.parent().and_then(Path::file_name);
     roots.sort_by_key(|root| {

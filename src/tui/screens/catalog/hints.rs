@@ -51,7 +51,7 @@ pub fn hints(app: &App) -> Vec<Hint> {
 
 fn diff_hint(app: &App) -> &'static [Hint] {
     match app.entry() {
-        Some(entry) if entry.status.awaits_decision() => &[(Diff, "diff")],
+        Some(entry) if entry.is_waiting() => &[(Diff, "diff")],
         _ => &[],
     }
 }

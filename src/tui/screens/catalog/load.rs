@@ -7,7 +7,7 @@ use crate::catalog::{Depth, Entry, Status, Workspace};
 use crate::error::Result;
 use crate::item::Skill;
 use crate::snapshot::{Digest, Snapshot};
-use crate::tree::read_if_present;
+
 use crate::tui::document::highlight::Highlighter;
 use crate::tui::document::{Doc, file};
 use crate::tui::theme::Theme;
@@ -77,7 +77,7 @@ impl PreviewLoader {
     ) -> Result<Preview> {
         // The selected skill is read at once, without waiting for the scan to reach it.
         let snapshot = if entry.status == Status::Reading
-            && let Some(snapshot) = read_if_present(entry.path())
+            && let Some(snapshot) = workspace.read_if_present(entry.location())
         {
             let read = workspace.summarise(&snapshot, &entry.installation, Depth::Digest);
             entry.summary = read.summary;
@@ -85,12 +85,8 @@ impl PreviewLoader {
         } else {
             self.snapshot(workspace, &entry)?
         };
-        let skill = Skill::parse(&snapshot);
-        let path = match (&key.path, snapshot.entries().keys().next()) {
-            (Some(chosen), _) => chosen.clone(),
-            (None, Some(only)) if entry.status == Status::Config => only.clone(),
-            (None, _) => skill.main_file.clone(),
-        };
+        let skill = Skill::parse_item(&snapshot, entry.kind());
+        let path = key.path.clone().unwrap_or(skill.main_file.clone());
         Ok(Preview {
             is_raw: key.is_raw || !file::is_safe_to_render(&snapshot, &path),
             changes: Arc::new(changes(workspace, &entry, &snapshot).unwrap_or_default()),

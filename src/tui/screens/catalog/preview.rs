@@ -85,7 +85,7 @@ fn latest_entry(app: &App, preview: &Preview) -> Option<Entry> {
 }
 
 fn fill_panes(app: &mut App, preview: Preview) {
-    let fields = frontmatter::document(app, &preview.entry, &preview.skill);
+    let fields = frontmatter::document(app, &preview);
     app.catalog.frontmatter.replace(Arc::new(fields));
     app.catalog.findings.replace(findings::rows(&preview.entry));
     app.catalog.preview = Some(preview);

@@ -5,8 +5,10 @@ use ratatui::layout::Rect;
 use super::panes::checks::{self, Check};
 use super::panes::findings;
 use super::panes::resources::Resource;
+use crate::catalog::Entry;
 use crate::catalog::saves::{Kind, Save};
 use crate::item::MAIN_FILE;
+use crate::sys::names;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, Effect, navigate};
 use crate::tui::dialogs::decision::{manage, trust};
@@ -63,12 +65,36 @@ fn open(app: &mut App) {
             Some(Resource::Folder { path, .. }) => catalog
                 .resources
                 .toggle_folder(path, catalog.preview.as_ref()),
+            Some(Resource::InPlugin(path)) => open_in_plugin(app, &path),
             _ => {
                 open_selected_file(app);
                 app.focus = Pane::Body;
             }
         },
         _ => {}
+    }
+}
+
+/// Goes from a skill to the item of its plugin that has the file.
+fn open_in_plugin(app: &mut App, path: &str) {
+    let Some(plugin) = app.entry().and_then(Entry::plugin) else {
+        return;
+    };
+    let file = plugin.path.join(names::to_path(path));
+    let holders = app
+        .listing
+        .entries
+        .iter()
+        .filter(|entry| entry.status.is_on_disk());
+    let holders = holders.filter_map(|entry| Some((entry, file.strip_prefix(entry.path()).ok()?)));
+    match holders.min_by_key(|(_, inside)| inside.iter().count()) {
+        Some((holder, inside)) => {
+            app.catalog.skills.reveal(&app.listing, &holder.id);
+            app.catalog
+                .open_file(&holder.id, &names::to_text(inside), None);
+            app.focus = Pane::Body;
+        }
+        None => app.notify("The plugin's own files are not in view."),
     }
 }
 

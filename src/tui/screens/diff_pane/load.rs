@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::catalog::{Status, Workspace};
 use crate::error::{Code, Result};
+use crate::item::ItemKind;
 use crate::review::change::Change;
 use crate::review::{Listing, history};
 use crate::snapshot::Digest;
@@ -95,11 +96,12 @@ fn title_and_change(
         Subject::Item(version) => {
             let entry = listing.entry(&version.id).ok_or_else(gone)?;
             let status = match entry.status {
+                Status::Changed if entry.kind() == ItemKind::Plugin => "plugin update",
                 Status::Changed if workspace.since.is_none() => "changed since it was trusted",
                 Status::Proposed if entry.on_disk().is_some() => "proposed update",
                 status => status.name(),
             };
-            let title = format!("{} · {status}", entry.name());
+            let title = format!("{} · {status}", entry.title());
             Ok((title, Change::of(workspace, entry)?))
         }
         Subject::Decision { id, lineage, base } => {

@@ -25,7 +25,12 @@ pub fn hints(app: &App) -> Vec<Hint> {
             (Undo, "undo"),
             (Quit, "quit"),
         ];
-        return [decisions, &in_list].concat();
+        let parts: &[Hint] = match super::update::selected_group(app) {
+            Some(group) if app.queue.unfolded.contains(&group.id) => &[(Expand, "fold parts")],
+            Some(_) => &[(Expand, "parts")],
+            None => &[],
+        };
+        return [decisions, parts, &in_list].concat();
     }
     let at_cursor: &[Hint] = match app.diff.part() {
         Part::Finding(..) => &[(Explain, "explain"), (Accept, "accept")],

@@ -92,7 +92,7 @@ impl Picks {
     pub fn keep_current(&mut self, listing: &Listing) -> ClearedPicks {
         let waiting = |id: &str| {
             let entry = listing.entry(id);
-            entry.filter(|entry| entry.status.awaits_decision())
+            entry.filter(|entry| entry.is_waiting())
         };
         let is_current =
             |version: &Version| waiting(&version.id).map(Version::of).as_ref() == Some(version);

@@ -8,6 +8,7 @@ use super::Version;
 use super::picks::ClearedPicks;
 use crate::catalog::Entry;
 use crate::diff::Line;
+use crate::item::ItemKind;
 use crate::review::Tone;
 use crate::text::human;
 use crate::tui::actions::Action;
@@ -22,6 +23,12 @@ pub fn act(app: &mut App, action: Action) {
     let path = app.diff.file().map(|file| file.path.clone());
     match (action, app.diff.part()) {
         (Action::Pick | Action::PickAll, _) => pick(app, action),
+        (Action::Expand, _) if app.focus == Pane::List && selected_group(app).is_some() => {
+            let group = selected_group(app)
+                .map(|group| group.id.clone())
+                .unwrap_or_default();
+            app.queue.toggle_parts(&app.listing, &group);
+        }
         (Action::Accept, _) => trust::accept(app, app.diff.finding().cloned()),
         (Action::MarkState, Part::FoldedDependencies(folder)) => {
             manage::mark_state(app, Some(folder.clone()))
@@ -33,6 +40,14 @@ pub fn act(app: &mut App, action: Action) {
     }
 }
 
+/// The selected group, or the one that the selected item is part of.
+pub fn selected_group(app: &App) -> Option<&Entry> {
+    let entry = app.entry()?;
+    app.listing
+        .group_of(entry)
+        .or(entry.is_group().then_some(entry))
+}
+
 /// From another screen to the selected skill's diff, and from its diff back to the catalog.
 pub fn toggle_diff(app: &mut App) {
     let Some(entry) = app.entry().cloned() else {
@@ -40,9 +55,9 @@ pub fn toggle_diff(app: &mut App) {
     };
     if app.tab == Tab::Queue {
         navigate::show_in_catalog(app);
-    } else if entry.status.awaits_decision() {
+    } else if entry.is_waiting() {
         navigate::switch_to(app, Tab::Queue);
-        app.queue.list.select_key(&entry.id);
+        app.queue.reveal(&app.listing, &entry.id);
         app.focus = Pane::Diff;
     } else {
         let (name, key) = (entry.name(), app.keymap.key(Action::SkillHistory));
@@ -69,13 +84,13 @@ fn toggle_all_marks(app: &mut App) {
     if app.queue.picks.mark_count() > 0 {
         return app.queue.picks.clear_marks();
     }
-    for entry in &app.listing.clone().entries {
+    for entry in app.listing.clone().queue() {
         toggle_mark(app, entry);
     }
 }
 
 fn toggle_mark(app: &mut App, entry: &Entry) {
-    if entry.status.awaits_decision() {
+    if entry.is_waiting() {
         app.queue.picks.toggle_mark(app.version_shown(entry));
     }
 }
@@ -84,6 +99,15 @@ fn toggle_left_out(app: &mut App) {
     let Some((file, version)) = app.diff.file().zip(app.diff.version()) else {
         return app.notify("Move to a hunk, or to a file's heading, to leave it out.");
     };
+    if app
+        .entry()
+        .is_some_and(|entry| entry.kind() == ItemKind::Plugin)
+    {
+        let key = app.keymap.key(Action::Expand);
+        return app.notify(format!(
+            "A plugin is not rewritten. In the list, {key} shows its parts to decide on."
+        ));
+    }
     let hunk = match app.diff.part() {
         Part::Line(_, Line { hunk: None, .. }) | Part::FoldedLines(..) | Part::Finding(..) => {
             let advice = "Move to a changed line, or to the file's heading, to leave it out.";

@@ -117,6 +117,7 @@ fn client_row(status: &ClientStatus, is_wide: bool, theme: &Theme) -> Text {
         Loading::Loads => ("✓ ", theme.good),
         Loading::Cut | Loading::Unlisted => ("~ ", theme.warning),
         Loading::Skipped | Loading::Shadowed => ("✗ ", theme.danger),
+        Loading::Off => ("○ ", theme.muted),
         Loading::Unknown => ("? ", theme.muted),
         Loading::Elsewhere => ("· ", theme.muted),
     };
@@ -140,7 +141,7 @@ fn explanation(app: &App, check: &Check) -> String {
         Check::Client(status) => match (&status.why, status.loading) {
             (Some(why), Loading::Unknown) => format!("Unconfirmed, since {why}."),
             (Some(why), _) => format!("Because {why}."),
-            (None, Loading::Elsewhere) => "The skill is in none of its roots.".into(),
+            (None, Loading::Elsewhere) => "It is in none of this client's roots.".into(),
             (None, _) => "Nothing known stands in its way.".into(),
         },
     }

@@ -1,14 +1,15 @@
 //! What the skill is, every field with the powerful ones first, and what it can do.
 
 use crate::catalog::{Entry, Status};
-use crate::item::Skill;
 use crate::item::fields::Privilege;
 use crate::item::frontmatter::{Field, Value};
+use crate::item::{ItemKind, Skill};
 use crate::scan::Verdict;
 use crate::sys;
 use crate::text::{self, human};
 use crate::tui::app::App;
 use crate::tui::document::{Doc, Paragraph, Text};
+use crate::tui::screens::catalog::Preview;
 use crate::tui::theme::Theme;
 use crate::tui::widgets::Canvas;
 
@@ -32,9 +33,10 @@ fn verdict(entry: &Entry, theme: &Theme) -> Text {
     Text::of(verdict.name(), style)
 }
 
-pub fn document(app: &App, entry: &Entry, skill: &Skill) -> Doc {
+pub fn document(app: &App, preview: &Preview) -> Doc {
+    let (entry, skill) = (&preview.entry, &*preview.skill);
     let (mut doc, theme) = (Doc::default(), &app.theme);
-    let mut headline = Text::bold(entry.name()).and_plain("  ");
+    let mut headline = Text::bold(&entry.title()).and_plain("  ");
     if app.authoring.is_none() {
         let (_, style) = theme.status(entry.status);
         headline.push(&status_phrase(entry), style);
@@ -43,9 +45,10 @@ pub fn document(app: &App, entry: &Entry, skill: &Skill) -> Doc {
     if entry.status.is_on_disk()
         && let Some(cause) = &skill.unreadable
     {
-        let problem = format!("SKILL.md cannot be read: {cause}");
+        let problem = format!("{} cannot be read: {cause}", skill.main_file);
         doc.line(Text::of(&problem, theme.danger));
     }
+    doc.facts(&app.listing.brief(entry, &preview.snapshot), theme);
     add_fields(&mut doc, entry, skill, theme);
     add_details(&mut doc, app, entry);
     doc
@@ -57,10 +60,19 @@ fn status_phrase(entry: &Entry) -> String {
         .since()
         .map(|at| format!(" {}", human::ago(at, sys::now())));
     let when = when.unwrap_or_default();
+    let loading = if entry.loaded_by().is_ok() {
+        "already live"
+    } else {
+        "not loaded"
+    };
     match entry.status {
         _ if entry.is_rejected_but_live() => "rejected, still live".into(),
-        Status::New => "new · unreviewed, already live".into(),
-        Status::Changed => format!("changed{when} · already live"),
+        _ if entry.is_rejected_in_place() => "rejected · not loaded".into(),
+        Status::New if entry.is_newly_covered => {
+            format!("now also covered · unreviewed, {loading}")
+        }
+        Status::New => format!("new · unreviewed, {loading}"),
+        Status::Changed => format!("changed{when} · {loading}"),
         Status::Proposed => format!("proposed{when} · not installed"),
         Status::Missing => "missing · this is the trusted version".into(),
         Status::Baseline => "baseline · trusted as found, unread".into(),
@@ -145,7 +157,7 @@ fn add_details(doc: &mut Doc, app: &App, entry: &Entry) {
     let (env, theme) = (&app.workspace.env, &app.theme);
     let (installation, cost) = (&entry.installation, entry.summary.cost);
     let mut details = Vec::new();
-    if cost.catalog_tokens > 0 {
+    if cost.catalog_tokens > 0 && entry.kind().is_skill() {
         details.push(format!(
             "~{} tokens always · ~{} on use · ratio {:.0}×",
             cost.catalog_tokens, cost.body_tokens, cost.ratio
@@ -155,15 +167,23 @@ fn add_details(doc: &mut Doc, app: &App, entry: &Entry) {
     for link in &installation.location.links {
         details.push(format!("linked from {}", env.shorten(&link.path)));
     }
-    if !installation.clients.is_empty() {
-        let clients = human::some_of(&*installation.clients, 20);
-        details.push(format!("loaded by {clients}"));
+    match entry.loaded_by() {
+        _ if !entry.status.is_on_disk() => {}
+        Ok(clients) => details.push(format!("loaded by {}", human::some_of(clients, 20))),
+        Err(why) => details.push(format!("not loaded: {why}")),
     }
     let mut add = |text| doc.paragraph(Paragraph::of(text).with_wrap_indent(2));
     for detail in details {
         add(Text::of(&detail, theme.muted));
     }
-    for (verb, objects) in entry.report.capabilities.by_verb() {
+    // A plugin's brief has what runs unasked.
+    let is_in_brief = |key| key == "unasked" && entry.kind() == ItemKind::Plugin;
+    for (_, verb, objects) in entry
+        .report
+        .capabilities
+        .kinds()
+        .filter(|(key, ..)| !is_in_brief(*key))
+    {
         let objects = human::some_of(objects.iter(), 40);
         add(Text::of(&format!("{verb} "), theme.accent).and_plain(&objects));
     }

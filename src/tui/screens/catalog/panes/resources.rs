@@ -20,12 +20,16 @@ pub enum Resource {
     },
     File(String),
     ByProduct(String),
+    /// A file that the skill refers to, by its path from the top of its plugin.
+    InPlugin(String),
 }
 
 impl Resource {
     pub fn path(&self) -> &str {
-        let (Resource::Folder { path, .. } | Resource::File(path) | Resource::ByProduct(path)) =
-            self;
+        let (Resource::Folder { path, .. }
+        | Resource::File(path)
+        | Resource::ByProduct(path)
+        | Resource::InPlugin(path)) = self;
         path
     }
 }
@@ -79,6 +83,12 @@ impl ResourceTree {
             }
             rows.push(ListRow::new(file.path(), file.clone()));
         }
+        for path in &preview.entry.summary.plugin_files {
+            rows.push(ListRow::new(
+                format!("../{path}"),
+                Resource::InPlugin(path.clone()),
+            ));
+        }
         self.list.replace(rows);
     }
 }
@@ -106,7 +116,10 @@ pub fn draw(tree: &ResourceTree, preview: Option<&Preview>, canvas: &mut Canvas)
     let size = Text::of(&human::size(preview.snapshot.total_bytes()), theme.muted);
     let mut inside = canvas.frame("Resources", &count, size, list.scroll);
     inside.list(list, |resource| {
-        let depth = snapshot::ancestors(resource.path()).count().min(8);
+        let depth = match resource {
+            Resource::InPlugin(_) => 0,
+            _ => snapshot::ancestors(resource.path()).count().min(8),
+        };
         let (name, detail) = describe(resource, preview, theme);
         (Text::spaces(2 * depth).then(name), detail)
     });
@@ -124,6 +137,10 @@ fn describe(resource: &Resource, preview: &Preview, theme: &Theme) -> (Text, Tex
         Resource::Folder { files, .. } => (
             Text::of(&format!("{name}/ …"), theme.accent).then(alarm(path, preview, theme)),
             state.and(&human::count(*files, "file"), theme.muted),
+        ),
+        Resource::InPlugin(_) => (
+            Text::of("→ ", theme.accent).and_plain(path),
+            Text::of("in the plugin", theme.muted),
         ),
         Resource::ByProduct(_) => (
             Text::of(name, theme.muted),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::catalog::Entry;
 use crate::catalog::filter::Order;
 use crate::clients::Scope;
+use crate::item::ItemKind;
 use crate::sys;
 use crate::text::{self, human, visible, width};
 use crate::tui::app::App;
@@ -47,7 +48,7 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
 
 fn heading(app: &App, root: &Option<(Scope, PathBuf)>, columns: usize) -> Text {
     let (label, path) = match root {
-        None => ("MCP configs ".into(), String::new()),
+        None => ("MCP servers and hooks ".into(), String::new()),
         Some((Scope::Folder, path)) => (String::new(), app.workspace.env.shorten(path)),
         Some((scope, path)) => (
             format!("{} ", scope.name()),
@@ -73,6 +74,15 @@ fn skill(app: &App, entry: &Entry, matched_letters: &[u32], columns: usize) -> T
         }
     }
     let mut text = sign.then(name.highlight(&matches, theme.accent.bold().underlined()));
+    if !entry.kind().is_skill() && entry.kind() != ItemKind::Config {
+        text.push(&format!(" {}", entry.kind().name()), theme.muted);
+    }
+    if entry.status.is_on_disk()
+        && !entry.installation.clients.is_empty()
+        && entry.loaded_by().is_err()
+    {
+        text.push(" not loaded", theme.muted);
+    }
     // Without the headings, skills of the same name could not be told apart.
     let has_headings = app.catalog.skills.list.rows[0].key.is_none();
     if !has_headings {

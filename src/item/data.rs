@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::item::content;
-use crate::item::frontmatter::yaml;
+use super::content;
+use super::frontmatter::yaml;
 use crate::text;
 
 /// The path's extension gives the format. JSON may have comments.
@@ -33,4 +33,17 @@ pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
 pub fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let members = value.as_object().into_iter().flatten();
     members.map(|(name, member)| (name.as_str(), member))
+}
+
+/// YAML's scalars are parsed as text, so that counts too.
+pub fn is_false(value: &Value) -> bool {
+    *value == false
+        || value
+            .as_str()
+            .is_some_and(|text| text.eq_ignore_ascii_case("false"))
+}
+
+/// The strings of a list, or a lone string.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    items(value).chain([value]).filter_map(Value::as_str)
 }

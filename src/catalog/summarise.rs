@@ -1,0 +1,163 @@
+//! Parses and scans a snapshot as the kind of item that it is.
+
+use std::sync::Arc;
+
+use super::similarity::Features;
+use super::{Depth, Installation, ScanResult, Summary, Workspace, configs, plugin_files};
+use crate::clients::Scope;
+use crate::item::data::members;
+use crate::item::plugin::Manifests;
+use crate::item::prompt::Prompt;
+use crate::item::quirks::Quirk;
+use crate::item::{Cost, ItemKind, Skill, config, estimate_tokens};
+use crate::scan::Report;
+use crate::snapshot::Snapshot;
+use crate::text::human;
+use crate::tree::Location;
+
+impl Workspace {
+    pub fn scan(&self, snapshot: &Snapshot, installation: &Installation) -> Report {
+        let scanned = self.summarise(snapshot, installation, Depth::Findings);
+        Arc::unwrap_or_clone(scanned.report)
+    }
+
+    pub fn summarise(
+        &self,
+        snapshot: &Snapshot,
+        installation: &Installation,
+        depth: Depth,
+    ) -> ScanResult {
+        let mut scanned = self.summarise_alone(snapshot, installation, depth);
+        if depth == Depth::Findings {
+            plugin_files::inherit(self, installation, &mut scanned);
+        }
+        scanned
+    }
+
+    /// What depends on no file outside the snapshot, and so can be cached.
+    pub(super) fn summarise_alone(
+        &self,
+        snapshot: &Snapshot,
+        installation: &Installation,
+        depth: Depth,
+    ) -> ScanResult {
+        let kind = installation.location.kind;
+        let main = Skill::parse_item(snapshot, kind);
+        let mut summary = match kind {
+            ItemKind::Skill | ItemKind::FileSkill => of_skill(snapshot, &main, installation, depth),
+            ItemKind::Plugin => {
+                let manifests = Manifests::of(snapshot);
+                of_prompts(
+                    manifests.text("description").unwrap_or_default(),
+                    manifests.prompts(snapshot),
+                )
+            }
+            ItemKind::Command | ItemKind::Agent => {
+                let prompt = Prompt::parse(kind, &main.main_file, &main.text);
+                of_prompts(prompt.description.clone(), vec![prompt])
+            }
+            ItemKind::Config => of_config(snapshot, &main.main_file),
+        };
+        summary.name = match kind {
+            ItemKind::Config => self.env.shorten(&installation.location.route),
+            _ => name_of(&installation.location, &main),
+        };
+        summary.digest = Some(snapshot.digest());
+        summary.note_disk_details(snapshot);
+        let report = match kind {
+            _ if depth == Depth::Digest => Report::default(),
+            ItemKind::Skill => self
+                .book
+                .scan(snapshot, &main, &installation.folder_names()),
+            ItemKind::Config => configs::scan(self, snapshot),
+            _ => self.book.scan_other(snapshot, kind),
+        };
+        ScanResult {
+            summary: Arc::new(summary),
+            report: Arc::new(report),
+        }
+    }
+}
+
+/// Only a skill's folder goes by the name that it declares.
+pub fn name_of(location: &Location, main: &Skill) -> String {
+    match location.kind {
+        ItemKind::Skill => main.name(&location.default_name()),
+        _ => location.default_name(),
+    }
+}
+
+fn of_skill(
+    snapshot: &Snapshot,
+    skill: &Skill,
+    installation: &Installation,
+    depth: Depth,
+) -> Summary {
+    let location = &installation.location;
+    let name = skill.name(&location.default_name());
+    let has_own_folder =
+        location.kind == ItemKind::Skill && !installation.folder_names().is_empty();
+    let folder_name = if has_own_folder {
+        location.file_name()
+    } else {
+        name.clone()
+    };
+    let mut quirks = skill.quirks(snapshot, &folder_name);
+    quirks.retain(|quirk| location.kind == ItemKind::Skill || *quirk != Quirk::FileNameCase);
+    let to_scan = (depth == Depth::Findings).then_some(skill);
+    let when_to_use = skill.frontmatter.text("when_to_use");
+    Summary {
+        description: skill.description().into(),
+        when_to_use: when_to_use.unwrap_or_default().into(),
+        quirks,
+        plugin_files: plugin_files::named_in(snapshot, location),
+        features: to_scan
+            .map(|skill| Features::of(&name, skill))
+            .unwrap_or_default(),
+        project_hint: to_scan
+            .filter(|_| installation.scope == Scope::User)
+            .and_then(Skill::project_hint)
+            .map(String::from),
+        cost: skill.cost(&folder_name),
+        ..Summary::default()
+    }
+}
+
+fn of_prompts(description: String, prompts: Vec<Prompt>) -> Summary {
+    let listed = prompts.iter().filter(|prompt| !prompt.is_manual);
+    let listed: String = listed
+        .map(|one| format!("{} {}", one.name, one.description))
+        .collect();
+    Summary {
+        description,
+        prompts,
+        cost: Cost {
+            catalog_chars: listed.chars().count(),
+            catalog_tokens: estimate_tokens(&listed),
+            ..Cost::default()
+        },
+        ..Summary::default()
+    }
+}
+
+fn of_config(snapshot: &Snapshot, name: &str) -> Summary {
+    let document = configs::document(snapshot);
+    let servers: Vec<&str> = config::servers(name, &document)
+        .iter()
+        .map(|one| one.name)
+        .collect();
+    let events: Vec<&str> = members(&document["hooks"])
+        .map(|(event, _)| event)
+        .collect();
+    let lists = [("MCP servers", servers), ("Hooks", events)].into_iter();
+    let phrase =
+        |(label, names): (&str, Vec<&str>)| format!("{label}: {}.", human::some_of(names, 12));
+    let phrases: Vec<String> = lists
+        .filter(|(_, names)| !names.is_empty())
+        .map(phrase)
+        .collect();
+    Summary {
+        description: phrases.join(" "),
+        ..Summary::default()
+    }
+}

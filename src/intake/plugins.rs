@@ -1,0 +1,55 @@
+//! Proposes a plugin, to be read before a client installs it. Approving it writes nothing.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::proposals::{Draft, Origin, is_unsafe_name};
+use super::{Source, Wanted};
+use crate::catalog::Workspace;
+use crate::error::{Code, Result};
+use crate::sys::names;
+use crate::tree::{Location, Plugin};
+
+/// One draft for each plugin's own item, and one for each of its skills.
+pub fn drafts(workspace: &Workspace, source: &Source, origin: &Origin) -> Result<Vec<Draft>> {
+    let root = workspace.store.proposed_plugins();
+    let (mut drafts, mut taken) = (Vec::new(), BTreeSet::new());
+    for candidate in source.read(Wanted::Plugins)? {
+        let found = &candidate.location;
+        let Some((plugin, inside)) = found.plugin.as_ref().zip(found.path_in_plugin()) else {
+            continue;
+        };
+        let name = &plugin.name;
+        let top = root.join(name);
+        let path: std::path::PathBuf = top.join(names::to_path(&inside)).components().collect();
+        let problem = match name {
+            _ if is_unsafe_name(name) => {
+                Some("cannot be a folder's name; use letters, digits and hyphens")
+            }
+            _ if !taken.insert(path.clone()) => {
+                Some("is the name of two plugins there; name a subfolder")
+            }
+            _ => None,
+        };
+        if let Some(problem) = problem {
+            return Err(Code::BadSource.because(format!("{name:?} {problem}")));
+        }
+        let plugin = Plugin {
+            name: name.clone(),
+            path: top.clone(),
+            key: top,
+            version: plugin.version.clone(),
+            ..Plugin::default()
+        };
+        let location = Location {
+            kind: found.kind,
+            plugin: Some(Arc::new(plugin)),
+            ..Location::new(root.clone(), path)
+        };
+        drafts.push(Draft {
+            left_out: candidate.left_out,
+            ..Draft::new(location, candidate.snapshot, origin)
+        });
+    }
+    Ok(drafts)
+}
