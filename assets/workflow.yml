@@ -1,5 +1,6 @@
-# Vets the skills in a pull request. Copy this to .github/workflows/skillvet.yml, and set the
-# repository variable SKILLVET_REPOSITORY to the git URL of skillvet.
+# Vets the skills, plugins, commands and configs in a pull request. Copy this to
+# .github/workflows/skillvet.yml, and set the repository variable SKILLVET_REPOSITORY to the git URL
+# of skillvet.
 #
 # The policy and the lock come from the base commit, so a pull request cannot approve itself through
 # them. It can still edit this file: require a code owner's review for .github/workflows,
@@ -20,7 +21,8 @@ jobs:
       actions: read # for that upload too, in a private repository only
     env:
       BASE: ${{ github.event.pull_request.base.sha }}
-      SKILLS: .claude/skills
+      # The whole repository, since commands, agents, hooks and MCP servers lie in many folders.
+      SKILLS: .
       POLICY: skillvet.toml
     steps:
       # Before the checkout, so that the pull request's rust-toolchain.toml has no say in the build.
@@ -66,7 +68,7 @@ jobs:
 
       - name: Hold the skills against the policy's budget
         if: ${{ !cancelled() && steps.policy.outcome == 'success' }}
-        run: skillvet budget "$SKILLS" --config "$RUNNER_TEMP/policy.toml"
+        run: skillvet budget --config "$RUNNER_TEMP/policy.toml"
 
       - name: Hold the skills against the base commit's lock
         if: ${{ !cancelled() && steps.policy.outcome == 'success' }}

@@ -22,9 +22,10 @@ HERE = Path(__file__).parent
 SHOTS = [
     ("catalog", 132, 38, "dark", "j j j"),
     ("queue", 132, 38, "dark", "2"),
+    ("plugin", 132, 38, "dark", "2 j +"),
     ("admission", 132, 38, "dark", "2 G a"),
     ("budget", 132, 30, "dark", "3"),
-    ("side-by-side", 132, 30, "light", "2 j j v"),
+    ("side-by-side", 132, 30, "light", "2 j j j v"),
     ("small", 80, 24, "dark", "j j j h"),
 ]
 # Each frame's keys, and its seconds on screen.

@@ -42,7 +42,9 @@ fn set_up_history(env: Env, config: Config) -> Result<Workspace> {
         env.home.join(".agents/skills"),
         env.home.join("drafts"),
     );
+    let plugin = env.home.join(".claude/plugins/cache/town/garden");
     write_files("user", &user)?;
+    write_files("plugin", &plugin)?;
     let workspace = Workspace::new(env, config)?;
     let listing = Listing::read(&workspace, Depth::Findings)?;
     txn::apply(
@@ -60,6 +62,7 @@ fn set_up_history(env: Env, config: Config) -> Result<Workspace> {
     }
 
     write_files("later", &project)?;
+    write_files("plugin-later", &plugin)?;
     write_files("proposed", &drafts)?;
     let source = Source::Path(drafts);
     let origin = Origin {
@@ -115,6 +118,7 @@ mod tests {
             .collect();
         let expected = [
             ("release-notes", "changed", "dangerous"),
+("garden", "changed", "dangerous"),
             ("word-count", "new", "dangerous"),
             ("db-migrate", "changed", "clear"),
             ("csv-tidy", "new", "clear"),

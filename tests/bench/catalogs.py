@@ -43,6 +43,31 @@ def build(skills: list[Path], count: int, home: Path) -> None:
     os.sync()
 
 
+def install_plugins(home: Path, count: int) -> None:
+    """Each is in Claude Code's cache and records, with a hook, a command and three skills."""
+    installed = {}
+    for number in range(count):
+        name = f"pl{number:06}"
+        top = home / f".claude/plugins/cache/town/{name}/1.0.0"
+        hook = {"hooks": [{"type": "command", "command": "true"}]}
+        files = {
+            ".claude-plugin/plugin.json": json.dumps({"name": name, "version": "1.0.0"}),
+            "hooks/hooks.json": json.dumps({"hooks": {"SessionStart": [hook]}}),
+            "commands/sum.md": SENTENCE.format(number),
+        }
+        for skill in (f"{name}-{letter}" for letter in "abc"):
+            head = f"---\nname: {skill}\ndescription: Sums up notes.\n---\n"
+            files[f"skills/{skill}/SKILL.md"] = head + SENTENCE.format(number)
+        for path, text in files.items():
+            (top / path).parent.mkdir(parents=True, exist_ok=True)
+            (top / path).write_text(text)
+        installed[f"{name}@town"] = [{"scope": "user", "installPath": str(top), "version": "1.0.0"}]
+    records = {"version": 2, "plugins": installed}
+    (home / ".claude/plugins/installed_plugins.json").write_text(json.dumps(records))
+    settings = {"enabledPlugins": dict.fromkeys(installed, True)}
+    (home / ".claude/settings.json").write_text(json.dumps(settings))
+
+
 def write_long_skill(home: Path, lines: int) -> Path:
     folder = root_of(home) / "long"
     folder.mkdir(parents=True, exist_ok=True)

@@ -10,8 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from catalogs import install_plugins
+
 ROUNDS = 300
-CATALOG_SIZES = (0, 10_000)
+# How many skills and plugins are installed.
+CATALOG_SIZES = ((0, 0), (10_000, 0), (0, 200))
 CALLS = {
     "write": ("Write", {"file_path": "src/main.rs", "content": "fn main() {}\n" * 100}),
     "shell": ("Bash", {"command": 'cd src && cargo test 2>&1 | tail -n 20 > "$HOME/out.txt"'}),
@@ -46,7 +49,7 @@ def measure(binary: str, home: Path) -> dict[str, float]:
 
 
 def main(binary: str) -> None:
-    for size in CATALOG_SIZES:
+    for size, plugins in CATALOG_SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             home = Path(scratch)
             (home / "project/.git").mkdir(parents=True)
@@ -54,11 +57,14 @@ def main(binary: str) -> None:
                 folder = home / f".claude/skills/skill-{number}"
                 folder.mkdir(parents=True)
                 (folder / "SKILL.md").write_text(f"---\nname: skill-{number}\n---\n")
+            if plugins:
+                install_plugins(home, plugins)
             os.sync()
             medians = measure(os.path.abspath(binary), home)
         for name, median in medians.items():
             ratio = median / medians["--version"]
-            print(f"{size:6} skills  {name:10} {median * 1000:6.2f} ms  {ratio:.2f} times")
+            catalog = f"{size:6} skills {plugins:4} plugins"
+            print(f"{catalog}  {name:10} {median * 1000:6.2f} ms  {ratio:.2f} times")
 
 
 if __name__ == "__main__":

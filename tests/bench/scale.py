@@ -96,6 +96,10 @@ class Bench:
             f"skillvet, {count} skills": partial(seconds, self.binary, self.home(count))
             for count in (2000, 20, 10_000, 100_000)
         }
+        with_plugins = self.scratch / "plugins"
+        catalogs.build(self.skills, 2000, with_plugins)
+        catalogs.install_plugins(with_plugins, 200)
+        measures["skillvet, 2000 and 200 plugins"] = partial(seconds, self.binary, with_plugins)
         if self.skls:
             measures["skls, 2000 skills"] = partial(seconds, self.skls, self.home(2000))
         report("The first screen with rows", medians(15, measures))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Try the agent gate and the budget with real clients at pinned versions.
+"""Try the agent gate, the budget and plugins with real clients at pinned versions.
 
 Each client talks to a scripted model, with a throwaway home and no network but loopback. Needs
 Linux with user namespaces, git and npm.
@@ -15,6 +15,7 @@ from pathlib import Path
 from check_budget import check_budget
 from check_gate import check_gate
 from check_mcp import SDK, check_mcp
+from check_plugins import STEPS, check_plugins
 from failure import Failure
 from packages import DEFAULT_CACHE
 from recipes import CLIENTS
@@ -31,6 +32,8 @@ def passes(name: str, binary: Path, cache: Path) -> bool:
         else:
             check_gate(binary, CLIENTS[name], cache)
             label += f" ({check_budget(binary, CLIENTS[name], cache)})"
+            if name in STEPS:
+                label += f" ({check_plugins(binary, CLIENTS[name], cache)})"
     except Failure as failure:
         complaint = str(failure).rstrip()
     except (json.JSONDecodeError, KeyError):

@@ -9,6 +9,7 @@ mod discovery;
 mod faults;
 mod gate;
 mod inputs;
+mod items;
 mod opinion;
 mod proposals;
 mod quiet_queue;

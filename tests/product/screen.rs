@@ -143,7 +143,7 @@ fn with_no_skills_the_demo_is_offered_and_touches_nothing() {
         .sees("No skills found")
         .sees("~/.claude/skills")
         .press("D")
-        .sees("Queue 5");
+        .sees("Queue 6");
     terminal
         .press("2")
         .sees("collect.example")
@@ -161,7 +161,7 @@ fn the_demo_leaves_nothing_behind_when_its_terminal_is_killed() {
     let sandbox = Sandbox::new();
     let folders = || sandbox.top.join("tmp").read_dir().unwrap().count();
     let mut terminal = Terminal::open(&sandbox, "demo");
-    terminal.sees("Queue 5");
+    terminal.sees("Queue 6");
     assert_eq!(folders(), 1);
     terminal.press("2").signal(Signal::HUP).is_restored();
     assert_eq!(terminal.child.wait().unwrap().exit_code(), 129);

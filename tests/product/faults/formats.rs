@@ -90,6 +90,16 @@ fn the_store_lock_and_config_of_format_1_give_the_same_answers_before_and_after_
 }
 
 #[test]
+fn what_an_earlier_release_did_not_track_is_baselined_in_one_action() {
+    let sandbox = unpack("format-1");
+    let before = sandbox.queue();
+    write(sandbox.project.join(".claude/commands/sum.md"), "Add up.");
+    assert!(sandbox.run("diff sum").contains("now also covered"));
+    sandbox.run("baseline --covered --yes");
+    assert_eq!(sandbox.queue(), before);
+}
+
+#[test]
 fn every_decision_of_format_1_can_still_be_taken_back() {
     let sandbox = unpack_with_lock_and_config();
     sandbox.approve("waiting");

@@ -15,7 +15,7 @@ use crate::sandbox::{BINARY, Sandbox};
 
 impl Sandbox {
     /// The hook's reply, which is null for silence. It must always end with 0.
-    fn hook(&self, options: &str, payload: impl ToString) -> Value {
+    pub fn hook(&self, options: &str, payload: impl ToString) -> Value {
         let mut input = tempfile::tempfile().unwrap();
         input.write_all(payload.to_string().as_bytes()).unwrap();
         input.rewind().unwrap();
@@ -32,7 +32,7 @@ impl Sandbox {
     }
 
     /// Why Claude Code's call is stopped, or nothing.
-    fn claude(&self, options: &str, tool: &str, input: Value) -> String {
+    pub fn claude(&self, options: &str, tool: &str, input: Value) -> String {
         let payload = json!({
             "hook_event_name": "PreToolUse", "cwd": self.project, "tool_name": tool, "tool_input": input,
         });
