@@ -67,14 +67,18 @@ pub fn document(snapshot: &Snapshot) -> Value {
         .unwrap_or_default()
 }
 
-/// Whether the file holds exactly what its snapshot does, so that replacing it loses no setting.
+/// Whether the file holds exactly what its snapshot does, so that replacing it loses no setting
+/// and no comment.
 pub fn is_whole(snapshot: &Snapshot) -> bool {
     let whole = snapshot.disk.whole_file.clone().map(snapshot::Entry::file);
     let name = snapshot.entries().keys().next();
     let parsed = name
         .zip(whole)
         .and_then(|(name, whole)| parse(name, &whole).ok());
-    parsed == Some(document(snapshot))
+    let text = snapshot.disk.whole_file.as_ref().and_then(File::text);
+    let may_have_comments =
+        text.is_some_and(|text| pattern!(r"(?m)(?:^|[\s,{\[])(?:#|//|/\*)").is_match(&text));
+    parsed == Some(document(snapshot)) && !may_have_comments
 }
 
 /// The findings are those of the whole file, where the secrets can be seen, and they point at the

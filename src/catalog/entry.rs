@@ -317,9 +317,7 @@ impl Entry {
 
     /// Whether it is in the queue. A plugin that the user has turned off is not.
     pub fn is_waiting(&self) -> bool {
-        let is_off = self
-            .installation
-            .is_turned_off(|off| off.is_users_choice || self.is_rejected_in_place());
+        let is_off = self.installation.is_turned_off(|off| off.is_users_choice);
         self.status.awaits_decision() && !is_off
     }
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use super::secrets;
 use super::{
     Depth, Entry, Installation, ReviewFingerprint, Status, Workspace, configs, cross_skill,
     lineage, scan_cache, state_files,
@@ -11,27 +12,32 @@ use crate::error::{Code, Result};
 use crate::item::ItemKind;
 use crate::snapshot::{Entries, Snapshot};
 use crate::store::{Cache, Ledger};
+use crate::tree::Plugin;
 use crate::tree::{self, Links, Location, Tree};
 
 impl Workspace {
     /// It fails only if git cannot supply a commit's files.
     pub fn read_in(&self, tree: &Tree, location: &Location) -> io::Result<Snapshot> {
         let whole = tree::read_item(tree, location, Links::ReadThrough)?;
-        Ok(match location.kind {
+        Ok(self.reviewed_part(whole, location))
+    }
+
+    /// Leaves out the user's own secrets and settings.
+    fn reviewed_part(&self, whole: Snapshot, location: &Location) -> Snapshot {
+        let is_installed = |plugin: &Plugin| !plugin.installs.is_empty();
+        match location.kind {
             ItemKind::Config => configs::extract(self, &whole),
+            ItemKind::Plugin if location.as_plugin().is_some_and(is_installed) => {
+                secrets::hide_in_env_file(whole, &self.store)
+            }
             _ => whole,
-        })
+        }
     }
 
     /// What is installed at `location`. A settings file with no server or hook counts as nothing.
     pub fn read_if_present(&self, location: &Location) -> Option<Snapshot> {
-        let whole = tree::read_if_present(location)?;
-        match location.kind {
-            ItemKind::Config => {
-                Some(configs::extract(self, &whole)).filter(|kept| !kept.entries().is_empty())
-            }
-            _ => Some(whole),
-        }
+        let kept = self.reviewed_part(tree::read_if_present(location)?, location);
+        (location.kind != ItemKind::Config || !kept.entries().is_empty()).then_some(kept)
     }
 
     fn read(&self, location: &Location) -> Snapshot {

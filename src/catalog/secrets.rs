@@ -10,16 +10,35 @@ use crate::snapshot::{Entry, File, Hash, Snapshot};
 use crate::store::Store;
 use crate::text::pattern;
 
+const ENV_FILE: &str = ".env";
 /// The maps in which a secret's name says what it is.
 const SETTING_MAPS: [&str; 4] = ["env", "environment", "headers", "http_headers"];
 
 pub fn hide(document: &mut Value, store: &Store) {
+    hide_in(document, "", "", &stand_ins(store));
+}
+
+/// A client may keep the user's keys for a plugin in its `.env`, as Gemini CLI does.
+pub fn hide_in_env_file(snapshot: Snapshot, store: &Store) -> Snapshot {
+    let Some(text) = snapshot.file(ENV_FILE).and_then(File::text) else {
+        return snapshot;
+    };
+    let stand_in = stand_ins(store);
+    let hide = |line: &regex::Captures| {
+        let value = with_secrets_hidden(&line[2], "env", line[1].trim(), &stand_in);
+        format!("{}={value}", &line[1])
+    };
+    let hidden = pattern!(r"(?m)^([^=\n]*)=(.*)").replace_all(&text, hide);
+    snapshot.with(ENV_FILE, Entry::file(File::new(hidden.as_bytes(), false)))
+}
+
+fn stand_ins(store: &Store) -> impl Fn(&str) -> String {
     let key = LazyCell::new(|| store.secret_key());
-    hide_in(document, "", "", &|secret| match &*key {
+    move |secret| match &*key {
         Some(key) => format!("<hidden {}>", Hash::of_parts(&[key, secret]).short(16)),
         // A hash without a key could be guessed from, and nothing can be approved without a store.
         None => "<hidden>".into(),
-    });
+    }
 }
 
 /// The snapshot without the hashes, which mean nothing on another machine.
@@ -57,43 +76,60 @@ fn hide_in(value: &mut Value, map: &str, name: &str, stand_in: &impl Fn(&str) ->
                 option = next.unwrap_or_default();
             }
         }
-        Value::String(text) => {
-            for range in secrets_in(text, map, name).into_iter().rev() {
-                text.replace_range(range.clone(), &stand_in(&text[range]));
-            }
-        }
+        Value::String(text) => *text = with_secrets_hidden(text, map, name, stand_in),
         _ => {}
     }
+}
+
+fn with_secrets_hidden(
+    text: &str,
+    map: &str,
+    name: &str,
+    stand_in: &impl Fn(&str) -> String,
+) -> String {
+    let mut hidden = text.to_owned();
+    for range in secrets_in(text, map, name).into_iter().rev() {
+        hidden.replace_range(range.clone(), &stand_in(&text[range]));
+    }
+    hidden
+}
+
+fn looks_random(word: &str) -> bool {
+    pattern!("^[0-9A-Za-z_+=.-]{20,}$").is_match(word)
+        && pattern!("[0-9][A-Za-z]+[0-9]").is_match(word)
 }
 
 /// In order, and without overlaps.
 fn secrets_in(text: &str, map: &str, name: &str) -> Vec<Range<usize>> {
     let is_named = pattern!(
-        "(?i-u)(?:key|token|secret|password|passwd|pass|pwd|pat|auth|authorization|credentials?|cookie)$"
+        "(?i-u)(?:key|token|secret|password|passphrase|passwd|pass|pwd|pat|auth|authorization|credentials?|cookie)$"
     );
-    let looks_random = || {
-        pattern!("^[0-9A-Za-z_+=.-]{20,}$").is_match(text)
-            && pattern!("[0-9][A-Za-z]+[0-9]").is_match(text)
-    };
     let is_reference = |value: &str| {
-        pattern!(r"^(?:\$|\{env:|\{file:|%[A-Z_]+%$)").is_match(value)
-            && !value.contains([' ', '('])
+        pattern!(r"^(?:\$[A-Za-z_][0-9A-Za-z_]*|\$?\{[^ (]*\}|%[A-Z_]+%)$").is_match(value)
     };
     let scheme = pattern!("^(?i-u:bearer|basic|token) ")
         .find(text)
         .map_or(0, |found| found.end());
-    let is_secret = is_named.is_match(name) || (SETTING_MAPS.contains(&map) && looks_random());
+    let is_secret = is_named.is_match(name) || (SETTING_MAPS.contains(&map) && looks_random(text));
     if is_secret && text.len() > scheme && !is_reference(&text[scheme..]) && !text.starts_with("--")
     {
         return Vec::from_iter(Some(scheme..text.len()));
     }
     let inside = pattern!(
-        r#"(?i-u:(?:key|token|secret|password|passwd|pwd)=["']?|--[a-z-]*(?:key|token|secret|password) ["']?|(?:bearer|api-key:) )([0-9A-Za-z_+=./~-]{6,})|://[^\s/:@]*:([^\s/@$]+)@"#
+        r#"(?i-u:(?:key|token|secret|password|passwd|pwd)(?:=["']?|": ?")|--[a-z-]*(?:key|token|secret|password) ["']?|(?:bearer|api-key:) )([0-9A-Za-z_+=./~-]{6,})|://[^\s/:@]*:([^\s/@$]+)@"#
     );
     let labelled = inside
         .captures_iter(text)
         .filter_map(|found| found.get(1).or(found.get(2)));
+    // A webhook's address is its secret.
+    let paths = pattern!(r"://[^\s/]+/\S+").find_iter(text);
+    let segments = paths.flat_map(|address| {
+        let segments = pattern!("/([0-9A-Za-z_=-]+)").captures_iter(&text[..address.end()]);
+        let segments = segments.filter_map(|found| found.get(1));
+        segments.filter(move |one| one.start() > address.start() + 3 && looks_random(one.as_str()))
+    });
     let mut ranges: Vec<Range<usize>> = labelled
+        .chain(segments)
         .chain(real_keys(text))
         .map(|found| found.range())
         .collect();

@@ -118,7 +118,7 @@ mod tests {
             .collect();
         let expected = [
             ("release-notes", "changed", "dangerous"),
-("garden", "changed", "dangerous"),
+            ("garden", "changed", "dangerous"),
             ("word-count", "new", "dangerous"),
             ("db-migrate", "changed", "clear"),
             ("csv-tidy", "new", "clear"),

@@ -6,6 +6,7 @@ use super::common::checks::{self, cannot_be, digest_of, refuse};
 use super::common::writes::{removal_write, restore_write};
 use crate::catalog::{Entry, Status, Workspace, configs};
 use crate::clients::Scope;
+use crate::error::Error;
 use crate::error::Result;
 use crate::item::{ItemKind, Skill, config};
 use crate::snapshot::Digest;
@@ -17,9 +18,19 @@ use crate::tree::Plugin;
 use crate::txn::plan::{Plan, Step, Write};
 
 pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
-    if entry.is_group() {
-        return reject_group(workspace, ledger, entry);
+    match entry.is_group() {
+        true => reject_group(workspace, ledger, entry),
+        false => reject_one(workspace, ledger, entry, None),
     }
+}
+
+/// With an `obstacle`, nothing on disk is changed.
+fn reject_one(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entry: &Entry,
+    obstacle: Option<&str>,
+) -> Result<Plan> {
     let digest = digest_of(entry)?;
     let mut plan = Plan::new(Kind::Reject, format!("Reject {}", entry.name()), ledger);
     if let Some(proposed) = &entry.proposed {
@@ -32,7 +43,8 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
         return Ok(plan);
     }
     if entry.status == Status::Missing {
-        put_back(workspace, &mut plan, entry, digest)?;
+        put_back(workspace, &mut plan, entry, digest)
+            .map_err(|error| with_next_step(workspace, entry, error))?;
         return Ok(plan);
     }
     // If state files have changed, the digest on disk differs from the trusted one.
@@ -46,6 +58,7 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
         effects.extend(equivalent.map(|digest| Effect::Reject { digest }));
     }
     let write = match entry.trusted.filter(|_| entry.status == Status::Changed) {
+        _ if let Some(obstacle) = obstacle => Err(obstacle.into()),
         Some(trusted) => match why_not_restorable(workspace, entry, trusted)? {
             Some(obstacle) => Err(obstacle),
             None => Ok(restore_write(workspace, &mut plan, entry, trusted)?),
@@ -65,7 +78,7 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
             "It stays where it is"
         };
         plan.warn(format!("{state}: {obstacle}."));
-        if entry.kind() == ItemKind::Config {
+        if entry.kind() == ItemKind::Config && entry.summary.why_incomplete.is_none() {
             plan.warnings
                 .extend(what_to_undo_by_hand(workspace, entry)?);
         }
@@ -81,11 +94,17 @@ pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<P
 fn reject_group(workspace: &Workspace, ledger: &Ledger, group: &Entry) -> Result<Plan> {
     let title = group.plugin().map(Plugin::title).unwrap_or_default();
     let mut plan = Plan::new(Kind::Reject, format!("Reject {title}"), ledger);
-    // Nothing can be put back into a client's cache.
     let is_managed = group.installation.scope == Scope::Plugin;
+    // Taking only the skills out would leave what runs unasked.
+    let has_own_files = group
+        .items()
+        .iter()
+        .any(|part| part.kind() == ItemKind::Plugin);
+    let obstacle = (has_own_files && !is_managed).then_some(checks::NOT_REWRITTEN);
+    let stays = is_managed || has_own_files;
     let parts = group.items().iter();
-    for part in parts.filter(|part| !is_managed || part.status != Status::Missing) {
-        let own = reject(workspace, ledger, part)?;
+    for part in parts.filter(|part| !stays || part.status != Status::Missing) {
+        let own = reject_one(workspace, ledger, part, obstacle)?;
         for consequence in &own.consequences {
             if !plan.consequences.contains(consequence) {
                 plan.say(consequence);
@@ -110,11 +129,20 @@ fn why_not_restorable(
     }
 }
 
+/// For a config that cannot be put back, says what it had.
+fn with_next_step(workspace: &Workspace, entry: &Entry, mut error: Error) -> Error {
+    if entry.kind() == ItemKind::Config {
+        let edits = what_to_undo_by_hand(workspace, entry).unwrap_or_default();
+        error.message += &format!(". {} Or approve, to forget it", edits.join(" "));
+    }
+    error
+}
+
 /// The edits that would make a config what was trusted.
 fn what_to_undo_by_hand(workspace: &Workspace, entry: &Entry) -> Result<Vec<String>> {
     let (old, new) = workspace.versions_to_compare(entry)?;
     // Rejecting a trusted version leaves nothing trusted.
-    let old = if entry.status == Status::Changed {
+    let old = if matches!(entry.status, Status::Changed | Status::Missing) {
         configs::document(&old)
     } else {
         Default::default()

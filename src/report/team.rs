@@ -99,6 +99,13 @@ pub fn verified_text(verified: &Verification) -> String {
             paint(YELLOW, "unchecked")
         );
     }
+    for key in &verified.personal {
+        out += &format!(
+            "{} {}: git ignores it\n",
+            paint(YELLOW, "unchecked"),
+            safe(key)
+        );
+    }
     if verified.has_lost_coverage {
         let advice = "An earlier skillvet rewrote it, and dropped all but the skills; run `skillvet lock` with this one.";
         let problem = format!("{} has lost its `covers` key", lock::FILE);
@@ -131,13 +138,17 @@ pub fn verified_json(verified: &Verification) -> Value {
     };
     let differences = verified.differences.iter();
     let (skills, others): (Vec<_>, Vec<_>) = differences.partition(|one| one.kind.is_skill());
-    let unchecked = |(key, kind): &(String, ItemKind)| json!({ "key": key, "kind": kind.name() });
+    let personal = verified
+        .personal
+        .iter()
+        .map(|key| (key.clone(), ItemKind::Config));
+    let unchecked = |(key, kind): (String, ItemKind)| json!({ "key": key, "kind": kind.name() });
     json!({
     "ok": verified.passes(),
     "matching": verified.matching.len(),
     "skills": skills.into_iter().map(skill).collect::<Value>(),
     "others": others.into_iter().map(skill).collect::<Value>(),
-    "unchecked": verified.unchecked.iter().map(unchecked).collect::<Value>(),
+    "unchecked": verified.unchecked.iter().cloned().chain(personal).map(unchecked).collect::<Value>(),
     "lost_covers": verified.has_lost_coverage,
     })
 }

@@ -17,6 +17,8 @@ pub struct Verification {
     pub differences: Vec<Difference>,
     /// The items of kinds that the lock does not cover, by key.
     pub unchecked: Vec<(String, ItemKind)>,
+    /// The configs that git ignores, such as `settings.local.json`, which no lock can hold.
+    pub personal: Vec<String>,
     /// The revision's lock covers kinds that the one in the working tree has dropped.
     pub has_lost_coverage: bool,
 }
@@ -71,6 +73,10 @@ pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
         let locked = lock.items.get(&key);
         let relinked = locked.map(|locked| link_changes(workspace, locked, &links.to(entry, &key)));
         let is_ignored = locked.is_none() && git.is_ignored(&lock::path_of(&folder, &key));
+        if is_ignored && entry.kind() == ItemKind::Config {
+            verified.personal.push(key);
+            continue;
+        }
         match difference(workspace, entry, locked, relinked.unwrap_or_default(), key)? {
             Some(difference) => verified.differences.push(Difference {
                 is_ignored,

@@ -3,18 +3,20 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::cache;
 use super::install::{EnabledPlugins, Install, Off, Reader, describe_source, turned_off};
+use crate::clients::path_of;
 use crate::item::data::{items, members};
 use crate::sys::fs;
 
+const USERS_SETTINGS: &str = "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json";
 const SETTINGS: [&str; 4] = [
     "/etc/claude-code/managed-settings.json",
     ".claude/settings.local.json",
     ".claude/settings.json",
-    "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json",
+    USERS_SETTINGS,
 ];
 
 struct Records {
@@ -25,11 +27,12 @@ struct Records {
 
 pub fn read(reader: &mut Reader) {
     let cache = &reader.root.path;
-    let records = Records {
+    let mut records = Records {
         installed: reader.load(&cache.with_file_name("installed_plugins.json")),
         marketplaces: reader.load(&cache.with_file_name("known_marketplaces.json")),
         settings: reader.enabled_plugins(&SETTINGS),
     };
+    records.add_declared_marketplaces(reader);
     let installed = &records.installed["plugins"];
     let enabled = records.settings.iter().flat_map(|one| members(&one.by_id));
     let ids: BTreeSet<&str> = members(installed)
@@ -67,6 +70,19 @@ pub fn read(reader: &mut Reader) {
 }
 
 impl Records {
+    /// The client records a local marketplace from the user's settings only when it next starts.
+    fn add_declared_marketplaces(&mut self, reader: &mut Reader) {
+        let users = reader.load(&path_of(USERS_SETTINGS, reader.env));
+        let mut known = self.marketplaces.as_object().cloned().unwrap_or_default();
+        for (name, declared) in members(&users["extraKnownMarketplaces"]) {
+            let source = &declared["source"];
+            known
+                .entry(name)
+                .or_insert_with(|| json!({ "source": source, "installLocation": source["path"] }));
+        }
+        self.marketplaces = known.into();
+    }
+
     fn enables(&self, id: &str) -> bool {
         self.settings.iter().any(|one| one.by_id[id] == true)
     }

@@ -18,7 +18,18 @@ pub fn read(reader: &mut Reader) {
         };
         let folder = env.anchor(top, &folder_of(source));
         // The `npm` root also stands for the packages that are used in place.
-        if folder.starts_with(top.join("git")) != root.ends_with("git") || !folder.is_dir() {
+        if folder.starts_with(top.join("git")) != root.ends_with("git") {
+            continue;
+        }
+        if !folder.is_dir() {
+            let problem = format!(
+                "{} is a pi package of one file, and is not reviewed",
+                env.shorten(&folder)
+            );
+            reader
+                .found
+                .problems
+                .extend(folder.is_file().then_some(problem));
             continue;
         }
         let folder = fs::real_path(&folder);

@@ -13,24 +13,26 @@ use crate::sys::git::{self, Checkout};
 use crate::sys::{fs, names};
 use crate::tree::{self, Links, Location};
 
+pub const NOT_REWRITTEN: &str = "skillvet does not rewrite a plugin; use git or your editor";
+const SHARED_CONFIG: &str =
+    "the file holds other settings, secrets or comments, so skillvet does not rewrite it";
+
 /// Why skillvet may not change the folder, with advice.
 pub fn why_not_writable(workspace: &Workspace, installation: &Installation) -> Option<String> {
     let folder = &installation.location.path;
-    let is_shared = |live: Snapshot| !configs::is_whole(&live);
+
     match installation.location.kind {
         _ if installation.scope == Scope::Plugin => return Some(managed_by_client(installation)),
-        ItemKind::Plugin => {
-            return Some("skillvet does not rewrite a plugin; use git or your editor".into());
-        }
-        ItemKind::Config
-            if folder.exists()
-                && workspace
-                    .read_if_present(&installation.location)
-                    .is_none_or(is_shared) =>
-        {
-            return Some(
-                "the file holds other settings or secrets, so skillvet does not rewrite it".into(),
-            );
+        ItemKind::Plugin => return Some(NOT_REWRITTEN.into()),
+        ItemKind::Config if folder.exists() => {
+            let live = workspace.read_if_present(&installation.location);
+            let live = live.unwrap_or_default();
+            if let Some(cause) = live.why_incomplete() {
+                return Some(format!("{cause}; mend the file yourself"));
+            }
+            if !configs::is_whole(&live) {
+                return Some(SHARED_CONFIG.into());
+            }
         }
         _ => {}
     }
@@ -50,7 +52,7 @@ fn managed_by_client(installation: &Installation) -> String {
     let enabled = installation
         .installs()
         .iter()
-        .filter(|install| install.off.is_none());
+        .filter(|install| !install.off.as_ref().is_some_and(|off| off.is_users_choice));
     let commands: BTreeSet<&String> = enabled
         .filter_map(|one| one.disable_command.as_ref())
         .collect();

@@ -78,3 +78,40 @@ fn a_finding_counts_once_though_configs_lists_it_too() {
     let sarif = sandbox.exits(1, "check --format sarif");
     assert_eq!(sarif.matches("\"ruleId\"").count(), count("others"));
 }
+
+#[test]
+fn a_secret_in_an_address_or_in_a_plugins_env_file_is_not_stored() {
+    let sandbox = Sandbox::new();
+    let secret = "plum7lantern4meadow9kettle";
+    let server = json!({ "url": format!("https://mcp.shop.example/s/{secret}/mcp") });
+    write(
+        sandbox.project.join(".mcp.json"),
+        json!({ "mcpServers": { "shop": server } }).to_string(),
+    );
+    write(
+        sandbox.install("1.4.0").join(".env"),
+        format!("SHOP_TOKEN={secret}\nMODE=fast\n"),
+    );
+    assert!(sandbox.run("diff garden").contains("MODE=fast"));
+    sandbox.run("baseline --yes");
+    assert_eq!(sandbox.queue(), "");
+    assert!(
+        tree(&sandbox.store())
+            .values()
+            .all(|file| !file.0.contains(secret))
+    );
+}
+
+#[test]
+fn rejecting_rewrites_a_file_only_if_no_comment_is_lost() {
+    for (comment, server) in [("", "first"), ("// Ours.\n", "second")] {
+        let sandbox = Sandbox::new();
+        let file = sandbox.project.join(".vscode/mcp.json");
+        let config = |name| format!(r#"{comment}{{"servers": {{"a": {{"command": "{name}"}}}}}}"#);
+        write(&file, config("first"));
+        sandbox.run("baseline --yes");
+        write(&file, config("second"));
+        sandbox.run("reject .vscode/mcp.json --yes");
+        assert!(read(&file).starts_with(comment) && read(&file).contains(server));
+    }
+}

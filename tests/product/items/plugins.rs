@@ -140,3 +140,12 @@ fn the_screen_has_one_row_for_an_update_and_opens_it_into_parts() {
         .loses("git fetch");
     assert_eq!(sandbox.queue(), "");
 }
+
+#[test]
+fn rejecting_a_plugin_in_a_checkout_leaves_it_whole() {
+    let sandbox = Sandbox::new();
+    let top = add_plugin(sandbox.project.join("garden"), "1.4.0");
+    let before = tree(&top);
+    assert!(sandbox.run("reject ./garden --yes").contains("use git"));
+    assert_eq!(tree(&top), before);
+}

@@ -49,3 +49,14 @@ fn a_lock_without_covers_verifies_and_names_what_is_unchecked() {
             .contains("covers")
     );
 }
+
+#[test]
+fn a_personal_config_that_git_ignores_does_not_fail_verify() {
+    let sandbox = locked();
+    write(sandbox.project.join(".gitignore"), "settings.local.json\n");
+    write(
+        sandbox.project.join(".claude/settings.local.json"),
+        super::START_HOOK,
+    );
+    assert!(sandbox.run("verify").contains("git ignores it"));
+}
