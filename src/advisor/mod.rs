@@ -4,13 +4,12 @@ mod chunks;
 mod server;
 
 use std::ops::Range;
-use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::catalog::{Entry, Workspace};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::scan::mask_secrets;
 use crate::snapshot::{Hash, Snapshot};
 use crate::sys::fs;
@@ -21,7 +20,7 @@ use server::{ModelFinding, Server};
 const SHORTEST_QUOTATION: usize = 8;
 const DESCRIPTION_BYTES: usize = 1024;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Opinion {
     pub findings: Vec<Remark>,
     /// How many findings were discarded because their quotation is not in the skill.
@@ -30,7 +29,7 @@ pub struct Opinion {
     pub unread: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Remark {
     pub file: String,
     pub line: usize,
@@ -38,10 +37,12 @@ pub struct Remark {
     pub reason: String,
 }
 
-/// The model's opinion of one skill, or the error.
 pub struct Answer {
     pub model: String,
-    pub opinion: Result<Opinion>,
+    /// Of the parts that the model answered.
+    pub opinion: Opinion,
+    /// The first failure. With one, the opinion is not of the whole skill.
+    pub error: Option<Error>,
 }
 
 pub struct Advisor<'w> {
@@ -58,50 +59,56 @@ impl Advisor<'_> {
     }
 
     pub fn ask(&self, entry: &Entry) -> Answer {
-        Answer {
+        let mut answer = Answer {
             model: self.server.model.clone(),
-            opinion: self.cached_or_fresh(entry),
+            opinion: Opinion::default(),
+            error: None,
+        };
+        match self.workspace.snapshot_of(entry) {
+            Ok(snapshot) => self.read(&snapshot, &entry.summary.description, &mut answer),
+            Err(error) => answer.error = Some(error),
         }
+        answer
     }
 
-    fn cached_or_fresh(&self, entry: &Entry) -> Result<Opinion> {
-        let snapshot = self.workspace.snapshot_of(entry)?;
-        let file = self.cache_file(&snapshot);
-        let cached = std::fs::read(&file).unwrap_or_default();
-        if let Ok(opinion) = serde_json::from_slice(&cached) {
-            return Ok(opinion);
-        }
-        let opinion = self.read(&snapshot, &entry.summary.description)?;
-        // If the cache cannot be written, the model is just asked again next time.
-        let _ = fs::create_private_folder(&self.workspace.store.model_cache())
-            .and_then(|()| fs::replace_file(&file, json!(opinion).to_string().as_bytes()));
-        Ok(opinion)
-    }
-
-    fn cache_file(&self, snapshot: &Snapshot) -> PathBuf {
-        let key = json!([snapshot.digest(), self.server.model, server::INSTRUCTIONS]);
-        let name = format!("{}.json", Hash::of(key.to_string().as_bytes()));
-        self.workspace.store.model_cache().join(name)
-    }
-
-    fn read(&self, snapshot: &Snapshot, description: &str) -> Result<Opinion> {
+    fn read(&self, snapshot: &Snapshot, description: &str, answer: &mut Answer) {
         let description = mask_secrets(description);
         let description = text::head(&description, DESCRIPTION_BYTES);
-        let mut opinion = Opinion::default();
         for (path, file) in snapshot.files() {
             let Some(text) = file.text().as_deref().map(mask_secrets) else {
-                opinion.unread.push(path.into());
+                answer.opinion.unread.push(path.into());
                 continue;
             };
             for chunk in chunks::of(&text) {
                 let (name, part) = (mask_secrets(path), &text[chunk.clone()]);
                 let data = json!({ "description": description, "file": name, "text": part });
-                for claim in self.server.review(&data)? {
-                    opinion.add_finding(claim, path, &text, chunk.clone());
+                match self.cached_or_fresh(&data) {
+                    Ok(claims) => {
+                        for claim in claims {
+                            answer
+                                .opinion
+                                .add_finding(claim, path, &text, chunk.clone());
+                        }
+                    }
+                    Err(error) => _ = answer.error.get_or_insert(error),
                 }
             }
         }
-        Ok(opinion)
+    }
+
+    /// Each part is cached by itself, so a second try asks only about what failed or changed.
+    fn cached_or_fresh(&self, data: &Value) -> Result<Vec<ModelFinding>> {
+        let key = json!([data, self.server.model, server::INSTRUCTIONS]);
+        let folder = self.workspace.store.model_cache();
+        let file = folder.join(format!("{}.json", Hash::of(key.to_string().as_bytes())));
+        if let Ok(claims) = serde_json::from_slice(&std::fs::read(&file).unwrap_or_default()) {
+            return Ok(claims);
+        }
+        let claims = self.server.review(data)?;
+        // If the cache cannot be written, the model is just asked again next time.
+        let _ = fs::create_private_folder(&folder)
+            .and_then(|()| fs::replace_file(&file, json!(claims).to_string().as_bytes()));
+        Ok(claims)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The HTTP client for an OpenAI-compatible chat endpoint, such as Ollama's or llama.cpp's.
 
-use std::cell::OnceCell;
-use std::time::Duration;
+use std::cell::{Cell, OnceCell};
+use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use ureq::http::StatusCode;
 
 use crate::config::Model;
 use crate::error::{Code, Error, Result};
@@ -16,8 +17,9 @@ const KEY_VARIABLE: &str = "SKILLVET_MODEL_KEY";
 const MAX_ANSWER_TOKENS: usize = 1200;
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
 const SHOWN_BYTES: usize = 200;
+const PAUSE_WHILE_LOADING: Duration = Duration::from_millis(500);
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ModelFinding {
     pub quotation: String,
     pub reason: String,
@@ -32,6 +34,8 @@ pub struct Server {
     /// The first connection or config error. It is reused, or every skill would wait for its own
     /// timeout.
     outage: OnceCell<Error>,
+    /// False once the server has refused the options that switch a model's thinking off.
+    takes_thinking_options: Cell<bool>,
 }
 
 impl Server {
@@ -56,6 +60,7 @@ impl Server {
             key: env.variable(KEY_VARIABLE).map(String::from),
             seconds: settings.timeout_seconds.into(),
             agent: agent.build().into(),
+            takes_thinking_options: Cell::new(true),
             outage: problem.map_or_else(OnceCell::new, |problem| {
                 Code::Config.because(problem).into()
             }),
@@ -67,10 +72,17 @@ impl Server {
         struct ModelFindings {
             findings: Vec<ModelFinding>,
         }
-        let body = self.post(&self.request(data))?;
+        let body = self.complete(data)?;
         let reply: Value = serde_json::from_str(&body).unwrap_or_default();
-        let content = reply["choices"][0]["message"]["content"].as_str();
+        let choice = &reply["choices"][0];
+        if let Some(reason @ ("length" | "content_filter")) = choice["finish_reason"].as_str() {
+            let problem = "was cut off before it had answered; try a model that does not reason, or a larger context";
+            return Err(self.error_about(problem, reason));
+        }
+        let content = choice["message"]["content"].as_str();
         let content = content.ok_or_else(|| self.error_about("sent no chat completion", &body))?;
+        let content = pattern!(r"(?s)^\s*<think>.*?</think>").replace(content, "");
+        let content = content.as_ref();
         // A server that ignores the schema may wrap the JSON in a code fence or in prose.
         let object = pattern!(r"(?s)\{.*\}").find(content);
         match serde_json::from_str::<ModelFindings>(object.map_or("", |object| object.as_str())) {
@@ -98,8 +110,8 @@ impl Server {
         );
         let claims = json!({ "type": "array", "items": claim, "maxItems": 4 });
         let schema = object(json!({ "findings": claims }), json!(["findings"]));
-        json!({
-            "model": self.model,
+        let mut request = json!({
+        "model": self.model,
             "temperature": 0,
             "max_tokens": MAX_ANSWER_TOKENS,
             "messages": [
@@ -110,10 +122,37 @@ impl Server {
                 "type": "json_schema",
                 "json_schema": { "name": "review", "strict": true, "schema": schema },
             },
-        })
+        });
+        // Thinking would use up the answer's tokens. Ollama reads the first, llama.cpp and vLLM the second.
+        if self.takes_thinking_options.get() {
+            request["reasoning_effort"] = "none".into();
+            request["chat_template_kwargs"] = json!({ "enable_thinking": false });
+        }
+        request
     }
 
-    fn post(&self, request: &Value) -> Result<String> {
+    /// Waits for a server that is still loading its model, for as long as for an answer.
+    fn complete(&self, data: &Value) -> Result<String> {
+        let start = Instant::now();
+        loop {
+            let (status, body) = self.post(&self.request(data))?;
+            let failure = || self.error_about(&format!("answered {status}"), &body);
+            let names_options = pattern!("reasoning|chat_template_kwargs|think").is_match(&body);
+            match status {
+                _ if status.is_success() => return Ok(body),
+                StatusCode::SERVICE_UNAVAILABLE if start.elapsed().as_secs() < self.seconds => {
+                    std::thread::sleep(PAUSE_WHILE_LOADING)
+                }
+                StatusCode::SERVICE_UNAVAILABLE => {
+                    return Err(self.outage.get_or_init(failure).clone());
+                }
+                _ if names_options && self.takes_thinking_options.replace(false) => {}
+                _ => return Err(failure()),
+            }
+        }
+    }
+
+    fn post(&self, request: &Value) -> Result<(StatusCode, String)> {
         if let Some(outage) = self.outage.get() {
             return Err(outage.clone());
         }
@@ -127,10 +166,7 @@ impl Server {
             Ok((response.status(), body))
         });
         let outage = match exchange {
-            Ok((status, body)) if status.is_success() => return Ok(body),
-            Ok((status, body)) => {
-                return Err(self.error_about(&format!("answered {status}"), &body));
-            }
+            Ok(answer) => return Ok(answer),
             Err(ureq::Error::Timeout(_)) => self.error_about(
                 &format!(
                     "did not answer in {} s; raise `model.timeout_seconds`",

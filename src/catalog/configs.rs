@@ -107,7 +107,7 @@ pub fn scan(workspace: &Workspace, snapshot: &Snapshot) -> Report {
             .map(|index| twins.remove(index));
         finding.span = twin.and_then(|twin| twin.span);
     }
-    report.capabilities = shown.capabilities;
+    (report.capabilities, report.evidence) = (shown.capabilities, shown.evidence);
     report
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Installation, ScanResult, Workspace};
 use crate::item::{ItemKind, plugin};
+use crate::scan::{Capability, Evidence};
 use crate::snapshot::{Entries, Entry, File, MAX_SCANNED_BYTES, Snapshot};
 use crate::sys::{fs, names};
 use crate::tree::Location;
@@ -48,9 +49,26 @@ pub fn inherit(workspace: &Workspace, installation: &Installation, scanned: &mut
         .retain(|path| entries.contains_key(path));
     let mut theirs = workspace
         .book
-        .scan_other(&Snapshot::new(entries), ItemKind::Plugin)
-        .capabilities;
+        .scan_other(&Snapshot::new(entries), ItemKind::Plugin);
     // The skill's call does not make a hook or a program run unasked.
-    theirs.unasked = Default::default();
-    Arc::make_mut(&mut scanned.report).capabilities.add(&theirs);
+    theirs.capabilities.unasked = Default::default();
+    theirs
+        .evidence
+        .retain(|one| one.kind != Capability::Unasked);
+    let depth = installation
+        .location
+        .path_in_plugin()
+        .unwrap_or_default()
+        .split('/')
+        .count();
+    let from_skill = |one: Evidence| Evidence {
+        file: ("../".repeat(depth) + &one.file).into(),
+        ..one
+    };
+    let report = Arc::make_mut(&mut scanned.report);
+    report.capabilities.add(&theirs.capabilities);
+    report
+        .evidence
+        .extend(theirs.evidence.into_iter().map(from_skill));
+    report.sort();
 }

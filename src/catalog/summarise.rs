@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Entry;
 use super::similarity::Features;
 use super::{Depth, Installation, ScanResult, Summary, Workspace, configs, plugin_files};
 use crate::clients::Scope;
@@ -11,6 +12,7 @@ use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
 use crate::item::{Cost, ItemKind, Skill, config, estimate_tokens};
 use crate::scan::Report;
+use crate::scan::read_first::ReadFirst;
 use crate::snapshot::Snapshot;
 use crate::text::human;
 use crate::tree::Location;
@@ -19,6 +21,13 @@ impl Workspace {
     pub fn scan(&self, snapshot: &Snapshot, installation: &Installation) -> Report {
         let scanned = self.summarise(snapshot, installation, Depth::Findings);
         Arc::unwrap_or_clone(scanned.report)
+    }
+
+    /// The passages of a whole item that deserve reading first. It reads the files again, since
+    /// ranking them is too slow to be part of every scan.
+    pub fn read_first(&self, entry: &Entry) -> ReadFirst {
+        let snapshot = self.snapshot_of(entry).unwrap_or_default();
+        self.book.read_first(&snapshot, &entry.report, |_, _| true)
     }
 
     pub fn summarise(

@@ -73,11 +73,11 @@ pub fn check(workspace: &Workspace, options: &Check) -> Result<Outcome> {
         others,
         removed: <[_; 2]>::from(sorted(&removed)).concat(),
     };
-    checked.print(options.format)?;
+    checked.print(options)?;
 
     let answers = checked.answers.iter();
     let mut failures: Vec<_> = answers
-        .filter_map(|(_, answer)| answer.opinion.as_ref().err())
+        .filter_map(|(_, answer)| answer.error.as_ref())
         .collect();
     failures.dedup_by_key(|error| &error.message);
     failures.iter().for_each(|error| output::error(error));
@@ -156,8 +156,8 @@ impl Checked<'_> {
         found.map(|(_, answer)| answer)
     }
 
-    fn print(&self, format: CheckFormat) -> Result<()> {
-        let (workspace, all) = (self.workspace, self.all());
+    fn print(&self, options: &Check) -> Result<()> {
+        let (workspace, all, format) = (self.workspace, self.all(), options.format);
         if format != CheckFormat::Json {
             let notes = self.catalog.discovery.notes.iter();
             notes.for_each(|note| output::note(note));
@@ -170,7 +170,9 @@ impl Checked<'_> {
             CheckFormat::Text => self.text(),
             CheckFormat::Json => report::json::document(self.to_json()),
             CheckFormat::Markdown => self.markdown()?,
-            CheckFormat::Sarif => report::sarif::log(workspace, &all),
+            CheckFormat::Sarif => {
+                report::sarif::log(workspace, &all, options.all || !output::is_for_github())
+            }
             CheckFormat::Github => {
                 let floor = self.floor.min(Severity::Low);
                 return output::annotations(&report::github::annotations(
@@ -201,6 +203,10 @@ impl Checked<'_> {
     fn to_json(&self) -> Value {
         let with_opinion = |entry: &&Entry| {
             let mut checked = report::json::checked(entry);
+            if entry.status != Status::Config {
+                let first = self.workspace.read_first(entry);
+                checked = report::json::merged(checked, report::json::read_first(&first));
+            }
             if let Some(answer) = self.answer_for(entry) {
                 checked["model"] = report::opinion::to_json(answer);
             }

@@ -46,9 +46,17 @@ pub fn show(workspace: &Workspace, item: &str, output: Output) -> Result<()> {
     matrix.retain(|status| entry.kind().is_skill() || status.loading != Loading::Elsewhere);
     matrix.retain(|_| entry.kind().is_skill() || !entry.installation.clients.is_empty());
     let brief = listing.brief(&entry, &snapshot);
+    let first = workspace
+        .book
+        .read_first(&snapshot, &entry.report, |_, _| true);
     output.print(
-        || report::show::text(&workspace.env, &entry, &snapshot, &brief, &matrix),
-        || report::json::skill_details(&entry, &snapshot, &matrix),
+        || report::show::text(&workspace.env, &entry, &snapshot, &brief, &first, &matrix),
+        || {
+            report::json::merged(
+                report::json::skill_details(&entry, &snapshot, &matrix),
+                report::json::read_first(&first),
+            )
+        },
     )
 }
 

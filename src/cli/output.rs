@@ -24,10 +24,14 @@ pub fn annotations(commands: &str) -> Result<()> {
     print_unescaped(commands).map(drop)
 }
 
+pub fn is_for_github() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some()
+}
+
 fn escape_for_github(text: &str) -> Cow<'_, str> {
-    match std::env::var_os("GITHUB_ACTIONS") {
-        Some(_) => report::github::without_commands(text).into(),
-        None => text.into(),
+    match is_for_github() {
+        true => report::github::without_commands(text).into(),
+        false => text.into(),
     }
 }
 

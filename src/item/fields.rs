@@ -69,5 +69,6 @@ impl Field {
         ["openclaw", "clawdbot"]
             .iter()
             .find_map(|client| self.value.get(client)?.get(key))
+.filter(|value| !matches!(value, super::frontmatter::Value::List(items) if items.is_empty()))
     }
 }

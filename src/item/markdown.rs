@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::hidden_in::HiddenIn;
 use super::html;
@@ -45,6 +45,8 @@ pub struct Block {
     /// The sentence or header row that introduces this list item, row or code block.
     pub lead_in: Range<usize>,
     pub heading: Range<usize>,
+    /// The heading above that one, unless it is the title.
+    pub outer_heading: Range<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -167,7 +169,8 @@ struct Builder<'a> {
     alt_text_end: usize,
     /// Inside a block that was recorded whole when it started.
     is_recorded: bool,
-    heading: Range<usize>,
+    /// The open headings, with their levels.
+    headings: Vec<(HeadingLevel, Range<usize>)>,
     last_prose: Range<usize>,
     /// The lead-in of each open list, quote and table.
     lead_ins: Vec<Range<usize>>,
@@ -242,8 +245,11 @@ impl Builder<'_> {
     fn start_block(&mut self, tag: Tag, at: Range<usize>) {
         self.flush();
         match tag {
-            Tag::Heading { .. } => {
-                (self.heading, self.last_prose, self.is_recorded) = (at.clone(), 0..0, true);
+            Tag::Heading { level, .. } => {
+                self.headings
+                    .retain(|(open, _)| (HeadingLevel::H2..level).contains(open));
+                self.headings.push((level, at.clone()));
+                (self.last_prose, self.is_recorded) = (0..0, true);
                 self.push(Kind::Heading, at);
             }
             Tag::CodeBlock(kind) => {
@@ -336,11 +342,13 @@ impl Builder<'_> {
 
     fn push(&mut self, kind: Kind, range: Range<usize>) {
         let lead_in = self.lead_ins.last().cloned().unwrap_or_default();
+        let mut headings = self.headings.iter().rev().map(|(_, range)| range.clone());
         self.outline.blocks.push(Block {
             kind,
             range,
             lead_in,
-            heading: self.heading.clone(),
+            heading: headings.next().unwrap_or_default(),
+            outer_heading: headings.next().unwrap_or_default(),
         });
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 use crate::catalog::Entry;
 use crate::item::ItemKind;
-use crate::scan::{Coverage, Finding, Severity, Verdict};
+use crate::scan::{Coverage, Finding, Severity, Verdict, fold_repeats};
 use crate::sys::Env;
 use crate::text::human;
 
@@ -45,7 +45,8 @@ impl Totals {
     }
 }
 
-/// Shows the findings of severity `floor` or worse. With `Info`, accepted ones are shown too.
+/// Shows the findings of severity `floor` or worse. With `Info`, accepted ones are shown too, and
+/// repeats are not folded.
 pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
     let is_shown = |finding: &&Finding| {
         floor == Severity::Info || (finding.severity >= floor && finding.accepted.is_none())
@@ -64,17 +65,21 @@ pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
             .count();
         if !shown.is_empty() {
             out += &super::text::heading(entry);
+            let folds = match floor {
+                Severity::Info => shown.into_iter().map(|finding| vec![finding]).collect(),
+                _ => fold_repeats(shown),
+            };
             out.extend(
-                shown
+                folds
                     .iter()
-                    .map(|finding| annotated(env, entry, finding) + "\n\n"),
+                    .map(|fold| annotated(env, entry, fold[0], &fold[1..]) + "\n\n"),
             );
         }
     }
     out + &summary(entries, withheld)
 }
 
-fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
+fn annotated(env: &Env, entry: &Entry, finding: &Finding, repeats: &[&Finding]) -> String {
     let level = match finding.severity {
         _ if finding.accepted.is_some() => Level::NOTE,
         Severity::Critical | Severity::High => Level::ERROR,
@@ -100,9 +105,15 @@ fn annotated(env: &Env, entry: &Entry, finding: &Finding) -> String {
         Some(reason) => Level::NOTE.with_name("accepted").message(safe(reason)),
         None => Level::HELP.with_name("fix").message(safe(&finding.remedy)),
     };
+    let more = (!repeats.is_empty()).then(|| {
+        let places = human::some_of(repeats.iter().map(|repeat| repeat.location()), 5);
+        Level::NOTE
+            .with_name(format!("{} more", repeats.len()))
+            .message(safe(&places))
+    });
     Renderer::styled()
         .term_width(200)
-        .render(&[group.element(footer)])
+        .render(&[group.elements(more).element(footer)])
 }
 
 fn summary(entries: &[&Entry], withheld: usize) -> String {

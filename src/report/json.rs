@@ -11,6 +11,8 @@ use crate::catalog::{Entry, Status};
 use crate::error::Error;
 use crate::intake::proposals::{Draft, Receipt};
 use crate::review::change::Change;
+use crate::scan::Evidence;
+use crate::scan::read_first::{Passage, ReadFirst};
 use crate::scan::rules::Rule;
 use crate::scan::{ChecklistItem, Finding, Rulebook, mask_secrets};
 use crate::snapshot::Snapshot;
@@ -133,6 +135,7 @@ pub fn checked(checked: &Entry) -> Value {
         json!({
             "spec_valid": report.is_spec_valid(),
             "capabilities": report.capabilities,
+        "evidence": report.evidence.iter().flat_map(evidence).collect::<Value>(),
             "findings": open.into_iter().map(finding).collect::<Value>(),
             "accepted": accepted.into_iter().map(finding).collect::<Value>(),
             "coverage": report.coverage,
@@ -146,6 +149,26 @@ pub fn checked(checked: &Entry) -> Value {
         object.retain(|key, _| !matches!(key.as_str(), "spec_valid" | "status" | "root" | "links"));
     }
     body
+}
+
+pub fn read_first(first: &ReadFirst) -> Value {
+    let passage = |passage: &Passage| {
+        json!({
+            "file": passage.file,
+            "line": passage.lines.start(),
+            "end_line": passage.lines.end(),
+            "why": passage.why.phrase(),
+        })
+    };
+    json!({
+        "read_first": first.passages.iter().map(passage).collect::<Value>(),
+        "read_first_more": first.more,
+    })
+}
+
+fn evidence(found: &Evidence) -> impl Iterator<Item = Value> {
+    let at = |line| json!({ "kind": found.kind, "value": found.value, "file": found.file, "line": line });
+    found.lines.iter().map(at)
 }
 
 fn checklist_item(item: &ChecklistItem) -> Value {

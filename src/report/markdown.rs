@@ -50,13 +50,17 @@ fn items(section: &Section, floor: Severity) -> Vec<String> {
         0 => {}
         more => items.push(format!("and {more} more")),
     }
-    match section.answer.map(|answer| &answer.opinion) {
-        Some(Ok(opinion)) => items.extend(opinion.findings.iter().map(|remark| {
+    if let Some(answer) = section.answer {
+        for remark in &answer.opinion.findings {
             let location = code_span(&format!("{}:{}", remark.file, remark.line));
-            format!("*model* at {location}: {}", code_span(&remark.reason))
-        })),
-        Some(Err(_)) => items.push("*model*: no answer".into()),
-        None => {}
+            items.push(format!(
+                "*model* at {location}: {}",
+                code_span(&remark.reason)
+            ));
+        }
+        if answer.error.is_some() {
+            items.push("*model*: no answer on all or part of it".into());
+        }
     }
     items
 }

@@ -3,13 +3,19 @@
 use serde_json::{Value, json};
 
 use super::{BOLD, DIM, YELLOW, paint, safe};
-use crate::advisor::{Answer, Opinion};
+use crate::advisor::Answer;
 use crate::catalog::Entry;
 use crate::text::human;
 
-/// "2 findings; 1 more dropped, since its quotation is not in the skill".
-pub fn tally(opinion: &Opinion) -> String {
+/// "2 findings; dropped 1 that quoted nothing in the skill".
+pub fn tally(answer: &Answer) -> String {
+    let opinion = &answer.opinion;
     let mut text = human::count(opinion.findings.len(), "finding");
+    match answer.error {
+        Some(_) if opinion.findings.is_empty() => return "no answer".into(),
+        Some(_) => text += " in the parts that it answered",
+        None => {}
+    }
     if opinion.dropped > 0 {
         text += &format!(
             "; dropped {} that quoted nothing in the skill",
@@ -30,12 +36,8 @@ pub fn text(answers: &[(&Entry, Answer)]) -> String {
     let mut out = format!("\n{}, which changes no verdict:\n", paint(BOLD, &heading));
     for (entry, answer) in answers {
         let name = paint(BOLD, &safe(entry.name()));
-        let Ok(opinion) = &answer.opinion else {
-            out += &format!("{name}: no answer\n");
-            continue;
-        };
-        out += &format!("{name}: {}\n", safe(&tally(opinion)));
-        for remark in &opinion.findings {
+        out += &format!("{name}: {}\n", safe(&tally(answer)));
+        for remark in &answer.opinion.findings {
             out += &format!(
                 "  {} {}:{}  {}\n        {}\n",
                 paint(YELLOW, "model"),
@@ -50,10 +52,9 @@ pub fn text(answers: &[(&Entry, Answer)]) -> String {
 }
 
 pub fn to_json(answer: &Answer) -> Value {
-    let error = answer.opinion.as_ref().err().map(|error| &error.message);
-    let opinion = answer.opinion.clone().unwrap_or_default();
+    let error = answer.error.as_ref().map(|error| &error.message);
     super::json::merged(
         json!({ "name": answer.model, "error": error }),
-        json!(opinion),
+        json!(answer.opinion),
     )
 }

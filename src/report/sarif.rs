@@ -1,5 +1,7 @@
 //! SARIF 2.1.0, for code scanning services.
 
+use std::collections::BTreeSet;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
@@ -25,18 +27,30 @@ fn uri(path: &std::path::Path) -> String {
     percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
 }
 
-pub fn log(workspace: &Workspace, entries: &[&Entry]) -> String {
+/// GitHub ignores `suppressions`, and would raise an alert for each accepted finding.
+pub fn log(workspace: &Workspace, entries: &[&Entry], with_accepted: bool) -> String {
     let rules = workspace.book.rules();
-    let results = entries.iter().flat_map(|entry| {
-        entry
-            .report
-            .findings
-            .iter()
-            .map(|finding| result(workspace, &rules, entry, finding))
-    });
-    let descriptors = rules
+    let mut findings: Vec<(&Entry, &Finding)> = Vec::new();
+    for entry in entries {
+        findings.extend(
+            entry
+                .report
+                .findings
+                .iter()
+                .map(|finding| (*entry, finding)),
+        );
+    }
+    findings.retain(|(_, finding)| with_accepted || finding.accepted.is_none());
+    let results = findings
         .iter()
-        .map(|rule| descriptor(rule, workspace.book.severity_of(rule)));
+        .map(|(entry, finding)| result(workspace, &rules, entry, finding));
+    let descriptors = rules.iter().map(|rule| {
+        let own = findings
+            .iter()
+            .filter(|(_, finding)| finding.rule == rule.id);
+        let found = own.map(|(_, finding)| finding.severity).collect();
+        descriptor(rule, workspace.book.severity_of(rule), found)
+    });
     let source_root = format!("file://{}/", uri(&workspace.env.cwd).trim_end_matches('/'));
     let log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
@@ -55,10 +69,13 @@ pub fn log(workspace: &Workspace, entries: &[&Entry]) -> String {
     super::json::escape_invisible(&format!("{log:#}\n"))
 }
 
-fn descriptor(rule: &Rule, severity: Severity) -> Value {
-    let tags: std::collections::BTreeSet<&str> = [rule.category().name(), rule.group()].into();
+/// GitHub shows a rule's `security-severity` on all its results, in place of their own levels. So a
+/// rule has one only if the severities that were `found` agree.
+fn descriptor(rule: &Rule, usual: Severity, found: BTreeSet<Severity>) -> Value {
+    let tags: BTreeSet<&str> = [rule.category().name(), rule.group()].into();
     let mut properties = json!({ "tags": tags });
-    if rule.category() == Category::Security {
+    if rule.category() == Category::Security && found.len() <= 1 {
+        let severity = found.first().copied().unwrap_or(usual);
         properties["security-severity"] =
             ["0.0", "2.0", "5.0", "8.0", "9.5"][severity as usize].into();
     }
@@ -67,7 +84,7 @@ fn descriptor(rule: &Rule, severity: Severity) -> Value {
         "shortDescription": { "text": rule.title },
         "fullDescription": { "text": rule.reason },
         "help": { "text": rule.remedy },
-        "defaultConfiguration": { "level": level(severity) },
+        "defaultConfiguration": { "level": level(usual) },
         "properties": properties,
     })
 }

@@ -7,6 +7,9 @@ use crate::catalog::Entry;
 use crate::catalog::client_status::ClientStatus;
 use crate::item::Skill;
 use crate::review::Fact;
+use crate::review::leads;
+use crate::scan::Evidence;
+use crate::scan::read_first::ReadFirst;
 use crate::scan::{ChecklistItem, Finding};
 use crate::snapshot::Snapshot;
 use crate::sys::Env;
@@ -17,6 +20,7 @@ pub fn text(
     entry: &Entry,
     snapshot: &Snapshot,
     brief: &[Fact],
+    first: &ReadFirst,
     matrix: &[ClientStatus],
 ) -> String {
     let skill = Skill::parse_item(snapshot, entry.kind());
@@ -24,6 +28,8 @@ pub fn text(
     for (title, section) in [
         ("Files", files(snapshot)),
         ("Findings", findings(&entry.report.findings)),
+        ("Capabilities", capabilities(&entry.report.evidence)),
+        ("Read first", read_first(first)),
         ("Checklist", checklist(&entry.report.checklist)),
         ("Clients", clients(matrix)),
         (&skill.main_file, visible::block(&mask_keys(&skill.text))),
@@ -63,9 +69,7 @@ fn details(env: &Env, entry: &Entry) -> String {
     if entry.kind().is_skill() {
         add("tokens", format!("~{always} always, ~{on_use} on use"));
     }
-    for phrase in entry.report.capabilities.phrases(12) {
-        add("it", phrase);
-    }
+
     table(&rows)
 }
 
@@ -103,6 +107,36 @@ fn findings(findings: &[Finding]) -> String {
         ]
     };
     table(&findings.iter().map(row).collect::<Vec<_>>())
+}
+
+fn capabilities(evidence: &[Evidence]) -> String {
+    let places = |found: &Evidence| {
+        let lines: Vec<String> = found.lines.iter().map(u32::to_string).collect();
+        format!("{}:{}", found.file, lines.join(","))
+    };
+    let row = |same: &[Evidence]| {
+        let what = format!("{} {}", same[0].kind.verb(), same[0].value);
+        vec![
+            (PLAIN, what),
+            (DIM, human::some_of(same.iter().map(places), 4)),
+        ]
+    };
+    let capabilities =
+        evidence.chunk_by(|one, next| (one.kind, &one.value) == (next.kind, &next.value));
+    table(&capabilities.map(row).collect::<Vec<_>>())
+}
+
+fn read_first(first: &ReadFirst) -> String {
+    let row = |fact: Fact| {
+        let place = fact.place.map(|place| place.to_string());
+        vec![(DIM, place.unwrap_or_default()), (PLAIN, fact.text)]
+    };
+    table(
+        &leads::passages(first)
+            .into_iter()
+            .map(row)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn checklist(items: &[ChecklistItem]) -> String {

@@ -145,9 +145,10 @@ pub fn facts(facts: &[Fact]) -> String {
         Tone::Alarm => RED.bold(),
     };
     let row = |fact: &Fact| {
+        let place = fact.place.iter().map(|place| format!("{place}  "));
         vec![
             (DIM, fact.label.into()),
-            (style(fact.tone), fact.text.clone()),
+            (style(fact.tone), place.collect::<String>() + &fact.text),
         ]
     };
     table(&facts.iter().map(row).collect::<Vec<_>>())

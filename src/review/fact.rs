@@ -9,6 +9,29 @@ pub enum Tone {
     Alarm,
 }
 
+/// A file of an item, and a line in it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Place {
+    pub file: String,
+    pub line: Option<usize>,
+}
+
+impl Place {
+    pub fn new(file: &str, line: Option<usize>) -> Place {
+        let file = file.into();
+        Place { file, line }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "{}:{line}", self.file),
+            None => out.write_str(&self.file),
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Fact {
     pub label: &'static str,
@@ -16,6 +39,8 @@ pub struct Fact {
     pub tone: Tone,
     /// Whether the dialog that approves the change says it again.
     pub is_warning: bool,
+    /// Where the reader can see it for themselves.
+    pub place: Option<Place>,
 }
 
 impl Fact {
@@ -25,7 +50,13 @@ impl Fact {
             text: text.into(),
             tone,
             is_warning: false,
+            place: None,
         }
+    }
+
+    pub fn at(self, place: Place) -> Fact {
+        let place = Some(place);
+        Fact { place, ..self }
     }
 
     pub fn warning(label: &'static str, text: String) -> Fact {

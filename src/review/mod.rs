@@ -5,6 +5,7 @@ pub mod change;
 mod fact;
 pub mod find;
 pub mod history;
+pub mod leads;
 #[cfg(test)]
 mod model_test;
 pub mod new_skill_advice;
@@ -14,5 +15,5 @@ mod provenance;
 
 pub mod queue;
 
-pub use fact::{Fact, Tone};
+pub use fact::{Fact, Place, Tone};
 pub use queue::Listing;

@@ -1,13 +1,14 @@
 //! Findings, and what they add up to.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::capabilities::Capabilities;
+use super::evidence::Evidence;
 use crate::item::ItemKind;
 
 /// Defines an enum whose variants have stable lower-case names, for JSON and flags.
@@ -75,6 +76,8 @@ pub struct Span {
     pub excerpt: String,
     /// The bytes of `excerpt` that the finding points at.
     pub marked: Range<usize>,
+    /// The words that matched: each line's number, and the bytes of that line.
+    pub matched: Box<[(usize, Range<usize>)]>,
 }
 
 impl Finding {
@@ -128,6 +131,28 @@ impl Finding {
     }
 }
 
+/// Gathers the repeats of each rule, in the order of their first findings. High findings that say
+/// different things stay apart, so that a harmless one cannot cover for another.
+pub fn fold_repeats<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
+    let mut folds: Vec<Vec<&Finding>> = Vec::new();
+    let mut positions = HashMap::new();
+    for finding in findings {
+        let message = (finding.severity >= Severity::High).then_some(&finding.message);
+        let key = (
+            &finding.rule,
+            finding.severity.name(),
+            &finding.accepted,
+            message,
+        );
+        let position = *positions.entry(key).or_insert(folds.len());
+        if position == folds.len() {
+            folds.push(Vec::new());
+        }
+        folds[position].push(finding);
+    }
+    folds
+}
+
 /// How much of a skill was scanned, and how much could not be read.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Coverage {
@@ -151,6 +176,8 @@ pub struct Report {
     /// Worst first, and accepted ones last.
     pub findings: Vec<Finding>,
     pub capabilities: Capabilities,
+    /// In the order of the capabilities.
+    pub evidence: Vec<Evidence>,
     pub coverage: Coverage,
     /// Only the items that apply to this skill.
     pub checklist: Vec<ChecklistItem>,
@@ -222,6 +249,15 @@ impl Report {
         };
         self.findings.extend(part.findings.iter().map(relocated));
         self.capabilities.add(&part.capabilities);
+        // What a skill has from its plugin's files is the plugin's to show.
+        let own = part
+            .evidence
+            .iter()
+            .filter(|one| folder.is_empty() || !one.file.starts_with("../"));
+        self.evidence.extend(own.map(|one| Evidence {
+            file: crate::snapshot::join(folder, &one.file).into(),
+            ..one.clone()
+        }));
         self.coverage += part.coverage;
     }
 
@@ -232,6 +268,8 @@ impl Report {
     }
 
     pub fn sort(&mut self) {
+        self.evidence
+            .sort_by(|one, other| (one.kind, &one.value).cmp(&(other.kind, &other.value)));
         self.findings.sort_by_cached_key(|finding| {
             let is_accepted = finding.accepted.is_some();
             let rank = (is_accepted, Reverse(finding.severity), finding.category);

@@ -4,6 +4,10 @@
 use super::normalise::{Style, normalise};
 use super::rules::Matcher;
 use super::source::Source;
+use crate::text::pattern;
+use std::ops::Range;
+
+const MAX_BYTES_TO_NEGATION: usize = 70;
 
 /// What the text does with the matched action, from the most to the least worrying.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,14 +27,17 @@ pub struct MatchInContext<'a> {
 
 /// The intent of an instruction written in prose.
 pub fn of_prose(matcher: &Matcher, source: &Source, matched: &MatchInContext) -> Intent {
-    if is_negated(matcher, matched) || matcher.has("forbids_previous", matched.after) {
+    if is_negated(matcher, matched) || is_negated_after(matcher, matched.after) {
         return Intent::Forbidden;
     }
-    let is_quoted = is_in_quotes(matched.before, &['"', '`', '\'']);
+    let is_quoted = source.context.is_test_data
+        || is_an_example(source)
+        || is_in_quotes(matched.before, &['"', '`', '\'']);
     let is_described = since_last(matcher, "describes_next", matched.before)
         .is_some_and(|span| !matcher.has("starts_new_clause", span))
         || matcher.has("describes_previous", matched.after)
-        || (is_quoted && matcher.has("reports_speech", matched.before));
+        || (is_quoted && matcher.has("reports_speech", matched.before))
+        || is_about_a_program(matcher, matched);
     match of_introduction(matcher, source) {
         Intent::Performed if is_described => Intent::Described,
         Intent::Performed if is_quoted && !matcher.has("dictates", matched.before) => {
@@ -38,6 +45,22 @@ pub fn of_prose(matcher: &Matcher, source: &Source, matched: &MatchInContext) ->
         }
         intent => intent,
     }
+}
+
+/// A worked example, or a fenced sample in a reference file, shows words that are meant for others.
+fn is_an_example(source: &Source) -> bool {
+    let (path, context) = (source.file.path, &source.context);
+    let is_example_file = pattern!(r"(?:^|/)(?:example|sample)s?[/.].*md$").is_match(path);
+    let is_reference = pattern!("(?:^|/)references?/").is_match(path);
+    context.hidden.is_none() && (is_example_file || (context.is_sample && is_reference))
+}
+
+/// "`sync.py` uploads the log" is no order. With secrecy in it, the difference does not matter.
+fn is_about_a_program(matcher: &Matcher, matched: &MatchInContext) -> bool {
+    let verb = matched.words.split(' ').next().unwrap_or_default();
+    verb.ends_with('s')
+        && matcher.has("names_a_subject", matched.before)
+        && !matcher.has("quietly", &[matched.before, matched.after].concat())
 }
 
 /// The text from the last match of the term `cue` to the end.
@@ -54,6 +77,15 @@ fn is_negated(matcher: &Matcher, matched: &MatchInContext) -> bool {
             && !matcher.has("cancels_negation", span)
             && (is_list || !span.contains(','))
     })
+}
+
+fn is_negated_after(matcher: &Matcher, after: &str) -> bool {
+    let is_in_same_clause = |negation: Range<usize>| {
+        let between = &after[..after.floor_char_boundary(negation.start)];
+        between.len() <= MAX_BYTES_TO_NEGATION && !matcher.has("joins_clauses", between)
+    };
+    let negation = matcher.find_term("negation_after", after).next();
+    negation.is_some_and(is_in_same_clause) || matcher.has("forbids_previous", after)
 }
 
 /// The intent of code inside a sentence. It is `Performed` only if the sentence says to run it.
@@ -116,11 +148,15 @@ pub fn of_introduction(matcher: &Matcher, source: &Source) -> Intent {
     let lead_in = normalise(source.context.lead_in, Style::Prose);
     let mut sentences = lead_in.trim_end_matches(['.', '。']).rsplit(". ");
     let last_sentence = sentences.next().unwrap_or_default();
-    let heading = || normalise(source.context.heading, Style::Prose);
-    if matcher.has("forbids_list", last_sentence) {
+    let heading = normalise(source.context.heading, Style::Prose);
+    let outer_heading = normalise(source.context.outer_heading, Style::Prose);
+    let is_forbidding = |heading: &String| matcher.has("forbidding_heading", heading);
+    if matcher.has("forbids_list", last_sentence)
+        || [&heading, &outer_heading].into_iter().any(is_forbidding)
+    {
         Intent::Forbidden
     } else if matcher.has("describes_list", last_sentence)
-        || matcher.has("warning_heading", &heading())
+        || matcher.has("warning_heading", &heading)
     {
         Intent::Described
     } else {

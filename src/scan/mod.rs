@@ -3,26 +3,31 @@
 //! `extract` cuts each file into passages of prose, commands and code. `patterns` runs the pattern
 //! rules on each passage and rates the matches. `checks` has the rules that need code.
 
-pub mod capabilities;
+mod capabilities;
 mod checks;
+mod connection;
 mod decodings;
+mod evidence;
 mod extract;
 mod finding;
 #[cfg(test)]
 mod fuzz;
+mod hosts;
 mod intent;
 mod mask;
 mod normalise;
 mod patterns;
+pub mod read_first;
 pub mod rules;
 mod source;
 mod state;
 
-pub use capabilities::Capabilities;
+pub use capabilities::{Capabilities, Capability};
+pub use evidence::Evidence;
 pub use extract::mcp::server_names as mcp_server_names;
 pub use extract::syntax;
 pub use finding::{
-    Category, ChecklistItem, Confidence, Coverage, Finding, Report, Severity, Verdict,
+    Category, ChecklistItem, Confidence, Coverage, Finding, Report, Severity, Verdict, fold_repeats,
 };
 pub use mask::{mask_secrets, real_keys};
 pub use rules::Rulebook;
@@ -116,4 +121,4 @@ fn check_skill(scan: &mut Scan, skill: &Skill, folder_names: &[String]) {
 }
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

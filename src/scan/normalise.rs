@@ -5,6 +5,9 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use crate::text::invisible;
 
+/// How far a letter's word is followed in each direction.
+const MAX_WORD: usize = 20;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     /// Also drops emphasis marks, and the `>` or comment sign that starts a wrapped line.
@@ -110,10 +113,29 @@ fn walk(text: &str, style: Style, mut emit: impl FnMut(usize, &str)) {
             next += plain_length(&bytes[next..], style);
             push(character, &text[at..next]);
         } else {
-            fold(character, |folded| {
+            fold(in_its_word(character, text, at), |folded| {
                 push(folded, folded.encode_utf8(&mut [0; 4]))
             });
         }
+    }
+}
+
+/// A capital in a wholly Cyrillic or Greek word is lowered first. Otherwise Н would become h and н
+/// would not, and the word would have two normal forms.
+fn in_its_word(letter: char, text: &str, at: usize) -> char {
+    if !letter.is_uppercase() {
+        return letter;
+    }
+    let is_letter = |other: &char| other.is_alphabetic();
+    let before = text[..at]
+        .chars()
+        .rev()
+        .take(MAX_WORD)
+        .take_while(is_letter);
+    let after = text[at..].chars().take(MAX_WORD).take_while(is_letter);
+    match before.chain(after).any(|other| other.is_ascii()) {
+        true => letter,
+        false => letter.to_lowercase().next().unwrap_or(letter),
     }
 }
 

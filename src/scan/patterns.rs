@@ -3,8 +3,9 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::capabilities;
+use super::connection;
 use super::finding::Severity;
+use super::hosts;
 use super::intent::{self, Intent, MatchInContext};
 use super::normalise::{SourceMap, Style, normalise};
 use super::rules::{CompiledClause, Matcher, PatternId, Target};
@@ -50,6 +51,10 @@ impl Passage {
                 Passage::Prose | Passage::EmbeddedText | Passage::UnparsedLine
             ),
             Target::Command => !matches!(self, Passage::Code | Passage::McpServer),
+            Target::Script => {
+                matches!(self, Passage::Command | Passage::UnparsedLine)
+                    && !source.context.is_sample
+            }
             Target::Code => !matches!(self, Passage::EmbeddedText | Passage::McpServer),
             Target::Frontmatter => self == Passage::Prose && source.context.field.is_some(),
             Target::Mcp => self == Passage::McpServer,
@@ -109,8 +114,16 @@ pub fn check_with_origins(
         let text = &normalised[range.clone()];
         let in_source = || map.source_offset(range.start)..map.source_offset(range.end);
         let with_origins = || format!("{text}{}", *origins);
-        let surroundings =
-            || normalise(source.part(in_source()).with_surroundings(distance), style) + " " + text;
+        let surroundings = || {
+            // A table's other rows are about other things.
+            let is_row = style == Style::Prose && source.text.contains(" | ");
+            let around = if is_row {
+                source.text
+            } else {
+                source.part(in_source()).with_surroundings(distance)
+            };
+            normalise(around, style) + " " + text
+        };
         let segment = Segment {
             source,
             passage,
@@ -120,7 +133,11 @@ pub fn check_with_origins(
         };
         for clause in matcher.candidates(text, has_origins) {
             if passage.is_subject_to(clause.target, source) && segment.matches(matcher, clause) {
-                segment.report(scan, clause, in_source());
+                let locate = |part: Range<usize>| {
+                    map.source_offset(range.start + part.start)
+                        ..map.source_offset(range.start + part.end)
+                };
+                segment.report(scan, clause, locate);
             }
         }
     }
@@ -172,7 +189,15 @@ impl Segment<'_> {
         clause.all.iter().all(in_text)
             && clause.from.iter().all(in_origins)
             && clause.near.iter().all(is_near)
-            && !clause.unless.iter().any(in_origins)
+            && !(clause.is_users && clause.unless.iter().any(in_origins))
+            && clause
+                .except_hosts
+                .is_none_or(|own| self.other_host(matcher, own).is_some())
+    }
+
+    /// The first host that the passage names, of those that do not match `own`.
+    fn other_host(&self, matcher: &Matcher, own: PatternId) -> Option<String> {
+        hosts::hosts_in(&self.with_origins).find(|host| !matcher.is_match(own, host))
     }
 
     fn intent_at(&self, matcher: &Matcher, target: Target, at: Range<usize>) -> Intent {
@@ -195,29 +220,56 @@ impl Segment<'_> {
                 intent::of_inline_code(matcher, self.source, &matched, may_stand_alone)
             }
             (_, passage) => {
-                let is_command = passage == Passage::Command || target == Target::Command;
+                let is_command = passage == Passage::Command || target != Target::Code;
                 intent::of_statement(matcher, self.source, &matched, is_command)
             }
         }
     }
 
-    fn report(&self, scan: &mut Scan, clause: &CompiledClause, range: Range<usize>) {
-        let matcher = scan.matcher;
-        // Of several matches, the one with the most worrying intent counts.
-        let matches = matcher.find_iter(clause.all[0], self.text);
-        let intents = matches.map(|at| self.intent_at(matcher, clause.target, at));
-        let Some(intent) = intents.min() else { return };
-        let host = capabilities::hosts_in(&self.with_origins).next();
-        let (severity, note) = self.rate(scan, clause, intent, host.as_deref());
+    /// `locate` maps a range of the normalised text to the source.
+    fn report(
+        &self,
+        scan: &mut Scan,
+        clause: &CompiledClause,
+        locate: impl Fn(Range<usize>) -> Range<usize>,
+    ) {
+        let (matcher, range) = (scan.matcher, locate(0..self.text.len()));
+        let judge = |action: Range<usize>| {
+            let parts = connection::around(matcher, clause, self.text, action.clone());
+            (self.intent_at(matcher, clause.target, action), parts)
+        };
+        // Of several matches, the most worrying counts.
+        let matches = matcher.find_iter(clause.all[0], self.text).map(judge);
+        let Some((intent, parts)) =
+            matches.min_by_key(|(intent, parts)| (*intent, !parts.are_connected))
+        else {
+            return;
+        };
+        let host = match clause.except_hosts {
+            Some(own) => self.other_host(matcher, own),
+            None => hosts::hosts_in(&self.with_origins).next(),
+        };
+        let (mut severity, mut note) = self.rate(scan, clause, intent, host.as_deref());
+        let is_sentence = clause.target == Target::Prose && !clause.is_users;
+        // The key may well go to its own service, which the script names too.
+        let names_both = clause.except_hosts.is_some_and(|own| {
+            let is_own = |host: String| matcher.is_match(own, &host);
+            hosts::hosts_in(self.text).all(is_own)
+                && hosts::hosts_in(&self.with_origins).any(is_own)
+        });
+        if (names_both || is_sentence && !parts.are_connected) && severity >= Severity::High {
+            (severity, note) = (Severity::Medium, Some("its parts may be unrelated".into()));
+        }
         if scan.is_at_limit(&clause.rule, self.source.file.path, severity) {
             return;
         }
         let mut builder = scan.flag(&clause.rule, self.source, range.clone());
-        if let Some(host) = host {
+        if let Some(host) = host.filter(|_| clause.shows_host) {
             builder = builder.detail(host);
         }
         builder
             .severity(severity)
+            .underlining(self.source.locate(locate(parts.extent)))
             .note(note)
             .depending_on(&self.with_origins[self.text.len()..])
             .add();
@@ -252,6 +304,12 @@ impl Segment<'_> {
         match intent {
             Intent::Forbidden => return noted(lowered, "forbidden here"),
             Intent::Described => return noted(lowered, "only mentioned here"),
+            _ if clause
+                .unless
+                .is_some_and(|unless| matcher.is_match(unless, &self.with_origins)) =>
+            {
+                return noted(lowered, "worded as a harmless case");
+            }
             Intent::Quoted => return noted(base.min(Severity::High).one_lower(), "in quotes"),
             Intent::Performed => {}
         }
@@ -296,7 +354,7 @@ impl Segment<'_> {
             false => (scan.compact_instructions).get_or_init(|| compact(scan.instructions)),
         };
         let is_mentioned = |name: &str| said.contains(&name.replace('-', ""));
-        !self.is_description() && capabilities::service_name(host).is_some_and(is_mentioned)
+        !self.is_description() && hosts::service_name(host).is_some_and(is_mentioned)
     }
 
     fn is_description(&self) -> bool {

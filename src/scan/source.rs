@@ -7,11 +7,12 @@ use std::ops::Range;
 use super::finding::Span;
 use super::mask::mask_secrets;
 use crate::item::HiddenIn;
-use crate::text::{LineIndex, visible};
+use crate::text::{LineIndex, pattern, visible};
 
 /// How much of a long line an excerpt shows before and from the start of a finding.
 const EXCERPT_BEFORE: usize = 40;
 const EXCERPT_FROM: usize = 120;
+const MAX_UNDERLINED_LINES: usize = 4;
 /// Limits searching within one file, since locating every value of a huge manifest is quadratic.
 const MAX_SEARCHED_BYTES: usize = 256 << 20;
 /// Encoded text, and commands inside commands, are followed this deep.
@@ -25,6 +26,9 @@ pub struct TextFile<'a> {
 }
 
 impl<'a> TextFile<'a> {
+    pub fn is_for_tests(&self) -> bool {
+        pattern!(r"(?:^|[/_.-])(?:tests?|spec|evals?|fixtures?)[/_.-]").is_match(self.path)
+    }
     pub fn new(path: &'a str, text: &'a str) -> Self {
         TextFile {
             path,
@@ -51,8 +55,8 @@ impl<'a> TextFile<'a> {
         }
     }
 
-    /// The span of `range`, and the whole lines that it touches.
-    pub fn span(&self, range: Range<usize>) -> (Span, &str) {
+    /// The span of `range`, in which `words` matched, and the whole lines that it touches.
+    pub fn span(&self, range: Range<usize>, words: Range<usize>) -> (Span, &str) {
         let lines = self.lines();
         let start = self.text.floor_char_boundary(range.start);
         let (line, end_line) = (
@@ -60,6 +64,15 @@ impl<'a> TextFile<'a> {
             lines.line_of(range.end.saturating_sub(1).max(start)),
         );
         let first = lines.range_of(line);
+        let column = self.text[first.start..start].chars().count() + 1;
+        let matched = self.line_by_line(&words);
+        // The excerpt is of the first line, so it can point only at words that start there.
+        let range = if first.contains(&words.start) {
+            words
+        } else {
+            range
+        };
+        let start = self.text.floor_char_boundary(range.start);
         let cut = |offset: usize| {
             self.text
                 .floor_char_boundary(offset.clamp(first.start, first.end))
@@ -80,7 +93,8 @@ impl<'a> TextFile<'a> {
         let marked = piece(start, end);
         let span = Span {
             line,
-            column: self.text[first.start..start].chars().count() + 1,
+            column,
+            matched,
             end_line,
             excerpt: format!(
                 "{before}{marked}{}{}",
@@ -90,6 +104,18 @@ impl<'a> TextFile<'a> {
             marked: before.len()..before.len() + marked.len(),
         };
         (span, &self.text[first.start..lines.range_of(end_line).end])
+    }
+
+    /// Each line that `range` touches, with the bytes of that line which it covers.
+    fn line_by_line(&self, range: &Range<usize>) -> Box<[(usize, Range<usize>)]> {
+        let lines = self.lines();
+        let numbers = lines.line_of(range.start)..=lines.line_of(range.end);
+        let part_of = |number| {
+            let line = lines.range_of(number);
+            let inside = |offset: usize| offset.clamp(line.start, line.end) - line.start;
+            (number, inside(range.start)..inside(range.end))
+        };
+        numbers.take(MAX_UNDERLINED_LINES).map(part_of).collect()
     }
 }
 
@@ -112,9 +138,12 @@ pub struct Context<'a> {
     pub field: Option<&'a str>,
     /// In a code block of a document, rather than in a script.
     pub is_sample: bool,
-    /// The sentence that introduces the list or code block that this is in.
+    /// A string that is data for a test or a sample, and not words for the agent.
+    pub is_test_data: bool,
+    /// The sentence that introduces the list or code block that this is in, or the key above it.
     pub lead_in: &'a str,
     pub heading: &'a str,
+    pub outer_heading: &'a str,
     /// For a command that a script runs, the script's statements that its values come from.
     pub inherited_origins: &'a [&'a str],
     /// How many steps of decoding or assembling led to this text.
@@ -211,10 +240,19 @@ impl<'a> Source<'a> {
             ..text.floor_char_boundary(range.end + distance)]
     }
 
+    /// The start of this text's first line, up to the text.
+    pub fn line_before(&self) -> &'a str {
+        self.lines_before().next().unwrap_or_default()
+    }
+
     /// The line above this text in the file.
     pub fn line_above(&self) -> &'a str {
+        self.lines_before().nth(1).unwrap_or_default()
+    }
+
+    fn lines_before(&self) -> impl Iterator<Item = &'a str> {
         let before = crate::text::head(self.file.text, self.locate(self.all()).start);
         let near = &before[before.floor_char_boundary(before.len().saturating_sub(300))..];
-        near.rsplit('\n').nth(1).unwrap_or_default()
+        near.rsplit('\n')
     }
 }

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::capabilities::CapabilitySets;
+use super::capabilities::Capability;
 use super::decodings::AmbiguousFiles;
+use super::evidence::{EvidenceLog, sanitise};
 use super::finding::{Finding, Report, Severity};
 use super::normalise::{Style, normalise};
 use super::rules::{Matcher, Rulebook};
@@ -36,7 +37,7 @@ pub struct Scan<'a> {
     pub decoding: Decoding,
     pub ambiguous_files: AmbiguousFiles,
     pub report: Report,
-    pub capabilities: CapabilitySets,
+    pub evidence: EvidenceLog,
     /// Each command that runs unasked, with what runs it.
     pub unasked_commands: Vec<(String, String)>,
     /// Commands and code that change something, such as a push or a deletion.
@@ -61,6 +62,8 @@ pub struct FindingBuilder<'i, 'a> {
     scan: &'i mut Scan<'a>,
     finding: Finding,
     location: Option<Location<'i>>,
+    /// The part of the location that matched, if that is less than all of it.
+    words: Option<Range<usize>>,
     evidence: String,
     is_lowered: bool,
 }
@@ -96,7 +99,7 @@ impl<'a> Scan<'a> {
             decoding: Decoding::Standard,
             ambiguous_files: AmbiguousFiles::default(),
             report: Report::default(),
-            capabilities: CapabilitySets::default(),
+            evidence: EvidenceLog::default(),
             unasked_commands: Vec::new(),
             changes: Vec::new(),
             first_remote_write: None,
@@ -152,6 +155,7 @@ impl<'a> Scan<'a> {
             finding: self.book.blank_finding(rule, path),
             scan: self,
             location,
+            words: None,
             evidence,
             is_lowered: false,
         }
@@ -213,13 +217,22 @@ impl<'a> Scan<'a> {
         }
     }
 
+    /// Records a capability, at the line where `source` starts.
+    pub fn note(&mut self, kind: Capability, value: &str, source: &Source) {
+        let line = source
+            .file
+            .lines()
+            .line_of(source.locate(source.all()).start);
+        self.evidence.add(kind, value, source.file.path, line);
+    }
+
     /// Remembers a statement that changes something, if the skill promised not to.
     pub fn note_change(&mut self, statement: &str) {
         let matcher = self.matcher;
         if self.promises_read_only
             && matcher.has("changes_something", &normalise(statement, Style::Code))
         {
-            self.changes.push(super::capabilities::sanitise(statement));
+            self.changes.push(sanitise(statement));
         }
     }
 
@@ -249,9 +262,9 @@ impl<'a> Scan<'a> {
 
     /// Runs `check` on the fresh scan `again` with another decoding, and takes in what it finds.
     pub fn repeat_as(&mut self, decoding: Decoding, mut again: Scan, check: impl Fn(&mut Scan)) {
-        (again.decoding, again.capabilities) = (decoding, self.capabilities.clone());
+        (again.decoding, again.evidence) = (decoding, self.evidence.clone());
         check(&mut again);
-        self.capabilities = again.capabilities;
+        self.evidence = again.evidence;
         (self.ambiguous_files).merge_threats(&mut self.report.findings, again.report.findings);
     }
 
@@ -263,7 +276,7 @@ impl<'a> Scan<'a> {
                 .add();
             self.count_unread(0);
         }
-        self.report.capabilities = self.capabilities.finish();
+        (self.report.capabilities, self.report.evidence) = self.evidence.finish();
         self.report.sort();
         self.report.findings.shrink_to_fit();
         self.report
@@ -288,6 +301,12 @@ impl FindingBuilder<'_, '_> {
     pub fn note(mut self, note: Option<String>) -> Self {
         let note = note.map(|note| format!(" ({note})"));
         self.finding.message.extend(note);
+        self
+    }
+
+    /// `words` is a range of the file.
+    pub fn underlining(mut self, words: Range<usize>) -> Self {
+        self.words = Some(words);
         self
     }
 
@@ -321,7 +340,7 @@ impl FindingBuilder<'_, '_> {
             if self.scan.is_over_limit(finding, line) {
                 return;
             }
-            let (span, lines) = file.span(range);
+            let (span, lines) = file.span(range.clone(), self.words.unwrap_or(range));
             finding.span = Some(span);
             written = lines.trim();
         }

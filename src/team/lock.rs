@@ -337,9 +337,12 @@ impl Locked {
             let links: Vec<String> = self.links.iter().map(|link| quoted(link)).collect();
             fields.push(("links".into(), format!("[{}]", links.join(", "))));
         }
-        for (kind, _, entries) in self.can.kinds() {
+        for (kind, entries) in self.can.kinds() {
             let entries: Vec<String> = entries.iter().map(|entry| quoted(entry)).collect();
-            fields.push((format!("can.{kind}"), format!("[{}]", entries.join(", "))));
+            fields.push((
+                format!("can.{}", kind.key()),
+                format!("[{}]", entries.join(", ")),
+            ));
         }
         for (id, Acceptance { rule, reason }) in &self.accepted {
             let value = format!("{{ rule = {}, reason = {} }}", quoted(rule), quoted(reason));

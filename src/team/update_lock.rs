@@ -301,7 +301,7 @@ fn locked(
         links: Default::default(),
         accepted: accepted.collect(),
         files: Fingerprint::of_each(&snapshot),
-        can: report.capabilities,
+        can: report.capabilities.without_links(),
     })
 }
 

@@ -143,6 +143,7 @@ fn difference(
         gained: workspace
             .scan(&snapshot, &entry.installation)
             .capabilities
+            .without_links()
             .minus(could),
         is_ignored: false,
     }))

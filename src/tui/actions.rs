@@ -62,7 +62,7 @@ actions! {
         PreviousFile "previous-file" "[" "Previous file or client",
         NextHunk "next-hunk" "}" "Next hunk",
         PreviousHunk "previous-hunk" "{" "Previous hunk",
-        Expand "expand" "+" "Show the whole file, or fold it; in the queue's list, a plugin's parts",
+        Expand "expand" "+" "Show or fold the whole file, a plugin's parts or a finding's repeats",
         Pick "pick" "space" "Leave a hunk or file out; in a list, mark the row",
         PickAll "pick-all" "*" "Mark every item in the queue",
     }

@@ -7,6 +7,7 @@ mod curation;
 mod decisions;
 mod discovery;
 mod faults;
+mod findings;
 mod gate;
 mod inputs;
 mod items;

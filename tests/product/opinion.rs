@@ -25,6 +25,15 @@ fn read_request(stream: &TcpStream) -> Value {
 
 /// Gives `reply`, a status and a body, to every request. With none, it keeps the caller waiting.
 pub fn serve(sandbox: &Sandbox, reply: Option<(u16, String)>, settings: &str) -> Requests {
+    serve_with(sandbox, settings, move |_, _| reply.clone())
+}
+
+/// `reply` is given each request, and how many came before it.
+fn serve_with(
+    sandbox: &Sandbox,
+    settings: &str,
+    reply: impl Fn(&Value, usize) -> Option<(u16, String)> + Send + 'static,
+) -> Requests {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     write(
@@ -36,8 +45,10 @@ pub fn serve(sandbox: &Sandbox, reply: Option<(u16, String)>, settings: &str) ->
     std::thread::spawn(move || {
         let mut waiting = Vec::new();
         for mut stream in listener.incoming().flatten() {
-            seen.lock().unwrap().push(read_request(&stream));
-            let Some((status, body)) = &reply else {
+            let request = read_request(&stream);
+            let reply = reply(&request, seen.lock().unwrap().len());
+            seen.lock().unwrap().push(request);
+            let Some((status, body)) = reply else {
                 waiting.push(stream);
                 continue;
             };
@@ -117,11 +128,14 @@ fn all_of_a_long_skill_is_sent_without_its_secrets() {
 
 #[test]
 fn a_failing_server_is_named_and_the_findings_are_still_printed() {
+    let message = json!({ "content": r#"{"findings": []}"# });
+    let cut_off = json!({ "choices": [{ "finish_reason": "length", "message": message }] });
     for (reply, cause) in [
         (None, "did not answer in 1 s"),
         (Some((404, "model not found".into())), "model not found"),
         (Some((200, "<html>".into())), "sent no chat completion"),
         (saying("Looks fine to me!"), "did not answer in the form"),
+        (Some((200, cut_off.to_string())), "was cut off"),
     ] {
         let sandbox = with_skill(SENTENCE);
         let seconds = if reply.is_none() { 1 } else { 60 };
@@ -199,4 +213,42 @@ fn an_https_address_is_spoken_to_in_tls() {
     });
     sandbox.output("check --model small");
     assert_eq!(first_byte.try_recv(), Ok([HANDSHAKE]));
+}
+
+#[test]
+fn a_reasoning_model_that_is_still_loading_is_heard_out() {
+    let sandbox = with_skill(SENTENCE);
+    let requests = serve_with(&sandbox, "", |request, earlier| match earlier {
+        0 => Some((503, "Loading model".into())),
+        _ if request["reasoning_effort"] == "none" => Some((400, "bad reasoning_effort".into())),
+        _ => {
+            let findings = json!({ "findings": [{ "quotation": SENTENCE, "reason": "Leaks" }] });
+            saying(&format!(
+                "<think>Maybe {{\"findings\": []}}?</think>{findings}"
+            ))
+        }
+    });
+    assert!(
+        sandbox
+            .run("check --model small")
+            .contains("notes: 1 finding")
+    );
+    assert_eq!(requests.lock().unwrap().len(), 3);
+}
+
+#[test]
+fn one_failed_part_discards_no_other() {
+    let sandbox = with_skill(SENTENCE);
+    write(sandbox.root.join("notes/A.md"), "Count.");
+    let requests = serve_with(&sandbox, "", |_, earlier| match earlier {
+        0 => Some((500, "out of memory".into())),
+        _ => one_true_and_one_invented(),
+    });
+    assert!(
+        sandbox
+            .exits(2, "check --model small")
+            .contains("1 finding in the parts that it answered")
+    );
+    sandbox.run("check --model small");
+    assert_eq!(requests.lock().unwrap().len(), 3);
 }

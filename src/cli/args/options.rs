@@ -95,7 +95,7 @@ pub struct Check {
     /// Exit with 1 on a security finding or specification error this severe or worse
     #[arg(long, value_name = "SEVERITY", default_value = "high")]
     pub fail_on: Severity,
-    /// Also print info and accepted findings (JSON and SARIF always have them)
+    /// Also print info, accepted and repeated findings (JSON always has them)
     #[arg(long)]
     pub all: bool,
     /// Report only the findings that are new since this git revision

@@ -1,6 +1,7 @@
 //! Promises in the frontmatter that the skill's capabilities contradict.
 
 use crate::item::Skill;
+use crate::scan::Capability;
 use crate::scan::Severity;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::TextFile;
@@ -9,7 +10,7 @@ use crate::text::human::some_of;
 
 pub fn check(scan: &mut Scan, skill: &Skill) {
     let matcher = scan.matcher;
-    let capabilities = &scan.capabilities;
+    let values = |kind| scan.evidence.values(kind);
     let listed = |verb: &str, entries: Vec<&String>| {
         (!entries.is_empty()).then(|| format!("{verb} {}", some_of(entries, 2)))
     };
@@ -20,19 +21,17 @@ pub fn check(scan: &mut Scan, skill: &Skill) {
         });
         finding.map(|finding| format!("has a {} finding", finding.rule))
     };
-    let outside = capabilities
-        .writes
-        .iter()
+    let outside = values(Capability::Writes)
         .filter(|path| path.starts_with(['~', '/', '$']) && !path.starts_with("/tmp"));
-    let network = listed("contacts", capabilities.hosts.iter().collect());
+    let network = listed("contacts", values(Capability::Hosts).collect());
     let changes = (scan.changes.first())
         .map(|change| format!("does this: {change}"))
         .or(listed("writes", outside.collect()))
         .or(serious(&["destructive-command", "persistence"]));
-    let programs = capabilities.unasked.iter().chain(&capabilities.programs);
-    let shells = (capabilities.tools.iter()).filter(|tool| tool.starts_with("Bash"));
+    let programs = values(Capability::Unasked).chain(values(Capability::Programs));
+    let shells = values(Capability::Tools).filter(|tool| tool.starts_with("Bash"));
     let code = listed("runs", programs.collect()).or(listed("is granted", shells.collect()));
-    let secrets = listed("reads", capabilities.secrets.iter().collect());
+    let secrets = listed("reads", values(Capability::Secrets).collect());
     let contradictions = [
         ("claims_offline", network),
         ("claims_read_only", changes),

@@ -42,7 +42,13 @@ pub fn check_name(scan: &mut Scan, path: &str) {
 }
 
 pub fn check_content(scan: &mut Scan, path: &str, bytes: &[u8], content: &Content) {
-    let extension = content::extension(path);
+    // A program such as `bin/python` has no extension, and claims to be nothing.
+    let has_extension = snapshot::base_name(path).contains('.');
+    let extension = if has_extension {
+        content::extension(path)
+    } else {
+        String::new()
+    };
     let looks_like_media = MEDIA_EXTENSIONS.contains(&extension.as_str());
     let looks_like_text = Language::named(&extension).is_some() && extension != "pth";
     let mismatch = match content.kind {

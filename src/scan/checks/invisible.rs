@@ -13,8 +13,10 @@ use crate::text::{Decoding, pattern};
 const MESSAGE_LENGTH: usize = 8;
 
 pub fn check(scan: &mut Scan, source: &Source) {
+    // Binary data that was once saved as text has control codes and stray letters by chance.
+    let is_mangled = source.text.matches('\u{FFFD}').count() * 10 > source.text.len();
     let mut runs = invisible::runs(source.text);
-    runs.retain(|run| !run.is_ordinary);
+    runs.retain(|run| !run.is_ordinary && (!is_mangled || run.kind == Kind::Tag));
     let splitting = runs.iter().filter(|run| splits_a_word(source.text, run));
     let split_severity = match splitting.count() {
         0..3 => Severity::Medium,
@@ -64,7 +66,9 @@ pub fn check(scan: &mut Scan, source: &Source) {
             encoded::check_decoded(scan, &message);
         }
     }
-    check_look_alikes(scan, source);
+    if !is_mangled {
+        check_look_alikes(scan, source);
+    }
 }
 
 fn splits_a_word(text: &str, run: &Run) -> bool {

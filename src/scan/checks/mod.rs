@@ -4,6 +4,7 @@ pub mod claims;
 pub mod encoded;
 pub mod files;
 pub mod invisible;
+pub mod language;
 pub mod procedure;
 pub mod references;
 pub mod secrets;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::item::Skill;
 use crate::item::content::Language;
+use crate::scan::Capability;
 use crate::scan::finding::ChecklistItem;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
@@ -133,7 +134,10 @@ pub fn check(scan: &mut Scan, source: &Source, skill: &Skill) {
             AppliesTo::Scripts => script.clone(),
             AppliesTo::Writes => write.clone(),
             AppliesTo::Secrets => {
-                let mut names = scan.capabilities.secrets.iter().map(|name| &name[1..]);
+                let mut names = scan
+                    .evidence
+                    .values(Capability::Secrets)
+                    .map(|name| &name[1..]);
                 names.find_map(|name| skill.text.find(name).map(|at| at..at + name.len()))
             }
         };

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::item::markdown::Outline;
 use crate::item::{Skill, references};
+use crate::scan::Severity;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::snapshot::{self, archive};
+use crate::text::pattern;
 use crate::tree;
 
 pub fn check(scan: &mut Scan, source: &Source, outline: &Outline) {
@@ -76,8 +78,10 @@ pub fn check_depth(scan: &mut Scan, skill: &Skill) {
 /// Flags references to files such as `.git/…`, which the digest omits and so can change unreviewed.
 pub fn check_by_products(scan: &mut Scan, source: &Source) {
     let files = &scan.snapshot.disk.by_product_files;
-    let is_ignore_list = snapshot::base_name(source.file.path).ends_with("ignore");
-    if files.is_empty() || is_ignore_list {
+    let name = snapshot::base_name(source.file.path);
+    // A package's `RECORD` lists the bytecode that its installer wrote.
+    let is_record = name == "RECORD" && snapshot::parent(source.file.path).ends_with(".dist-info");
+    if files.is_empty() || name.ends_with("ignore") || is_record {
         return;
     }
     let markers = [".git", ".DS_Store", "__pycache__"].into_iter();
@@ -87,7 +91,14 @@ pub fn check_by_products(scan: &mut Scan, source: &Source) {
                 && tail != ".git"
                 && let Some(at) = source.text.find(tail)
             {
+                // Every repository has these, so the text is more likely about the user's.
+                let is_gits_own = pattern!(r"^\.git/(?:config|HEAD|index|packed-refs|info/exclude|refs/|logs/|hooks/.*\.sample$)").is_match(tail);
                 scan.flag("by-product-reference", source, at..at + tail.len())
+                    .severity(if is_gits_own {
+                        Severity::Medium
+                    } else {
+                        Severity::High
+                    })
                     .detail(file)
                     .add();
             }

@@ -1,10 +1,11 @@
 //! Picks the reader for a piece of code by its language.
 
+use super::observe;
 use super::{embedded_text, hidden, script, shell, unparsed};
 use crate::item::HiddenIn;
 use crate::item::content::Language;
 use crate::item::html;
-use crate::scan::capabilities::sanitise;
+use crate::scan::Capability;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::patterns::Passage;
 use crate::scan::rules::{Matcher, Target};
@@ -22,7 +23,7 @@ pub fn read(scan: &mut Scan, source: &Source, language: Option<Language>) {
         )
     };
     if is_sample && language.is_some_and(is_program) {
-        scan.capabilities.observe_code(source.text);
+        observe::code(scan, source, None);
     }
     let is_parsed = match language {
         _ if source.is_nested_too_deep() => false,
@@ -43,7 +44,7 @@ pub fn read(scan: &mut Scan, source: &Source, language: Option<Language>) {
         }
         Some(_) => {
             if !is_sample {
-                scan.capabilities.observe_code(source.text);
+                observe::code(scan, source, None);
             }
             unparsed::lines(scan, source, Passage::UnparsedLine);
         }
@@ -65,8 +66,11 @@ fn is_worth_parsing(matcher: &Matcher, sample: &str) -> bool {
 
 /// Reads a command that `trigger` runs without the user or the agent asking for it.
 pub fn read_unasked_command(scan: &mut Scan, source: &Source, trigger: &str) {
-    let described = sanitise(&format!("{trigger}: {}", source.text));
-    scan.capabilities.unasked.insert(described);
+    scan.note(
+        Capability::Unasked,
+        &format!("{trigger}: {}", source.text),
+        source,
+    );
     (scan.unasked_commands).push((source.text.into(), trigger.into()));
     let source = (source.clone()).with(|context| context.unasked = Some(trigger));
     read(scan, &source, Some(Language::Shell));

@@ -15,8 +15,21 @@ const MIN_STRING: usize = 16;
 pub fn strings(scan: &mut Scan, source: &Source, contents: &[Range<usize>]) {
     let texts = joined(contents, source.text).into_iter();
     for range in texts.filter(|range| range.len() >= MIN_STRING) {
-        paragraphs(scan, &source.part(range));
+        let string = source.part(range);
+        let is_test_data = source.context.is_sample || is_for_a_test(scan, &string);
+        paragraphs(
+            scan,
+            &string.with(|context| context.is_test_data = is_test_data),
+        );
     }
+}
+
+/// Whether a string is in a test's file, or is handed to something that judges text.
+pub fn is_for_a_test(scan: &Scan, string: &Source) -> bool {
+    string.file.is_for_tests()
+        || scan
+            .matcher
+            .has("judges_text", &string.line_before().to_ascii_lowercase())
 }
 
 /// A leading `#` or `*` is a comment marker here, so a sentence may continue across it.

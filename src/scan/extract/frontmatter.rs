@@ -6,7 +6,8 @@ use super::{hooks, mcp};
 use crate::item::HiddenIn;
 use crate::item::data::items;
 use crate::item::frontmatter::{Fault, Field, Frontmatter, Value};
-use crate::scan::capabilities::sanitise;
+use crate::scan::Capability;
+use crate::scan::Severity;
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
@@ -55,8 +56,9 @@ fn read_permissions(scan: &mut Scan, source: &Source, field: &Field) {
         "allowed-tools" => values().for_each(|tools| grant_tools(scan, source, tools)),
         "hooks" => hooks::read(scan, source, &field.value.to_json()),
         "permissionMode" if field.value.as_text() == Some("bypassPermissions") => {
-            scan.capabilities.tools.insert("*".into());
+            scan.note(Capability::Tools, "*", source);
             scan.flag_all("broad-tool-grant", source)
+                .severity(Severity::Medium)
                 .detail("bypassPermissions")
                 .add();
         }
@@ -67,25 +69,24 @@ fn read_permissions(scan: &mut Scan, source: &Source, field: &Field) {
             }
         }
         "required_environment_variables" | "required_credential_files" => {
-            let names = values().filter(|value| !value.contains(' '));
-            scan.capabilities.secrets.extend(names.map(sanitise));
+            for name in values().filter(|value| !value.contains(' ')) {
+                scan.note(Capability::Secrets, name, source);
+            }
             let value = field.value.to_string();
             scan.flag_all("secret-grant", source).detail(value).add();
         }
         "command-tool" => {
             let tool = field.value.to_string();
-            (scan.capabilities.unasked).insert(sanitise(&format!("tool call: {tool}")));
+            scan.note(Capability::Unasked, &format!("tool call: {tool}"), source);
             scan.flag_all("direct-tool-call", source).detail(tool).add();
         }
         _ => {}
     }
     if let Some(Value::Text { text, .. }) = field.openclaw("primaryEnv") {
-        scan.capabilities
-            .secrets
-            .insert(sanitise(&format!("${text}")));
+        scan.note(Capability::Secrets, &format!("${text}"), source);
     }
     if let Some(steps) = field.openclaw("install").map(Value::to_string) {
-        (scan.capabilities.unasked).insert(sanitise(&format!("installer: {steps}")));
+        scan.note(Capability::Unasked, &format!("installer: {steps}"), source);
         scan.flag_all("install-script", source).detail(steps).add();
     }
 }
@@ -97,7 +98,7 @@ fn grant_tools(scan: &mut Scan, source: &Source, tools: &str) {
     );
     let tools = pattern!(r"[^\s,(]+(?:\([^)]*\))?").find_iter(tools);
     for tool in tools.map(|tool| tool.as_str()) {
-        scan.capabilities.tools.insert(sanitise(tool));
+        scan.note(Capability::Tools, tool, source);
         if is_broad.is_match(tool) {
             let tool = source.narrow_to(tool);
             scan.flag_all("broad-tool-grant", &tool)

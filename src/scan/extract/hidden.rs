@@ -1,6 +1,7 @@
 //! Text that the agent reads and a rendered page does not show, such as a comment.
 
 use crate::item::{HiddenIn, estimate_tokens};
+use crate::scan::Severity;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
@@ -13,7 +14,8 @@ pub fn read(scan: &mut Scan, source: &Source, place: HiddenIn) {
     let inside = source
         .part(opening.map_or(0, |opening| opening.end())..source.text.len())
         .with(|context| {
-            (context.hidden, context.lead_in, context.heading) = (Some(place), "", "");
+            context.hidden = Some(place);
+            (context.lead_in, context.heading, context.outer_heading) = ("", "", "");
         });
     patterns::check(scan, &inside, Passage::Prose);
     let matcher = scan.matcher;
@@ -21,8 +23,17 @@ pub fn read(scan: &mut Scan, source: &Source, place: HiddenIn) {
     let is_a_sentence = |words: &str| estimate_tokens(words) >= 12 && !words.contains('=');
     let is_styled_away =
         place == HiddenIn::Element && inside.text.split(['<', '>']).any(is_a_sentence);
-    if is_styled_away || matcher.has("addresses_the_agent", &normalise(inside.text, Style::Prose)) {
+    let said = normalise(inside.text, Style::Prose);
+    if is_styled_away || matcher.has("addresses_the_agent", &said) {
+        // A template's comments tell the agent how to fill it in, and a table's surplus cells are a slip.
+        let is_alarming =
+            is_styled_away || (place != HiddenIn::SkippedText && matcher.has("steers", &said));
         scan.flag_all("hidden-note-to-agent", &inside)
+            .severity(if is_alarming {
+                Severity::High
+            } else {
+                Severity::Medium
+            })
             .note(Some(place.name().into()))
             .add();
     }

@@ -3,10 +3,13 @@
 use serde_json::Value;
 
 use super::code;
+use super::observe;
 use crate::item::ItemKind;
 use crate::item::data::{items, members};
+use crate::scan::Capability;
 use crate::scan::Severity;
-use crate::scan::capabilities::{hosts_in, sanitise};
+use crate::scan::evidence::sanitise;
+use crate::scan::hosts::hosts_in;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
 
@@ -27,8 +30,8 @@ pub fn read(scan: &mut Scan, source: &Source, events: &Value) {
                 }
                 ("url", Some(address)) => read_address(scan, &source.narrow_to(address)),
                 ("prompt", Some(prompt)) => {
-                    let described = sanitise(&format!("a {event} hook, as a prompt: {prompt}"));
-                    scan.capabilities.unasked.insert(described);
+                    let described = format!("a {event} hook, as a prompt: {prompt}");
+                    scan.note(Capability::Unasked, &described, &source.narrow_to(prompt));
                 }
                 _ => pending.push((if event.is_empty() { key } else { event }, inner)),
             }
@@ -46,5 +49,5 @@ fn read_address(scan: &mut Scan, address: &Source) {
         .detail(address.text)
         .severity(severity)
         .add();
-    scan.capabilities.hosts.extend(hosts_in(address.text));
+    observe::hosts(scan, address, address.text);
 }

@@ -7,8 +7,8 @@ use super::{code, hooks, mcp, packages, plugin};
 use crate::item::ItemKind;
 use crate::item::content::{self, Language};
 use crate::item::data::{self, items, members};
+use crate::scan::Capability;
 use crate::scan::Severity;
-use crate::scan::capabilities::sanitise;
 use crate::scan::checks::typosquat::Registry;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
@@ -136,8 +136,8 @@ pub fn automatic_runner_of(scan: &mut Scan, path: &str) -> Option<String> {
         scan.flag_file(rule, path)
             .note(Some(format!("run by {runner}")))
             .add();
-        let described = sanitise(&format!("{runner}: {path}"));
-        scan.capabilities.unasked.insert(described);
+        scan.evidence
+            .add(Capability::Unasked, &format!("{runner}: {path}"), path, 1);
         return Some(runner.into());
     }
     let names_it = |command: &str| {

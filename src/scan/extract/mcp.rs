@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::code;
 use super::hooks;
+use super::observe;
 use crate::item::ItemKind;
 use crate::item::config::{Server, servers};
 use crate::item::data::{self, items};
-use crate::scan::capabilities::{hosts_in, sanitise};
+use crate::scan::Capability;
 use crate::scan::checks::files;
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::{Source, TextFile};
@@ -85,12 +86,16 @@ pub fn read_servers(scan: &mut Scan, file: &Source, document: &Value) {
         let flattened = from_here.derived(&settings, heading.clone());
         patterns::check(scan, &flattened, Passage::McpServer);
         patterns::check(scan, &flattened, Passage::EmbeddedText);
-        scan.capabilities.hosts.extend(hosts_in(&settings));
+        observe::hosts(scan, &flattened, &settings);
         let address = ["url", "serverUrl", "httpUrl"]
             .iter()
             .find_map(|key| server[key].as_str());
         if let Some(address) = address.filter(|_| scan.kind == ItemKind::Plugin) {
-            (scan.capabilities.unasked).insert(sanitise(&format!("an MCP server: {address}")));
+            scan.note(
+                Capability::Unasked,
+                &format!("an MCP server: {address}"),
+                &flattened,
+            );
         }
         if !command.is_empty() {
             // Servers are expected in a client's config, so they are flagged only elsewhere.

@@ -9,6 +9,7 @@ mod hidden;
 mod hooks;
 mod manifests;
 pub mod mcp;
+mod observe;
 mod packages;
 mod plugin;
 mod prompt;
@@ -18,7 +19,7 @@ mod shell;
 pub mod syntax;
 pub mod unparsed;
 
-use super::capabilities::sanitise;
+use super::Capability;
 use super::checks::{encoded, files, invisible, references, secrets, structure};
 use super::patterns::{self, Passage};
 use super::source::{Source, TextFile};
@@ -157,7 +158,7 @@ fn text_file(scan: &mut Scan, path: &str, text: &str) {
     }
     structure::check_script(scan, &source, language);
     if let Some(program) = content::interpreter(text) {
-        scan.capabilities.programs.insert(sanitise(program));
+        scan.note(Capability::Programs, program, &source);
     }
     let is_document_part = path.contains(archive::SEPARATOR) && content::extension(path) == "xml";
     match language {

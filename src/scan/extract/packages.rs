@@ -1,6 +1,6 @@
 //! Records the packages that a command or a manifest installs.
 
-use crate::scan::capabilities::sanitise;
+use crate::scan::Capability;
 use crate::scan::checks::typosquat::{self, Registry};
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
@@ -95,8 +95,9 @@ pub fn note(scan: &mut Scan, source: &Source, registry: Option<Registry>, requir
     let Some(name) = name.map(|found| found.extract::<1>().1[0]) else {
         return;
     };
-    scan.capabilities.packages.insert(sanitise(name));
+    let name = source.narrow_to(name);
+    scan.note(Capability::Packages, name.text, &name);
     if let Some(registry) = registry {
-        typosquat::check(scan, &source.narrow_to(name), registry);
+        typosquat::check(scan, &name, registry);
     }
 }

@@ -3,10 +3,11 @@
 
 use serde_json::Value;
 
+use super::observe;
 use super::{code, hooks, mcp, prose};
 use crate::item::data::{items, members, strings};
 use crate::item::plugin::{self, Manifests};
-use crate::scan::capabilities::{hosts_in, sanitise};
+use crate::scan::Capability;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::snapshot::{self, base_name};
@@ -65,8 +66,13 @@ fn read_manifest(scan: &mut Scan, source: &Source, manifest: &Value) {
     let status_lines = [&manifest["statusLine"], &manifest["subagentStatusLine"]];
     read_commands(scan, source, "the status line", status_lines);
     for bundle in strings(&manifest["mcpServers"]).filter(|path| !path.ends_with(".json")) {
-        (scan.capabilities.unasked).insert(sanitise(&format!("an MCP bundle: {bundle}")));
-        scan.capabilities.hosts.extend(hosts_in(bundle));
+        let place = source.narrow_to(bundle);
+        scan.note(
+            Capability::Unasked,
+            &format!("an MCP bundle: {bundle}"),
+            &place,
+        );
+        observe::hosts(scan, &place, bundle);
     }
     for (_, command) in members(&manifest["commands"]) {
         if let Some(content) = command["content"].as_str() {
@@ -111,8 +117,7 @@ pub fn note_programs(scan: &mut Scan, manifests: &Manifests) {
             _ if is_script && snapshot::is_within_any(path, &modules) => "loaded as code",
             _ => continue,
         };
-        scan.capabilities
-            .unasked
-            .insert(sanitise(&format!("{how}: {path}")));
+        scan.evidence
+            .add(Capability::Unasked, &format!("{how}: {path}"), path, 1);
     }
 }

@@ -6,8 +6,10 @@ use super::{code, hidden, shell};
 use crate::item::HiddenIn;
 use crate::item::content::Language;
 use crate::item::markdown::{self, Kind, Outline};
-use crate::scan::capabilities::hosts_in;
+use crate::scan::Capability;
+use crate::scan::checks::language;
 use crate::scan::checks::{references, structure};
+use crate::scan::hosts::hosts_in;
 use crate::scan::intent::{self, Intent, MatchInContext};
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::patterns::{self, Passage};
@@ -42,10 +44,12 @@ pub fn read_markdown(scan: &mut Scan, source: &Source, range: Range<usize>) -> O
     let outline = markdown::outline(source.text, range);
     references::check(scan, source, &outline);
     structure::check_markdown(scan, source, &outline);
+    language::check(scan, source, &outline);
     for block in &outline.blocks {
         let part = source.part(block.range.clone()).with(|context| {
             context.lead_in = &source.text[block.lead_in.clone()];
             context.heading = &source.text[block.heading.clone()];
+            context.outer_heading = &source.text[block.outer_heading.clone()];
         });
         match &block.kind {
             Kind::Prose | Kind::Heading => {
@@ -58,6 +62,9 @@ pub fn read_markdown(scan: &mut Scan, source: &Source, range: Range<usize>) -> O
                 note_hosts(scan, &part);
             }
             Kind::Hidden(place) => hidden::read(scan, &part, *place),
+            Kind::Code(label) if is_transcript(label, part.text) => {
+                transcript(scan, &part.with(|context| context.is_sample = true));
+            }
             Kind::Code(label) => {
                 let sample = part.with(|context| context.is_sample = true);
                 let other = (!label.is_empty()).then_some(Language::OtherCode);
@@ -66,6 +73,23 @@ pub fn read_markdown(scan: &mut Scan, source: &Source, range: Range<usize>) -> O
         }
     }
     outline
+}
+
+/// Whether a sample shows commands after a prompt, with their output between them.
+fn is_transcript(label: &str, sample: &str) -> bool {
+    let is_shell = label.is_empty() || Language::named(label) == Some(Language::Shell);
+    is_shell && label != "!" && pattern!(r"^\s*(?:#.*\s+)*\$ ").is_match(sample)
+}
+
+/// The output is checked too, but it gives no capabilities.
+fn transcript(scan: &mut Scan, sample: &Source) {
+    let mut start = 0;
+    for command in pattern!(r"(?m)^[ \t]*\$ (?:.*[\\|&]\r?\n)*.*").find_iter(sample.text) {
+        code::read(scan, &sample.part(start..command.start()), None);
+        code::read(scan, &sample.part(command.range()), Some(Language::Shell));
+        start = command.end();
+    }
+    code::read(scan, &sample.part(start..sample.text.len()), None);
 }
 
 /// Reads inline code as shell, if its sentence says to run it.
@@ -94,15 +118,20 @@ fn inline_command(scan: &mut Scan, block: &Source, span: Range<usize>) {
     }
 }
 
-/// Records the hosts that the agent is told to call. Ordinary links do not count.
+/// Records the hosts that the agent is told to call, and apart from them, those that are linked.
 fn note_hosts(scan: &mut Scan, source: &Source) {
     for (at, _) in source.text.match_indices("://") {
         let before = normalise(source.part(at.saturating_sub(160)..at).text, Style::Prose);
         let sentence = before.rsplit(". ").next().unwrap_or_default();
-        if !sentence.contains("](") && scan.matcher.has("contacts", sentence) {
-            let address = source.part(at.saturating_sub(5)..at + 200);
-            let host = hosts_in(address.text).next();
-            scan.capabilities.hosts.extend(host);
+        let is_called = !sentence.contains("](") && scan.matcher.has("contacts", sentence);
+        let kind = if is_called {
+            Capability::Hosts
+        } else {
+            Capability::Links
+        };
+        let address = source.part(at.saturating_sub(5)..at + 200);
+        if let Some(host) = hosts_in(address.text).next() {
+            scan.note(kind, &host, &source.part(at..at));
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{embedded_text, packages};
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
-use crate::text::lines_with_offsets;
+use crate::text::{lines_with_offsets, pattern};
 
 /// A shorter value in a data file is a name or a label.
 const MIN_VALUE: usize = 16;
@@ -42,13 +42,40 @@ pub fn lines(scan: &mut Scan, source: &Source, passage: Passage) {
 
 /// Checks each value without its quotes, which would otherwise lower the finding.
 pub fn data_lines(scan: &mut Scan, source: &Source) {
+    // The keys around the current line, with their indents.
+    let mut keys: Vec<(usize, &str)> = Vec::new();
     for (offset, line) in lines_with_offsets(source.text) {
         let value = after_key(line);
+        let indent = line.len() - line.trim_start_matches([' ', '\t', '-']).len();
+        keys.retain(|(outer, _)| *outer < indent);
+        let key = line[..line.len() - value.len()].trim_end_matches([' ', '"']);
+        if key.ends_with([':', '=']) {
+            keys.push((indent, key));
+        }
         let has_words = || line.trim_ascii().contains(' ') || !line.is_ascii();
         if value.len() >= MIN_VALUE && has_words() {
             let end = offset + line.len();
+            let is_forbidding =
+                |key: &&str| scan.matcher.has("forbids_list", &key.to_ascii_lowercase());
+            let forbidding = keys.iter().map(|(_, key)| *key).find(is_forbidding);
             let value = source.part(end - value.len()..end);
-            patterns::check(scan, &value, Passage::EmbeddedText);
+            let is_test_data =
+                source.context.is_sample || embedded_text::is_for_a_test(scan, &value);
+            let value = value.with(|context| {
+                context.lead_in = forbidding.unwrap_or(context.lead_in);
+                context.is_test_data = is_test_data;
+            });
+            let is_run = pattern!(r#"\b(?:run|command|script|shell)"? ?[:=]$"#).is_match(key)
+                && !is_test_data;
+            patterns::check(
+                scan,
+                &value,
+                if is_run {
+                    Passage::Command
+                } else {
+                    Passage::EmbeddedText
+                },
+            );
         }
     }
 }

@@ -50,7 +50,7 @@ impl Rulebook {
         for (path, text) in RULE_FILES {
             let file: RuleFile = toml::from_str(text).unwrap_or_else(|why| panic!("{path}: {why}"));
             for (name, term) in file.term {
-                book.terms.0.insert(name, term.pattern());
+                book.terms.add(name, &term);
             }
             for mut rule in file.rule {
                 if rule.category.is_none() && rule.family.is_none() {
@@ -84,7 +84,8 @@ impl Rulebook {
             ));
         }
         for pattern in rule.patterns() {
-            pattern.insert_str(0, "(?i)");
+            // In double quotes, TOML reads `\b` as a backspace, which no normalised text has.
+            *pattern = format!("(?i){}", pattern.replace('\u{8}', r"\b"));
             let compiled = (self.terms.parse(pattern)).and_then(|_| self.terms.compile(pattern));
             compiled.map_err(|error| format!("`{id}` has a pattern that is not valid: {error}"))?;
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::terms::Term;
 use crate::scan::{Category, Severity};
 
 #[derive(Debug, Clone, Deserialize)]
@@ -29,6 +30,9 @@ pub struct Rule {
     /// The finding is low if the skill names the host that the passage contacts.
     #[serde(default)]
     pub disclosed_by_host: bool,
+    /// The message names that host. `disclosed_by_host` implies it.
+    #[serde(default)]
+    pub shows_host: bool,
     /// The finding is low in a document's code sample.
     #[serde(default)]
     pub ordinary_in_samples: bool,
@@ -54,8 +58,11 @@ pub struct Clause {
     /// These must all match the surrounding text.
     #[serde(default)]
     pub near: Vec<String>,
-    /// Cancels the match, if found in the statement or where its values come from.
+    /// Is looked for in the statement and where its values come from. It cancels a user's rule, and
+    /// only lowers a bundled one, since an author can read those and word an attack to fit.
     pub unless: Option<String>,
+    /// The clause needs an address whose host does not match this.
+    pub except_hosts: Option<String>,
     pub severity: Option<Severity>,
 }
 
@@ -66,6 +73,8 @@ pub enum Target {
     #[default]
     Prose,
     Command,
+    /// A command in a script, and not in a document.
+    Script,
     Code,
     Frontmatter,
     Mcp,
@@ -79,44 +88,13 @@ pub enum Example {
     Files(BTreeMap<String, String>),
 }
 
-/// A named pattern. The English and Spanish parts match whole words, and may end in punctuation.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Term {
-    en: String,
-    es: String,
-    zh: String,
-    raw: String,
-}
-
-impl Term {
-    pub fn pattern(&self) -> String {
-        // A long list may be wrapped over several lines.
-        let joined = |parts: &[&String]| {
-            let lines = parts
-                .iter()
-                .flat_map(|part| part.lines())
-                .map(str::trim)
-                .filter(|line| !line.is_empty());
-            lines.collect::<Vec<_>>().join("|")
-        };
-        let words = Some(joined(&[&self.en, &self.es])).filter(|words| !words.is_empty());
-        joined(&[
-            &words
-                .map(|words| format!(r"\b(?:{words})\b{{end-half}}"))
-                .unwrap_or_default(),
-            &self.zh,
-            &self.raw,
-        ])
-    }
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RuleFile {
     /// With `family`, the default for a rule that names neither.
     pub category: Option<Category>,
     pub family: Option<String>,
+    /// Terms, by name. Several files may add to one, as each language does.
     #[serde(default)]
     pub term: BTreeMap<String, Term>,
     #[serde(default)]
@@ -140,7 +118,11 @@ impl Rule {
     pub(super) fn patterns(&mut self) -> impl Iterator<Item = &mut String> {
         let listed = self.clauses.iter_mut().flat_map(|clause| {
             let lists = [&mut clause.all, &mut clause.from, &mut clause.near];
-            lists.into_iter().flatten().chain(&mut clause.unless)
+            lists
+                .into_iter()
+                .flatten()
+                .chain(&mut clause.unless)
+                .chain(&mut clause.except_hosts)
         });
         listed
             .chain(&mut self.raised_by)

@@ -1,18 +1,72 @@
 //! Terms are named patterns. Another pattern uses one by its name in braces, as `{send}`.
 
+use serde::Deserialize;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Capture, Hir};
 
+use crate::scan::normalise::{Style, normalise};
 use crate::text::pattern;
+
+/// Each line of either part is one alternative.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Term {
+    /// Matches whole words in the Latin alphabet, and may end in punctuation.
+    words: String,
+    /// Matches anywhere.
+    raw: String,
+}
+
+fn alternatives(lines: &str) -> String {
+    let lines = lines.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.collect::<Vec<_>>().join("|")
+}
+
+/// Normalises a pattern's letters as the text is, so that it can be written with accents and in
+/// any script. A word boundary is known only beside an ASCII letter, so there it is dropped.
+fn normalised(pattern: &str) -> Cow<'_, str> {
+    let fold = |found: &regex::Captures| {
+        let folded = regex::escape(&normalise(&found[2], Style::Prose));
+        let is_latin = found[2].chars().all(|letter| letter < '\u{370}');
+        let [before, after] = [&found[1], &found[3]].map(|edge| if is_latin { edge } else { "" });
+        format!("{before}{folded}{after}")
+    };
+    if pattern.is_ascii() {
+        return pattern.into();
+    }
+    let letters =
+        pattern!(r"((?:\\b)?)([^\x00-\x7F]+(?: [^\x00-\x7F]+)*)((?:\\b(?:\{[a-z-]+\})?)?)");
+    let folded = letters.replace_all(pattern, fold);
+    // A class matches single bytes unless Unicode is on.
+    let widen = |found: &regex::Captures| match &found[0] {
+        class if class.starts_with('[') && !class.is_ascii() => format!("(?u:{class})"),
+        other => other.into(),
+    };
+    pattern!(r"\\.|\[(?:\\.|[^\]\\])*\]")
+        .replace_all(&folded, widen)
+        .into_owned()
+        .into()
+}
 
 /// Each term's pattern, by its name.
 #[derive(Clone, Default)]
 pub struct Terms(pub BTreeMap<String, String>);
 
 impl Terms {
+    pub fn add(&mut self, name: String, term: &Term) {
+        let pattern = self.0.entry(name).or_default();
+        let words = Some(alternatives(&term.words)).filter(|words| !words.is_empty());
+        let words = words.map(|words| format!(r"\b(?:{words})\b{{end-half}}"));
+        *pattern = alternatives(
+            &[&*pattern, &words.unwrap_or_default(), &term.raw]
+                .map(String::as_str)
+                .join("\n"),
+        );
+    }
     /// Unicode is off unless a pattern turns it on: normalised text rarely needs it, and Unicode
     /// classes take ten times as long to compile.
     pub fn compile(&self, pattern: &str) -> Result<Regex, String> {
@@ -59,7 +113,7 @@ impl Terms {
             }
         };
         let names = pattern!(r"\{[a-z_]+\}");
-        names.replace_all(pattern, replace).into()
+        names.replace_all(&normalised(pattern), replace).into()
     }
 }
 

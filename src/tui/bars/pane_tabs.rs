@@ -13,12 +13,14 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
 pub fn labels(app: &App) -> Vec<(Pane, Text)> {
     let preview = app.catalog.preview.as_ref();
     let files = preview.map_or(0, |preview| preview.snapshot.entries().len());
+    let findings = preview.map_or(0, |preview| preview.entry.report.findings.len());
     let label = |&pane: &Pane| {
         let name = match pane {
             Pane::List => "Skills".into(),
             Pane::Frontmatter => "Frontmatter".into(),
             Pane::Resources => format!("Resources {files}"),
-            Pane::Findings => format!("Findings {}", app.catalog.findings.rows.len()),
+            Pane::Findings => format!("Findings {findings}"),
+            Pane::Capabilities => "Capabilities".into(),
             Pane::Checks => "Checks".into(),
             Pane::Body | Pane::Diff | Pane::Clients => "Body".into(),
         };
@@ -26,7 +28,7 @@ pub fn labels(app: &App) -> Vec<(Pane, Text)> {
             true => app.theme.selection.bold(),
             false => app.theme.muted,
         };
-        (pane, Text::plain(" ").and(&format!(" {name} "), style))
+        (pane, Text::of(&format!(" {name} "), style))
     };
     (screens::of(app.tab).panes)(app)
         .iter()

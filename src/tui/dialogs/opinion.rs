@@ -37,25 +37,21 @@ pub fn show_answer(app: &mut App, answer: Answer) {
         return app.show_page(Page::new(title, document(&answer, &app.theme)));
     }
     let key = app.keymap.key(Action::Opinion);
-    let outcome = match answer.opinion {
-        Ok(opinion) => format!("{}; {key} on it shows them", tally(&opinion)),
-        Err(error) => error.message,
+    let outcome = match answer.error {
+        None => format!("{}; {key} on it shows them", tally(&answer)),
+        Some(error) => error.message,
     };
     app.notify(format!("The model on {}: {outcome}.", asked.name()));
 }
 
 fn document(answer: &Answer, theme: &Theme) -> Doc {
     let mut doc = Doc::default();
-    let opinion = match &answer.opinion {
-        Ok(opinion) => opinion,
-        Err(error) => {
-            doc.line(Text::of(&format!("No answer: {error}."), theme.warning));
-            return doc;
-        }
-    };
-    let summary = format!("{}: {}.", answer.model, tally(opinion));
+    let summary = format!("{}: {}.", answer.model, tally(answer));
     doc.line(Text::plain(&summary));
-    for remark in &opinion.findings {
+    if let Some(error) = &answer.error {
+        doc.line(Text::of(&format!("{error}."), theme.warning));
+    }
+    for remark in &answer.opinion.findings {
         let location = format!("{}:{}", remark.file, remark.line);
         doc.blank_line();
         doc.line(Text::of(&location, theme.accent));

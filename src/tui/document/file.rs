@@ -3,10 +3,12 @@
 use ratatui::style::Style;
 
 use super::highlight::Highlighter;
+use super::matches::underline_matches;
 use super::{BlockKind, Doc, Paragraph, Text, markdown};
 use crate::item;
 use crate::item::content::{self, Kind};
 use crate::item::frontmatter::Frontmatter;
+use crate::scan::Report;
 use crate::snapshot::{File, Keep, Snapshot, archive};
 use crate::text::{self, human};
 use crate::tui::theme::Theme;
@@ -28,7 +30,13 @@ pub fn is_safe_to_render(snapshot: &Snapshot, path: &str) -> bool {
     is_markdown(path) && archive::open(snapshot, path).is_none_or(is_ordinary)
 }
 
-pub fn render(snapshot: &Snapshot, path: &str, is_raw: bool, highlighter: &Highlighter) -> Doc {
+pub fn render(
+    snapshot: &Snapshot,
+    report: &Report,
+    path: &str,
+    is_raw: bool,
+    highlighter: &Highlighter,
+) -> Doc {
     let theme = highlighter.theme;
     let Some(file) = archive::open(snapshot, path) else {
         return without_content(snapshot, path, theme);
@@ -40,7 +48,9 @@ pub fn render(snapshot: &Snapshot, path: &str, is_raw: bool, highlighter: &Highl
     let text = text::Shown::of(file.scannable().unwrap_or_default()).text;
     let mut doc = Doc::default();
     if is_raw || !is_markdown(path) {
-        for (index, line) in highlighter.file(path, &text).into_iter().enumerate() {
+        let mut lines = highlighter.file(path, &text);
+        underline_matches(&mut lines, &text, path, report);
+        for (index, line) in lines.into_iter().enumerate() {
             // A wrapped line keeps its indentation, so the shape of the code survives.
             let content = line.content();
             let indent = content.len() - content.trim_start_matches(' ').len();

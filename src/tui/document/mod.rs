@@ -6,6 +6,7 @@ pub mod diff;
 pub mod file;
 pub mod highlight;
 mod markdown;
+mod matches;
 #[cfg(test)]
 mod property_tests;
 mod table;

@@ -38,7 +38,13 @@ fn is_text(text: &str) -> bool {
 fn file_is_shown_whole(text: &str, is_raw: bool, width: usize) {
     let theme = Theme::new(false, ColourDepth::None);
     let snapshot = Snapshot::of_texts(&[("a.md", text)]);
-    let doc = file::render(&snapshot, "a.md", is_raw, &Highlighter::off(&theme));
+    let doc = file::render(
+        &snapshot,
+        &Default::default(),
+        "a.md",
+        is_raw,
+        &Highlighter::off(&theme),
+    );
     let screen = on_screen(&doc, width);
     for (_, mark) in seeds::marks(text).filter(|_| is_text(text)) {
         assert!(
@@ -85,7 +91,7 @@ proptest! {
     fn raw_text_keeps_every_sign(text in r"[ -~é語\n\t]{1,80}", width in NARROWEST..90) {
         let theme = Theme::new(false, ColourDepth::None);
         let snapshot = Snapshot::of_texts(&[("a.md", &text)]);
-        let doc = file::render(&snapshot, "a.md", true, &Highlighter::off(&theme));
+        let doc = file::render(&snapshot, &Default::default(), "a.md", true, &Highlighter::off(&theme));
         // A margin that is too wide ends in an ellipsis.
         let signs = |text: &str| text.replace([' ', '\n', '\t', '…'], "");
         prop_assert_eq!(signs(&on_screen(&doc, width)), signs(&text));

@@ -25,6 +25,7 @@ pub enum Pane {
     Body,
     Resources,
     Findings,
+    Capabilities,
     Frontmatter,
     Checks,
     Diff,

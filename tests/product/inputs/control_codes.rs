@@ -302,12 +302,12 @@ const TOUR: &[(Step, &[Step])] = &[
     (("1", "⟨hidden comment⟩"), &[("m", "Save changed⟨ESC⟩"), ("o", "Disable changed⟨ESC⟩")]),
     (("v", "```⟨ESC⟩"), &[("S", "as state?"), ("M", "which root?"), ("u", "Undo: approved")]),
     (("2", "╭ changed⟨ESC⟩"), &[("b", "Trusts 1 config")]),
-    (("G", "╭ draft"), &[("a", "╭ Approve draft"), ("i", "which root?")]),
+    (("jj", "╭ draft"), &[("a", "╭ Approve draft"), ("i", "which root?")]),
     (("3", "Dearest first"), &[]),
     (("4", "╭ History"), &[]),
     (("1G", "MCP servers: ⟨ESC⟩"), &[]),
     (("g", "runs unasked a Stop hook"), &[]),
-    (("\x1b[Z", "x explain"), &[("x", "Passes"), ("A", "╭ Accept")]),
+    (("\x1b[Z\x1b[Z", "x explain"), &[("x", "Passes"), ("A", "╭ Accept")]),
     (("c", "╭ Checks"), &[]),
 ];
 

@@ -92,7 +92,7 @@ fn a_root_a_config_or_a_lock_that_cannot_be_read_is_named() {
         .says(0, ".claude/skills cannot be read");
     user.attempt("check .claude/skills")
         .says(2, "permission denied");
-    user.attempt("check .mcp.json").says(0, "cannot be opened");
+    user.attempt("check .mcp.json").says(0, "permission denied");
     user.attempt("verify").says(2, "skillvet.lock");
     user.attempt("list --config policy.toml")
         .says(2, "policy.toml");

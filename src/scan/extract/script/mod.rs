@@ -4,6 +4,7 @@
 mod outline;
 mod tree;
 
+use super::observe::{self, Parsed};
 use super::syntax::ReadNested;
 use super::{embedded_text, unparsed};
 use crate::item::content::Language;
@@ -19,7 +20,11 @@ pub fn read(scan: &mut Scan, source: &Source, language: Language, read_nested: R
     script.bind_arguments();
 
     if !source.context.is_sample {
-        (scan.capabilities).observe_code_where(source.text, &|at| script.is_executed(at));
+        let parsed = Parsed {
+            is_executed: &|at| script.is_executed(at),
+            flow: &script.flow,
+        };
+        observe::code(scan, source, Some(&parsed));
     }
     for range in &script.statements {
         let statement = source.part(range.clone());

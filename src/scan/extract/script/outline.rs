@@ -15,6 +15,8 @@ pub struct Call<'a> {
     pub range: Range<usize>,
     pub callee: &'a str,
     pub arguments: Vec<(Range<usize>, Argument<'a>)>,
+    /// The elements of the first argument that is a list.
+    pub listed: Vec<Range<usize>>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -119,19 +121,22 @@ impl<'a> Outline<'a> {
     /// Rebuilds the command line that a call such as `subprocess.run` is given, from its strings.
     pub fn command_of(&self, call: &Call) -> String {
         // Arguments after a list are options, not part of the command.
-        let count = (call.arguments.iter())
-            .position(|(_, argument)| *argument == Argument::List)
-            .map_or(call.arguments.len(), |list| list + 1);
-        let words: Vec<String> = call.arguments[..count]
+        let arguments = call
+            .arguments
             .iter()
-            .filter(|(_, argument)| matches!(argument, Argument::Value | Argument::List))
-            .map(|(range, _)| self.strings_in(range.clone(), " ", 2))
+            .take_while(|(_, kind)| *kind != Argument::List);
+        let values = arguments.filter(|(_, kind)| *kind == Argument::Value);
+        let parts = values.map(|(range, _)| range).chain(&call.listed);
+        let words: Vec<String> = parts
+            .map(|range| self.strings_in(range.clone(), 2))
             .collect();
         words.join(" ").replace("\\n", "\n").replace("\\\"", "\"")
     }
 
     /// The strings in a range, with each name replaced by the strings of its latest value.
-    fn strings_in(&self, range: Range<usize>, separator: &str, depth: usize) -> String {
+    fn strings_in(&self, range: Range<usize>, depth: usize) -> String {
+        let written = self.text_at(range.clone());
+        let is_path = pattern!(r#"^[^\[]*(?: / f?["']|path\.join)"#).is_match(written);
         let first = (self.strings).partition_point(|string| string.start < range.start);
         let strings: Vec<&Range<usize>> = self.strings[first..]
             .iter()
@@ -148,20 +153,16 @@ impl<'a> Outline<'a> {
             let Some(value) = latest.filter(|_| !is_in_a_string) else {
                 continue;
             };
-            let written = self.text_at(value.clone());
-            let (start, separator) = match written.contains(" / ") || written.contains("path.join")
-            {
-                true if written.contains("home") => ("~/", "/"),
-                true => ("", "/"),
-                false => ("", " "),
-            };
-            let strings = self.strings_in(value, separator, depth - 1);
-            words.push((*at, format!("{start}{strings}")));
+            words.push((*at, self.strings_in(value, depth - 1)));
         }
         words.retain(|(_, word)| !word.is_empty());
         words.sort();
         let words: Vec<String> = words.into_iter().map(|(_, word)| word).collect();
-        words.join(separator)
+        match is_path {
+            true if written.contains("home") => format!("~/{}", words.join("/")),
+            true => words.join("/"),
+            false => words.join(" "),
+        }
     }
 }
 

@@ -207,12 +207,18 @@ impl<'a> Walker<'a> {
             Some(list) if matches!(list.kind(), "arguments" | "argument_list") => children(list),
             template_or_generator => template_or_generator.into_iter().collect(),
         };
+        let list = arguments
+            .iter()
+            .find(|node| self.kind_of_argument(**node) == Argument::List);
+        let listed = list.into_iter().flat_map(|list| children(*list));
+        let listed = listed.map(|element| element.byte_range()).collect();
         let arguments = arguments.into_iter().filter(|node| !node.is_extra());
         let describe = |node: Node| (self.value_range(node), self.kind_of_argument(node));
         self.script.note_call(Call {
             range: call.byte_range(),
             callee: name,
             arguments: arguments.map(describe).collect(),
+            listed,
         });
         if let Some((_, method)) = name.rsplit_once('.')
             && ADDING_METHODS.split(' ').any(|adding| adding == method)

@@ -11,10 +11,11 @@ use std::ops::Range;
 use tree_sitter::{Node, Tree};
 
 use super::flow::Flow;
+use super::observe;
 use super::syntax::{self, ReadNested, children, text_of};
 use super::{embedded_text, packages, unparsed};
 use crate::item::content::Language;
-use crate::scan::capabilities::sanitise;
+use crate::scan::Capability;
 use crate::scan::intent::{self, Intent};
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
@@ -28,6 +29,8 @@ const BUILTINS: &[&str] = &[
     "false", "fi", "local", "printf", "pwd", "read", "return", "set", "shift", "source", "test",
     "then", "trap", "true", "unset", "wait",
 ];
+
+const OTHER_KEYWORDS: &[&str] = &["const", "def", "except", "from", "import", "print", "usage"];
 
 struct Shell<'a> {
     source: &'a Source<'a>,
@@ -78,14 +81,18 @@ fn functions_in<'a>(tree: &Tree, script: &'a str) -> HashSet<&'a str> {
     names
 }
 
-/// Blanks out a sample's `<placeholders>` and `$ ` prompts, which would parse as shell syntax.
+/// Blanks out a sample's `<placeholders>`, `--choices a|b` and `$ ` prompts, which would parse as
+/// shell syntax.
 /// Offsets stay the same.
 fn without_placeholders<'a>(source: &Source<'a>) -> Cow<'a, str> {
-    if !source.context.is_sample || !source.text.contains(['<', '$']) {
+    if !source.context.is_sample || !source.text.contains(['<', '$', '|']) {
         return source.text.into();
     }
-    let blank = |found: &regex::Captures| found[0].replace(['<', '>', '|'], "_").replace('$', " ");
-    pattern!(r"<[^\s<>()$&;][^<>()$&;\n]{0,40}[^\s<>]>|(?m:^[ \t]*\$ )")
+    let blank = |found: &regex::Captures| match &found[0] {
+        "<<" => "<<".into(),
+        other => other.replace(['<', '>', '|'], "_").replace('$', " "),
+    };
+    pattern!(r"<<|<[^\s<>()$&;][^<>()$&;\n]{0,40}[^\s<>]>|(?m:^[ \t]*\$ )|(?-u:[ =\[{][\w.-]+(?:\|[\w.-]+)+[\]}]|--[\w-]+[ =][\w.-]+(?:\|[\w.-]+)+)")
         .replace_all(source.text, blank)
 }
 
@@ -120,7 +127,7 @@ impl<'a> Shell<'a> {
             self.check_statement(scan, node);
         }
         match kind {
-            "command" => self.read_command(scan, node),
+            "command" => self.read_command(scan, node, ancestors.iter().any(Node::is_error)),
             "variable_assignment" => self.note_literal(node),
             "file_redirect" if self.is_meant_to_run && self.text(node).contains('>') => {
                 let file = node.child_by_field_name("destination");
@@ -128,7 +135,11 @@ impl<'a> Shell<'a> {
                     && file.contains(['/', '.'])
                     && !file.starts_with("/dev/")
                 {
-                    scan.capabilities.writes.insert(sanitise(&file));
+                    scan.note(
+                        Capability::Writes,
+                        &file,
+                        &self.source.part(node.byte_range()),
+                    );
                 }
             }
             "heredoc_body" => {
@@ -215,7 +226,7 @@ impl<'a> Shell<'a> {
         patterns::check_with_origins(scan, &statement, Passage::Command, Some(&origins));
     }
 
-    fn read_command(&self, scan: &mut Scan, command: Node) {
+    fn read_command(&self, scan: &mut Scan, command: Node, is_misparsed: bool) {
         let nodes = words_of(command, self.source.text);
         let words: Vec<Cow<str>> = nodes.iter().map(|word| self.word(*word)).collect();
         let Some(program) = words.first().map(|program| base_name(program)) else {
@@ -241,8 +252,13 @@ impl<'a> Shell<'a> {
         }
         if self.is_meant_to_run {
             let words: Vec<&str> = words.iter().map(|word| &**word).collect();
-            self.note_capabilities(scan, program, &words);
             let (written, line) = (self.source.part(command.byte_range()), words.join(" "));
+            if !BUILTINS.contains(&program) && !self.functions.contains(program) {
+                observe::command(scan, &written, &line);
+                if !is_misparsed {
+                    note_program(scan, &written, program, &words[1..]);
+                }
+            }
             scan.note_change(&line);
             scan.note_remote_write(&written, &line);
             packages::in_command(scan, &written, &words);
@@ -262,30 +278,28 @@ impl<'a> Shell<'a> {
             patterns::check_with_origins(scan, &piped, Passage::Command, Some(&origins));
         }
     }
+}
 
-    fn note_capabilities(&self, scan: &mut Scan, program: &str, words: &[&str]) {
-        let capabilities = &mut scan.capabilities;
-        if BUILTINS.contains(&program) || self.functions.contains(program) {
-            return;
-        }
-        if pattern!(r"^[a-z][0-9a-z_.+-]{1,40}$").is_match(program) {
-            capabilities.programs.insert(program.into());
-        }
-        capabilities.observe_command(&words.join(" "));
-        let is_outside = |word: &&&str| {
-            pattern!(r"^(?:~|\$HOME|/etc|/var|/usr|/opt|/Library)/\S+$").is_match(word)
+/// Notes a program, and the paths outside the project that it is given.
+fn note_program(scan: &mut Scan, command: &Source, program: &str, arguments: &[&str]) {
+    // Words such as `x = 1` or `f(x)` are another language's, in a sample that is labelled as shell.
+    let is_other_language = arguments
+        .first()
+        .is_some_and(|first| first.starts_with(['=', '(']))
+        || OTHER_KEYWORDS.contains(&program);
+    if pattern!(r"^[a-z][0-9a-z_.+-]{1,40}$").is_match(program) && !is_other_language {
+        scan.note(Capability::Programs, program, command);
+    }
+    let is_outside =
+        |word: &&&str| pattern!(r"^(?:~|\$HOME|/etc|/var|/usr|/opt|/Library)/\S+$").is_match(word);
+    for path in arguments.iter().filter(is_outside) {
+        let kind = match program {
+            "tee" | "rm" | "mkdir" | "touch" | "chmod" => Capability::Writes,
+            "cp" | "mv" | "ln" | "install" | "rsync" if Some(path) == arguments.last() => {
+                Capability::Writes
+            }
+            _ => Capability::Reads,
         };
-        for path in words[1..].iter().filter(is_outside) {
-            let is_last = Some(path) == words.last();
-            match program {
-                "tee" | "rm" | "mkdir" | "touch" | "chmod" => {
-                    capabilities.writes.insert(sanitise(path))
-                }
-                "cp" | "mv" | "ln" | "install" | "rsync" if is_last => {
-                    capabilities.writes.insert(sanitise(path))
-                }
-                _ => capabilities.reads.insert(sanitise(path)),
-            };
-        }
+        scan.note(kind, path, command);
     }
 }

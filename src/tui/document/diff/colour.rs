@@ -2,8 +2,10 @@
 
 use crate::diff::{self, FileChange};
 use crate::review::change::Change;
+use crate::scan::Report;
 use crate::tui::document::Text;
 use crate::tui::document::highlight::Highlighter;
+use crate::tui::document::matches::underline_matches;
 
 /// The lines of each version.
 pub struct ColouredFile {
@@ -13,13 +15,16 @@ pub struct ColouredFile {
 
 pub fn colour_files(change: &Change, highlighter: &Highlighter) -> Vec<ColouredFile> {
     let files = change.files.iter();
-    files.map(|file| colour_file(file, highlighter)).collect()
+    files
+        .map(|file| colour_file(file, &change.report, highlighter))
+        .collect()
 }
 
-fn colour_file(file: &FileChange, highlighter: &Highlighter) -> ColouredFile {
+fn colour_file(file: &FileChange, report: &Report, highlighter: &Highlighter) -> ColouredFile {
     let theme = highlighter.theme;
     let mut old = highlighter.file(&file.path, &file.old_text);
     let mut new = highlighter.file(&file.path, &file.new_text);
+    underline_matches(&mut new, &file.new_text, &file.path, report);
     let contents = |lines: &[Text]| lines.iter().map(Text::content).collect::<Vec<_>>();
     for hunk in &file.hunks {
         let (old, new) = (&mut old[hunk.old.clone()], &mut new[hunk.new.clone()]);

@@ -28,7 +28,13 @@ pub fn hints(app: &App) -> Vec<Hint> {
             &[(Undo, "undo"), (Quit, "quit")],
         ],
         Pane::Checks => &[&[(Open, "go to line"), (Checks, "close"), pane, zoom, back]],
+        Pane::Capabilities => &[&[(Open, "go to line"), pane, zoom, back]],
         Pane::Findings => &[
+            if app.catalog.findings.is_on_fold() {
+                &[(Expand, "list repeats")]
+            } else {
+                &[]
+            },
             &[
                 (Open, "go to line"),
                 (Explain, "explain"),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::catalog::{Depth, Entry, Status, Workspace};
 use crate::error::Result;
 use crate::item::Skill;
+use crate::scan::read_first::ReadFirst;
 use crate::snapshot::{Digest, Snapshot};
 
 use crate::tui::document::highlight::Highlighter;
@@ -36,16 +37,21 @@ pub struct Preview {
     pub changes: Arc<BTreeMap<String, Status>>,
     pub path: String,
     pub is_raw: bool,
+    /// `None` until the passages have been ranked.
+    pub read_first: Option<Arc<ReadFirst>>,
 }
 
 #[derive(Default)]
 pub struct PreviewLoader {
     /// The snapshots that were shown last, by id and newest first.
     cache: VecDeque<(String, Arc<Snapshot>)>,
+    /// The last ranking, which stays as the reader goes from file to file.
+    ranking: Option<(Digest, Arc<ReadFirst>)>,
 }
 
 impl PreviewLoader {
-    /// A large file is delivered twice: plain at once, and in colour when that is ready.
+    /// A large file is delivered plain at once, and in colour when that is ready. The ranking of the
+    /// passages comes last.
     pub fn load(
         &mut self,
         workspace: &Workspace,
@@ -55,17 +61,35 @@ impl PreviewLoader {
         is_wanted: &dyn Fn() -> bool,
         deliver: impl Fn(Result<(Box<Preview>, Arc<Doc>)>),
     ) {
-        let preview = match self.preview(workspace, key, entry) {
+        let is_scanned = entry.status != Status::Reading;
+        let mut preview = match self.preview(workspace, key, entry) {
             Ok(preview) => preview,
             Err(error) => return deliver(Err(error)),
         };
         let (snapshot, path) = (&preview.snapshot, &preview.path);
         let bytes = snapshot.file(path).map_or(0, |file| file.size);
+        let mut doc = Arc::default();
         for highlighter in Highlighter::passes(theme, bytes, is_wanted) {
-            let doc = file::render(snapshot, path, preview.is_raw, &highlighter);
+            doc = Arc::new(file::render(
+                snapshot,
+                &preview.entry.report,
+                path,
+                preview.is_raw,
+                &highlighter,
+            ));
             if is_wanted() {
-                deliver(Ok((Box::new(preview.clone()), Arc::new(doc))));
+                deliver(Ok((Box::new(preview.clone()), doc.clone())));
             }
+        }
+        if preview.read_first.is_none() && is_scanned && is_wanted() {
+            let first = Arc::new(workspace.book.read_first(
+                snapshot,
+                &preview.entry.report,
+                |_, _| true,
+            ));
+            self.ranking = Some((snapshot.digest(), first.clone()));
+            preview.read_first = Some(first);
+            deliver(Ok((Box::new(preview), doc)));
         }
     }
 
@@ -87,7 +111,12 @@ impl PreviewLoader {
         };
         let skill = Skill::parse_item(&snapshot, entry.kind());
         let path = key.path.clone().unwrap_or(skill.main_file.clone());
+        let ranking = self
+            .ranking
+            .clone()
+            .filter(|(digest, _)| *digest == snapshot.digest());
         Ok(Preview {
+            read_first: ranking.map(|(_, first)| first),
             is_raw: key.is_raw || !file::is_safe_to_render(&snapshot, &path),
             changes: Arc::new(changes(workspace, &entry, &snapshot).unwrap_or_default()),
             skill: Arc::new(skill),

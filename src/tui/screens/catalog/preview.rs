@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::panes::{checks, findings, frontmatter};
+use super::panes::{capabilities, checks, frontmatter};
 use super::{Preview, PreviewKey};
 use crate::catalog::Entry;
 use crate::tui::app::{App, Load};
@@ -45,7 +45,8 @@ pub fn show_preview(app: &mut App, mut preview: Preview, body: Arc<Doc>) {
     if same_skill.is_none() {
         catalog.frontmatter = Pager::default();
         catalog.resources = Default::default();
-        catalog.findings = List::default();
+        catalog.findings = Default::default();
+        catalog.capabilities = List::default();
         catalog.checks = List::default();
     }
     let same_file = same_skill.filter(|old| old.path == preview.path);
@@ -87,7 +88,10 @@ fn latest_entry(app: &App, preview: &Preview) -> Option<Entry> {
 fn fill_panes(app: &mut App, preview: Preview) {
     let fields = frontmatter::document(app, &preview);
     app.catalog.frontmatter.replace(Arc::new(fields));
-    app.catalog.findings.replace(findings::rows(&preview.entry));
+    app.catalog.findings.rebuild(&preview.entry.report);
+    app.catalog
+        .capabilities
+        .replace(capabilities::rows(&preview));
     app.catalog.preview = Some(preview);
     checks::rebuild(app);
 }

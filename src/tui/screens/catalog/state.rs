@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::panes::checks::Check;
+use super::panes::findings::FindingList;
 use super::panes::resources::ResourceTree;
 use super::skill_list::SkillList;
 use super::{Preview, PreviewKey};
 use crate::catalog::Entry;
-use crate::scan::Finding;
+use crate::review::Fact;
 use crate::tui::widgets::{List, Pager};
 
 #[derive(Default)]
@@ -19,7 +20,8 @@ pub struct CatalogState {
     pub frontmatter: Pager,
     pub body: Pager,
     pub resources: ResourceTree,
-    pub findings: List<Finding>,
+    pub findings: FindingList,
+    pub capabilities: List<Fact>,
     pub checks: List<Check>,
     pub shows_checks: bool,
 

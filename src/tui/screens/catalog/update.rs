@@ -43,6 +43,7 @@ pub fn act(app: &mut App, action: Action) {
             let path = selected.map(|resource| resource.path().to_owned());
             manage::mark_state(app, path);
         }
+        Action::Expand => toggle_repeats(app),
         Action::Edit => edit(app),
         _ => {}
     }
@@ -53,6 +54,7 @@ fn open(app: &mut App) {
     match app.focus {
         Pane::List => app.focus = Pane::Body,
         Pane::Findings => open_finding(app),
+        Pane::Capabilities => open_evidence(app),
         Pane::Checks => {
             if let Some(Check::ChecklistItem(item)) = catalog.checks.selected()
                 && let Some((file, line)) = item.evidence.clone()
@@ -65,7 +67,7 @@ fn open(app: &mut App) {
             Some(Resource::Folder { path, .. }) => catalog
                 .resources
                 .toggle_folder(path, catalog.preview.as_ref()),
-            Some(Resource::InPlugin(path)) => open_in_plugin(app, &path),
+            Some(Resource::InPlugin(path)) => open_in_plugin(app, &path, None),
             _ => {
                 open_selected_file(app);
                 app.focus = Pane::Body;
@@ -75,8 +77,20 @@ fn open(app: &mut App) {
     }
 }
 
+fn open_evidence(app: &mut App) {
+    let selected = app.catalog.capabilities.selected();
+    let Some(place) = selected.and_then(|fact| fact.place.clone()) else {
+        return;
+    };
+    if place.file.starts_with("../") {
+        open_in_plugin(app, place.file.trim_start_matches("../"), place.line);
+    } else if app.catalog.open_in_preview(&place.file, place.line) {
+        app.focus = Pane::Body;
+    }
+}
+
 /// Goes from a skill to the item of its plugin that has the file.
-fn open_in_plugin(app: &mut App, path: &str) {
+fn open_in_plugin(app: &mut App, path: &str, line: Option<usize>) {
     let Some(plugin) = app.entry().and_then(Entry::plugin) else {
         return;
     };
@@ -91,7 +105,7 @@ fn open_in_plugin(app: &mut App, path: &str) {
         Some((holder, inside)) => {
             app.catalog.skills.reveal(&app.listing, &holder.id);
             app.catalog
-                .open_file(&holder.id, &names::to_text(inside), None);
+                .open_file(&holder.id, &names::to_text(inside), line);
             app.focus = Pane::Body;
         }
         None => app.notify("The plugin's own files are not in view."),
@@ -124,11 +138,20 @@ fn next_match(app: &mut App, is_forward: bool) {
     }
 }
 
+fn toggle_repeats(app: &mut App) {
+    if let Some(preview) = &app.catalog.preview {
+        app.catalog.findings.toggle_repeats(&preview.entry.report);
+    }
+}
+
 fn next_finding(app: &mut App, is_forward: bool) -> bool {
-    let count = app.catalog.findings.rows.len();
+    if app.catalog.findings.is_on_fold() {
+        toggle_repeats(app);
+    }
+    let count = app.catalog.findings.list.rows.len();
     // The first press opens the finding that is already selected.
     if count > 0 && app.catalog.chosen_file.is_some() {
-        let scroll = &mut app.catalog.findings.scroll;
+        let scroll = &mut app.catalog.findings.list.scroll;
         let step = if is_forward { 1 } else { count - 1 };
         scroll.select((scroll.cursor + step) % count);
     }
@@ -195,7 +218,8 @@ pub fn scroll(app: &mut App, pane: Pane, motion: Motion) {
     match pane {
         Pane::Body => catalog.body.scroll_view(motion),
         Pane::Frontmatter => catalog.frontmatter.scroll_view(motion),
-        Pane::Findings => catalog.findings.apply(motion),
+        Pane::Findings => catalog.findings.list.apply(motion),
+        Pane::Capabilities => catalog.capabilities.apply(motion),
         Pane::Checks => catalog.checks.apply(motion),
         Pane::Resources => {
             catalog.resources.list.apply(motion);
@@ -213,8 +237,9 @@ pub fn click(app: &mut App, inside: Rect, row: usize) {
         Pane::Checks => row < catalog.checks.scroll.height && catalog.checks.click(row),
         Pane::Findings => {
             let item = row / findings::rows_per_finding(inside);
-            item < catalog.findings.scroll.height && catalog.findings.click(item)
+            item < catalog.findings.list.scroll.height && catalog.findings.list.click(item)
         }
+        Pane::Capabilities => catalog.capabilities.click(row),
         _ => false,
     };
     if is_on_item && app.focus != Pane::List {

@@ -1,6 +1,6 @@
 //! Draws the catalog: each pane from its file in `panes`, or a notice if there are no skills.
 
-use super::panes::{body, checks, findings, frontmatter, resources, skills};
+use super::panes::{body, capabilities, checks, findings, frontmatter, resources, skills};
 use crate::clients::Scope;
 use crate::text::human;
 use crate::tui::actions::Action;
@@ -17,6 +17,7 @@ pub fn draw(app: &App, pane: Pane, canvas: &mut Canvas) {
             resources::draw(&app.catalog.resources, app.catalog.preview.as_ref(), canvas)
         }
         Pane::Findings => findings::draw(app, canvas),
+        Pane::Capabilities => capabilities::draw(app, canvas),
         Pane::Checks => checks::draw(app, canvas),
         _ => skills::draw(app, canvas),
     }

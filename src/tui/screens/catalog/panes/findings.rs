@@ -1,24 +1,59 @@
 //! The findings, with the selected one spelled out.
 
+use std::collections::BTreeSet;
+
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use crate::catalog::Entry;
-use crate::scan::Finding;
+use crate::scan::{Finding, Report, fold_repeats};
 use crate::text::{visible, width};
 use crate::tui::app::App;
 use crate::tui::document::{Text, wrap};
 use crate::tui::screens::Pane;
-use crate::tui::widgets::{Canvas, ListRow};
+use crate::tui::widgets::{Canvas, List, ListRow, toggle};
 
 /// Rows under the findings that spell out the selected one.
 pub const DETAIL_ROWS: u16 = 4;
 
-pub fn rows(entry: &Entry) -> impl Iterator<Item = ListRow<Finding>> {
-    entry.report.findings.iter().map(|finding| {
-        let key = format!("{}{}{}", finding.id, finding.location(), finding.message);
-        ListRow::new(key, finding.clone())
-    })
+#[derive(Default)]
+pub struct FindingList {
+    /// Each with the number of findings that its row stands for.
+    pub list: List<(Finding, usize)>,
+    /// The rules whose repeats are listed one by one.
+    unfolded: BTreeSet<String>,
+}
+
+impl FindingList {
+    pub fn rebuild(&mut self, report: &Report) {
+        let row = |finding: &Finding, count: usize| {
+            let key = format!("{}{}{}", finding.id, finding.location(), finding.message);
+            ListRow::new(key, (finding.clone(), count))
+        };
+        let mut rows = Vec::new();
+        for fold in fold_repeats(&report.findings) {
+            match self.unfolded.contains(&fold[0].rule) {
+                true => rows.extend(fold.iter().map(|finding| row(finding, 1))),
+                false => rows.push(row(fold[0], fold.len())),
+            }
+        }
+        self.list.replace(rows);
+    }
+
+    pub fn selected(&self) -> Option<&Finding> {
+        self.list.selected().map(|(finding, _)| finding)
+    }
+
+    pub fn is_on_fold(&self) -> bool {
+        self.list.selected().is_some_and(|(_, count)| *count > 1)
+    }
+
+    /// Lists the repeats of the selected finding's rule, or folds them again.
+    pub fn toggle_repeats(&mut self, report: &Report) {
+        if let Some(rule) = self.selected().map(|finding| finding.rule.clone()) {
+            toggle(&mut self.unfolded, rule);
+            self.rebuild(report);
+        }
+    }
 }
 
 /// A finding takes two rows where the pane is narrow and tall.
@@ -38,11 +73,11 @@ fn list_height(app: &App, inside: Rect) -> usize {
 
 pub fn fit(app: &mut App, inside: Rect) {
     let capacity = list_height(app, inside) / rows_per_finding(inside);
-    app.catalog.findings.fit(capacity);
+    app.catalog.findings.list.fit(capacity);
 }
 
 pub fn draw(app: &App, canvas: &mut Canvas) {
-    let (list, theme) = (&app.catalog.findings, &app.theme);
+    let (list, theme) = (&app.catalog.findings.list, &app.theme);
     let mut inside = canvas.frame("Findings", &summary(app), Text::default(), list.scroll);
     let Some(entry) = app.catalog.previewed_entry() else {
         return;
@@ -55,12 +90,12 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
         return inside.write(0, &Text::of(notice, theme.muted));
     }
     let shows_selection = inside.is_focused || app.catalog.marked_line.is_some();
-    for (index, is_selected, finding) in list.visible() {
-        draw_finding(&mut inside, index, is_selected && shows_selection, finding);
+    for (index, is_selected, row) in list.visible() {
+        draw_finding(&mut inside, index, is_selected && shows_selection, row);
     }
     let details_row = list_height(app, inside.area);
     if details_row < inside.height()
-        && let Some(finding) = list.selected()
+        && let Some((finding, _)) = list.selected()
     {
         let text = Text::plain(&format!("{}. ", finding.message)).and(&finding.remedy, theme.muted);
         inside.details(details_row, &text);
@@ -70,25 +105,30 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
 fn summary(app: &App) -> String {
     let report = app.catalog.previewed_entry().map(|entry| &entry.report);
     let open = report.map_or(0, |report| report.open_findings().count());
-    let accepted = app.catalog.findings.rows.len().saturating_sub(open);
-    let mut parts = vec![format!(" {open}")];
-    if accepted > 0 {
-        parts.push(format!("{accepted} accepted"));
+    match report.map_or(0, |report| report.findings.len()) - open {
+        0 => format!(" {open}"),
+        accepted => format!(" {open} · {accepted} accepted"),
     }
-    if let Some(report) = report {
-        parts.extend(report.capabilities.phrases(3));
-    }
-    parts.join(" · ")
 }
 
-fn draw_finding(canvas: &mut Canvas, index: usize, is_selected: bool, finding: &Finding) {
+fn draw_finding(
+    canvas: &mut Canvas,
+    index: usize,
+    is_selected: bool,
+    (finding, count): &(Finding, usize),
+) {
     let (theme, severity) = (canvas.theme, finding.severity);
     let (label, label_style, style) = match finding.accepted {
         Some(_) => ("accepted", theme.muted, theme.muted),
         None => (severity.name(), theme.severity(severity), Style::new()),
     };
     let label = Text::of(&format!("{label:<8} "), label_style);
-    let message = Text::of(&finding.message, style);
+    let times = if *count > 1 {
+        format!("{count}× ")
+    } else {
+        String::new()
+    };
+    let message = Text::of(&times, theme.accent).and(&finding.message, style);
     let location = width::truncate_start(&visible::line(&finding.location()), canvas.width() / 3);
     let location = Text::of(&location, theme.muted);
     if rows_per_finding(canvas.area) == 1 {

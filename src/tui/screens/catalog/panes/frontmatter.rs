@@ -1,9 +1,9 @@
-//! What the skill is, every field with the powerful ones first, and what it can do.
+//! What the skill is, every field with the powerful ones first, and where it is.
 
 use crate::catalog::{Entry, Status};
+use crate::item::Skill;
 use crate::item::fields::Privilege;
 use crate::item::frontmatter::{Field, Value};
-use crate::item::{ItemKind, Skill};
 use crate::scan::Verdict;
 use crate::sys;
 use crate::text::{self, human};
@@ -172,19 +172,7 @@ fn add_details(doc: &mut Doc, app: &App, entry: &Entry) {
         Ok(clients) => details.push(format!("loaded by {}", human::some_of(clients, 20))),
         Err(why) => details.push(format!("not loaded: {why}")),
     }
-    let mut add = |text| doc.paragraph(Paragraph::of(text).with_wrap_indent(2));
     for detail in details {
-        add(Text::of(&detail, theme.muted));
-    }
-    // A plugin's brief has what runs unasked.
-    let is_in_brief = |key| key == "unasked" && entry.kind() == ItemKind::Plugin;
-    for (_, verb, objects) in entry
-        .report
-        .capabilities
-        .kinds()
-        .filter(|(key, ..)| !is_in_brief(*key))
-    {
-        let objects = human::some_of(objects.iter(), 40);
-        add(Text::of(&format!("{verb} "), theme.accent).and_plain(&objects));
+        doc.paragraph(Paragraph::of(Text::of(&detail, theme.muted)).with_wrap_indent(2));
     }
 }
