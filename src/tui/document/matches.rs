@@ -31,7 +31,10 @@ pub fn underline_matches(lines: &mut [Text], source: &str, path: &str, report: &
             drawn_length(bytes.start),
             drawn_length(bytes.end),
         ) {
-            *line = line.highlight(&[start..end], Style::new().underlined());
+            *line = line.highlight(
+                std::slice::from_ref(&(start..end)),
+                Style::new().underlined(),
+            );
         }
     }
 }
