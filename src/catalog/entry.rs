@@ -11,7 +11,7 @@ use super::similarity::Features;
 use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
 use crate::item::{Cost, ItemKind, marketplace};
-use crate::scan::{Report, Verdict};
+use crate::scan::{Report, Severity};
 use crate::snapshot::{Digest, Hash, Snapshot};
 use crate::store::Rejection;
 use crate::store::records::{Identity, Level, Proposal};
@@ -106,6 +106,8 @@ pub struct Summary {
     /// `None` until the skill has been read, and for a root that cannot be.
     pub digest: Option<Digest>,
     pub cost: Cost,
+    /// The lines of text in all its files. It is counted only by a scan.
+    pub lines: usize,
     pub modified: i64,
     /// Why the digest does not cover the whole folder.
     pub why_incomplete: Option<String>,
@@ -177,6 +179,12 @@ pub struct Entry {
     pub shadowed_for: Vec<&'static str>,
     /// For a group, the items of a plugin that wait together.
     pub parts: Arc<[Entry]>,
+    /// Another trusted item that a new one is read against. If that is missing, this is its rename.
+    pub compared_with: Option<Arc<Entry>>,
+    /// It is missing, and waits as part of the item that has its text now.
+    pub was_renamed: bool,
+    /// Known only for what waits, once the listing is `weighed`.
+    pub lines_to_read: Option<usize>,
 }
 
 impl Entry {
@@ -204,6 +212,9 @@ impl Entry {
             is_newly_covered: false,
             shadowed_for: Vec::new(),
             parts: Arc::default(),
+            compared_with: None,
+            was_renamed: false,
+            lines_to_read: None,
         }
     }
 
@@ -298,9 +309,15 @@ impl Entry {
             .or(changed)
     }
 
-    /// Whether approving it would trust something dangerous; forgetting a missing skill does not.
+    pub fn renamed_from(&self) -> Option<&Entry> {
+        self.compared_with
+            .as_deref()
+            .filter(|other| other.status == Status::Missing)
+    }
+
+    /// Whether approving it would trust a high finding for the first time.
     pub fn is_dangerous(&self) -> bool {
-        self.status != Status::Missing && self.report.verdict() == Verdict::Dangerous
+        self.status != Status::Missing && self.report.new_threats(Severity::High).next().is_some()
     }
 
     /// Whether it was rejected, and skillvet could not take it away.
@@ -318,6 +335,6 @@ impl Entry {
     /// Whether it is in the queue. A plugin that the user has turned off is not.
     pub fn is_waiting(&self) -> bool {
         let is_off = self.installation.is_turned_off(|off| off.is_users_choice);
-        self.status.awaits_decision() && !is_off
+        self.status.awaits_decision() && !is_off && !self.was_renamed
     }
 }

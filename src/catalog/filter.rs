@@ -141,7 +141,7 @@ impl Order {
     pub fn name(self) -> &'static str {
         match self {
             Order::Name => "name",
-            Order::Risk => "risk",
+            Order::Risk => "severity",
             Order::Status => "status",
             Order::Recent => "last change",
             Order::Cost => "token cost",

@@ -147,6 +147,14 @@ impl Entry {
         self.location().path_in_plugin().unwrap_or_default()
     }
 
+    /// Where the files of one of its `items` are in its own snapshot.
+    pub fn folder_of(&self, item: &Entry) -> String {
+        match self.is_group() {
+            true => item.folder_in_plugin(),
+            false => String::new(),
+        }
+    }
+
     /// The item that has one of this entry's files, and the file's path in that item.
     pub fn item_with<'p>(&self, path: &'p str) -> (&Entry, &'p str) {
         let in_part = |part| {

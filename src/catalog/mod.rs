@@ -21,6 +21,7 @@ mod plugin_files;
 mod plugin_loading;
 mod relevant_decisions;
 pub mod renamed_projects;
+pub mod renames;
 mod review_fingerprint;
 pub mod saves;
 mod scan_cache;
@@ -122,11 +123,12 @@ impl Catalog {
         &mut self,
         workspace: &Workspace,
         depth: Depth,
-        wanted: impl Fn(&Installation) -> bool,
+        wanted: impl Fn(&Entry) -> bool + Sync,
         on_read: impl Fn() + Sync,
     ) {
-        let positions =
-            (0..self.entries.len()).filter(|index| wanted(&self.entries[*index].installation));
+        let positions = (0..self.entries.len())
+            .into_par_iter()
+            .filter(|index| wanted(&self.entries[*index]));
         self.read_at(workspace, depth, &positions.collect::<Vec<_>>(), on_read);
     }
 

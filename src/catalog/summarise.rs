@@ -73,6 +73,10 @@ impl Workspace {
         };
         summary.digest = Some(snapshot.digest());
         summary.note_disk_details(snapshot);
+        if depth == Depth::Findings {
+            let texts = snapshot.files().filter_map(|(_, file)| file.text());
+            summary.lines = texts.map(|text| text.lines().count()).sum();
+        }
         let report = match kind {
             _ if depth == Depth::Digest => Report::default(),
             ItemKind::Skill => self

@@ -5,9 +5,20 @@ use std::sync::Arc;
 use super::{Entry, Status, Workspace};
 use crate::clients::Scope;
 use crate::error::Result;
-use crate::snapshot::{self, Snapshot};
+use crate::snapshot::{self, Entries, Snapshot};
 
 impl Workspace {
+    /// Like `versions_to_compare`, with each of a group's parts in its folder.
+    pub fn whole_versions_to_compare(&self, entry: &Entry) -> Result<[Snapshot; 2]> {
+        let (mut old, mut new) = (Entries::new(), Entries::new());
+        for item in entry.items() {
+            let (its_old, its_new) = self.versions_to_compare(item)?;
+            old.extend(its_old.placed_in(&entry.folder_of(item)));
+            new.extend(its_new.placed_in(&entry.folder_of(item)));
+        }
+        Ok([old, new].map(Snapshot::new))
+    }
+
     /// The trusted version, and the one that approving would trust. State files are left out unless
     /// they need review.
     pub fn versions_to_compare(&self, entry: &Entry) -> Result<(Snapshot, Snapshot)> {
@@ -26,7 +37,11 @@ impl Workspace {
         let is_fresh_install = entry.proposed.is_some()
             && entry.on_disk().is_none()
             && entry.installation.scope != Scope::Plugin;
-        let old = match (trusted_disk, entry.trusted.filter(|_| !is_fresh_install)) {
+        let other = entry.compared_with.as_ref().and_then(|other| other.trusted);
+        let old = match (
+            trusted_disk,
+            other.or(entry.trusted.filter(|_| !is_fresh_install)),
+        ) {
             (Some(disk), _) => disk,
             (None, Some(digest)) => self.store.snapshot(digest)?,
             (None, None) => Snapshot::default(),

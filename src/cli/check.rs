@@ -15,7 +15,7 @@ use crate::catalog::{Catalog, Entry, Status, Workspace, configs};
 use crate::error::Result;
 use crate::item::ItemKind;
 use crate::report::{self, markdown::Section};
-use crate::review::change::Change;
+use crate::review::brief;
 use crate::scan::{Finding, Severity};
 use crate::sys::fs;
 use crate::team::since;
@@ -244,7 +244,7 @@ impl Checked<'_> {
         let mut sections = Vec::new();
         for entry in self.all().into_iter().chain(self.removed.iter().copied()) {
             let facts = match is_branch && matches!(entry.status, Status::New | Status::Changed) {
-                true => Change::of(workspace, entry)?.facts,
+                true => brief::of(workspace, &self.catalog.ledger, entry)?.facts,
                 false => Vec::new(),
             };
             sections.push(Section {

@@ -12,9 +12,9 @@ use crate::decide::{self, Choices, forget, restore, undo};
 use crate::error::{Code, Result};
 use crate::intake::edit;
 use crate::item::ItemKind;
-use crate::report::diff::Secrets;
+
 use crate::report::{self, YELLOW, paint, safe};
-use crate::review::change::Change;
+
 use crate::review::find::{self, Found};
 use crate::review::{history, new_skill_advice, printed_digests};
 use crate::snapshot::Digest;
@@ -65,11 +65,11 @@ pub fn approve(workspace: &Workspace, approve: &Approve) -> Result<()> {
     };
     let plan = decide::approve(workspace, &listing.ledger, entry, &choices)?;
     if !options.confirm.yes && !options.confirm.dry_run && stdin().is_terminal() {
-        let change = Change::of(workspace, entry)?;
-        output::to_stderr(&(diff_and_log::review_text(entry, &change, Secrets::Masked) + "\n"));
+        let change = diff_and_log::shown_change(&found)?;
+        output::to_stderr(&(diff_and_log::review_text(entry, &change, Default::default()) + "\n"));
         if change.is_new_skill() && entry.kind().is_skill() {
             output::to_stderr(
-                &(report::text::facts(&new_skill_advice::facts(entry, &listing.entries)) + "\n"),
+                &(report::text::facts(&new_skill_advice::facts_in(workspace, entry)?) + "\n"),
             );
         }
     }

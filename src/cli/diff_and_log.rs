@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::args::{Diff, Output};
-use crate::catalog::{Entry, Installation, Workspace};
+use crate::catalog::{Entry, Installation, Workspace, renames};
 use crate::error::Result;
-use crate::report::diff::Secrets;
+use crate::report::diff::Options;
 use crate::report::{self, DIM, paint};
 use crate::review::change::Change;
-use crate::review::{find, history, printed_digests};
+use crate::review::find::{self, Found};
+use crate::review::{brief, history, printed_digests, repeats};
 use crate::sys::names;
 use crate::team::since;
 
@@ -18,9 +19,9 @@ pub fn diff(workspace: &Workspace, options: &Diff) -> Result<()> {
     let open = |revision| since::open(workspace, revision, folder.as_slice());
     let branch = options.since.as_deref().map(open).transpose()?;
     let workspace = branch.as_ref().map_or(workspace, |one| &one.workspace);
-    let secrets = match options.unmasked {
-        true => Secrets::Shown,
-        false => Secrets::Masked,
+    let style = Options {
+        shows_secrets: options.unmasked,
+        is_plain: options.plain,
     };
     if let [old, new] = &options.between[..] {
         let ledger = workspace.store.ledger()?;
@@ -28,34 +29,43 @@ pub fn diff(workspace: &Workspace, options: &Diff) -> Result<()> {
         let (old, action) = history::version(&ledger, &lineage, old)?;
         let (new, _) = history::version(&ledger, &lineage, new)?;
         let installation = Installation::at(workspace, action.location.clone());
-        let change = Change::between(workspace, &installation, Some(old), Some(new))?;
+        let change = brief::between(workspace, &installation, [Some(old), Some(new)], Vec::new())?;
         return output.print(
-            || report::diff::change(&change, secrets),
-            || report::json::change(&change, secrets),
+            || report::diff::change(&change, style),
+            || report::json::change(&change, style),
         );
     }
-    let entry = find::item(workspace, item)?.entry;
-    let change = Change::of(workspace, &entry)?;
+    let mut found = find::item(workspace, item)?;
+    if let Some(other) = &options.against {
+        found.entry = renames::read_against(&found.entry, &find::skill(workspace, other)?.entry)?;
+    }
+    let (change, entry) = (shown_change(&found)?, found.entry);
     printed_digests::remember(workspace, [&entry]);
     output.print(
-        || review_text(&entry, &change, secrets),
+        || review_text(&entry, &change, style),
         || {
             report::json::merged(
                 report::json::queue_item(&entry),
-                report::json::change(&change, secrets),
+                report::json::change(&change, style),
             )
         },
     )
 }
 
+pub fn shown_change(found: &Found) -> Result<Change> {
+    let change = brief::of(&found.workspace, &found.listing.ledger, &found.entry)?;
+    repeats::note_shown(&found.workspace, &found.entry, &change.files);
+    Ok(change)
+}
+
 /// The heading, the digest to approve with, and the diff.
-pub fn review_text(entry: &Entry, change: &Change, secrets: Secrets) -> String {
+pub fn review_text(entry: &Entry, change: &Change, style: Options) -> String {
     let digest = entry.digest().map(String::from).unwrap_or_default();
     format!(
         "{}{}\n{}",
-        report::text::heading(entry),
+        report::text::change_heading(entry, change),
         paint(DIM, &digest),
-        report::diff::change(change, secrets)
+        report::diff::change(change, style)
     )
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::args::Queue;
 use super::open_workspace::{add_inboxes, with_roots};
 use super::output;
-use crate::catalog::{Catalog, Depth, Entry, Installation, Workspace};
+use crate::catalog::{Catalog, Depth, Entry, Workspace};
 use crate::error::Result;
 use crate::intake::inbox;
 use crate::report::{self, DIM, paint};
@@ -31,10 +31,9 @@ pub fn queue(workspace: &Workspace, options: &Queue) -> Result<()> {
     }
     // Only skills in the queue need to be scanned.
     let waiting: HashSet<&Path> = listing.queue_items().into_iter().map(Entry::path).collect();
-    let waits =
-        |installation: &Installation| waiting.contains(installation.location.path.as_path());
+    let waits = |entry: &Entry| waiting.contains(entry.path());
     catalog.read(workspace, Depth::Findings, waits, || {});
-    let listing = Listing::of(workspace, &catalog, Depth::Findings);
+    let listing = Listing::of(workspace, &catalog, Depth::Findings).weighed(workspace, |_| true);
     let items = listing.queue_items();
     let elsewhere = queue::waiting_elsewhere(workspace, &listing.ledger);
     printed_digests::remember(workspace, items.iter().copied());

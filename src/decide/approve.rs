@@ -11,10 +11,10 @@ use crate::clients::Scope;
 use crate::diff::{self, Omission, merge};
 use crate::error::{Code, Result};
 use crate::item::{ItemKind, Skill};
-use crate::scan::Severity;
+use crate::scan::{Finding, Severity};
 use crate::snapshot::Snapshot;
-use crate::store::Ledger;
 use crate::store::records::{Effect, Kind, Level};
+use crate::store::{Ledger, Lineage};
 use crate::sys::fs;
 use crate::text::human;
 use crate::tree::{Location, Plugin};
@@ -121,6 +121,9 @@ pub fn approve(
             human::count(choices.omitted.len(), "change")
         ));
     }
+    if let Some(old) = entry.renamed_from() {
+        effects.extend(inherited(ledger.lineage(&old.identity.lineage), entry));
+    }
     match &choices.into {
         Some(root) => approve_into(workspace, ledger, &mut plan, entry, version, effects, root)?,
         None if is_as_found => {
@@ -155,7 +158,30 @@ pub fn approve(
             plan.steps.push(step);
         }
     }
+    if let Some(old) = entry.renamed_from() {
+        plan.say(format!(
+            "Forgets its old place, {}.",
+            workspace.env.shorten(old.path())
+        ));
+        plan.add_old_name(approve(workspace, ledger, old, &Choices::default())?);
+    }
     Ok(plan)
+}
+
+/// A renamed skill keeps its state files and its accepted findings.
+fn inherited(old: &Lineage, entry: &Entry) -> Vec<Effect> {
+    let marks = old
+        .state
+        .iter()
+        .cloned()
+        .map(|path| Effect::MarkState { path });
+    let findings = entry.report.findings.iter();
+    let accepted = findings.filter(|finding| old.accepted.contains_key(&finding.id));
+    let accept = |finding: &Finding| Effect::Accept {
+        finding: finding.id.clone(),
+        rule: finding.rule.clone(),
+    };
+    marks.chain(accepted.map(accept)).collect()
 }
 
 /// One decision for all the parts, so one undo takes it back.
@@ -209,7 +235,17 @@ fn chosen_version(
     if let Some(obstacle) = checks::why_not_restorable(entry, &version) {
         return Err(cannot_be(entry, "approved in part", obstacle));
     }
-    let scanned = workspace.summarise(&version, &entry.installation, Depth::Findings);
+    let mut scanned = workspace.summarise(&version, &entry.installation, Depth::Findings);
+    for finding in &mut Arc::make_mut(&mut scanned.report).findings {
+        let mut same = entry
+            .report
+            .findings
+            .iter()
+            .filter(|whole| whole.id == finding.id)
+            .peekable();
+        finding.is_old = same.peek().is_some()
+            && same.all(|whole| whole.is_old && whole.severity >= finding.severity);
+    }
     Ok((
         Arc::new(version),
         Entry::new(entry.installation.clone(), entry.status, scanned)
@@ -218,12 +254,7 @@ fn chosen_version(
 }
 
 fn warn_of_danger(plan: &mut Plan, entry: &Entry) {
-    let threats: Vec<_> = entry
-        .report
-        .findings
-        .iter()
-        .filter(|finding| finding.is_open_threat(Severity::High))
-        .collect();
+    let threats: Vec<_> = entry.report.new_threats(Severity::High).collect();
     plan.warnings
         .extend(threats.iter().copied().take(3).map(finding_warning));
     if threats.len() > 3 {

@@ -5,6 +5,7 @@ mod accept;
 mod adopt;
 mod approve;
 mod baseline;
+pub mod bulk;
 mod common;
 mod create;
 mod disable;

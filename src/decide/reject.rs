@@ -18,10 +18,20 @@ use crate::tree::Plugin;
 use crate::txn::plan::{Plan, Step, Write};
 
 pub fn reject(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
-    match entry.is_group() {
-        true => reject_group(workspace, ledger, entry),
-        false => reject_one(workspace, ledger, entry, None),
+    if entry.is_group() {
+        return reject_group(workspace, ledger, entry);
     }
+    let mut plan = reject_one(workspace, ledger, entry, None)?;
+    if let Some(old) = entry.renamed_from() {
+        match reject_one(workspace, ledger, old, None) {
+            Ok(put_back) => {
+                plan.consequences.extend_from_slice(&put_back.consequences);
+                plan.add_old_name(put_back);
+            }
+            Err(error) => plan.warn(format!("{error}.")),
+        }
+    }
+    Ok(plan)
 }
 
 /// With an `obstacle`, nothing on disk is changed.

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::FileChange;
+use super::file_change::{FileChange, file_of, is_loaded};
+use super::passages::{self, Page};
+use super::{edits, known};
 use crate::item;
 use crate::snapshot::{Entry, Snapshot};
 
@@ -17,7 +19,9 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<FileChange> {
     let compare_texts = removed.len() * added <= MAX_RENAME_PAIRS;
     let mut changes = Vec::new();
     for (path, entry) in new {
-        let is_origin = |gone: &&String| is_rename(&old[*gone], entry, compare_texts);
+        let is_origin = |gone: &&String| {
+            role_of(gone) == role_of(path) && is_rename(&old[*gone], entry, compare_texts)
+        };
         let origin = match old.get(path) {
             Some(before) if before == entry => continue,
             Some(_) => None,
@@ -35,7 +39,36 @@ pub fn between(old: &Snapshot, new: &Snapshot) -> Vec<FileChange> {
         let is_dependency = crate::tree::dependency_folder(&change.path).is_some();
         (!is_main_file, is_dependency, change.path.clone())
     });
+    mark_what_is_known(&mut changes);
     changes
+}
+
+fn mark_what_is_known(changes: &mut [FileChange]) {
+    let pages: Vec<_> = changes.iter().map(pages_of).collect();
+    let known = known::find(changes, &pages);
+    // The pages borrow the texts, so the files are changed as copies, which share those.
+    let mut marked = changes.to_vec();
+    for ((change, known), pages) in marked.iter_mut().zip(known).zip(&pages) {
+        change.known = known;
+        change.edits = edits::of(change, pages.as_ref());
+    }
+    edits::fold_repeats(&mut marked);
+    changes.swap_with_slice(&mut marked);
+}
+
+/// `None` unless both versions are Markdown.
+fn pages_of(change: &FileChange) -> Option<[Page<'_>; 2]> {
+    let texts = [&change.old_text, &change.new_text];
+    let is_run = file_of(&change.new).is_some_and(|file| file.executable);
+    let is_markdown = texts
+        .iter()
+        .all(|text| passages::is_markdown(&change.path, text));
+    (is_markdown && !is_run).then(|| texts.map(|text| Page::of(text)))
+}
+
+/// Notes that become a script or a prompt have to be read as one, so that is no rename.
+fn role_of(path: &str) -> (String, bool) {
+    (item::content::extension(path), is_loaded(path))
 }
 
 /// Whether the two have the same bytes, or share at least 60% of their lines.

@@ -72,3 +72,21 @@ fn unmatched_lines(old: &[&str], new: &[&str]) -> usize {
     }
     balance.values().map(|count| count.unsigned_abs()).sum()
 }
+
+/// The stretches that two sequences have in common.
+pub fn equal_runs<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
+    let end = Hunk {
+        old: old.len()..old.len(),
+        new: new.len()..new.len(),
+    };
+    let (mut runs, mut at) = (Vec::new(), (0, 0));
+    for hunk in between_sequences(old, new).into_iter().chain([end]) {
+        runs.push(Hunk {
+            old: at.0..hunk.old.start,
+            new: at.1..hunk.new.start,
+        });
+        at = (hunk.old.end, hunk.new.end);
+    }
+    runs.retain(|run| !run.old.is_empty());
+    runs
+}

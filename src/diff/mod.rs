@@ -2,10 +2,15 @@
 //! Nothing here reads the disk or knows how a row is drawn.
 
 mod compare;
+mod edits;
 mod file_change;
+#[cfg(test)]
+mod fold_tests;
 pub mod hunks;
+mod known;
 pub mod merge;
 mod partial;
+mod passages;
 mod remarks;
 mod rows;
 #[cfg(test)]
@@ -13,7 +18,6 @@ mod tests;
 mod words;
 
 pub use compare::between;
-pub use file_change::{ChangeKind, FileChange};
+pub use file_change::{ChangeKind, FileChange, Reason, WordsByLine, is_loaded};
 pub use partial::{Omission, apply_except};
-pub use rows::{Line, LineKind, Row, RowOptions, rows};
-pub use words::changed_words;
+pub use rows::{Fold, Line, LineKind, Row, RowOptions, all_lines, rows};

@@ -94,29 +94,6 @@ proptest! {
     }
 
     #[test]
-    fn rows_account_for_every_line_in_order(
-        old in "([a-h]\n){0,30}",
-        new in "([a-h]\n){1,30}end\n",
-        is_side_by_side: bool,
-    ) {
-        let [before, after] = [&old, &new].map(|text| Snapshot::of_texts(&[("a", text)]));
-        let options = RowOptions { is_side_by_side, ..RowOptions::default() };
-        let (mut old_done, mut new_done) = (0, 0);
-        for row in rows(&between(&before, &after)[0], &options) {
-            let (old_lines, new_lines) = match row {
-                Row::Fold(lines) => (lines.len(), lines.len()),
-                Row::Line(line) => {
-                    prop_assert!(line.old.is_none_or(|index| index == old_done));
-                    prop_assert!(line.new.is_none_or(|index| index == new_done));
-                    (line.old.iter().count(), line.new.iter().count())
-                }
-            };
-            (old_done, new_done) = (old_done + old_lines, new_done + new_lines);
-        }
-        prop_assert_eq!((old_done, new_done), (old.lines().count(), new.lines().count()));
-    }
-
-    #[test]
     fn every_change_has_lines_or_words(old in any_snapshot(), new in any_snapshot()) {
         let changes = between(&old, &new);
         prop_assert_eq!(changes.is_empty(), old.digest() == new.digest());

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::file_change::{FileChange, WordsByLine};
 use super::hunks;
 
 /// Comparing words is quadratic, and means little where they differ over a longer stretch.
@@ -20,8 +21,35 @@ struct Word<'a> {
     text: &'a str,
 }
 
+impl FileChange {
+    /// The words to highlight in the old text and in the new. A line that is all new has none.
+    pub fn changed_words(&self) -> [WordsByLine; 2] {
+        let mut changed = self.known.each_ref().map(|known| known.new_words.clone());
+        let texts = [&self.old_text, &self.new_text].map(|text| Vec::from_iter(text.lines()));
+        for hunk in &self.hunks {
+            let [old, new] = [(0, &hunk.old), (1, &hunk.new)].map(|(side, lines)| {
+                let known = &self.known[side];
+                let is_left = |line: &usize| {
+                    !known.lines.contains_key(line) && !known.new_words.contains_key(line)
+                };
+                let left = lines.clone().filter(is_left);
+                left.map(|line| (line, texts[side][line]))
+                    .unzip::<_, _, Vec<_>, Vec<_>>()
+            });
+            if !old.0.is_empty()
+                && !new.0.is_empty()
+                && let Some([removed, added]) = between(&old.1, &new.1)
+            {
+                changed[0].extend(old.0.into_iter().zip(removed));
+                changed[1].extend(new.0.into_iter().zip(added));
+            }
+        }
+        changed
+    }
+}
+
 /// The removed words and the added ones, unless the lines have too little in common.
-pub fn changed_words(old: &[String], new: &[String]) -> Option<[ChangedRanges; 2]> {
+fn between(old: &[&str], new: &[&str]) -> Option<[ChangedRanges; 2]> {
     let (old_words, new_words) = (words_of(old), words_of(new));
     let old_texts: Vec<&str> = old_words.iter().map(|word| word.text).collect();
     let new_texts: Vec<&str> = new_words.iter().map(|word| word.text).collect();
@@ -40,7 +68,7 @@ pub fn changed_words(old: &[String], new: &[String]) -> Option<[ChangedRanges; 2
     (shared as f64 >= MIN_SHARED * smaller as f64).then_some([removed, added])
 }
 
-fn words_of(lines: &[String]) -> Vec<Word<'_>> {
+fn words_of<'a>(lines: &[&'a str]) -> Vec<Word<'a>> {
     let mut words = Vec::new();
     for (line, text) in lines.iter().enumerate() {
         let pieces = text.split_word_bound_indices();
@@ -73,7 +101,7 @@ mod tests {
     #[test]
     fn only_an_edit_has_its_words_marked() {
         let marks = |old: &str, new: &str| {
-            changed_words(&[old.into()], &[new.into()])
+            between(&[old], &[new])
                 .map(|[old, new]| (old[0].first().cloned(), new[0].first().cloned()))
         };
         assert_eq!(

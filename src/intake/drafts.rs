@@ -177,7 +177,7 @@ fn is_outdated(ledger: &Ledger, last: &Proposal) -> bool {
 fn rejection_of(ledger: &Ledger, location: &Location, snapshot: &Snapshot) -> Option<String> {
     let latest = ledger.latest_proposal_at(&location.path)?;
     match ledger.outcome(latest.id) {
-        outcome @ Outcome::Decided(decision) if !outcome.is_approval() => {
+        outcome @ Outcome::Decided(decision, _) if !outcome.is_approval() => {
             (latest.digest == snapshot.digest()).then(|| decision.reason.clone())
         }
         _ => None,

@@ -11,4 +11,5 @@ mod source;
 pub mod plugins;
 
 pub use candidates::{Candidate, Wanted};
+pub use git::is_url;
 pub use source::Source;

@@ -221,7 +221,7 @@ pub fn outcome(workspace: &Workspace, asked: &ProposalId) -> Result<Value> {
     let proposal = proposals.find(|one| one.id == id).ok_or_else(unknown)?;
     let outcome = ledger.outcome(id);
     let reason = match &outcome {
-        Outcome::Decided(decision) => Some(&decision.reason),
+        Outcome::Decided(decision, _) => Some(&decision.reason),
         _ => None,
     };
     Ok(json!({

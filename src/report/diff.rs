@@ -1,24 +1,26 @@
 //! A change as a unified diff, with findings at their lines.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use anstyle::Style;
 
 use super::mask::mask_keys;
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe, style_of};
-use crate::diff::{self, FileChange, Line, LineKind, Row, RowOptions};
+use crate::diff::{self, FileChange, Line, LineKind, Row, RowOptions, WordsByLine};
 use crate::review::change::Change;
 use crate::scan::{Finding, Severity};
 use crate::text::{human, visible};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Secrets {
-    Masked,
-    Shown,
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    pub shows_secrets: bool,
+    /// An ordinary unified diff, in which no changed line is folded.
+    pub is_plain: bool,
 }
 
-pub fn change(change: &Change, secrets: Secrets) -> String {
-    let mut printer = Printer::new(change, secrets);
+pub fn change(change: &Change, options: Options) -> String {
+    let mut printer = Printer::new(change, options);
     let mut out = super::text::facts(&change.facts);
     for file in &change.files {
         let (added, removed) = (file.lines_added(), file.lines_removed());
@@ -33,13 +35,23 @@ pub fn change(change: &Change, secrets: Secrets) -> String {
     if change.files.is_empty() {
         out += "\nNothing differs.\n";
     }
+    let has_folds = change
+        .files
+        .iter()
+        .any(|file| file.reasons().next().is_some());
+    if has_folds && !options.is_plain {
+        out += &format!(
+            "\n{}\n",
+            paint(DIM, "`skillvet diff --plain` opens the folds.")
+        );
+    }
     out + &printer.findings_elsewhere() + &printer.masking_note()
 }
 
 /// Prints hunks, and remembers which findings it has shown and which lines it has masked.
 pub struct Printer<'a> {
     change: &'a Change,
-    secrets: Secrets,
+    options: Options,
     /// By id and line, since equal lines share an id.
     shown_findings: HashSet<(&'a str, Option<usize>)>,
     /// Files and lines. A removed line has its old number.
@@ -50,50 +62,79 @@ pub struct Printer<'a> {
 struct Side<'t> {
     lines: Vec<&'t str>,
     printed: Vec<String>,
+    changed_words: WordsByLine,
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(change: &'a Change, secrets: Secrets) -> Printer<'a> {
+    pub fn new(change: &'a Change, options: Options) -> Printer<'a> {
         Printer {
             change,
-            secrets,
+            options,
             shown_findings: HashSet::new(),
             masked: BTreeSet::new(),
         }
     }
 
     pub fn hunks(&mut self, file: &'a FileChange) -> String {
-        let (old, new) = (self.side(&file.old_text), self.side(&file.new_text));
+        let [removed, added] = file.changed_words();
+        let (old, new) = (
+            self.side(&file.old_text, removed),
+            self.side(&file.new_text, added),
+        );
+        let options = match self.options.is_plain {
+            true => RowOptions {
+                is_plain: true,
+                ..RowOptions::default()
+            },
+            false => RowOptions {
+                important: self.change.important_lines(&file.path),
+                ..RowOptions::default()
+            },
+        };
         let mut out = String::new();
-        let rows = diff::rows(file, &RowOptions::default());
-        let lines: Vec<Option<Line>> = rows.iter().map(Row::line).collect();
         // Each run of lines between two folds gets a `@@` header.
-        for run in lines.split(Option::is_none).filter(|run| !run.is_empty()) {
-            let run = run.iter().flatten();
-            let old_range = header_range(run.clone().filter_map(|line| line.old));
-            let new_range = header_range(run.clone().filter_map(|line| line.new));
+        for run in diff::rows(file, &options)
+            .chunk_by(|one, next| matches!((one, next), (Row::Line(_), Row::Line(_))))
+        {
+            if let [Row::Fold(fold)] = run {
+                let phrase = fold
+                    .reason
+                    .as_ref()
+                    .map(|_| format!("⋯ {}", self.change.describe(fold)));
+                out.extend(phrase.map(|phrase| paint(DIM, &safe(&phrase)) + "\n"));
+                continue;
+            }
+            let lines = run.iter().filter_map(|row| match row {
+                Row::Line(line) => Some(*line),
+                Row::Fold(_) => None,
+            });
+            let old_range = header_range(lines.clone().filter_map(|line| line.old));
+            let new_range = header_range(lines.clone().filter_map(|line| line.new));
             out += &(paint(DIM, &format!("@@ -{old_range} +{new_range} @@")) + "\n");
-            for line in run {
-                out += &self.line(file, *line, [&old, &new]);
+            for line in lines {
+                out += &self.line(file, line, [&old, &new]);
             }
         }
         out
     }
 
-    fn side<'t>(&self, text: &'t str) -> Side<'t> {
-        let printed = match self.secrets {
-            Secrets::Masked => mask_keys(text),
-            Secrets::Shown => text.into(),
+    fn side<'t>(&self, text: &'t str, changed_words: WordsByLine) -> Side<'t> {
+        let printed = match self.options.shows_secrets {
+            true => text.into(),
+            false => mask_keys(text),
         };
         Side {
             lines: text.lines().collect(),
             printed: printed.lines().map(String::from).collect(),
+            changed_words,
         }
     }
 
     fn line(&mut self, file: &'a FileChange, line: Line, [old, new]: [&Side; 2]) -> String {
         let (sign, style, side) = match line.kind() {
             LineKind::Unchanged => (' ', Style::new(), new),
+            LineKind::Removed if line.is_known => ('-', DIM, old),
+            LineKind::Added if line.is_known => ('~', DIM, new),
             LineKind::Removed => ('-', RED, old),
             LineKind::Added => ('+', GREEN, new),
         };
@@ -102,7 +143,11 @@ impl<'a> Printer<'a> {
         if printed != side.lines[index] {
             self.masked.insert((&file.path, index + 1));
         }
-        let mut out = paint(style, &format!("{sign}{}", visible::block(printed))) + "\n";
+        let words = side
+            .changed_words
+            .get(&index)
+            .map_or(&[][..], Vec::as_slice);
+        let mut out = paint(style, &sign.to_string()) + &with_words(printed, words, style) + "\n";
         if line.new.is_some() {
             out += &self.findings_at(file, Some(index + 1));
         }
@@ -130,7 +175,7 @@ impl<'a> Printer<'a> {
         let mut out = String::new();
         for finding in self.findings() {
             let is_shown = self.shown_findings.contains(&(&finding.id, finding.line()));
-            if is_shown || !self.change.is_new_finding(finding) {
+            if is_shown || !finding.is_new() {
                 continue;
             }
             let location = paint(BOLD, &safe(&finding.location()));
@@ -152,6 +197,18 @@ impl<'a> Printer<'a> {
         );
         format!("\n{}\n", paint(YELLOW, &note))
     }
+}
+
+/// A line in `style`, with its changed words in bold and underlined.
+fn with_words(line: &str, words: &[Range<usize>], style: Style) -> String {
+    let (mut out, mut done) = (String::new(), 0);
+    for word in words {
+        let [start, end] = [word.start, word.end].map(|at| line.floor_char_boundary(at).max(done));
+        out += &paint(style, &visible::block(&line[done..start]));
+        out += &paint(style.bold().underline(), &visible::block(&line[start..end]));
+        done = end;
+    }
+    out + &paint(style, &visible::block(&line[done..]))
 }
 
 /// "first,count" for the lines with these indexes.

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::diff::{Printer, Secrets};
+use super::diff::{Options, Printer};
 use super::mask::mask_keys;
 use crate::catalog::client_status::ClientStatus;
 use crate::catalog::{Entry, Status};
 use crate::error::Error;
 use crate::intake::proposals::{Draft, Receipt};
+use crate::review::Fact;
 use crate::review::change::Change;
 use crate::scan::Evidence;
 use crate::scan::read_first::{Passage, ReadFirst};
@@ -106,6 +107,9 @@ pub fn queue_item(item: &Entry) -> Value {
     "newly_covered": item.is_newly_covered,
     "since": item.since().map(human::rfc3339),
         "trusted": item.trusted,
+    "renamed_from": item.renamed_from().map(|old| path(old.path())),
+    "lines_to_read": item.lines_to_read,
+    "new_severity": item.report.worst_new(),
         "same_as": item.same_as.as_ref().map(|(same, _)| path(same)),
         "rejected": item.rejection.as_ref().map(|rejection| json!({
             "at": human::rfc3339(rejection.at),
@@ -234,8 +238,15 @@ pub fn skill_details(entry: &Entry, snapshot: &Snapshot, matrix: &[ClientStatus]
     )
 }
 
-pub fn change(change: &Change, secrets: Secrets) -> Value {
-    let mut printer = Printer::new(change, secrets);
+pub fn change(change: &Change, options: Options) -> Value {
+    // A program may apply the patch, so nothing that changed is folded in it.
+    let mut printer = Printer::new(
+        change,
+        Options {
+            is_plain: true,
+            ..options
+        },
+    );
     let file = |file| {
         let patch = anstream::adapter::strip_str(&printer.hunks(file)).to_string();
         json!({
@@ -244,21 +255,16 @@ pub fn change(change: &Change, secrets: Secrets) -> Value {
             "renamed_from": file.renamed_from,
             "remarks": file.remarks(),
             "added": file.lines_added(), "removed": file.lines_removed(),
-            "patch": patch,
+            "lines_to_read": file.lines_to_read(),
+        "patch": patch,
         })
     };
     let files: Value = change.files.iter().map(file).collect();
     let masked = (printer.masked.iter()).map(|(file, line)| json!({ "file": file, "line": line }));
-    let facts = change
-        .facts
-        .iter()
-        .map(|fact| json!({ "label": fact.label, "text": fact.text }));
-    let fresh = change
-        .report
-        .findings
-        .iter()
-        .filter(|found| change.is_new_finding(found));
+    let facts = change.facts.iter().map(fact);
+    let fresh = change.report.findings.iter().filter(|found| found.is_new());
     json!({
+    "lines_to_read": change.lines_to_read(),
         "facts": facts.collect::<Value>(),
         "new_findings": fresh.map(finding).collect::<Value>(),
         "files": files,
@@ -266,10 +272,20 @@ pub fn change(change: &Change, secrets: Secrets) -> Value {
     })
 }
 
+fn fact(fact: &Fact) -> Value {
+    let place = fact.place.as_ref();
+    json!({
+        "label": fact.label,
+        "text": mask_secrets(&fact.text),
+        "file": place.map(|place| &place.file),
+        "line": place.and_then(|place| place.line),
+    })
+}
+
 fn action(action: &Action) -> Value {
     json!({
         "kind": action.location.kind.name(), "name": action.name, "path": path(&action.location.path), "digest": action.subject(),
-        "before": action.before, "after": action.after,
+        "before": action.before, "after": action.after, "unread": action.is_unread,
     })
 }
 
@@ -310,7 +326,7 @@ pub fn decision(ledger: &Ledger, decision: &Decision) -> Value {
 pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
     let outcome = ledger.outcome(proposal.id);
     let (decided, successor) = match outcome {
-        Outcome::Decided(decision) => (Some(decision), None),
+        Outcome::Decided(decision, _) => (Some(decision), None),
         Outcome::Superseded(newer) => (None, Some(format!("p{newer}"))),
         _ => (None, None),
     };

@@ -35,9 +35,20 @@ fn code_span(untrusted: &str) -> String {
 }
 
 fn items(section: &Section, floor: Severity) -> Vec<String> {
-    let facts = section.facts.iter().filter(|fact| fact.tone != Tone::Quiet);
+    let facts = section
+        .facts
+        .iter()
+        .filter(|fact| fact.tone != Tone::Quiet && fact.finding.is_none());
+    let said = |fact: &Fact| match &fact.place {
+        Some(place) => format!(
+            "{} at {}",
+            code_span(&fact.text),
+            code_span(&place.to_string())
+        ),
+        None => code_span(&fact.text),
+    };
     let mut items: Vec<String> = facts
-        .map(|fact| format!("{}: {}", fact.label, code_span(&fact.text)))
+        .map(|fact| format!("{}: {}", fact.label, said(fact)))
         .collect();
     let open = section.entry.report.open_findings();
     let mut findings = open.filter(|finding| finding.severity >= floor);

@@ -2,10 +2,11 @@
 
 use anstyle::Style;
 
-use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, paint, safe};
+use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, paint, safe, style_of};
 use crate::catalog::{Entry, Status};
+use crate::review::change::Change;
 use crate::review::{Fact, Tone, history};
-use crate::scan::Verdict;
+use crate::scan::{Report, Verdict};
 use crate::store::records::{Decision, Proposal};
 use crate::store::{self, Ledger, Outcome};
 use crate::sys::{self, Env};
@@ -60,6 +61,16 @@ fn verdict(entry: &Entry) -> (Style, String) {
     (style, entry.report.verdict().name().into())
 }
 
+fn worst_new(report: &Report) -> (Style, String) {
+    report.worst_new().map_or((PLAIN, String::new()), |worst| {
+        (style_of(worst), worst.name().into())
+    })
+}
+
+fn to_read(lines: usize) -> String {
+    format!("{} to read", human::count(lines, "line"))
+}
+
 fn status(entry: &Entry) -> (Style, String) {
     let style = match entry.status {
         Status::Approved => GREEN,
@@ -108,6 +119,9 @@ pub fn queue(env: &Env, items: &[&Entry]) -> String {
                 format!("from {}, in conflict", proposed.proposal.by)
             }
             (Some(proposed), _) => format!("from {}", proposed.proposal.by),
+            _ if let Some(old) = item.renamed_from() => {
+                format!("renamed from {}", env.shorten(old.path()))
+            }
             (_, Some((path, _))) => format!("same as approved at {}", env.shorten(path)),
             _ => String::new(),
         };
@@ -119,7 +133,8 @@ pub fn queue(env: &Env, items: &[&Entry]) -> String {
             (DIM, item.id.clone()),
             (BOLD, name),
             status(item),
-            verdict(item),
+            worst_new(&item.report),
+            (PLAIN, item.lines_to_read.map(to_read).unwrap_or_default()),
             (PLAIN, age),
             (DIM, env.shorten(item.path())),
             (PLAIN, remark),
@@ -156,6 +171,17 @@ pub fn facts(facts: &[Fact]) -> String {
 
 pub fn heading(entry: &Entry) -> String {
     table(&[vec![(BOLD, labelled(entry)), status(entry), verdict(entry)]])
+}
+
+pub fn change_heading(entry: &Entry, change: &Change) -> String {
+    let mut cells = vec![
+        (BOLD, labelled(entry)),
+        status(entry),
+        worst_new(&change.report),
+    ];
+    cells.retain(|(_, text)| !text.is_empty());
+    cells.push((PLAIN, to_read(change.lines_to_read())));
+    table(&[cells])
 }
 
 pub fn plan(plan: &Plan) -> String {
@@ -208,7 +234,7 @@ pub fn proposals(env: &Env, ledger: &Ledger, proposals: &[&Proposal]) -> String 
         let remark = match outcome {
             Outcome::Open | Outcome::Fulfilled => proposal.reason.clone(),
             Outcome::Superseded(newer) => format!("by p{newer}"),
-            Outcome::Decided(decision) => decision.reason.clone(),
+            Outcome::Decided(decision, _) => decision.reason.clone(),
         };
         let origin = format!("{}, {}", proposal.by, human::ago(proposal.at, sys::now()));
         vec![

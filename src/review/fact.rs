@@ -41,6 +41,8 @@ pub struct Fact {
     pub is_warning: bool,
     /// Where the reader can see it for themselves.
     pub place: Option<Place>,
+    /// The index of the finding that it states.
+    pub finding: Option<usize>,
 }
 
 impl Fact {
@@ -51,6 +53,7 @@ impl Fact {
             tone,
             is_warning: false,
             place: None,
+            finding: None,
         }
     }
 

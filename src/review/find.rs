@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Listing;
-use crate::catalog::{Catalog, Depth, Entry, Installation, Status, Workspace};
+use crate::catalog::{Catalog, Depth, Entry, Status, Workspace};
 use crate::error::{Code, Result};
-use crate::item::ItemKind;
+use crate::item::{ItemKind, MAIN_FILE};
 use crate::store::Outcome;
 use crate::sys::{fs, names};
 use crate::text;
 
+/// How much of a `SKILL.md` is searched for a skill's name.
+const MAX_FRONTMATTER_BYTES: u64 = 4096;
 /// How many recently listed roots are remembered.
 const REMEMBERED_ROOTS: usize = 32;
 
@@ -50,7 +52,8 @@ fn remembered_roots(workspace: &Workspace) -> Vec<PathBuf> {
         .collect()
 }
 
-/// One item, with the workspace and listing in which it was found.
+/// One item, with the workspace and listing in which it was found. Most other items in that listing
+/// have not been read.
 pub struct Found {
     pub workspace: Workspace,
     pub listing: Listing,
@@ -119,12 +122,26 @@ fn find_matching(
         view.roots
             .extend(extra.clone().map(|root| workspace.root_at(root)));
         let mut catalog = Catalog::discover(&view)?;
-        catalog.read(&view, Depth::Digest, |_| true, || {});
+        let by_path = is_path || extra.as_ref() == Some(&path);
+        let is_at_path = |entry: &Entry| entry.path() == real || entry.location().route == path;
+        // Any new item may be a missing one under another name.
+        let is_any_missing = catalog
+            .absent(&view)
+            .iter()
+            .any(|entry| entry.status == Status::Missing);
+        let is_candidate = |entry: &Entry| {
+            is_any_missing
+                || if by_path {
+                    is_at_path(entry)
+                } else {
+                    may_be_called(entry, item)
+                }
+        };
+        catalog.read(&view, Depth::Digest, is_candidate, || {});
         let listing = Listing::of(&view, &catalog, Depth::Digest);
         seen_names.extend(listing.entries.iter().map(|entry| entry.name().to_owned()));
-        let by_path = is_path || extra.as_ref() == Some(&path);
         let is_named = |entry: &&Entry| match by_path {
-            true => entry.path() == real || entry.location().route == path,
+            true => is_at_path(entry),
             false => is_called(entry, item),
         };
         let named = listing
@@ -137,20 +154,25 @@ fn find_matching(
             continue;
         };
 
-        let plugin = listing
-            .entry(&id)
-            .filter(|one| one.kind() == ItemKind::Plugin)
-            .and_then(Entry::plugin);
-        let is_in_plugin = |found: &Installation| {
-            let own = found.location.plugin.as_ref();
-            own.zip(plugin)
-                .is_some_and(|(own, plugin)| own.key == plugin.key)
+        let Some(chosen) = listing.entry(&id) else {
+            continue;
         };
-        let is_chosen = |found: &Installation| {
-            is_in_plugin(found) || id.starts_with(&Entry::id_of(&found.location.path))
-        };
+        let plugin = chosen
+            .group_id()
+            .filter(|_| chosen.kind() == ItemKind::Plugin);
+        let is_chosen =
+            |entry: &Entry| entry.id == id || (plugin.is_some() && entry.group_id() == plugin);
+        // A skill of the same name may shadow it.
+        if chosen.name() != item && !is_any_missing {
+            catalog.read(
+                &view,
+                Depth::Digest,
+                |entry| may_be_called(entry, chosen.name()),
+                || {},
+            );
+        }
         catalog.read(&view, Depth::Findings, is_chosen, || {});
-        let listing = Listing::of(&view, &catalog, Depth::Findings);
+        let listing = Listing::of(&view, &catalog, Depth::Findings).weighed(&view, is_chosen);
         if let Some(entry) = listing.entry(&id).cloned() {
             return Ok(Found {
                 workspace: view,
@@ -189,6 +211,21 @@ fn is_called(entry: &Entry, item: &str) -> bool {
         || entry.name() == name.unwrap_or(item)
         || entry.location().file_name() == item
         || (entry.kind() == ItemKind::Plugin && is_installed_as())
+}
+
+/// Like `is_called` for an item that has not been read, whose declared name is not known yet.
+fn may_be_called(entry: &Entry, item: &str) -> bool {
+    let declares_it = || {
+        let name = item.strip_prefix("skill:").unwrap_or(item);
+        let main_file = fs::read_start(&entry.file_path(MAIN_FILE), MAX_FRONTMATTER_BYTES);
+        main_file
+            .ok()
+            .is_none_or(|start| text::decode(&start).text.contains(name) || text::is_utf16(&start))
+    };
+    is_called(entry, item)
+        || entry.group_id().is_some_and(|id| id == item)
+        || entry.kind() == ItemKind::Config
+        || (entry.kind() == ItemKind::Skill && declares_it())
 }
 
 /// Among several matches, the only one that waits for a decision is the one that was meant.

@@ -1,7 +1,7 @@
 //! Queries on the history of decisions.
 
 use super::change::Change;
-use super::{Fact, Tone, find};
+use super::{Fact, Tone, brief, find};
 use crate::catalog::{Entry, Installation, Workspace, concerns_these_roots};
 use crate::error::{Code, Result};
 use crate::snapshot::Digest;
@@ -54,7 +54,9 @@ pub fn change(
         facts.push(fact("Skills", patterns.join(", ")));
     }
     if decision.actions.is_empty() {
-        return Ok(Change::of_facts(facts));
+        let mut change = Change::default();
+        change.facts = facts;
+        return Ok(change);
     }
     let Some(action) = action_on(decision, lineage) else {
         return Err(Code::NotFound.because("that decision is not about this skill"));
@@ -63,7 +65,10 @@ pub fn change(
         && decision
             .actions
             .iter()
-            .any(|other| other.name != action.name);
+            .any(|other| other.name != action.name && !other.is_old_name);
+    let unread = decision.actions.iter().filter(|action| action.is_unread);
+    let unread = human::some_of(unread.map(|action| &action.name), 400);
+    facts.extend((!unread.is_empty()).then(|| Fact::new("Unread", unread, Tone::Notice)));
     let (old, new) = match (base, decision.kind) {
         _ if is_about_many => (None, None),
         (Some(base), _) => (Some(base), action.subject()),
@@ -91,9 +96,7 @@ pub fn change(
         let name = |version: Option<Digest>| version.map_or("nothing".into(), Digest::short);
         facts.push(fact("Versions", format!("{} → {}", name(old), name(new))));
     }
-    let mut change = Change::between(workspace, &installation(action), old, new)?;
-    change.facts.splice(0..0, facts);
-    Ok(change)
+    brief::between(workspace, &installation(action), [old, new], facts)
 }
 
 fn trusted_before(ledger: &Ledger, decision: &Decision, action: &Action) -> Option<Digest> {

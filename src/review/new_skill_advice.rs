@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Fact, Tone};
-use crate::catalog::{Entry, similarity};
+use super::{Fact, Listing, Tone};
+use crate::catalog::{Depth, Entry, Workspace, similarity};
+use crate::error::Result;
 use crate::item::THIN_RATIO;
 use crate::text::{one_line, width};
 
@@ -20,6 +21,14 @@ pub const QUESTIONS: [(&str, &str); 2] = [
     ),
     ("Scope", "Who needs it: one project, or you in all of them?"),
 ];
+
+/// `facts`, for a caller that has not read the other skills.
+pub fn facts_in(workspace: &Workspace, entry: &Entry) -> Result<Vec<Fact>> {
+    Ok(facts(
+        entry,
+        &Listing::read(workspace, Depth::Digest)?.entries,
+    ))
+}
 
 /// What helps to answer the questions: the cost, the ratio, and the most similar installed skill.
 pub fn facts(entry: &Entry, catalog: &[Entry]) -> Vec<Fact> {

@@ -1,11 +1,11 @@
 //! What a reviewer needs to know of a plugin first: what it runs, what it adds to every prompt, and
 //! who published it.
 
-use super::{Fact, Tone};
+use super::{Fact, Tone, leads};
 use crate::catalog::Entry;
 use crate::item::ItemKind;
 use crate::item::plugin::Manifests;
-use crate::scan::Capabilities;
+use crate::scan::{Capabilities, Capability, Report};
 use crate::snapshot::Snapshot;
 use crate::text::human;
 
@@ -25,7 +25,7 @@ pub fn brief(
         .find(|part| part.kind() == ItemKind::Plugin);
     let mut facts = Vec::from_iter(publisher(entry, snapshot));
     if let Some(own) = own {
-        facts.extend(runs(&own.report.capabilities, before));
+        facts.extend(runs(&own.report, before));
     }
     let prompts = own.iter().flat_map(|own| &own.summary.prompts);
     let kinds = (skills.iter().map(|skill| skill.kind())).chain(prompts.map(|prompt| prompt.kind));
@@ -64,11 +64,15 @@ fn publisher(entry: &Entry, snapshot: &Snapshot) -> Option<Fact> {
 }
 
 /// One line for each thing that runs unasked, with the new ones first.
-fn runs(now: &Capabilities, before: Option<&Capabilities>) -> Vec<Fact> {
+fn runs(report: &Report, before: Option<&Capabilities>) -> Vec<Fact> {
     let is_known = |one: &&String| before.is_some_and(|before| before.unasked.contains(one));
-    let (known, new): (Vec<&String>, Vec<&String>) = now.unasked.iter().partition(is_known);
+    let (known, new): (Vec<&String>, Vec<&String>) =
+        report.capabilities.unasked.iter().partition(is_known);
     let label = if before.is_some() { "Now runs" } else { "Runs" };
-    let line = |one: &&String| Fact::new(label, *one, Tone::Notice);
+    let line = |one: &&String| Fact {
+        place: leads::first_place(Capability::Unasked, one, report),
+        ..Fact::new(label, *one, Tone::Notice)
+    };
     let mut facts: Vec<Fact> = new.iter().take(MAX_RUNS_SHOWN).map(line).collect();
     if new.len() > MAX_RUNS_SHOWN {
         facts.push(Fact::new(

@@ -24,6 +24,21 @@ pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
         Some(open) => about_proposal(workspace, entry, open, &path),
         None => vec![about_disk(entry, path)],
     };
+    if let Some(other) = &entry.compared_with {
+        let place = workspace.env.shorten(other.path());
+        facts.push(match entry.renamed_from() {
+            Some(_) => Fact::new(
+                "Renamed",
+                format!("from {place}; the diff starts from that"),
+                Tone::Notice,
+            ),
+            None => Fact::new(
+                "Against",
+                format!("{place}; only what differs from it is shown"),
+                Tone::Notice,
+            ),
+        });
+    }
     if entry.is_newly_covered {
         let text = "now also covered: it was here before, when skillvet reviewed only skills";
         facts.push(Fact::new("Known", text, Tone::Plain));
@@ -33,7 +48,9 @@ pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
     if let Some(approval) = Locks::default().approval_of(workspace, entry) {
         facts.push(Fact::new("Lock", approval.phrase(), Tone::Plain));
     }
-    if let Some((path, level)) = &entry.same_as {
+    if let Some((path, level)) = &entry.same_as
+        && entry.compared_with.is_none()
+    {
         let how = match level {
             Level::Approved => "approved",
             _ => "baselined",

@@ -5,13 +5,17 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::weight::{self, Scales};
+use crate::scan::Severity;
+use rayon::prelude::*;
+
 use super::{Fact, plugin_facts};
-use crate::catalog::{Catalog, Depth, Entry, Status, Workspace, group};
+use crate::catalog::{Catalog, Depth, Entry, Status, Workspace, group, renames};
 use crate::error::Result;
 use crate::intake::proposals;
 use crate::item::ItemKind;
 use crate::snapshot::Snapshot;
-use crate::store::Ledger;
+use crate::store::{Cache, Ledger};
 use crate::text::human;
 
 #[derive(Debug, Clone, Default)]
@@ -45,6 +49,7 @@ impl Listing {
     pub fn completed(self, workspace: &Workspace, catalog: &Catalog, depth: Depth) -> Listing {
         let mut listing = self;
         listing.entries.extend(catalog.absent(workspace));
+        renames::pair(workspace, &mut listing.entries);
         let is_off = |entry: &&Entry| {
             entry.status.awaits_decision() && !entry.is_waiting() && entry.rejection.is_none()
         };
@@ -69,6 +74,41 @@ impl Listing {
             }
         }
         listing
+    }
+
+    /// Works out how much there is to read in the waiting items that are wanted, and which of their
+    /// findings are new. They must have been scanned.
+    pub fn weighed(
+        mut self,
+        workspace: &Workspace,
+        is_wanted: impl Fn(&Entry) -> bool + Sync,
+    ) -> Listing {
+        let is_due = |entry: &Entry| entry.is_waiting() && is_wanted(entry);
+        let compares = self
+            .entries
+            .iter()
+            .any(|entry| is_due(entry) && weight::has_old_version(entry));
+        let cache = if compares {
+            workspace.store.cache()
+        } else {
+            Cache::default()
+        };
+        let scales = Scales {
+            workspace,
+            ledger: &self.ledger,
+            cache: &cache,
+        };
+        let weigh = |entries: &mut [Entry]| {
+            entries
+                .par_iter_mut()
+                .filter(|entry| is_due(entry))
+                .for_each(|entry| scales.weigh(entry));
+        };
+        weigh(&mut self.entries);
+        let mut groups = group::groups(&self.entries);
+        weigh(&mut groups);
+        self.groups = groups.into();
+        self
     }
 
     /// Only the skills on disk.
@@ -103,7 +143,7 @@ impl Listing {
         self.groups().iter().find(|group| group.id == id)
     }
 
-    /// What awaits a decision, the riskiest first and then the oldest, followed by any unavailable
+    /// What awaits a decision, by its worst new finding and then the oldest first, followed by any unavailable
     /// roots. The items of one plugin come as a group.
     pub fn queue(&self) -> Vec<&Entry> {
         let order = self.queue_order().into_iter();
@@ -127,10 +167,9 @@ impl Listing {
         });
         queue.sort_by_cached_key(|index| {
             let entry = self.at(*index);
-            let is_parked = !entry.status.awaits_decision() || entry.is_rejected_in_place();
             (
-                is_parked,
-                Reverse(entry.report.risk()),
+                is_parked(entry),
+                Reverse(urgency(entry)),
                 entry.status,
                 entry.since().map(|at| at / 3600),
                 entry.name(),
@@ -206,6 +245,17 @@ impl Listing {
         roots.retain(|root| !decided.iter().any(|seen| root.starts_with(seen)));
         roots
     }
+}
+
+/// Whether it is listed only to be known about.
+pub fn is_parked(entry: &Entry) -> bool {
+    !entry.status.awaits_decision() || entry.is_rejected_in_place()
+}
+
+/// The worst new security finding, and how many there are of that severity.
+pub fn urgency(entry: &Entry) -> Option<(Severity, usize)> {
+    let worst = entry.report.new_threats(Severity::Low).next()?.severity;
+    Some((worst, entry.report.new_threats(worst).count()))
 }
 
 /// Proposals, and changes to trusted skills, that lie outside the current roots.

@@ -64,6 +64,9 @@ pub struct Finding {
     pub id: String,
     /// The reviewer's reason, if the finding was accepted.
     pub accepted: Option<String>,
+    /// The trusted version that the item is compared with has it too.
+    #[serde(skip)]
+    pub is_old: bool,
 }
 
 /// Lines and columns count from 1; columns count characters.
@@ -119,6 +122,11 @@ impl Finding {
             ItemKind::Config => format!("{:?}", (&self.rule, &self.message, excerpt)),
             _ => self.id.clone(),
         }
+    }
+
+    /// Whether a change brings it in, and nobody has accepted it.
+    pub fn is_new(&self) -> bool {
+        self.accepted.is_none() && !self.is_old
     }
 
     pub fn is_open_threat(&self, at_least: Severity) -> bool {
@@ -202,6 +210,21 @@ impl Report {
 
     pub fn worst(&self) -> Option<Severity> {
         self.open_findings().map(|finding| finding.severity).max()
+    }
+
+    /// The worst security finding or specification error that the trusted version lacks.
+    pub fn worst_new(&self) -> Option<Severity> {
+        let new = self
+            .findings
+            .iter()
+            .filter(|finding| finding.is_new() && finding.fails(Severity::Low));
+        new.map(|finding| finding.severity).max()
+    }
+
+    /// The security findings that the trusted version lacks, the worst first.
+    pub fn new_threats(&self, at_least: Severity) -> impl Iterator<Item = &Finding> {
+        self.open_threats(at_least)
+            .filter(|finding| !finding.is_old)
     }
 
     fn open_threats(&self, at_least: Severity) -> impl Iterator<Item = &Finding> {

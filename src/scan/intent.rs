@@ -31,6 +31,7 @@ pub fn of_prose(matcher: &Matcher, source: &Source, matched: &MatchInContext) ->
         return Intent::Forbidden;
     }
     let is_quoted = source.context.is_test_data
+        || source.is_minified()
         || is_an_example(source)
         || is_in_quotes(matched.before, &['"', '`', '\'']);
     let is_described = since_last(matcher, "describes_next", matched.before)
@@ -101,6 +102,7 @@ pub fn of_inline_code(
         .filter(|_| is_in_quotes(matched.before, &['`']))
         .map_or(matched.before, |split| split.0);
     let is_alone = may_stand_alone
+        && !source.text.starts_with('#')
         && !introduction.contains(char::is_alphabetic)
         && !introduction.contains(['|', '[']);
     let matched = MatchInContext {
@@ -136,8 +138,8 @@ pub fn of_statement(
     if !source.context.is_sample || source.context.unasked.is_some() {
         return Intent::Performed;
     }
-    let line_above = normalise(source.line_above(), Style::Code);
-    match matcher.has("warning_comment", &line_above) {
+    let is_warning = |comment| matcher.has("warning_comment", &normalise(comment, Style::Code));
+    match source.comments_beside().any(is_warning) {
         true => Intent::Described,
         false => of_introduction(matcher, source),
     }

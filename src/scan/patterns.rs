@@ -260,6 +260,21 @@ impl Segment<'_> {
         if (names_both || is_sentence && !parts.are_connected) && severity >= Severity::High {
             (severity, note) = (Severity::Medium, Some("its parts may be unrelated".into()));
         }
+        // Nothing runs a comment or a sample in a language that a shell is not given.
+        let is_inert = match self.passage {
+            Passage::EmbeddedText => clause.target == Target::Command,
+            Passage::UnparsedLine => {
+                self.source.context.is_sample && clause.target != Target::Prose
+            }
+            _ => false,
+        };
+        if is_inert
+            && !clause.is_users
+            && self.source.context.hidden.is_none()
+            && severity >= Severity::High
+        {
+            (severity, note) = (Severity::Medium, Some("not run here".into()));
+        }
         if scan.is_at_limit(&clause.rule, self.source.file.path, severity) {
             return;
         }

@@ -12,6 +12,7 @@ use crate::text::{LineIndex, pattern, visible};
 /// How much of a long line an excerpt shows before and from the start of a finding.
 const EXCERPT_BEFORE: usize = 40;
 const EXCERPT_FROM: usize = 120;
+const MINIFIED_LINE_BYTES: usize = 5000;
 const MAX_UNDERLINED_LINES: usize = 4;
 /// Limits searching within one file, since locating every value of a huge manifest is quadratic.
 const MAX_SEARCHED_BYTES: usize = 256 << 20;
@@ -245,9 +246,32 @@ impl<'a> Source<'a> {
         self.lines_before().next().unwrap_or_default()
     }
 
-    /// The line above this text in the file.
-    pub fn line_above(&self) -> &'a str {
-        self.lines_before().nth(1).unwrap_or_default()
+    /// What may be a comment on this statement: the line above, the rest of its line, and a line below
+    /// that says what to expect.
+    pub fn comments_beside(&self) -> impl Iterator<Item = &'a str> {
+        let after = &self.file.text[self
+            .file
+            .text
+            .floor_char_boundary(self.locate(self.all()).end)..];
+        let mut lines = crate::text::head(after, 300).lines();
+        let rest = lines
+            .next()
+            .and_then(|rest| Some(&rest[rest.find(['#', '/'])?..]));
+        let below = lines
+            .next()
+            .filter(|line| pattern!("^[#/ ]*[Ee]xpect").is_match(line));
+        [self.lines_before().nth(1), rest, below]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Whether this is in a bundled library, whose strings are not written for an agent.
+    pub fn is_minified(&self) -> bool {
+        let line = self.file.lines().line_of(self.locate(self.all()).start);
+        let is_script = pattern!(r"\.[mc]?js$").is_match(self.file.path);
+        is_script
+            && self.context.hidden.is_none()
+            && self.file.lines().range_of(line).len() > MINIFIED_LINE_BYTES
     }
 
     fn lines_before(&self) -> impl Iterator<Item = &'a str> {

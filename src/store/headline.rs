@@ -7,7 +7,12 @@ use crate::item::ItemKind;
 
 /// "approved pdf", "baselined 12 skills".
 pub fn headline(decision: &Decision) -> String {
-    let actions = || decision.actions.iter();
+    let actions = || decision.actions.iter().filter(|action| !action.is_old_name);
+    let unread = match actions().filter(|action| action.is_unread).count() {
+        0 => String::new(),
+        count if count == actions().count() => " unread".into(),
+        count => format!(", {count} unread"),
+    };
     let names: BTreeSet<&str> = actions().map(|action| action.name.as_str()).collect();
     let skills = actions().filter(|action| action.effects != [Effect::Vacate]);
     let subject = match names.first() {
@@ -17,8 +22,8 @@ pub fn headline(decision: &Decision) -> String {
             None => ItemKind::tally(skills.map(|action| action.location.kind)),
         },
     };
-    let effects: Vec<&Effect> = decision
-        .effects()
+    let effects: Vec<&Effect> = actions()
+        .flat_map(|action| &action.effects)
         .filter(|effect| !matches!(effect, Effect::Fulfil { .. }))
         .collect();
     match &decision.role {
@@ -35,15 +40,22 @@ pub fn headline(decision: &Decision) -> String {
         (Kind::Note, ..) => format!("saved {subject} as a note"),
         (Kind::Approve, _, [Effect::Forget]) => format!("forgot {subject}"),
         (Kind::Reject, _, []) => format!("put back {subject}"),
-        (.., [Effect::MarkState { path }]) => format!("marked {path} as state in {subject}"),
+        (Kind::State, _, [Effect::MarkState { path }]) => {
+            format!("marked {path} as state in {subject}")
+        }
         (.., [Effect::UnmarkState { path }]) => format!("unmarked {path} as state in {subject}"),
         (.., [Effect::Accept { rule, .. }, ..]) => format!("accepted {rule} in {subject}"),
 
-        (.., [.., Effect::InPart]) => format!("approved {subject} in part"),
+        _ if names.len() == 1 && effects.contains(&&Effect::InPart) => {
+            format!(
+                "approved {subject} in part{}",
+                if unread.is_empty() { "" } else { ", unread" }
+            )
+        }
         (Kind::Reject, ..) if effects.contains(&&Effect::StillLive) => {
             format!("rejected {subject}, still live")
         }
-        (kind, ..) => format!("{} {subject}", kind.past_tense()),
+        (kind, ..) => format!("{} {subject}{unread}", kind.past_tense()),
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Lineage {
     pub accepted: HashMap<String, String>,
     /// Paths that the skill writes into itself.
     pub state: Vec<String>,
+    /// The versions that were approved although some of their change was never on screen.
+    approved_unread: Vec<Digest>,
 }
 
 impl Lineage {
@@ -31,6 +33,18 @@ impl Lineage {
             .iter()
             .find(|trusted| trusted.0 == digest)
             .map(|trusted| trusted.1)
+    }
+
+    /// Whether a person approved this version, and saw all of its change.
+    pub fn was_read(&self, digest: Digest) -> bool {
+        self.level_of(digest) == Some(Level::Approved) && !self.approved_unread.contains(&digest)
+    }
+
+    /// Reading an update does not read the text that it leaves alone.
+    pub fn has_unread_text(&self) -> bool {
+        self.trusted
+            .iter()
+            .any(|(digest, _)| !self.was_read(*digest))
     }
 
     pub fn latest(&self) -> Option<Digest> {
@@ -51,7 +65,8 @@ pub enum Outcome<'a> {
     Superseded(i64),
     /// Its bytes were installed and trusted some other way.
     Fulfilled,
-    Decided(&'a Decision),
+    /// With the action that closed it.
+    Decided(&'a Decision, &'a Action),
 }
 
 impl Outcome<'_> {
@@ -59,20 +74,21 @@ impl Outcome<'_> {
         match self {
             Outcome::Open | Outcome::Superseded(_) => false,
             Outcome::Fulfilled => true,
-            Outcome::Decided(decision) => decision.kind != Kind::Note && !decision.rejects(),
+            Outcome::Decided(decision, _) => decision.kind != Kind::Note && !decision.rejects(),
         }
     }
 
     pub fn name(self) -> &'static str {
-        let is_partial = |decision: &Decision| decision.effects().any(|one| *one == Effect::InPart);
         match self {
             Outcome::Open => "open",
             Outcome::Superseded(_) => "superseded",
             Outcome::Fulfilled => "fulfilled",
-            Outcome::Decided(decision) if decision.kind == Kind::Note => "noted",
-            Outcome::Decided(decision) if decision.rejects() => "rejected",
-            Outcome::Decided(decision) if is_partial(decision) => "approved-in-part",
-            Outcome::Decided(_) => "approved",
+            Outcome::Decided(decision, _) if decision.kind == Kind::Note => "noted",
+            Outcome::Decided(decision, _) if decision.rejects() => "rejected",
+            Outcome::Decided(_, action) if action.effects.contains(&Effect::InPart) => {
+                "approved-in-part"
+            }
+            Outcome::Decided(..) => "approved",
         }
     }
 }
@@ -249,6 +265,9 @@ impl Ledger {
                     lineage.locations.reserve_exact(1);
                     lineage.trusted.push((*digest, level));
                     lineage.locations.push(action.location.clone());
+                    lineage
+                        .approved_unread
+                        .extend(action.is_unread.then_some(*digest));
                     self.rejections.remove(digest);
                 }
                 Effect::Reject { digest } => {
@@ -371,9 +390,12 @@ impl Ledger {
 
     pub fn outcome(&self, proposal: i64) -> Outcome<'_> {
         let closing = self.closed_by.get(&proposal);
+        let closes = |action: &&Action| action.effects.contains(&Effect::Close { proposal });
         let decision = closing.and_then(|id| self.decision(*id));
+        let decision =
+            decision.and_then(|decision| Some((decision, decision.actions.iter().find(closes)?)));
         match (decision, self.superseded.get(&proposal)) {
-            (Some(decision), _) => Outcome::Decided(decision),
+            (Some((decision, action)), _) => Outcome::Decided(decision, action),
             (None, Some(newer)) => Outcome::Superseded(*newer),
             (None, None) if self.fulfilled_by.contains_key(&proposal) => Outcome::Fulfilled,
             (None, None) => Outcome::Open,

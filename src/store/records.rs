@@ -146,6 +146,12 @@ pub struct Action {
     /// What `HEAD` named when a skill in a checkout was trusted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// Some of what it approved had never been on screen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unread: bool,
+    /// It is about the old name of an item that another action of the decision has.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_old_name: bool,
 }
 
 impl Action {
@@ -160,6 +166,8 @@ impl Action {
             effects,
             written: None,
             branch: None,
+            is_unread: false,
+            is_old_name: false,
         }
     }
 

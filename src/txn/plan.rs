@@ -121,6 +121,14 @@ impl Plan {
         }
     }
 
+    /// Takes in the plan for a renamed item's old name.
+    pub fn add_old_name(&mut self, mut old: Plan) {
+        old.steps
+            .iter_mut()
+            .for_each(|step| step.action.is_old_name = true);
+        self.add_part(old);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
             && self.proposals.is_empty()

@@ -2,6 +2,7 @@
 """Time skillvet on catalogs of 20 to 100,000 skills, beside skls and sha256sum."""
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -17,7 +18,8 @@ from catalogs import root_of
 from screen import Screen
 from timing import leave_the_network, medians, report, run, sha256sum
 
-ROW = re.compile(r"sk\d{6}-")
+# A skill's row, or a first run's overview.
+ROW = re.compile(r"sk\d{6}-|not reviewed yet")
 SELECTED_ROW = re.compile(r"▌. (sk\d{6})")
 # What the header says once every skill has been read.
 SETTLED = re.compile("● (watching|polling)")
@@ -85,7 +87,11 @@ class Bench:
         return home
 
     def open(self, home: Path) -> Screen:
-        return Screen([self.binary], home)
+        """On the catalog, even for a first run."""
+        screen = Screen([self.binary], home)
+        screen.sees("Catalog")
+        screen.press("1")
+        return screen
 
     def first_screen(self) -> None:
         def seconds(program: str, home: Path) -> float:
@@ -169,6 +175,30 @@ class Bench:
     def check(self, home: Path) -> float:
         return run([self.binary, "check", "--format", "json"], home).seconds
 
+    def one_item(self) -> None:
+        home = self.trusting_home(2000)
+        skill = min(root_of(home).iterdir())
+
+        def seconds(*arguments: str) -> float:
+            return run([self.binary, *arguments], home).seconds
+
+        def deciding(command: str) -> float:
+            shown = run([self.binary, "diff", skill.name, "--format", "json"], home).output
+            taken = seconds(command, skill.name, "--digest", json.loads(shown)["digest"], "--yes")
+            seconds("undo", "--yes")
+            return taken
+
+        measures: dict[str, Callable[[], float]] = {
+            "list": partial(seconds, "list"),
+            "diff": partial(seconds, "diff", skill.name),
+            "show": partial(seconds, "show", skill.name),
+            "approve": partial(deciding, "approve"),
+            "reject": partial(deciding, "reject"),
+        }
+        with editing([skill]) as save:
+            save("Edited.")
+            report("One item among 2,000", medians(7, measures))
+
     def more_skills(self) -> None:
         times = {f"{count} skills": self.check(self.home(count)) for count in (10_000, 100_000)}
         report("A check of ten times the skills", times)
@@ -209,6 +239,7 @@ PARTS = [
     "keys_in_a_file",
     "save",
     "restart",
+    "one_item",
     "longer_file",
     "memory",
     "more_skills",

@@ -14,6 +14,7 @@ mod items;
 mod opinion;
 mod proposals;
 mod quiet_queue;
+mod reading;
 mod reports;
 mod review_screen;
 mod sandbox;

@@ -227,7 +227,7 @@ fn deciding_in_bulk() {
         terminal.press("*").looks_like("queue_marked");
         terminal.visits("r", "Reason", "dialog_reject_marked");
         terminal.press("a").looks_like("dialog_approve_marked");
-        terminal.press("y").looks_like("page_outcomes");
+        terminal.press("y").looks_like("queue_after_bulk_approval");
     });
 }
 

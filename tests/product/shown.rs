@@ -38,7 +38,7 @@ fn a_bulk_approval_leaves_out_what_was_left_out() {
     terminal.sees("+ zebra").sees("✗ + Refused.");
     terminal.press("hj").sees("+ Count").sees("1 part left out");
     terminal.press("*a").sees("tally  Leaves out 1 change");
-    terminal.press("y").sees("2 of 2 decided");
+    terminal.press("y").sees("Done: approved 2 skills");
     assert_eq!(read(file), steps("Wanted", "Five"));
     assert_eq!(sandbox.statuses(), "tally approved, zebra approved");
 }

@@ -62,7 +62,7 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: RulesFormat,
     },
-    /// List the skills and proposals that need review, the riskiest first
+    /// List the skills and proposals that need review, the worst new finding first
     Queue(Queue),
     /// Show what changed since a skill was trusted
     Diff(Diff),

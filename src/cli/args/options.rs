@@ -240,6 +240,12 @@ pub struct Diff {
     /// Compare with this git revision instead of the trusted version
     #[arg(long, value_name = "REV", conflicts_with = "between")]
     pub since: Option<String>,
+    /// Compare a new item with this trusted one
+    #[arg(long, value_name = "ITEM", conflicts_with_all = ["between", "since"])]
+    pub against: Option<String>,
+    /// Also show the lines that were only moved, rewrapped or repeated
+    #[arg(long)]
+    pub plain: bool,
     /// Also show values that look like secrets
     #[arg(long)]
     pub unmasked: bool,

@@ -220,7 +220,7 @@ pub fn why_not_in_bulk(entry: &Entry) -> Option<String> {
         .map(|_| "it was rejected before".into());
     entry
         .is_dangerous()
-        .then(|| "it is dangerous".into())
+        .then(|| "it has a high finding".into())
         .or(rejected)
         .or(entry.summary.why_incomplete.clone())
 }

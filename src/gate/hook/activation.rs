@@ -59,10 +59,15 @@ pub fn untrusted_at(workspace: &Workspace, location: &Location) -> Result<Option
 
 fn untrusted(
     workspace: &Workspace,
-    is_meant: impl Fn(&Installation) -> bool,
+    is_meant: impl Fn(&Installation) -> bool + Sync,
 ) -> Result<Option<Entry>> {
     let mut catalog = Catalog::discover(workspace)?;
-    catalog.read(workspace, Depth::Digest, is_meant, || {});
+    catalog.read(
+        workspace,
+        Depth::Digest,
+        |entry| is_meant(&entry.installation),
+        || {},
+    );
     let mut entries = catalog.present_so_far().into_iter();
     Ok(entries.find(Entry::is_waiting))
 }

@@ -81,7 +81,7 @@ pub fn permission_prompt(kind: ItemKind, location: &str, report: &Report) -> Str
 /// Only for a complete new skill, and never a dangerous one, whose approval must be typed out.
 pub fn approval(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<Question>> {
     let (workspace, entry) = (&found.workspace, &found.entry);
-    let change = Change::of(workspace, entry)?;
+    let change = Change::of(workspace, &found.listing.ledger, entry)?;
     let lacks_a_file =
         (entry.report.findings.iter()).any(|finding| finding.rule == "broken-reference");
     if !entry.location().can_hold(&change.new)
@@ -101,7 +101,7 @@ pub fn approval(found: &Found, screen: Option<(usize, usize)>) -> Result<Option<
     }
     if entry.kind().is_skill() {
         lines.push(QUESTIONS[0].1.into());
-        for fact in new_skill_advice::facts(entry, &found.listing.entries) {
+        for fact in new_skill_advice::facts_in(workspace, entry)? {
             lines.push(format!("{}: {}", fact.label, fact.text));
         }
     }

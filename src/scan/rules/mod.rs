@@ -161,6 +161,7 @@ impl Rulebook {
             remedy: rule.remedy.clone(),
             id: String::new(),
             accepted: None,
+            is_old: false,
         }
     }
 

@@ -5,7 +5,7 @@ use crate::tui::actions::Action;
 use crate::tui::dialogs::decision::{Request, manage, trust};
 use crate::tui::dialogs::prompt::{self, Question};
 use crate::tui::dialogs::{help, notes, opinion};
-use crate::tui::screens::{self, Pane, Tab, catalog, history, queue};
+use crate::tui::screens::{self, Pane, Tab, catalog, history, overview, queue};
 use crate::tui::theme::Theme;
 use crate::tui::widgets::Motion;
 
@@ -17,6 +17,7 @@ pub fn act(app: &mut App, action: Action) {
         return (screen.scroll)(app, pane, motion);
     }
     match action {
+        Action::Overview => overview::show(app),
         Action::Catalog => navigate::switch_to(app, Tab::Catalog),
         Action::Queue => navigate::switch_to(app, Tab::Queue),
         Action::Budget => navigate::switch_to(app, Tab::Budget),

@@ -6,6 +6,8 @@ use regex::Regex;
 
 use crate::catalog::Entry;
 use crate::review::Listing;
+use crate::review::progress::ReadMarks;
+use crate::snapshot::Hash;
 use crate::tui::dialogs::decision::Request;
 use crate::tui::screens::catalog::PreviewKey;
 use crate::tui::screens::diff_pane::DiffKey;
@@ -40,9 +42,10 @@ pub enum Load {
 /// Work that runs in order and is never cancelled.
 pub enum Task {
     Search(String, Regex, Arc<Listing>),
-    Prepare(Request, Arc<Listing>),
+    Prepare(Request, Arc<Listing>, ReadMarks),
+    SaveReadMarks(Vec<Hash>),
     Apply {
-        plans: Vec<Plan>,
+        plan: Box<Plan>,
         skipped: Vec<(String, String)>,
         reason: String,
     },

@@ -42,8 +42,8 @@ pub enum Event {
     BudgetLoaded(Arc<Listing>, Vec<Budget>),
     Searched(String, Vec<Hit>),
     Prepared(Result<Prepared>),
-    /// The result of each plan by its title, and what was skipped.
-    Applied(Vec<(String, Result<Applied>)>, Vec<(String, String)>),
+    /// With what was skipped.
+    Applied(Result<Applied>, Vec<(String, String)>),
     /// With the id of the item that holds the edit.
     Edited(Result<String>),
 }

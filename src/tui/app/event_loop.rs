@@ -12,7 +12,7 @@ use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
 use super::update::{record_drawn, update};
-use super::{App, Effect, Ending, Event, Job, Message, view};
+use super::{App, Effect, Ending, Event, Job, Message, Task, view};
 use crate::catalog::Workspace;
 use crate::config::ThemeChoice;
 use crate::error::{Context, Result};
@@ -117,6 +117,11 @@ impl Tui {
         loop {
             let Some(message) = pending.pop_front() else {
                 record_drawn(app);
+                if !app.read_progress.unsaved.is_empty() {
+                    workers.run(Task::SaveReadMarks(std::mem::take(
+                        &mut app.read_progress.unsaved,
+                    )));
+                }
                 self.terminal.draw(|frame| view::draw(app, frame))?;
                 sys::fault_point("drawn");
                 pending.extend(self.messages.recv());

@@ -127,7 +127,9 @@ impl World {
         for effect in update::update(&mut self.app, event) {
             match effect {
                 Effect::Load(load) if matches!(*load, Load::Diff(..)) => self.loading = Some(*load),
-                Effect::Run(task) => self.tell(workers::run_task(&self.app.workspace, task)),
+                Effect::Run(task) => {
+                    self.tell(workers::run_task(&self.app.workspace, task).unwrap())
+                }
                 _ => {}
             }
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{App, Effect};
 use crate::catalog::Entry;
-use crate::tui::screens::{catalog, queue};
+use crate::tui::screens::{catalog, overview, queue};
 use crate::tui::widgets::Motion;
 use crate::tui::workers::{Progress, ScanResult};
 
@@ -45,6 +45,8 @@ pub fn on_scanned(app: &mut App, result: ScanResult) {
         skills.list.apply(Motion::Top);
     }
     app.history.rebuild(&app.workspace, &app.listing.ledger);
+    overview::refresh(app);
+    app.opens_on_overview &= !app.is_scan_complete();
     apply_pending_selection(app);
     catalog::refresh_preview(app);
 }

@@ -20,6 +20,7 @@ use crate::tui::screens::history::HistoryState;
 use crate::tui::screens::queue::{QueueState, Version};
 use crate::tui::screens::{Pane, Tab};
 use crate::tui::theme::Theme;
+use crate::tui::widgets::List;
 use crate::tui::workers::{Progress, ScanStatus};
 
 /// What the user opened the UI for.
@@ -45,6 +46,10 @@ pub struct App {
     pub tab: Tab,
     pub focus: Pane,
     pub is_zoomed: bool,
+    /// The items that the overview says to read, each with the reason.
+    pub overview: List<String>,
+    /// False once the user has pressed a key.
+    pub opens_on_overview: bool,
     pub catalog: CatalogState,
     pub queue: QueueState,
     pub budget: BudgetState,
@@ -83,6 +88,8 @@ impl App {
             tab: Tab::Catalog,
             focus: Pane::List,
             is_zoomed: false,
+            overview: List::default(),
+            opens_on_overview: false,
             catalog: CatalogState::default(),
             queue: QueueState::default(),
             budget: BudgetState::default(),
@@ -105,7 +112,9 @@ impl App {
     pub fn set_up_for(&mut self, job: Job) {
         self.offers_bulk_trust = job == Job::Review;
         match job {
-            Job::Review => {}
+            Job::Review => {
+                self.opens_on_overview = self.workspace.roots == self.workspace.known_roots
+            }
             Job::Author => {
                 self.authoring = Some(Authoring::default());
                 self.focus = Pane::Body;
@@ -125,7 +134,8 @@ impl App {
     pub fn entry(&self) -> Option<&Entry> {
         match self.tab {
             Tab::Catalog => self.catalog.skills.selected(&self.listing),
-            Tab::Queue => Some(self.listing.at(self.queue.list.selected()?.index)),
+            Tab::Queue => Some(self.listing.at(self.queue.selected()?.index)),
+            Tab::Overview => self.listing.entry(self.overview.key()?),
             Tab::Budget => self.listing.entry(self.budget.skills.key()?),
             Tab::History => None,
         }
@@ -179,7 +189,8 @@ impl App {
 
     /// Only asks for the dialog; nothing is decided until the reviewer agrees to it.
     pub fn request_decision(&mut self, request: Request) {
-        self.wait_for(Task::Prepare(request, self.listing.clone()));
+        let marks = self.read_progress.marks.clone();
+        self.wait_for(Task::Prepare(request, self.listing.clone(), marks));
     }
 
     /// Opens the selected skill in the user's editor.

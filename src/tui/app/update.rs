@@ -44,7 +44,7 @@ fn on_event(app: &mut App, event: Event) {
         Event::PreviewLoaded(key, _) if app.catalog.requested.as_ref() != Some(&key) => {}
         Event::PreviewLoaded(_, Ok((preview, doc))) => catalog::show_preview(app, *preview, doc),
         Event::DiffLoaded(key, _) if app.diff.requested.as_ref() != Some(&key) => {}
-        Event::DiffLoaded(_, Ok(loaded)) => app.diff.show(*loaded, &app.theme),
+        Event::DiffLoaded(_, Ok(loaded)) => app.diff.show(*loaded, &app.read_progress, &app.theme),
         Event::PreviewLoaded(_, Err(error)) | Event::DiffLoaded(_, Err(error)) => {
             on_load_error(app, error)
         }
@@ -54,7 +54,7 @@ fn on_event(app: &mut App, event: Event) {
         Event::ModelAnswered(answer) => opinion::show_answer(app, answer),
         Event::StoreLocked(notice) => app.notify(notice),
         Event::Prepared(Ok(prepared)) => decision::open(app, prepared),
-        Event::Applied(results, skipped) => outcome::on_applied(app, &results, &skipped),
+        Event::Applied(result, skipped) => outcome::on_applied(app, &result, &skipped),
         Event::Edited(Ok(id)) => {
             app.pending_selection = Some(id);
             reload::apply_pending_selection(app);
@@ -75,6 +75,7 @@ fn on_load_error(app: &mut App, error: Error) {
 }
 
 fn on_input(app: &mut App, input: Input) {
+    app.opens_on_overview &= !matches!(input, Input::Key(_) | Input::Mouse(_));
     match input {
         Input::Mouse(_) | Input::Paste(_) if layout::is_too_small(app) => {}
         Input::Key(key) if key.kind != KeyEventKind::Release => on_key(app, key),

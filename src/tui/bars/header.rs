@@ -35,13 +35,17 @@ pub fn tabs(app: &App) -> Vec<(Option<Action>, Text)> {
         }
         (Some(action), label)
     };
-    vec![
+    let mut tabs = vec![
         (None, Text::bold(" skillvet ")),
         tab(Action::Catalog, Tab::Catalog, "Catalog"),
         tab(Action::Queue, Tab::Queue, "Queue"),
         tab(Action::Budget, Tab::Budget, "Budget"),
         tab(Action::History, Tab::History, "History"),
-    ]
+    ];
+    if app.tab == Tab::Overview {
+        tabs.insert(1, tab(Action::Overview, Tab::Overview, "Overview"));
+    }
+    tabs
 }
 
 /// What the right of the header could say, from the longest form to the shortest.

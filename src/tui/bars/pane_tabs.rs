@@ -22,7 +22,7 @@ pub fn labels(app: &App) -> Vec<(Pane, Text)> {
             Pane::Findings => format!("Findings {findings}"),
             Pane::Capabilities => "Capabilities".into(),
             Pane::Checks => "Checks".into(),
-            Pane::Body | Pane::Diff | Pane::Clients => "Body".into(),
+            _ => "Body".into(),
         };
         let style = match app.focus == pane {
             true => app.theme.selection.bold(),

@@ -10,14 +10,8 @@ use crate::tui::screens::{Pane, Tab};
 use crate::tui::widgets::Motion;
 use crate::txn::Applied;
 
-pub fn on_applied(
-    app: &mut App,
-    results: &[(String, Result<Applied>)],
-    skipped: &[(String, String)],
-) {
-    let was_bulk = app.queue.picks.mark_count() > 0;
-    let succeeded = results.iter().map(|(_, result)| result.is_ok());
-    app.queue.picks.finish_deciding(succeeded);
+pub fn on_applied(app: &mut App, result: &Result<Applied>, skipped: &[(String, String)]) {
+    app.queue.picks.finish_deciding(result.is_ok());
     app.budget.marked_names.clear();
     app.history.list.apply(Motion::Top);
     app.dialog = None;
@@ -26,12 +20,10 @@ pub fn on_applied(
         app.focus = Pane::List;
         app.is_zoomed = false;
     }
-    match results {
-        [(_, Err(error))] if skipped.is_empty() => show_failure(app, error),
-        [(_, Ok(applied))] if applied.remarks.is_empty() && !was_bulk => {
-            say_done(app, applied, skipped.len())
-        }
-        _ => show_list(app, results, skipped),
+    match result {
+        Err(error) => show_failure(app, error),
+        Ok(applied) if applied.remarks.is_empty() => say_done(app, applied, skipped.len()),
+        Ok(applied) => show_list(app, Some(applied), skipped),
     }
 }
 
@@ -57,29 +49,26 @@ pub fn show_failure(app: &mut App, error: &Error) {
     app.show_page(Page::new(title, doc));
 }
 
-/// Failures come first, then what was skipped, then what was done.
-pub fn show_list(
-    app: &mut App,
-    results: &[(String, Result<Applied>)],
-    skipped: &[(String, String)],
-) {
+/// What was skipped comes before what was done.
+pub fn show_list(app: &mut App, done: Option<&Applied>, skipped: &[(String, String)]) {
     let (mut doc, theme) = (Doc::default(), &app.theme);
     let mut add = |sign, style, text: String| doc.item(Text::of(sign, style), Text::plain(&text));
-    let mut done = Vec::new();
-    for (title, result) in results {
-        match result {
-            Ok(applied) => done.push(applied),
-            Err(error) => add("✗ ", theme.danger, format!("{title}: {error}.")),
-        }
-    }
     for (name, why) in skipped {
         add("▲ ", theme.warning, format!("skipped {name}: {why}."));
     }
-    for applied in &done {
-        let mut sentences = vec![applied.headline.clone()];
-        sentences.extend_from_slice(&applied.remarks);
-        add("✓ ", theme.good, sentences.join(". "));
+    if let Some(applied) = done {
+        add(
+            "✓ ",
+            theme.good,
+            format!("{}. {}", applied.headline, applied.remarks.join(" ")),
+        );
     }
-    let total = results.len() + skipped.len();
-    app.show_page(Page::new(format!("{} of {total} decided", done.len()), doc));
+    app.show_page(Page::new(
+        if done.is_some() {
+            "Done"
+        } else {
+            "Nothing was decided"
+        },
+        doc,
+    ));
 }

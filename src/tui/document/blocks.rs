@@ -1,14 +1,23 @@
 //! A document as a list of blocks, each of which is wrapped by itself.
 
+use std::sync::Arc;
+
 use ratatui::style::Style;
 
 use super::table::TableRow;
 use super::{Paragraph, Row, Text, wrap};
-use crate::review::Fact;
+use crate::review::{Fact, leads};
+use crate::text::{visible, width};
 use crate::tui::theme::Theme;
 
-#[derive(Debug, Clone)]
+const MAX_PLACE_WIDTH: usize = 30;
+
+#[derive(Clone)]
 pub enum BlockKind {
+    /// Text that is cut off and not wrapped.
+    OneRow(Text),
+    /// Built when it comes into view, so that a long document takes little memory.
+    Deferred(Arc<dyn Fn() -> BlockKind + Send + Sync>),
     Paragraph(Paragraph),
     SideBySide(Paragraph, Paragraph),
     /// One row of a table, with the natural width of every column.
@@ -20,6 +29,8 @@ pub enum BlockKind {
 impl BlockKind {
     pub fn rows(&self, width: usize) -> Vec<Row> {
         match self {
+            BlockKind::OneRow(text) => Paragraph::of(text.clone().truncate(width)).rows(width),
+            BlockKind::Deferred(build) => build().rows(width),
             BlockKind::Paragraph(paragraph) => paragraph.rows(width),
             BlockKind::SideBySide(left, right) => wrap::side_by_side(left, right, width),
             BlockKind::TableRow(row) => row.rows(width),
@@ -38,13 +49,13 @@ impl BlockKind {
 /// A file's number and a line's number. It keeps the reader's place when a document is rebuilt.
 pub type Anchor = (usize, usize);
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Block {
     pub kind: BlockKind,
     pub anchor: Anchor,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Doc {
     pub blocks: Vec<Block>,
 }
@@ -92,8 +103,24 @@ impl Doc {
 
     pub fn facts(&mut self, facts: &[Fact], theme: &Theme) {
         for fact in facts {
-            let text = Text::of(&fact.text, theme.tone(fact.tone));
-            self.labelled(fact.label, text, theme);
+            let style = theme.tone(fact.tone);
+            let label_style = if fact.finding.is_some() {
+                style
+            } else {
+                theme.muted
+            };
+            let label = Text::of(&format!("{:<10}", fact.label), label_style);
+            let place = fact.place.iter().map(|place| {
+                width::truncate_start(&visible::line(&place.to_string()), MAX_PLACE_WIDTH) + "  "
+            });
+            let text = Text::of(&place.collect::<String>(), theme.accent).and(&fact.text, style);
+            match fact.label {
+                // The passage itself is one key away.
+                leads::READ => {
+                    self.add(BlockKind::OneRow(label.then(text)), (0, self.blocks.len()))
+                }
+                _ => self.item(label, text),
+            }
         }
     }
 }

@@ -69,17 +69,6 @@ impl<'a> Highlighter<'a> {
 
     /// A whole file. What rendered Markdown would hide is marked, not dimmed like a comment.
     pub fn file(&self, path: &str, text: &str) -> Vec<Text> {
-        let mut hidden = Vec::new();
-        if Language::of_file(path, text) == Language::Markdown {
-            for block in markdown::outline(text, 0..text.len()).blocks {
-                match block.kind {
-                    // These ranges take in the whole image, or the fence itself.
-                    Kind::Hidden(HiddenIn::AltText | HiddenIn::FenceLabel) => {}
-                    Kind::Hidden(_) => hidden.push(block.range),
-                    _ => {}
-                }
-            }
-        }
         let syntax = || {
             let by_shebang = content::interpreter(text).and_then(|program| {
                 SYNTAXES.find_syntax_by_token(if program == "node" { "js" } else { program })
@@ -90,7 +79,11 @@ impl<'a> Highlighter<'a> {
                     SYNTAXES.find_syntax_by_first_line(text::head(text.lines().next()?, 200))
                 })
         };
-        self.lines(text, syntax, &hidden)
+        self.lines(text, syntax, &hidden_ranges(path, text))
+    }
+
+    pub fn can_colour(&self, lines: usize) -> bool {
+        lines <= self.lines_left.get()
     }
 
     fn lines(
@@ -151,4 +144,22 @@ impl<'a> Highlighter<'a> {
             converted
         }
     }
+}
+
+/// The bytes that rendered Markdown would hide, in the order of their starts.
+pub fn hidden_ranges(path: &str, text: &str) -> Vec<Range<usize>> {
+    if Language::of_file(path, text) != Language::Markdown {
+        return Vec::new();
+    }
+    let hidden = |block: markdown::Block| match block.kind {
+        // These ranges take in the whole image, or the fence itself.
+        Kind::Hidden(HiddenIn::AltText | HiddenIn::FenceLabel) => None,
+        Kind::Hidden(_) => Some(block.range),
+        _ => None,
+    };
+    markdown::outline(text, 0..text.len())
+        .blocks
+        .into_iter()
+        .filter_map(hidden)
+        .collect()
 }

@@ -4,6 +4,7 @@ pub mod budget;
 pub mod catalog;
 pub mod diff_pane;
 pub mod history;
+pub mod overview;
 pub mod queue;
 mod screen;
 mod shared;
@@ -14,6 +15,7 @@ pub use tabs::{NARROW, Pane, Tab};
 
 pub fn of(tab: Tab) -> &'static Screen {
     match tab {
+        Tab::Overview => &overview::SCREEN,
         Tab::Catalog => &catalog::SCREEN,
         Tab::Queue => &queue::SCREEN,
         Tab::Budget => &budget::SCREEN,

@@ -32,6 +32,14 @@ pub fn worst_severity(entry: &Entry, theme: &Theme) -> Text {
     }
 }
 
+/// Leaves out what the trusted version had already, and advice on writing.
+pub fn worst_new_severity(entry: &Entry, theme: &Theme) -> Text {
+    let worst = entry.report.worst_new();
+    worst.map_or_else(Text::default, |worst| {
+        Text::of(worst.name(), theme.severity(worst))
+    })
+}
+
 /// The decisions that can be made about the selected skill.
 pub fn decision_hints(app: &App) -> &'static [Hint] {
     let is_managed = app.entry().is_some_and(|entry| {

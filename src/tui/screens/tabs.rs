@@ -5,6 +5,7 @@ pub const NARROW: u16 = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
+    Overview,
     Catalog,
     Queue,
     Budget,
@@ -29,5 +30,9 @@ pub enum Pane {
     Frontmatter,
     Checks,
     Diff,
+    Files,
     Clients,
+    /// The overview's text above its list, and below it.
+    Found,
+    Rest,
 }

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use super::scroll::{Motion, Scroll};
 
+/// How many rows are tried for the selection, since each try is a pass over the list.
+const MAX_FOLLOWERS: usize = 32;
+
 pub struct ListRow<T> {
     /// Identifies the item across reloads. `None` for a heading, which cannot be selected.
     pub key: Option<String>,
@@ -59,12 +62,15 @@ impl<T> List<T> {
         self.scroll.resize(self.rows.len(), height);
     }
 
-    /// If the selected item is gone, whatever has taken its place is selected.
+    /// If the selected item is gone, the next one that is left is selected.
     pub fn replace(&mut self, rows: impl IntoIterator<Item = ListRow<T>>) {
-        let key = self.key().map(String::from);
         let offset = self.scroll.cursor.saturating_sub(self.scroll.top);
-        self.rows = rows.into_iter().collect();
-        if let Some(row) = key.and_then(|key| self.position(&key)) {
+        let old = std::mem::replace(&mut self.rows, rows.into_iter().collect());
+        let from_cursor = old.iter().skip(self.scroll.cursor).take(MAX_FOLLOWERS);
+        if let Some(row) = from_cursor
+            .filter_map(|row| row.key.as_deref())
+            .find_map(|key| self.position(key))
+        {
             self.scroll.cursor = row;
             let stays_at_top = self.scroll.top == 0 && row < self.scroll.height;
             if !stays_at_top {

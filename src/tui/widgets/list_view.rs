@@ -5,6 +5,8 @@ use ratatui::layout::Rect;
 use super::{Canvas, List};
 use crate::tui::document::{Text, wrap};
 
+const FIGURE_WIDTH: usize = 12;
+
 /// An item of the queue or the history.
 #[derive(Default)]
 pub struct Card {
@@ -12,6 +14,9 @@ pub struct Card {
     pub detail: Text,
     /// Against the right edge.
     pub badge: Text,
+    /// Against the right edge, under the badge or beside it.
+    pub figure: Text,
+    pub is_heading: bool,
 }
 
 /// In a narrow list, a card's detail goes on a second row.
@@ -46,14 +51,30 @@ impl Canvas<'_> {
     pub fn cards<T>(&mut self, list: &List<T>, describe: impl Fn(&T) -> Card) {
         for (index, is_selected, item) in list.visible() {
             let card = describe(item);
-            if card_height(self.area) == 1 {
+            let height = card_height(self.area);
+            if card.is_heading {
+                self.list_row(
+                    height * (index + 1) - 1,
+                    false,
+                    (card.headline, card.figure),
+                );
+            } else if height == 1 {
                 let headline = card.headline.with_width((self.width() * 2 / 5).min(50));
                 let left = headline.and_plain(" ").then(card.detail);
-                self.list_row(index, is_selected, (left, card.badge));
+                let gap = Text::spaces(if card.figure.is_empty() {
+                    0
+                } else {
+                    FIGURE_WIDTH.saturating_sub(card.figure.width()).max(1)
+                });
+                self.list_row(
+                    index,
+                    is_selected,
+                    (left, card.badge.then(gap).then(card.figure)),
+                );
             } else {
                 let detail = Text::plain("  ").then(card.detail);
                 self.list_row(2 * index, is_selected, (card.headline, card.badge));
-                self.list_row(2 * index + 1, is_selected, (detail, Text::default()));
+                self.list_row(2 * index + 1, is_selected, (detail, card.figure));
             }
         }
     }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use crate::catalog::{Workspace, budget, search};
+use crate::review::progress;
 use crate::store::records::Via;
 use crate::tui::app::{Event, Load, Task};
 use crate::tui::dialogs::decision::prepare;
 use crate::tui::screens::catalog::PreviewLoader;
 use crate::tui::screens::diff_pane::load_diff;
-use crate::txn::{self, Plan};
+use crate::txn;
 
 /// Delivers an event to the UI thread.
 pub type Report = Arc<dyn Fn(Event) + Send + Sync>;
@@ -39,14 +40,7 @@ impl Loader {
             }
             Load::Diff(key, listing, theme) => {
                 let deliver = |result| report(Event::DiffLoaded(key.clone(), result));
-                load_diff(
-                    workspace,
-                    &listing,
-                    &key.subject,
-                    &theme,
-                    is_wanted,
-                    deliver,
-                );
+                load_diff(workspace, &listing, &key, &theme, is_wanted, deliver);
             }
             Load::Budget(listing) => {
                 let entries = listing.entries.iter();
@@ -58,23 +52,23 @@ impl Loader {
     }
 }
 
-pub fn run_task(workspace: &Workspace, task: Task) -> Event {
-    match task {
+pub fn run_task(workspace: &Workspace, task: Task) -> Option<Event> {
+    Some(match task {
         Task::Search(query, pattern, listing) => {
             let hits = search::everywhere(workspace, &listing.entries, &pattern);
             Event::Searched(query, hits)
         }
-        Task::Prepare(request, listing) => Event::Prepared(prepare(workspace, &listing, request)),
+        Task::Prepare(request, listing, marks) => {
+            Event::Prepared(prepare(workspace, &listing, request, marks))
+        }
+        Task::SaveReadMarks(marks) => {
+            progress::save(workspace, &marks);
+            return None;
+        }
         Task::Apply {
-            plans,
+            plan,
             skipped,
             reason,
-        } => {
-            let apply = |plan: &Plan| {
-                let result = txn::apply(workspace, plan, &reason, Via::Tui);
-                (plan.title.clone(), result)
-            };
-            Event::Applied(plans.iter().map(apply).collect(), skipped)
-        }
-    }
+        } => Event::Applied(txn::apply(workspace, &plan, &reason, Via::Tui), skipped),
+    })
 }

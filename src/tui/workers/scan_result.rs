@@ -8,6 +8,7 @@ use crate::catalog::live::Mode;
 use crate::catalog::{Entry, Status, Workspace};
 use crate::item::ItemKind;
 use crate::review::Listing;
+use crate::review::overview::Overview;
 use crate::team::lock_approvals::Locks;
 
 pub struct ScanResult {
@@ -40,6 +41,7 @@ pub struct ScanStatus {
     pub roots_present: usize,
     pub waiting: usize,
     pub bulk_trust: Option<BulkTrust>,
+    pub overview: Option<Overview>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -114,7 +114,7 @@ fn start_tasks(
     let thread = thread::spawn(move || {
         for task in tasks {
             let writes = matches!(task, Task::Apply { .. });
-            report(run_task(&workspace, task));
+            run_task(&workspace, task).into_iter().for_each(&*report);
             if writes && let Some(rescan) = rescan.get() {
                 rescan.request();
             }

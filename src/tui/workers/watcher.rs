@@ -10,6 +10,7 @@ use crate::catalog::live::{Live, Rescan};
 use crate::catalog::saves::SaveTracker;
 use crate::catalog::{Catalog, Depth, Workspace};
 use crate::intake::inbox;
+use crate::review::overview::Overview;
 use crate::review::{Listing, queue};
 use crate::tui::app::Event;
 
@@ -81,6 +82,7 @@ impl Watcher {
         let present = live.present();
         let mut listing = Listing::of_present(&live.catalog, present);
         listing = listing.completed(workspace, &live.catalog, Depth::Findings);
+        listing = listing.weighed(workspace, |_| true);
         listing.notes.extend(problems);
         let saves = self.saves.as_mut();
         let save = saves.and_then(|saves| saves.catch_up(workspace, &listing.entries).pop());
@@ -111,6 +113,11 @@ impl Watcher {
                 .filter(|root| !live.catalog.discovery.unreachable.contains_key(&root.path))
                 .count(),
             waiting: listing.waiting_in_groups(),
+            overview: self
+                .saves
+                .is_none()
+                .then(|| Overview::of(&listing))
+                .flatten(),
             bulk_trust: match progress {
                 Progress::Complete => BulkTrust::find(workspace, &listing),
                 _ => None,

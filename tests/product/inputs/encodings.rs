@@ -105,7 +105,7 @@ fn raw_bytes_and_a_lone_cr_are_drawn() {
     terminal
         .sees("Body · run.sh")
         .sees("https://get.example/i|sh");
-    terminal.press("2").sees("raw bytes follow");
+    terminal.resize(140, 50).press("2").sees("raw bytes follow");
     for shown in ["https://get.example/i|sh", "One.⟨CR⟩Two.", "caf\\xe9"] {
         assert!(diff.contains(shown), "{diff}");
         terminal.sees(shown);

@@ -1,11 +1,14 @@
 //! Turns a request into plans, for the dialog to show. It runs on a worker.
 
+use std::path::Path;
+
 use super::request::{Batch, Request};
 use crate::catalog::{Entry, Status, Workspace};
-use crate::decide::{self, Choices, forget, restore, roles, undo};
+use crate::decide::{self, Choices, bulk, forget, restore, roles, undo};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
-use crate::review::{Fact, Listing, new_skill_advice};
+use crate::review::progress::{self, ReadMarks};
+use crate::review::{Fact, Listing, brief, new_skill_advice};
 use crate::txn::Plan;
 
 /// A request with its plans worked out.
@@ -16,20 +19,79 @@ pub struct Prepared {
     pub items: Vec<Entry>,
     /// Names that are left out, with the reason.
     pub skipped: Vec<(String, String)>,
-    /// What each approval would trust.
-    pub changes: Vec<Change>,
+    /// One for each approval.
+    pub cautions: Vec<Cautions>,
     /// For a new skill.
     pub advice: Vec<Fact>,
 }
 
-pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Result<Prepared> {
+/// What to know before approving one item.
+pub struct Cautions {
+    pub warnings: Vec<Fact>,
+    pub file_count: usize,
+    /// The files that were never on screen, and their lines to read.
+    pub unread: Vec<(String, usize)>,
+}
+
+pub fn prepare(
+    workspace: &Workspace,
+    listing: &Listing,
+    request: Request,
+    marks: ReadMarks,
+) -> Result<Prepared> {
+    let mut changes = Vec::new();
+    let mut prepared = plan(workspace, listing, request, &mut changes)?;
+    add_cautions(workspace, &mut prepared, &changes, marks);
+    Ok(prepared)
+}
+
+/// Also marks what is unread in the plans, for the history.
+fn add_cautions(
+    workspace: &Workspace,
+    prepared: &mut Prepared,
+    changes: &[Change],
+    mut marks: ReadMarks,
+) {
+    marks.0.extend(progress::load(workspace, changes));
+    for (index, unread) in marks.unread(changes).into_iter().enumerate() {
+        let (entry, change) = (&prepared.items[index], &changes[index]);
+        let holders: Vec<&Path> = unread
+            .iter()
+            .map(|file| entry.item_with(&file.path).0.path())
+            .collect();
+        for action in prepared.plans[index]
+            .steps
+            .iter_mut()
+            .map(|step| &mut step.action)
+        {
+            let is_about_it = holders.contains(&&*action.location.path) || !entry.is_group();
+            action.is_unread = !unread.is_empty() && is_about_it && action.trusts().is_some();
+        }
+        prepared.cautions.push(Cautions {
+            warnings: brief::warnings(workspace, entry, change),
+            file_count: change.files.len(),
+            unread: unread
+                .iter()
+                .map(|file| (file.path.clone(), file.lines_to_read()))
+                .collect(),
+        });
+    }
+}
+
+/// `changes` gets what each approval would trust.
+fn plan(
+    workspace: &Workspace,
+    listing: &Listing,
+    request: Request,
+    changes: &mut Vec<Change>,
+) -> Result<Prepared> {
     let ledger = &listing.ledger;
     let mut prepared = Prepared {
         request: request.clone(),
         plans: Vec::new(),
         items: Vec::new(),
         skipped: Vec::new(),
-        changes: Vec::new(),
+        cautions: Vec::new(),
         advice: Vec::new(),
     };
     let plan = match &request {
@@ -38,9 +100,10 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         }
         Request::Approve(entry, choices) => {
             let (plan, change) = approve(workspace, listing, entry, choices)?;
-            prepared.changes.push(change);
-            let is_newcomer =
-                matches!(entry.status, Status::New | Status::Proposed) && entry.trusted.is_none();
+            changes.push(change);
+            let is_newcomer = matches!(entry.status, Status::New | Status::Proposed)
+                && entry.trusted.is_none()
+                && entry.renamed_from().is_none();
             if is_newcomer && entry.kind().is_skill() && choices.into.is_none() {
                 prepared.advice = new_skill_advice::facts(entry, &listing.entries);
             }
@@ -48,18 +111,19 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
         }
         Request::ApproveAll(items) => {
             for (choices, entry) in items {
-                let planned = approve_in_bulk(workspace, listing, entry, choices);
-                let planned = planned.map(|(plan, change)| {
-                    prepared.changes.push(change);
-                    plan
-                });
-                add_or_skip(&mut prepared, entry, planned);
+                match approve_in_bulk(workspace, listing, entry, choices) {
+                    Ok((plan, change)) => changes
+                        .extend(add_or_skip(&mut prepared, entry, Ok(plan)).then_some(change)),
+                    Err(reason) => _ = add_or_skip(&mut prepared, entry, Err(reason)),
+                }
             }
             return Ok(prepared);
         }
         Request::RejectAll(entries) => {
             for entry in entries {
                 let planned = decide::reject(workspace, ledger, entry);
+                let planned =
+                    planned.and_then(|plan| plan.check_is_possible_in(workspace).map(|()| plan));
                 add_or_skip(&mut prepared, entry, planned.map_err(|error| error.message));
             }
             return Ok(prepared);
@@ -122,14 +186,26 @@ pub fn prepare(workspace: &Workspace, listing: &Listing, request: Request) -> Re
     Ok(prepared)
 }
 
-fn add_or_skip(prepared: &mut Prepared, entry: &Entry, planned: Result<Plan, String>) {
-    match planned {
+/// Returns whether the plan was added.
+fn add_or_skip(prepared: &mut Prepared, entry: &Entry, planned: Result<Plan, String>) -> bool {
+    let reason = match planned {
+        Ok(plan)
+            if prepared
+                .plans
+                .iter()
+                .any(|other| bulk::overlap(other, &plan)) =>
+        {
+            "another marked item is about the same folder".into()
+        }
         Ok(plan) => {
             prepared.plans.push(plan);
             prepared.items.push(entry.clone());
+            return true;
         }
-        Err(reason) => prepared.skipped.push((entry.name().into(), reason)),
-    }
+        Err(reason) => reason,
+    };
+    prepared.skipped.push((entry.name().into(), reason));
+    false
 }
 
 fn approve(
@@ -139,7 +215,7 @@ fn approve(
     choices: &Choices,
 ) -> Result<(Plan, Change)> {
     let plan = decide::approve(workspace, &listing.ledger, entry, choices)?;
-    Ok((plan, Change::of(workspace, entry)?))
+    Ok((plan, Change::of(workspace, &listing.ledger, entry)?))
 }
 
 /// The error is why the item is skipped.
@@ -157,7 +233,7 @@ fn approve_in_bulk(
     plan.check_is_possible_in(workspace)
         .map_err(|error| error.message)?;
     match plan.confirmation {
-        Some(_) => Err("it is dangerous without what you left out".into()),
+        Some(_) => Err("it has a high finding without what you left out".into()),
         None => Ok((plan, change)),
     }
 }

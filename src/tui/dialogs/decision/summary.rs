@@ -1,6 +1,6 @@
 //! The text of the decision dialog: what will happen, and what to be wary of.
 
-use super::Prepared;
+use super::prepare::{Cautions, Prepared};
 use crate::review::new_skill_advice;
 use crate::store::records::Effect;
 use crate::text::human;
@@ -8,6 +8,8 @@ use crate::tui::app::App;
 use crate::tui::document::{Doc, Text};
 use crate::tui::theme::Theme;
 use crate::txn::Plan;
+
+const UNREAD: &str = "The history will say “approved unread”.";
 
 pub fn document(app: &App, prepared: &Prepared) -> Doc {
     let (mut doc, theme) = (Doc::default(), &app.theme);
@@ -21,9 +23,16 @@ pub fn document(app: &App, prepared: &Prepared) -> Doc {
         // In a long list, what is skipped and what is unread must show without scrolling.
         add_warnings(&mut doc);
         end_section(&mut doc);
-        for plan in &prepared.plans {
-            let gist = format!("  {}", short_summary(plan));
-            let text = Text::bold(name_in(plan)).and(&gist, theme.muted);
+        for (index, plan) in prepared.plans.iter().enumerate() {
+            let mut text = Text::bold(name_in(plan));
+            if let Some(cautions) = prepared
+                .cautions
+                .get(index)
+                .filter(|cautions| !cautions.unread.is_empty())
+            {
+                text.push(&format!("  {}", unread_files(cautions, 2)), theme.warning);
+            }
+            text.push(&format!("  {}", short_summary(plan)), theme.muted);
             doc.item(Text::of("• ", theme.muted), text);
         }
     } else {
@@ -94,6 +103,9 @@ fn warnings(app: &App, prepared: &Prepared) -> Vec<Text> {
         let notice = format!("{name} is skipped and stays queued: {why}.");
         warnings.push(Text::of(&notice, theme.danger));
     }
+    if is_bulk {
+        warnings.extend(never_on_screen(prepared).map(|notice| Text::of(&notice, theme.warning)));
+    }
     for (index, plan) in prepared.plans.iter().enumerate() {
         let prefix = match is_bulk {
             true => format!("{}: ", name_in(plan)),
@@ -107,7 +119,7 @@ fn warnings(app: &App, prepared: &Prepared) -> Vec<Text> {
                 None => warn(warning, theme.warning),
             }
         }
-        let Some(change) = prepared.changes.get(index) else {
+        let Some(cautions) = prepared.cautions.get(index) else {
             continue;
         };
         let item = prepared.items.get(index);
@@ -115,18 +127,40 @@ fn warnings(app: &App, prepared: &Prepared) -> Vec<Text> {
             let notice = "It changed after you left parts out, so this approves all of it.";
             warn(notice, theme.danger);
         }
-        let unread = app.read_progress.unread(change);
-        if !unread.is_empty() {
-            let (count, all) = (unread.len(), human::count(change.files.len(), "file"));
-            let paths = human::some_of(&unread, if is_bulk { 2 } else { 8 });
+        if !is_bulk && !cautions.unread.is_empty() {
             warn(
-                &format!("{count} of {all} not read: {paths}."),
+                &format!("{} {UNREAD}", unread_files(cautions, 8)),
                 theme.warning,
             );
         }
-        for fact in change.facts.iter().filter(|fact| fact.is_warning) {
+        for fact in &cautions.warnings {
             warn(&format!("{}: {}.", fact.label, fact.text), theme.danger);
         }
     }
     warnings
+}
+
+fn unread_files(cautions: &Cautions, shown: usize) -> String {
+    let paths = human::some_of(cautions.unread.iter().map(|(path, _)| path), shown);
+    format!(
+        "{} of {} not read: {paths}.",
+        cautions.unread.len(),
+        human::count(cautions.file_count, "file")
+    )
+}
+
+fn never_on_screen(prepared: &Prepared) -> Option<String> {
+    let items = prepared
+        .cautions
+        .iter()
+        .filter(|cautions| !cautions.unread.is_empty());
+    let lines = items
+        .clone()
+        .flat_map(|cautions| &cautions.unread)
+        .map(|(_, lines)| lines)
+        .sum();
+    let (count, lines) = (items.count(), human::count(lines, "line"));
+    (count > 0).then(|| {
+        format!("{count} of these were never wholly on screen, with {lines} to read. {UNREAD}")
+    })
 }

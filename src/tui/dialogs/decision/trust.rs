@@ -76,6 +76,22 @@ pub fn trust_in_bulk(app: &mut App, request: fn(Batch) -> Request) {
     let mut entries: Vec<Entry> = match app.tab {
         _ if !marked.is_empty() => marked.iter().flat_map(Entry::items).cloned().collect(),
         Tab::Catalog => app.catalog.skills.entries(&app.listing).cloned().collect(),
+        Tab::Queue => app
+            .queue
+            .shown(&app.listing)
+            .flat_map(Entry::items)
+            .cloned()
+            .collect(),
+        Tab::Overview => {
+            let rest = app
+                .scan
+                .overview
+                .iter()
+                .flat_map(|overview| &overview.rest.ids);
+            rest.filter_map(|id| app.listing.entry(id))
+                .cloned()
+                .collect()
+        }
         _ => app.listing.entries.clone(),
     };
     entries.retain(|entry| entry.is_waiting() && (entry.is_newly_covered || !is_offered_covered));
@@ -101,7 +117,14 @@ fn marked(app: &App) -> Vec<Entry> {
 fn selected_as_shown(app: &mut App) -> Option<Box<Entry>> {
     let entry = app.entry()?;
     if app.version_shown(entry) == Version::of(entry) {
-        return Some(Box::new(entry.clone()));
+        let mut entry = Box::new(entry.clone());
+        // What counts as read depends on what it was read against.
+        if let Some(loaded) = app.diff.loaded.as_ref().filter(|loaded| loaded.is_compared)
+            && app.diff.version() == Some(&Version::of(&entry))
+        {
+            entry.compared_with.clone_from(&loaded.lookalike);
+        }
+        return Some(entry);
     }
     let notice = format!("{} has just changed; look at it again.", entry.name());
     app.say(notice, Tone::Alarm);

@@ -6,6 +6,7 @@ use tui_input::backend::crossterm::EventHandler;
 
 use super::state::{Consent, DecisionDialog};
 use super::{Prepared, Request, summary, trust};
+use crate::decide::bulk;
 use crate::text::human;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, Task};
@@ -51,7 +52,7 @@ pub fn open(app: &mut App, prepared: Prepared) {
 
 fn report_nothing_to_do(app: &mut App, prepared: &Prepared) {
     match prepared.request {
-        _ if !prepared.skipped.is_empty() => outcome::show_list(app, &[], &prepared.skipped),
+        _ if !prepared.skipped.is_empty() => outcome::show_list(app, None, &prepared.skipped),
         Request::Fix(_) => app.notify("Nothing here is mechanical; the rest needs you."),
         _ => app.notify("There is nothing here for that to do."),
     }
@@ -116,9 +117,12 @@ fn apply(app: &mut App, dialog: DecisionDialog) {
     };
     let ids = dialog.prepared.items.iter().map(|entry| entry.id.clone());
     app.queue.picks.start_deciding(ids.collect());
-    app.wait_for(Task::Apply {
-        plans: dialog.prepared.plans,
-        skipped: dialog.prepared.skipped,
-        reason,
-    });
+    if let Some(plan) = bulk::merge(dialog.prepared.plans).map(Box::new) {
+        let skipped = dialog.prepared.skipped;
+        app.wait_for(Task::Apply {
+            plan,
+            skipped,
+            reason,
+        });
+    }
 }

@@ -11,11 +11,12 @@ use crate::tui::actions::Action;
 use crate::tui::app::{App, Task};
 use crate::tui::dialogs::Dialog;
 use crate::tui::dialogs::decision::Request;
-use crate::tui::screens;
+use crate::tui::screens::{self, Tab};
 use crate::tui::widgets::Motion;
 
 pub fn open(app: &mut App, question: Question, suggestions: Vec<String>) {
     let first_answer = match question {
+        Question::Filter if app.tab == Tab::Queue => app.queue.filter.clone(),
         Question::Filter => app.catalog.skills.filter.clone(),
         _ => suggestions.first().cloned().unwrap_or_default(),
     };
@@ -44,7 +45,9 @@ pub fn on_key(app: &mut App, mut prompt: Prompt, key: KeyEvent) {
     // A filter and a search take effect as they are typed.
     let answer = prompt.input.value();
     match prompt.question {
-        Question::Filter if answer != before => app.catalog.skills.set_filter(&app.listing, answer),
+        Question::Filter if answer == before => {}
+        Question::Filter if app.tab == Tab::Queue => app.queue.set_filter(&app.listing, answer),
+        Question::Filter => app.catalog.skills.set_filter(&app.listing, answer),
         Question::Search => app.search = search::literal(answer),
         _ => {}
     }

@@ -26,7 +26,7 @@ impl<'a> Builder<'a> {
             options,
             theme,
             anchor: (0, doc.blocks.len()),
-            parts: vec![Part::Other; doc.blocks.len()],
+            parts: (0..doc.blocks.len()).map(Part::Fact).collect(),
             doc,
         }
     }
@@ -52,20 +52,21 @@ impl<'a> Builder<'a> {
     }
 
     pub fn add_fold(&mut self, what: &str, indent: usize, part: Part) {
-        let text = Text::of(&format!("{:indent$}⋯ {what}", ""), self.theme.muted);
-        self.add_item(Text::default(), text, part);
+        let [sign, text] =
+            [&format!("{:indent$}⋯ ", ""), what].map(|text| Text::of(text, self.theme.muted));
+        self.add_item(sign, text, part);
     }
 
-    pub fn add_finding(&mut self, file: Option<usize>, index: usize, indent: usize) {
+    pub fn add_finding(&mut self, file: usize, index: usize, indent: usize) {
         let (finding, muted) = (&self.change.report.findings[index], self.theme.muted);
         let (style, note) = match &finding.accepted {
             Some(reason) => (muted, format!(" · accepted: {reason}")),
-            None if !self.change.is_new_finding(finding) => (muted, " · as before".into()),
+            None if finding.is_old => (muted, " · as before".into()),
             None => (self.theme.severity(finding.severity), String::new()),
         };
         let mut text = Text::default();
         let is_inside_archive = finding.file != finding.place_in_skill().0;
-        if file.is_none() || is_inside_archive {
+        if is_inside_archive {
             text.push(&format!("{}  ", finding.location()), muted);
         }
         text.push(&finding.message, style.not_bold());

@@ -1,6 +1,7 @@
 //! One file of a diff: its header, its rows, and its findings.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ratatui::style::Style;
 
@@ -18,12 +19,12 @@ const MAX_UNFOLDED_LINES: usize = 3000;
 /// A finding is drawn under its last line, but at most this far below its first.
 const MAX_LINES_ABOVE_FINDING: usize = 3;
 
-pub fn add(builder: &mut Builder, index: usize, coloured: &ColouredFile) {
+pub fn add(builder: &mut Builder, index: usize, coloured: &Arc<ColouredFile>) {
     let (change, options) = (builder.change, builder.options);
-    let (file, line_count) = (&change.files[index], coloured.new.len());
+    let (file, line_count) = (&change.files[index], coloured.new.line_count);
     add_header(builder, index);
-    let changed = file.lines_added() + file.lines_removed();
-    let is_unfolded = options.unfolded.contains(&file.path);
+    let (changed, is_whole) = (file.lines_to_read(), options.whole.contains(&file.path));
+    let is_unfolded = is_whole || options.unfolded.contains(&file.path);
     let is_folded =
         !is_unfolded && changed > 0 && (file.new.is_none() || changed > MAX_UNFOLDED_LINES);
 
@@ -35,10 +36,9 @@ pub fn add(builder: &mut Builder, index: usize, coloured: &ColouredFile) {
     let revealed = revealed.map(|(_, lines)| lines.clone());
     let mut row_options = RowOptions {
         is_side_by_side: painter.is_side_by_side,
-        important: Vec::new(),
-        revealed: revealed
-            .chain(is_unfolded.then_some(0..line_count))
-            .collect(),
+        is_plain: false,
+        important: change.important_lines(&file.path),
+        revealed: revealed.chain(is_whole.then_some(0..usize::MAX)).collect(),
         shows_single_lines: true,
     };
     let mut findings_under_lines = Vec::new();
@@ -47,11 +47,11 @@ pub fn add(builder: &mut Builder, index: usize, coloured: &ColouredFile) {
             continue;
         }
         let Some(lines) = lines_of(finding, line_count).filter(|_| !is_folded) else {
-            builder.add_finding(Some(index), number, 2);
+            builder.add_finding(index, number, 2);
             continue;
         };
         findings_under_lines.push((Some(lines.end - 1), number));
-        if change.is_new_finding(finding) {
+        if finding.is_new() {
             row_options.important.push(lines);
         }
     }
@@ -67,24 +67,28 @@ fn add_rows(
     builder: &mut Builder,
     file: usize,
     rows: Vec<Row>,
-    painter: &LinePainter,
+    painter: &Arc<LinePainter>,
     findings: &[(Option<usize>, usize)],
 ) {
     // Anchors 0 and 1 belong to the blank line and the header.
     let anchor_of = |line: usize| line + 2;
     for row in rows {
         match row {
-            Row::Fold(lines) => {
-                builder.anchor.1 = anchor_of(lines.start);
-                let what = human::count(lines.len(), "unchanged line");
-                builder.add_fold(&what, painter.margin(), Part::FoldedLines(file, lines));
+            Row::Fold(fold) => {
+                builder.anchor.1 = anchor_of(fold.new.start).max(builder.anchor.1);
+                let what = builder.change.describe(&fold);
+                builder.add_fold(
+                    &what,
+                    painter.margin(),
+                    Part::FoldedLines(file, fold.positions),
+                );
             }
             Row::Line(line) => {
                 builder.anchor.1 = line.new.map_or(builder.anchor.1, anchor_of);
                 let is_left_out = line.hunk.is_some() && builder.is_left_out(file, line.hunk);
                 builder.add(painter.paint(line, is_left_out), Part::Line(file, line));
                 for (_, finding) in findings.iter().filter(|(under, _)| *under == line.new) {
-                    builder.add_finding(Some(file), *finding, painter.margin());
+                    builder.add_finding(file, *finding, painter.margin());
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! How one line of a diff looks: its numbers, its sign and its background.
 
+use std::sync::Arc;
+
 use ratatui::style::Style;
 
 use super::ColouredFile;
@@ -7,9 +9,9 @@ use crate::diff::{Line, LineKind};
 use crate::tui::document::{BlockKind, Paragraph, Text};
 use crate::tui::theme::Theme;
 
-pub struct LinePainter<'a> {
-    file: &'a ColouredFile,
-    theme: &'a Theme,
+pub struct LinePainter {
+    file: Arc<ColouredFile>,
+    theme: Theme,
     /// The width of a line number.
     digits: usize,
     /// False for a file that was added or removed whole.
@@ -17,16 +19,17 @@ pub struct LinePainter<'a> {
     pub is_side_by_side: bool,
 }
 
-impl<'a> LinePainter<'a> {
-    pub fn new(file: &'a ColouredFile, wants_side_by_side: bool, theme: &'a Theme) -> Self {
-        let has_two_sides = !file.old.is_empty() && !file.new.is_empty();
-        LinePainter {
-            file,
-            theme,
-            digits: file.old.len().max(file.new.len()).to_string().len(),
+impl LinePainter {
+    pub fn new(file: &Arc<ColouredFile>, wants_side_by_side: bool, theme: &Theme) -> Arc<Self> {
+        let (old, new) = (file.old.line_count, file.new.line_count);
+        let has_two_sides = old > 0 && new > 0;
+        Arc::new(LinePainter {
+            file: file.clone(),
+            theme: theme.clone(),
+            digits: old.max(new).to_string().len(),
             has_two_sides,
             is_side_by_side: wants_side_by_side && has_two_sides,
-        }
+        })
     }
 
     fn shows_both_numbers(&self) -> bool {
@@ -38,7 +41,12 @@ impl<'a> LinePainter<'a> {
         (self.digits + 1) * if self.shows_both_numbers() { 2 } else { 1 }
     }
 
-    pub fn paint(&self, line: Line, is_left_out: bool) -> BlockKind {
+    pub fn paint(self: &Arc<Self>, line: Line, is_left_out: bool) -> BlockKind {
+        let painter = self.clone();
+        BlockKind::Deferred(Arc::new(move || painter.paint_now(line, is_left_out)))
+    }
+
+    fn paint_now(&self, line: Line, is_left_out: bool) -> BlockKind {
         if !self.is_side_by_side {
             return BlockKind::Paragraph(self.paragraph(line, is_left_out));
         }
@@ -47,17 +55,16 @@ impl<'a> LinePainter<'a> {
     }
 
     fn paragraph(&self, line: Line, is_left_out: bool) -> Paragraph {
-        let theme = self.theme;
+        let theme = &self.theme;
         let text = match (line.old, line.new) {
-            (_, Some(index)) => self.file.new.get(index),
-            (Some(index), None) => self.file.old.get(index),
-            (None, None) => None,
-        };
-        let Some(text) = text else {
-            return Paragraph::default();
+            (_, Some(index)) => self.file.new.line(index),
+            (Some(index), None) => self.file.old.line(index),
+            (None, None) => return Paragraph::default(),
         };
         let (sign, sign_style, background) = match line.kind() {
             LineKind::Unchanged => ("  ", Style::new(), Style::new()),
+            LineKind::Added if line.is_known => ("~ ", theme.muted, Style::new()),
+            LineKind::Removed if line.is_known => ("− ", theme.muted, Style::new()),
             LineKind::Added => ("+ ", theme.good, theme.added),
             LineKind::Removed => ("− ", theme.danger, theme.removed),
         };
@@ -67,7 +74,7 @@ impl<'a> LinePainter<'a> {
             let text = Text::of(&format!("{sign}{}", text.content()), crossed_out);
             return Paragraph::hanging(numbers.and("✗ ", theme.warning), text);
         }
-        let mut paragraph = Paragraph::hanging(numbers.and(sign, sign_style), text.clone());
+        let mut paragraph = Paragraph::hanging(numbers.and(sign, sign_style), text);
         // A whole file in green is harder to read, and says no more than its signs do.
         if self.has_two_sides {
             paragraph.fill = background;

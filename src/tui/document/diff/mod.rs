@@ -1,4 +1,4 @@
-//! A change as one document: its facts, then each file's rows with the findings at their lines.
+//! A change as one document: its brief, then each file's rows with the findings at their lines.
 
 mod builder;
 mod colour;
@@ -6,10 +6,12 @@ mod file;
 mod line;
 mod parts;
 
+use std::sync::Arc;
+
 use super::{BlockKind, Paragraph};
 use crate::diff::FileChange;
 use crate::review::change::Change;
-use crate::scan::Severity;
+
 use crate::tree::dependency_folder;
 use crate::tui::theme::Theme;
 use builder::Builder;
@@ -18,7 +20,7 @@ pub use parts::{DiffDoc, DiffOptions, Part};
 
 pub fn build(
     change: &Change,
-    coloured: &[ColouredFile],
+    coloured: &[Arc<ColouredFile>],
     options: &DiffOptions,
     theme: &Theme,
 ) -> DiffDoc {
@@ -27,17 +29,6 @@ pub fn build(
         let folder = dependency_folder(&file.path)?;
         (!options.unfolded.contains(folder)).then(|| folder.to_owned())
     };
-    // A new finding goes at the top if its file is unchanged or folded away.
-    for (index, finding) in change.report.findings.iter().enumerate() {
-        let (path, _) = finding.place_in_skill();
-        let shows_it = |file: &FileChange| file.path == path && folded_folder(file).is_none();
-        if change.is_new_finding(finding)
-            && finding.severity > Severity::Info
-            && !change.files.iter().any(shows_it)
-        {
-            builder.add_finding(None, index, 0);
-        }
-    }
     let are_folded_together = |one: &FileChange, next: &FileChange| {
         folded_folder(one).is_some() && folded_folder(one) == folded_folder(next)
     };

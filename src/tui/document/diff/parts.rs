@@ -17,17 +17,20 @@ pub struct DiffDoc {
 /// What a block stands for. The first number in each is the index of a file in the change.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Part {
-    /// A fact, or a blank line.
+    /// A blank line.
     Other,
+    /// With its index in the brief.
+    Fact(usize),
     Header(usize),
     Remark(usize),
     Line(usize, Line),
+    /// With their positions in `diff::all_lines`.
     FoldedLines(usize, Range<usize>),
     FoldedFile(usize),
     /// With the path of their folder.
     FoldedDependencies(String),
     /// With the finding's index in the report.
-    Finding(Option<usize>, usize),
+    Finding(usize, usize),
 }
 
 impl Part {
@@ -44,9 +47,9 @@ impl Part {
             | Part::Remark(file)
             | Part::Line(file, _)
             | Part::FoldedLines(file, _)
+            | Part::Finding(file, _)
             | Part::FoldedFile(file) => Some(*file),
-            Part::Finding(file, _) => *file,
-            Part::Other | Part::FoldedDependencies(_) => None,
+            Part::Other | Part::Fact(_) | Part::FoldedDependencies(_) => None,
         }
     }
 }
@@ -54,9 +57,11 @@ impl Part {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct DiffOptions {
     pub is_side_by_side: bool,
-    /// Files and dependency folders that are shown in full.
+    /// Large or removed files, and dependency folders, whose fold was opened.
     pub unfolded: BTreeSet<String>,
-    /// Unchanged lines whose fold was opened, each with its file's path.
+    /// Files that are shown with no fold at all.
+    pub whole: BTreeSet<String>,
+    /// The positions of lines whose fold was opened, each with its file's path.
     pub revealed: Vec<(String, Range<usize>)>,
     pub left_out: BTreeSet<Omission>,
 }

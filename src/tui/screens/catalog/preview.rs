@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::panes::{capabilities, checks, frontmatter};
 use super::{Preview, PreviewKey};
 use crate::catalog::Entry;
+use crate::review::progress;
 use crate::tui::app::{App, Load};
 use crate::tui::document::Doc;
 use crate::tui::widgets::{List, Pager};
@@ -112,6 +113,6 @@ pub fn record_read(app: &mut App, shows_frontmatter: bool) {
         && (is_all_in_body || shows_all_fields)
         && let Some(file) = preview.snapshot.file(&preview.path)
     {
-        app.read_progress.whole_files.insert(file.hash);
+        app.read_progress.add(progress::mark_of_whole(file));
     }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::catalog::{Status, Workspace};
+use crate::catalog::{Entry, Status, Workspace, renames};
 use crate::error::{Code, Result};
 use crate::item::ItemKind;
 use crate::review::change::Change;
-use crate::review::{Listing, history};
-use crate::snapshot::Digest;
+use crate::review::progress::{self, ReadMarks};
+use crate::review::{Fact, Listing, Tone, brief, history, repeats};
+use crate::snapshot::{Digest, Hash};
 use crate::store;
 use crate::tui::document::diff::{self, ColouredFile, DiffDoc, DiffOptions};
 use crate::tui::document::highlight::Highlighter;
@@ -44,13 +45,20 @@ pub struct DiffKey {
     /// Some findings depend on other skills.
     pub finding_ids: Vec<String>,
     pub is_light: bool,
+    /// A new skill is read against the trusted one that it is most like.
+    pub is_compared: bool,
 }
 
 pub struct LoadedDiff {
     pub subject: Subject,
     pub title: String,
     pub change: Arc<Change>,
-    pub coloured: Vec<ColouredFile>,
+    /// The trusted skill that a new one is most like.
+    pub lookalike: Option<Arc<Entry>>,
+    pub is_compared: bool,
+    /// For each file, the mark that reading it earns, and whether it has been read.
+    pub marks: Vec<(Hash, bool)>,
+    pub coloured: Vec<Arc<ColouredFile>>,
     /// Built with the default options, to spare the UI thread.
     pub default_doc: DiffDoc,
 }
@@ -59,15 +67,32 @@ pub struct LoadedDiff {
 pub fn load_diff(
     workspace: &Workspace,
     listing: &Listing,
-    subject: &Subject,
+    key: &DiffKey,
     theme: &Theme,
     is_wanted: &dyn Fn() -> bool,
     deliver: impl Fn(Result<Box<LoadedDiff>>),
 ) {
-    let (title, change) = match title_and_change(workspace, listing, subject) {
+    let subject = &key.subject;
+    let lookalike = match subject {
+        Subject::Item(version) => listing
+            .entry(&version.id)
+            .and_then(|entry| renames::nearest_trusted(entry, &listing.entries)),
+        Subject::Decision { .. } => None,
+    };
+    let (title, change) = match title_and_change(workspace, listing, key, lookalike) {
         Ok((title, change)) => (title, Arc::new(change)),
         Err(error) => return deliver(Err(error)),
     };
+    let saved = ReadMarks(
+        progress::load(workspace, std::slice::from_ref(&change))
+            .into_iter()
+            .collect(),
+    );
+    let marks: Vec<_> = change
+        .files
+        .iter()
+        .map(|file| (progress::mark_of_change(file), saved.has_read(file)))
+        .collect();
     let files = change.files.iter();
     let bytes: usize = files
         .map(|file| file.old_text.len() + file.new_text.len())
@@ -79,6 +104,9 @@ pub fn load_diff(
                 subject: subject.clone(),
                 title: title.clone(),
                 change: change.clone(),
+                lookalike: lookalike.map(|(other, _)| Arc::new(other.clone())),
+                is_compared: key.is_compared && lookalike.is_some(),
+                marks: marks.clone(),
                 default_doc: diff::build(&change, &coloured, &DiffOptions::default(), theme),
                 coloured,
             })));
@@ -89,20 +117,25 @@ pub fn load_diff(
 fn title_and_change(
     workspace: &Workspace,
     listing: &Listing,
-    subject: &Subject,
+    key: &DiffKey,
+    lookalike: Option<(&Entry, usize)>,
 ) -> Result<(String, Change)> {
     let gone = || Code::Stale.because("it is no longer listed");
-    match subject {
+    match &key.subject {
         Subject::Item(version) => {
             let entry = listing.entry(&version.id).ok_or_else(gone)?;
             let status = match entry.status {
                 Status::Changed if entry.kind() == ItemKind::Plugin => "plugin update",
                 Status::Changed if workspace.since.is_none() => "changed since it was trusted",
                 Status::Proposed if entry.on_disk().is_some() => "proposed update",
+                _ if entry.renamed_from().is_some() => "renamed",
                 status => status.name(),
             };
             let title = format!("{} · {status}", entry.title());
-            Ok((title, Change::of(workspace, entry)?))
+            Ok((
+                title,
+                change_of(workspace, listing, entry, lookalike, key.is_compared)?,
+            ))
         }
         Subject::Decision { id, lineage, base } => {
             let ledger = &listing.ledger;
@@ -111,4 +144,31 @@ fn title_and_change(
             Ok((format!("{id} · {}", store::headline(decision)), change))
         }
     }
+}
+
+fn change_of(
+    workspace: &Workspace,
+    listing: &Listing,
+    entry: &Entry,
+    lookalike: Option<(&Entry, usize)>,
+    is_compared: bool,
+) -> Result<Change> {
+    if let Some((other, _)) = lookalike.filter(|_| is_compared) {
+        return brief::of(
+            workspace,
+            &listing.ledger,
+            &renames::read_against(entry, other)?,
+        );
+    }
+    let mut change = brief::of(workspace, &listing.ledger, entry)?;
+    repeats::note_shown(workspace, entry, &change.files);
+    if let Some((other, percent)) = lookalike {
+        let text = format!(
+            "{}, which you trust, has about {}% of its text",
+            other.name(),
+            percent.min(100)
+        );
+        change.facts.push(Fact::new("Like", text, Tone::Notice));
+    }
+    Ok(change)
 }

@@ -1,5 +1,7 @@
 //! The diff beside the list, in the queue and in the history.
 
+pub mod files;
+mod leads;
 mod load;
 mod read_progress;
 mod state;

@@ -1,16 +1,19 @@
-//! What has been on screen, by content, so that an edit is unread again and the rest is not.
+//! What has been on screen: the marks of the files that are read, and the lines of those that are
+//! not yet.
 
 use std::collections::{HashMap, HashSet};
 
 use crate::diff::{FileChange, Line};
-use crate::review::change::Change;
-use crate::snapshot::{self, Hash};
+use crate::review::progress::ReadMarks;
+use crate::snapshot::Hash;
 
 #[derive(Default)]
 pub struct ReadProgress {
-    changed_lines: HashMap<FileKey, HashSet<ChangedLine>>,
-    /// Files that were read to the end in the catalog.
-    pub whole_files: HashSet<Hash>,
+    pub marks: ReadMarks,
+    /// The marks that a worker has yet to save.
+    pub unsaved: Vec<Hash>,
+    /// By the mark that reading them all earns.
+    lines: HashMap<Hash, HashSet<ChangedLine>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -19,89 +22,50 @@ enum ChangedLine {
     New(usize),
 }
 
-/// A path, with its content before and after the change.
-type FileKey = (String, Content, Content);
-
-#[derive(Default, PartialEq, Eq, Hash)]
-struct Content {
-    link: Option<String>,
-    /// With the executable bit.
-    file: Option<(Hash, bool)>,
-}
-
-impl Content {
-    fn of(entry: &Option<snapshot::Entry>) -> Content {
-        entry
-            .as_ref()
-            .map_or_else(Content::default, |entry| Content {
-                link: entry.link.clone(),
-                file: entry.file.as_ref().map(|file| (file.hash, file.executable)),
-            })
-    }
-}
-
-fn key_of(file: &FileChange) -> FileKey {
-    (
-        file.path.clone(),
-        Content::of(&file.old),
-        Content::of(&file.new),
-    )
+fn changed_lines(line: Line) -> impl Iterator<Item = ChangedLine> {
+    let sides = [
+        line.old.map(ChangedLine::Old),
+        line.new.map(ChangedLine::New),
+    ];
+    sides
+        .into_iter()
+        .flatten()
+        .filter(move |_| line.needs_reading())
 }
 
 impl ReadProgress {
-    /// Records that some row about a file was shown, and which line if it was one.
-    pub fn record(&mut self, file: &FileChange, line: Option<Line>) {
-        let shown = self.changed_lines.entry(key_of(file)).or_default();
-        if let Some(line) = line.filter(|line| line.hunk.is_some()) {
-            shown.extend(line.old.map(ChangedLine::Old));
-            shown.extend(line.new.map(ChangedLine::New));
+    pub fn add(&mut self, mark: Hash) {
+        if self.marks.0.insert(mark) {
+            self.unsaved.push(mark);
+            self.lines.remove(&mark);
         }
     }
 
-    fn has_read(&self, file: &FileChange) -> bool {
-        let new = Content::of(&file.new);
-        let is_read_whole = new
-            .file
-            .is_some_and(|(hash, _)| self.whole_files.contains(&hash));
-        // The catalog shows a link's content but not its target path, so that is not enough.
-        if is_read_whole && new.link.is_none() {
-            return true;
-        }
+    /// Records that some row about a file was shown, and which line if it was one. Returns whether
+    /// the file is now read.
+    pub fn record(&mut self, mark: Hash, file: &FileChange, line: Option<Line>) -> bool {
+        self.lines
+            .entry(mark)
+            .or_default()
+            .extend(line.into_iter().flat_map(changed_lines));
         // For a removed file, the reviewer need only see that it was removed.
-        let needed = match file.new {
-            Some(_) => file.lines_added() + file.lines_removed(),
-            None => 0,
-        };
-        let shown = self.changed_lines.get(&key_of(file));
-        shown.is_some_and(|lines| lines.len() >= needed)
+        let is_read = file.new.is_none() || self.lines_left(mark, file) == 0;
+        if is_read {
+            self.add(mark);
+        }
+        is_read
     }
 
-    pub fn unread<'c>(&self, change: &'c Change) -> Vec<&'c str> {
-        let unread = change.files.iter().filter(|file| !self.has_read(file));
-        unread.map(|file| file.path.as_str()).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::snapshot::{Entries, Snapshot};
-
-    fn new_link_to(target: &str) -> FileChange {
-        let link = snapshot::Entry {
-            link: Some(target.into()),
-            ..snapshot::Entry::default()
-        };
-        let new = Snapshot::new(Entries::from([("data".into(), link)]));
-        crate::diff::between(&Snapshot::default(), &new).remove(0)
+    pub fn lines_left(&self, mark: Hash, file: &FileChange) -> usize {
+        file.lines_to_read()
+            .saturating_sub(self.lines.get(&mark).map_or(0, HashSet::len))
     }
 
-    #[test]
-    fn a_link_that_leads_elsewhere_is_unread_again() {
-        let mut progress = ReadProgress::default();
-        let shown = new_link_to("notes");
-        progress.record(&shown, None);
-        assert!(progress.has_read(&shown));
-        assert!(!progress.has_read(&new_link_to("../keys")));
+    pub fn has_shown(&self, mark: Hash, line: Line) -> bool {
+        changed_lines(line).all(|line| {
+            self.lines
+                .get(&mark)
+                .is_some_and(|shown| shown.contains(&line))
+        })
     }
 }

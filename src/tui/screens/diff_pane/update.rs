@@ -1,6 +1,6 @@
 //! What keys and the mouse do in a diff.
 
-use super::{DiffKey, Subject};
+use super::{DiffKey, Subject, leads};
 use crate::catalog::Entry;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, Load};
@@ -12,11 +12,11 @@ use crate::tui::widgets::toggle;
 
 pub fn act(app: &mut App, action: Action) {
     match action {
-        Action::Open if app.focus == Pane::List => app.focus = Pane::Diff,
-        Action::Open => app.diff.unfold(&app.theme),
+        Action::Open if app.focus != Pane::Diff => app.focus = Pane::Diff,
+        Action::Open => open(app),
         Action::Expand => {
             if let Some(path) = app.diff.file().map(|file| file.path.clone()) {
-                toggle(&mut app.diff.options.unfolded, path);
+                toggle(&mut app.diff.options.whole, path);
                 app.diff.rebuild(&app.theme);
             }
         }
@@ -40,16 +40,20 @@ pub fn act(app: &mut App, action: Action) {
     }
 }
 
-/// With no search, goes to the next finding.
+fn open(app: &mut App) {
+    match *app.diff.part() {
+        Part::Fact(index) => _ = leads::follow(app, index),
+        _ => app.diff.unfold(&app.theme),
+    }
+}
+
+/// With no search, goes to the next thing to read.
 fn next_match(app: &mut App, is_forward: bool) {
-    let is_found = match &app.search {
-        Some(pattern) => {
-            app.diff.unfold_matches(pattern, &app.theme);
-            app.diff.pager.jump_to_match(is_forward, pattern)
-        }
-        None => jump(app, is_forward, |part, _| matches!(part, Part::Finding(..))),
+    let Some(pattern) = &app.search else {
+        return leads::step(app, is_forward);
     };
-    if !is_found {
+    app.diff.unfold_matches(pattern, &app.theme);
+    if !app.diff.pager.jump_to_match(is_forward, pattern) {
         shared::report_nothing_to_jump_to(app);
     }
 }
@@ -64,15 +68,16 @@ fn starts_file(part: &Part, _earlier: &[Part]) -> bool {
 }
 
 fn starts_hunk(part: &Part, earlier: &[Part]) -> bool {
-    let file_and_hunk = |part: &Part| Some((part.file(), part.line()?.hunk));
-    let is_changed_line = part.line().is_some_and(|line| line.hunk.is_some());
+    let file_and_hunk =
+        |part: &Part| Some((part.file(), part.line().filter(|line| !line.is_known)?.hunk));
+    let is_changed_line = part.line().is_some_and(|line| line.needs_reading());
     is_changed_line && earlier.iter().rev().find_map(file_and_hunk) != file_and_hunk(part)
 }
 
 pub fn click(app: &mut App, row: usize) {
     let scroll = &mut app.diff.pager.scroll;
     scroll.cursor = (scroll.top + row).min(scroll.length.saturating_sub(1));
-    app.diff.unfold(&app.theme);
+    open(app);
 }
 
 /// Asks for a subject's diff, unless it has been asked for already.
@@ -85,6 +90,7 @@ pub fn request(app: &mut App, subject: Subject) {
         last_decision: app.listing.ledger.last_id(),
         finding_ids: findings.map(|finding| finding.id.clone()).collect(),
         is_light: app.theme.is_light,
+        is_compared: entry.is_some_and(|entry| app.queue.compared.contains(&entry.id)),
     };
     if app.diff.requested.as_ref() != Some(&key) {
         app.diff.requested = Some(key.clone());

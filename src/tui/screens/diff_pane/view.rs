@@ -12,16 +12,24 @@ use crate::tui::screens::{NARROW, Pane, Tab};
 use crate::tui::widgets::{Canvas, Scroll};
 
 pub fn layout(app: &App, area: Rect, list_length: usize) -> Vec<(Pane, Rect)> {
-    let [list, diff] = if area.width >= NARROW {
-        let list_width = (area.width / 4).clamp(32, 46);
-        Layout::horizontal([Length(list_width), Fill(1)]).areas(area)
-    } else if app.focus == Pane::Diff {
-        return vec![(Pane::Diff, area)];
-    } else {
-        let rows = list_length.min(usize::from(area.height / 5).max(1)) as u16;
-        Layout::vertical([Length(rows + 2), Fill(1)]).areas(area)
-    };
-    vec![(Pane::List, list), (Pane::Diff, diff)]
+    if area.width < NARROW {
+        let length = match app.focus {
+            Pane::Diff => return vec![(Pane::Diff, area)],
+            Pane::Files => app.diff.files.rows.len(),
+            _ => list_length,
+        };
+        let rows = length.min(usize::from(area.height / 4)).max(1) as u16;
+        let [top, diff] = Layout::vertical([Length(rows + 2), Fill(1)]).areas(area);
+        return vec![(app.focus, top), (Pane::Diff, diff)];
+    }
+    let list_width = (area.width / 4).clamp(32, 46);
+    let [left, diff] = Layout::horizontal([Length(list_width), Fill(1)]).areas(area);
+    if app.tab != Tab::Queue {
+        return vec![(Pane::List, left), (Pane::Diff, diff)];
+    }
+    let rows = (2 * list_length).min(usize::from(area.height * 3 / 5)) as u16;
+    let [list, files] = Layout::vertical([Length(rows + 2), Fill(1)]).areas(left);
+    vec![(Pane::List, list), (Pane::Files, files), (Pane::Diff, diff)]
 }
 
 pub fn fit(app: &mut App, inside: Rect) {
@@ -36,13 +44,24 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
         return;
     };
     let files = &loaded.change.files;
-    let progress = match app.read_progress.unread(&loaded.change).len() {
+    let unread = || {
+        files
+            .iter()
+            .zip(&loaded.marks)
+            .filter(|(_, (_, is_read))| !is_read)
+    };
+    let lines_left = unread().map(|(file, (mark, _))| app.read_progress.lines_left(*mark, file));
+    let progress = match (unread().count(), lines_left.sum()) {
         _ if app.tab == Tab::History || files.is_empty() => Text::default(),
-        0 => Text::of("all read", theme.good),
-        unread => {
-            let all = human::count(files.len(), "file");
-            Text::of(&format!("{unread} of {all} unread"), theme.warning)
-        }
+        (0, _) => Text::of("all read", theme.good),
+        (count, 0) => Text::of(
+            &format!("{} to see", human::count(count, "file")),
+            theme.warning,
+        ),
+        (_, lines) => Text::of(
+            &format!("{} to read", human::count(lines, "line")),
+            theme.warning,
+        ),
     };
     // Once a file's heading has scrolled away, the title says which file this is.
     let file_at_top = match app.diff.part_at(pager.scroll.top).file() {

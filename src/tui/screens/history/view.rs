@@ -54,6 +54,7 @@ fn card(app: &App, decision: &Decision) -> Card {
         headline: Text::of(sign, sign_style).and(&store::headline(decision), style),
         detail: Text::of(&format!("{age} · {}{undone}", decision.by), theme.muted),
         badge: Text::of(if is_base { "base" } else { "" }, theme.accent),
+        ..Card::default()
     }
 }
 

@@ -7,18 +7,28 @@ use crate::tui::screens::screen::Hint;
 use crate::tui::screens::{Pane, diff_pane, shared};
 
 pub fn hints(app: &App) -> Vec<Hint> {
-    if app.queue.list.rows.is_empty() {
+    if app.queue.is_empty() {
         return vec![(Undo, "undo"), (Catalog, "catalog"), (Quit, "quit")];
     }
     let decisions = match app.queue.picks.mark_count() {
         0 => shared::decision_hints(app),
         _ => &[(Approve, "approve marked"), (Reject, "reject marked")],
     };
+    let next: &[Hint] = &[(NextMatch, "next to read")];
+    let compare: &[Hint] = match &app.diff.loaded {
+        Some(loaded) if loaded.is_compared => &[(Compare, "show it whole")],
+        Some(loaded) if loaded.lookalike.is_some() => &[(Compare, "compare")],
+        _ => &[],
+    };
+    if app.focus == Pane::Files {
+        return [decisions, &[(Open, "read"), (Back, "back")]].concat();
+    }
     if app.focus == Pane::List {
         let in_list = [
             (Open, "read"),
-            (PageDown, "page"),
             (Pick, "mark"),
+            (Find, "filter"),
+            (PageDown, "page"),
             (Edit, "edit"),
             diff_pane::view_hint(app),
             (Diff, "browse"),
@@ -30,10 +40,11 @@ pub fn hints(app: &App) -> Vec<Hint> {
             Some(_) => &[(Expand, "parts")],
             None => &[],
         };
-        return [decisions, parts, &in_list].concat();
+        return [next, decisions, compare, parts, &in_list].concat();
     }
     let at_cursor: &[Hint] = match app.diff.part() {
-        Part::Finding(..) => &[(Explain, "explain"), (Accept, "accept")],
+        Part::Fact(_) => &[(Open, "go to line")],
+        _ if app.diff.finding().is_some() => &[(Explain, "explain"), (Accept, "accept")],
         Part::FoldedLines(..) | Part::FoldedFile(_) | Part::FoldedDependencies(_) => {
             &[(Open, "unfold")]
         }
@@ -44,11 +55,19 @@ pub fn hints(app: &App) -> Vec<Hint> {
     let in_diff = [
         (NextFile, "file"),
         (NextHunk, "hunk"),
-        (NextMatch, "finding"),
+        (NextPane, "files"),
         (Edit, "edit"),
         diff_pane::view_hint(app),
         (Expand, "whole file"),
         (Back, "back"),
     ];
-    [shared::search_hints(app), decisions, at_cursor, &in_diff].concat()
+    [
+        shared::search_hints(app),
+        next,
+        decisions,
+        compare,
+        at_cursor,
+        &in_diff,
+    ]
+    .concat()
 }

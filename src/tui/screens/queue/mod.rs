@@ -2,6 +2,7 @@
 
 mod hints;
 mod picks;
+mod sections;
 mod state;
 mod update;
 mod version;
@@ -18,11 +19,11 @@ pub const SCREEN: Screen = Screen {
     scroll: update::scroll,
     click: update::click,
     request_content: update::request_content,
-    panes: |_| &[Pane::List, Pane::Diff],
+    panes: |_| &[Pane::List, Pane::Diff, Pane::Files],
     layout: |app, area| diff_pane::layout(app, area, app.queue.list.rows.len()),
     fit: view::fit,
     draw: view::draw,
     hints: hints::hints,
-    is_empty: |app| app.queue.list.rows.is_empty(),
+    is_empty: |app| app.queue.is_empty(),
     explain_empty: view::explain_empty,
 };

@@ -79,10 +79,10 @@ impl Picks {
     }
 
     /// A decision that failed leaves its picks for the next try.
-    pub fn finish_deciding(&mut self, succeeded: impl Iterator<Item = bool>) {
-        for (id, has_succeeded) in std::mem::take(&mut self.deciding).iter().zip(succeeded) {
+    pub fn finish_deciding(&mut self, has_succeeded: bool) {
+        for id in std::mem::take(&mut self.deciding) {
             if has_succeeded {
-                self.forget_left_out(id);
+                self.forget_left_out(&id);
             }
         }
         self.clear_marks();

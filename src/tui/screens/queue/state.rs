@@ -3,15 +3,38 @@
 use std::collections::BTreeSet;
 
 use super::picks::Picks;
+use super::sections::{self, Section};
 use crate::catalog::Entry;
+use crate::catalog::filter::Filter;
 use crate::review::Listing;
+use crate::review::queue::is_parked;
 use crate::tui::widgets::{List, ListRow, Motion, toggle};
 
-pub struct Row {
+/// A shorter queue is taken in at a glance, and headings would only push it out of view.
+const MIN_ITEMS_FOR_HEADINGS: usize = 8;
+
+pub enum Row {
+    /// With its number of items.
+    Heading(Section, usize),
+    Item(Item),
+}
+
+#[derive(Clone, Copy)]
+pub struct Item {
     /// For `Listing::at`.
     pub index: usize,
     /// Whether it is shown under its group.
     pub is_part: bool,
+    was_parked: bool,
+}
+
+impl Row {
+    pub fn item(&self) -> Option<Item> {
+        match self {
+            Row::Heading(..) => None,
+            Row::Item(item) => Some(*item),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -21,6 +44,9 @@ pub struct QueueState {
     order: Vec<usize>,
     /// The ids of the groups whose parts are shown.
     pub unfolded: BTreeSet<String>,
+    pub filter: String,
+    /// The ids of the new skills that are read against a trusted one.
+    pub compared: BTreeSet<String>,
     pub picks: Picks,
     /// The ids of items that came in since the queue was last looked at.
     pub arrivals: Vec<String>,
@@ -47,22 +73,93 @@ impl QueueState {
         self.arrivals
             .retain(|id| listing.entry(id).is_some_and(Entry::is_waiting));
         self.order = order;
+        // A rejected item that stays live goes to the end, and the selection must not go with it.
+        let now = self.list.key().and_then(|id| listing.entry(id));
+        if self.selected().is_some_and(|item| !item.was_parked) && now.is_some_and(is_parked) {
+            self.select_next_item();
+        }
         self.fill_rows(listing);
     }
 
+    fn select_next_item(&mut self) {
+        let (rows, cursor) = (&self.list.rows, self.list.scroll.cursor);
+        let is_open_item = |row: &usize| {
+            rows[*row]
+                .item
+                .item()
+                .is_some_and(|item| !item.is_part && !item.was_parked)
+        };
+        if let Some(row) = (cursor + 1..rows.len())
+            .chain((0..cursor).rev())
+            .find(is_open_item)
+        {
+            self.list.scroll.select(row);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
+
+    pub fn selected(&self) -> Option<Item> {
+        self.list.selected()?.item()
+    }
+
+    /// The items and groups that pass the filter.
+    pub fn shown<'l>(&self, listing: &'l Listing) -> impl Iterator<Item = &'l Entry> {
+        let items = self.list.rows.iter().filter_map(|row| row.item.item());
+        items
+            .filter(|item| !item.is_part)
+            .map(|item| listing.at(item.index))
+    }
+
+    pub fn set_filter(&mut self, listing: &Listing, filter: &str) {
+        self.filter = filter.into();
+        self.fill_rows(listing);
+        if !filter.is_empty() {
+            self.list.apply(Motion::Top);
+        }
+    }
+
     fn fill_rows(&mut self, listing: &Listing) {
-        let row =
-            |index: usize, is_part| ListRow::new(&listing.at(index).id, Row { index, is_part });
+        let mut filter = Filter::new(&self.filter);
+        let items = self.order.iter().map(|index| (*index, listing.at(*index)));
+        let sections = sections::split(items.filter(|(_, entry)| {
+            entry
+                .parts
+                .iter()
+                .chain([*entry])
+                .any(|item| filter.score(item).is_some())
+        }));
+        let row = |index: usize, is_part| {
+            let entry = listing.at(index);
+            ListRow::new(
+                &entry.id,
+                Row::Item(Item {
+                    index,
+                    is_part,
+                    was_parked: is_parked(entry),
+                }),
+            )
+        };
         let mut rows = Vec::new();
-        for index in &self.order {
-            rows.push(row(*index, false));
-            let entry = listing.at(*index);
-            if self.unfolded.contains(&entry.id) {
-                let parts = entry
-                    .parts
-                    .iter()
-                    .filter_map(|part| listing.index_of(&part.id));
-                rows.extend(parts.map(|part| row(part, true)));
+        for (section, indexes) in &sections {
+            if sections.len() > 1 && self.order.len() >= MIN_ITEMS_FOR_HEADINGS {
+                rows.push(ListRow::heading(Row::Heading(
+                    section.clone(),
+                    indexes.len(),
+                )));
+            }
+            for index in indexes {
+                rows.push(row(*index, false));
+                let entry = listing.at(*index);
+                if self.unfolded.contains(&entry.id) {
+                    let parts = entry
+                        .parts
+                        .iter()
+                        .filter_map(|part| listing.index_of(&part.id));
+                    rows.extend(parts.map(|part| row(part, true)));
+                }
             }
         }
         self.list.replace(rows);
@@ -77,6 +174,7 @@ impl QueueState {
 
     /// Selects an item, even one that is folded into its group.
     pub fn reveal(&mut self, listing: &Listing, id: &str) {
+        self.set_filter(listing, "");
         if let Some(group) = listing.entry(id).and_then(|item| listing.group_of(item)) {
             self.unfolded.insert(group.id.clone());
             self.fill_rows(listing);

@@ -14,10 +14,11 @@ use crate::text::human;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, navigate};
 use crate::tui::dialogs::decision::{manage, trust};
+use crate::tui::dialogs::prompt::{self, Question};
 use crate::tui::document::diff::Part;
 use crate::tui::screens::diff_pane::{self, Subject};
 use crate::tui::screens::{Pane, Tab};
-use crate::tui::widgets::{Motion, card_height};
+use crate::tui::widgets::{Motion, card_height, toggle};
 
 pub fn act(app: &mut App, action: Action) {
     let path = app.diff.file().map(|file| file.path.clone());
@@ -29,6 +30,10 @@ pub fn act(app: &mut App, action: Action) {
                 .unwrap_or_default();
             app.queue.toggle_parts(&app.listing, &group);
         }
+        (Action::Find, _) if app.focus == Pane::List => {
+            prompt::open(app, Question::Filter, Vec::new())
+        }
+        (Action::Compare, _) => toggle_comparison(app),
         (Action::Accept, _) => trust::accept(app, app.diff.finding().cloned()),
         (Action::MarkState, Part::FoldedDependencies(folder)) => {
             manage::mark_state(app, Some(folder.clone()))
@@ -37,6 +42,21 @@ pub fn act(app: &mut App, action: Action) {
         (Action::Edit, Part::Line(_, line)) => app.edit(path, line.new.map(|index| index + 1)),
         (Action::Edit, _) => app.edit(path, None),
         _ => diff_pane::act(app, action),
+    }
+}
+
+fn toggle_comparison(app: &mut App) {
+    let has_lookalike = app
+        .diff
+        .loaded
+        .as_ref()
+        .is_some_and(|loaded| loaded.lookalike.is_some());
+    match app.diff.version().filter(|_| has_lookalike) {
+        Some(_) if !app.diff.options.left_out.is_empty() => {
+            app.notify("First take back what you left out.")
+        }
+        Some(version) => toggle(&mut app.queue.compared, version.id.clone()),
+        None => app.notify("No trusted skill is nearly the same as this one."),
     }
 }
 
@@ -84,7 +104,8 @@ fn toggle_all_marks(app: &mut App) {
     if app.queue.picks.mark_count() > 0 {
         return app.queue.picks.clear_marks();
     }
-    for entry in app.listing.clone().queue() {
+    let listing = app.listing.clone();
+    for entry in Vec::from_iter(app.queue.shown(&listing)) {
         toggle_mark(app, entry);
     }
 }
@@ -106,6 +127,12 @@ fn toggle_left_out(app: &mut App) {
         let key = app.keymap.key(Action::Expand);
         return app.notify(format!(
             "A plugin is not rewritten. In the list, {key} shows its parts to decide on."
+        ));
+    }
+    if app.queue.compared.contains(&version.id) {
+        let key = app.keymap.key(Action::Compare);
+        return app.notify(format!(
+            "To leave something out, first show it whole with {key}."
         ));
     }
     let hunk = match app.diff.part() {
@@ -146,13 +173,18 @@ pub fn show_left_out(app: &mut App) {
 
 pub fn back(app: &mut App) -> bool {
     let had_marks = app.queue.picks.mark_count() > 0;
-    app.queue.picks.clear_marks();
-    had_marks
+    let was_filtered = !app.queue.filter.is_empty();
+    match had_marks {
+        true => app.queue.picks.clear_marks(),
+        false => app.queue.set_filter(&app.listing, ""),
+    }
+    had_marks || was_filtered
 }
 
 pub fn scroll(app: &mut App, pane: Pane, motion: Motion) {
     match pane {
         Pane::Diff => app.diff.pager.scroll.apply(motion),
+        Pane::Files => diff_pane::files::scroll(app, motion),
         _ => app.queue.list.apply(motion),
     }
 }
@@ -160,12 +192,15 @@ pub fn scroll(app: &mut App, pane: Pane, motion: Motion) {
 pub fn click(app: &mut App, inside: Rect, row: usize) {
     match app.focus {
         Pane::Diff => diff_pane::click(app, row),
+        Pane::Files if app.diff.files.click(row) => diff_pane::files::open_selected(app),
+        Pane::Files => {}
         _ => _ = app.queue.list.click(row / card_height(inside)),
     }
 }
 
 pub fn request_content(app: &mut App) {
-    if let Some(version) = app.entry().map(Version::of) {
-        diff_pane::request(app, Subject::Item(version));
+    match app.entry().map(Version::of) {
+        Some(version) => diff_pane::request(app, Subject::Item(version)),
+        None => app.diff = Default::default(),
     }
 }

@@ -10,6 +10,8 @@ pub struct Version {
     digest: Option<Digest>,
     trusted: Option<Digest>,
     is_on_disk: bool,
+    /// The id of the missing item that it is a rename of.
+    renames: Option<String>,
     /// What a proposal would replace, where that is not simply what it started from.
     replaces: Option<Digest>,
 }
@@ -23,6 +25,7 @@ impl Version {
             digest: entry.digest_without_state(),
             trusted: entry.trusted,
             is_on_disk: entry.on_disk().is_some(),
+            renames: entry.renamed_from().map(|old| old.id.clone()),
             replaces: proposed
                 .filter(|proposed| proposed.is_merged || proposed.proposal.is_removal())
                 .and_then(|proposed| proposed.on_disk),

@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::Version;
+use super::state::Row;
 use crate::catalog::Entry;
 use crate::item::ItemKind;
-use crate::sys;
-use crate::text::{human, width};
+use crate::text::{human, visible, width};
 use crate::tui::actions::Action;
 use crate::tui::app::App;
 use crate::tui::document::{Doc, Text};
@@ -16,25 +16,59 @@ use crate::tui::widgets::{Canvas, Card};
 pub fn fit(app: &mut App, pane: Pane, inside: Rect) {
     match pane {
         Pane::Diff => diff_pane::fit(app, inside),
+        Pane::Files => diff_pane::files::fit(app, inside.height.into()),
         _ => app.queue.list.fit_cards(inside),
     }
 }
 
 pub fn draw(app: &App, pane: Pane, canvas: &mut Canvas) {
-    if pane == Pane::Diff {
-        return diff_pane::draw(app, canvas);
+    match pane {
+        Pane::Diff => diff_pane::draw(app, canvas),
+        Pane::Files => diff_pane::files::draw(app, canvas),
+        _ => draw_list(app, canvas),
     }
+}
+
+fn draw_list(app: &App, canvas: &mut Canvas) {
     let (list, theme) = (&app.queue.list, &app.theme);
-    let position = format!(" {} of {}", list.scroll.cursor + 1, list.rows.len());
+    let count = |rows: usize| {
+        list.rows
+            .iter()
+            .take(rows)
+            .filter_map(|row| row.item.item())
+            .filter(|item| !item.is_part)
+            .count()
+    };
+    let mut position = format!(
+        " {} of {}",
+        count(list.scroll.cursor + 1),
+        count(list.rows.len())
+    );
+    if !app.queue.filter.is_empty() {
+        position += &format!(" · {}", app.queue.filter);
+    }
     let corner = match (app.queue.picks.mark_count(), app.queue.waiting_elsewhere) {
         (0, 0) => Text::default(),
         (0, elsewhere) => Text::of(&format!("{elsewhere} elsewhere"), theme.muted),
         (marked, _) => Text::of(&format!("{marked} marked"), theme.accent),
     };
     let mut inside = canvas.frame("Queue", &position, corner, list.scroll);
-    inside.cards(list, |row| {
-        card(app, app.listing.at(row.index), row.is_part)
+    let room = inside.width().saturating_sub(7);
+    inside.cards(list, |row| match row {
+        Row::Item(item) => card(app, app.listing.at(item.index), item.is_part),
+        Row::Heading(section, count) => Card {
+            headline: Text::of(
+                &width::truncate_start(&visible::line(&section.name(&app.workspace.env)), room),
+                theme.muted.bold(),
+            ),
+            figure: Text::of(&count.to_string(), theme.muted),
+            is_heading: true,
+            ..Card::default()
+        },
     });
+    if list.rows.is_empty() {
+        inside.write(0, &Text::of(" No item matches.", theme.muted));
+    }
 }
 
 fn card(app: &App, entry: &Entry, is_part: bool) -> Card {
@@ -47,19 +81,15 @@ fn card(app: &App, entry: &Entry, is_part: bool) -> Card {
         _ if entry.is_newly_covered => "now also covered".into(),
         Some(proposed) if !proposed.conflicts.is_empty() => "in conflict".into(),
         Some(proposed) => format!("from {}", width::truncate(&proposed.proposal.by, 12)),
+        None if entry.renamed_from().is_some() => "renamed".into(),
         None if entry.same_as.is_some() => "same as approved".into(),
         None => entry.status.name().into(),
     };
     let is_said = entry.is_rejected_in_place() || entry.is_newly_covered;
     if entry.is_group() && !is_said {
-        detail = format!(
-            "plugin · {} {detail}",
-            human::count(entry.parts.len(), "part")
-        );
+        detail = format!("plugin, {}", human::count(entry.parts.len(), "part"));
     } else if !entry.kind().is_skill() && !is_part && !is_said {
         detail = format!("{} · {detail}", entry.kind().name());
-    } else if let Some(at) = entry.since() {
-        detail += &format!(" · {}", human::ago(at, sys::now()));
     }
     let mark = if picks.is_marked(entry) { "■ " } else { "" };
     let indent = Text::spaces(if is_part { 2 } else { 0 });
@@ -80,7 +110,16 @@ fn card(app: &App, entry: &Entry, is_part: bool) -> Card {
             .then(sign)
             .and_plain(name),
         detail: indent.and(&detail, theme.muted),
-        badge: shared::worst_severity(entry, theme),
+        badge: shared::worst_new_severity(entry, theme),
+        figure: Text::of(
+            &entry
+                .lines_to_read
+                .filter(|_| !is_said)
+                .map(|lines| human::count(lines, "line"))
+                .unwrap_or_default(),
+            theme.muted,
+        ),
+        is_heading: false,
     }
 }
 

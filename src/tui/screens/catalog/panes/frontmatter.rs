@@ -4,7 +4,7 @@ use crate::catalog::{Entry, Status};
 use crate::item::Skill;
 use crate::item::fields::Privilege;
 use crate::item::frontmatter::{Field, Value};
-use crate::scan::Verdict;
+
 use crate::sys;
 use crate::text::{self, human};
 use crate::tui::app::App;
@@ -15,22 +15,10 @@ use crate::tui::widgets::Canvas;
 
 pub fn draw(app: &App, canvas: &mut Canvas) {
     let (pager, entry) = (&app.catalog.frontmatter, app.catalog.previewed_entry());
-    let corner = entry.map_or_else(Text::default, |entry| verdict(entry, &app.theme));
-    let mut inside = canvas.frame("Frontmatter", "", corner, pager.scroll);
+    let mut inside = canvas.frame("Frontmatter", "", Text::default(), pager.scroll);
     if entry.is_some() {
         inside.inset(1, 0).pager(pager);
     }
-}
-
-fn verdict(entry: &Entry, theme: &Theme) -> Text {
-    let (coverage, verdict) = (&entry.report.coverage, entry.report.verdict());
-    let style = match verdict {
-        _ if coverage.files_scanned + coverage.files_unread == 0 => return Text::default(),
-        Verdict::Dangerous => theme.danger.bold(),
-        Verdict::Caution => theme.warning,
-        Verdict::Clear => theme.muted,
-    };
-    Text::of(verdict.name(), style)
 }
 
 pub fn document(app: &App, preview: &Preview) -> Doc {
