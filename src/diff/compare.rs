@@ -63,7 +63,13 @@ fn pages_of(change: &FileChange) -> Option<[Page<'_>; 2]> {
     let is_markdown = texts
         .iter()
         .all(|text| passages::is_markdown(&change.path, text));
-    (is_markdown && !is_run).then(|| texts.map(|text| Page::of(text)))
+    (is_markdown && !is_run).then(|| {
+        let old = Page::of(texts[0], change.hunks.iter().map(|hunk| hunk.old.clone()));
+        [
+            old,
+            Page::of(texts[1], change.hunks.iter().map(|hunk| hunk.new.clone())),
+        ]
+    })
 }
 
 /// Notes that become a script or a prompt have to be read as one, so that is no rename.

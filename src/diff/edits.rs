@@ -28,10 +28,7 @@ pub fn of(file: &FileChange, pages: Option<&[Page; 2]>) -> BTreeMap<usize, Hash>
             .iter()
             .chain(added)
             .any(|line| line.contains(char::is_alphanumeric));
-        if !has_words
-            || file.new.is_none()
-            || file.lines_to_read_in(hunk) < gone.len() + added.len()
-        {
+        if !has_words || file.lines_to_read_in(hunk) < gone.len() + added.len() {
             continue;
         }
         let around =
@@ -39,6 +36,7 @@ pub fn of(file: &FileChange, pages: Option<&[Page; 2]>) -> BTreeMap<usize, Hash>
         let place = (
             content::extension(&file.path),
             is_loaded(&file.path),
+            file.new.is_some(),
             pages.map(|[_, page]| &page.contexts[hunk.new.clone()]),
         );
         edits.insert(

@@ -180,8 +180,8 @@ fn the_same_edit_is_shown_once_for_each_kind_of_place() {
     assert_eq!(
         folds,
         [
-            "2 lines: the same edit as in a.md",
-            "2 lines: the same edit as in SKILL.md"
+            "2 lines with the same edit as in a.md",
+            "2 lines with the same edit as in SKILL.md"
         ]
     );
 }

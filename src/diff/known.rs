@@ -20,10 +20,8 @@ const MAX_COMPARED: usize = 3000;
 /// How many equal passages are tried as the start of a move.
 const MAX_CANDIDATES: usize = 16;
 
-/// A passage that has a changed line.
+/// What is known of a passage that has a changed line.
 struct Changed {
-    /// Its index in the page.
-    passage: usize,
     /// `None` for a passage that is never folded.
     key: Option<String>,
     /// How many unchanged lines of text come before it, which is the same on both sides.
@@ -37,7 +35,7 @@ struct Changed {
 struct Side<'t> {
     path: &'t str,
     page: &'t Page<'t>,
-    is_changed: Vec<bool>,
+    /// One for each of the page's passages.
     changed: Vec<Changed>,
 }
 
@@ -46,13 +44,8 @@ pub fn find(files: &[FileChange], pages: &[Option<[Page; 2]>]) -> Vec<[Known; 2]
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for (file, pages) in files.iter().zip(pages) {
         if let Some([before, after]) = pages {
-            let hunks = || file.hunks.iter();
-            old.push(Side::of(
-                file.old_path(),
-                before,
-                hunks().map(|hunk| &hunk.old),
-            ));
-            new.push(Side::of(&file.path, after, hunks().map(|hunk| &hunk.new)));
+            old.push(Side::of(file.old_path(), before));
+            new.push(Side::of(&file.path, after));
         }
     }
     let places: Vec<_> = old
@@ -222,27 +215,16 @@ fn pair_words<'t>(old: &mut Side<'t>, new: &mut Side<'t>, place: &Hunk) {
 }
 
 impl<'t> Side<'t> {
-    fn of<'h>(
-        path: &'t str,
-        page: &'t Page<'t>,
-        hunks: impl Iterator<Item = &'h Range<usize>>,
-    ) -> Side<'t> {
-        let mut is_changed = vec![false; page.contexts.len()];
-        hunks.for_each(|lines| is_changed[lines.clone()].fill(true));
+    fn of(path: &'t str, page: &'t Page<'t>) -> Side<'t> {
         let (mut changed, mut gap, mut counted) = (Vec::new(), 0, 0);
-        for (index, passage) in page.passages.iter().enumerate() {
-            let Some(first) = page.lines_of(&passage.bytes).find(|line| is_changed[*line]) else {
-                continue;
-            };
+        for passage in &page.passages {
+            let first = page.first_changed_line(passage).unwrap_or(counted);
             gap += (counted..first)
-                .filter(|line| !is_changed[*line] && !page.is_blank(*line))
+                .filter(|line| !page.is_changed[*line] && !page.is_blank(*line))
                 .count();
             counted = first;
             changed.push(Changed {
-                passage: index,
-                key: page
-                    .can_fold(passage)
-                    .then(|| page.key(passage, &is_changed)),
+                key: page.can_fold(passage).then(|| page.key(passage)),
                 gap,
                 reason: None,
                 kept_words: HashSet::new(),
@@ -251,13 +233,12 @@ impl<'t> Side<'t> {
         Side {
             path,
             page,
-            is_changed,
             changed,
         }
     }
 
     fn passage(&self, index: usize) -> &'t Passage {
-        &self.page.passages[self.changed[index].passage]
+        &self.page.passages[index]
     }
 
     fn in_gap(&self, gap: usize) -> Range<usize> {
@@ -285,7 +266,8 @@ impl<'t> Side<'t> {
             .filter(|index| self.unpaired_key(*index).is_some() && self.passage(*index).is_prose);
         let words = sentences.flat_map(|index| {
             let words = self.page.words(self.passage(index)).into_iter();
-            let words = words.filter(|(_, bytes)| self.is_changed[self.page.lines_of(bytes).start]);
+            let words =
+                words.filter(|(_, bytes)| self.page.is_changed[self.page.lines_of(bytes).start]);
             words.map(move |(word, bytes)| (word, index, bytes.start))
         });
         words.take(MAX_COMPARED + 1).collect()
@@ -325,7 +307,7 @@ impl<'t> Side<'t> {
                 }
             }
         }
-        reasons.retain(|line, _| self.is_changed[*line]);
+        reasons.retain(|line, _| self.page.is_changed[*line]);
         let mut known = Known::default();
         for (line, reason) in reasons {
             match new_words.remove(&line) {
@@ -342,9 +324,12 @@ impl<'t> Side<'t> {
         let is_spacing =
             |line: &usize| self.page.contexts[*line] == Context::Prose && self.page.is_blank(*line);
         for (line, reason) in known.lines.clone() {
-            let after = (line + 1..self.is_changed.len()).take_while(is_spacing);
+            let after = (line + 1..self.page.is_changed.len()).take_while(is_spacing);
             let before = (0..line).rev().take_while(is_spacing);
-            for blank in after.chain(before).filter(|blank| self.is_changed[*blank]) {
+            for blank in after
+                .chain(before)
+                .filter(|blank| self.page.is_changed[*blank])
+            {
                 known.lines.entry(blank).or_insert(reason.clone());
             }
         }

@@ -41,7 +41,8 @@ pub struct Page<'t> {
     index: LineIndex,
     /// For each line.
     pub contexts: Vec<Context>,
-    /// In order. Together they hold every word.
+    pub is_changed: Vec<bool>,
+    /// Those with a changed line, in order.
     pub passages: Vec<Passage>,
 }
 
@@ -56,18 +57,32 @@ pub fn is_markdown(path: &str, text: &str) -> bool {
 }
 
 impl<'t> Page<'t> {
-    pub fn of(text: &'t str) -> Page<'t> {
+    pub fn of(text: &'t str, changed_lines: impl Iterator<Item = Range<usize>>) -> Page<'t> {
+        let count = text.lines().count();
         let mut page = Page {
             text,
             index: LineIndex::new(text),
-            contexts: vec![Context::Prose; text.lines().count()],
+            contexts: vec![Context::Prose; count],
+            is_changed: vec![false; count],
             passages: Vec::new(),
         };
+        changed_lines.for_each(|lines| page.is_changed[lines].fill(true));
         let body = Frontmatter::parse(text).extent.end;
         let blocks = markdown::outline(text, body..text.len()).blocks;
         page.cut(&blocks);
         page.mark_contexts(&blocks, body);
         page
+    }
+
+    pub fn first_changed_line(&self, passage: &Passage) -> Option<usize> {
+        self.lines_of(&passage.bytes)
+            .find(|line| self.is_changed[*line])
+    }
+
+    fn push(&mut self, passage: Passage) {
+        if self.first_changed_line(&passage).is_some() {
+            self.passages.push(passage);
+        }
     }
 
     /// The indexes of the lines that some bytes lie on.
@@ -132,13 +147,13 @@ impl<'t> Page<'t> {
 
     /// Equal for two passages that say the same. Their words on unchanged lines must agree too, since
     /// the line diff has paired those already.
-    pub fn key(&self, passage: &Passage, is_changed: &[bool]) -> String {
+    pub fn key(&self, passage: &Passage) -> String {
         let (mut all, mut unchanged) = (String::new(), String::new());
         for (word, bytes) in self.words(passage) {
             all.extend([word.text, "\n"]);
             let is_text = word.text.contains(char::is_alphanumeric)
                 && !word.text.trim_start().starts_with("```");
-            if is_text && !is_changed[self.lines_of(&bytes).start] {
+            if is_text && !self.is_changed[self.lines_of(&bytes).start] {
                 unchanged.extend([word.text, "\n"]);
             }
         }
@@ -171,6 +186,9 @@ impl<'t> Page<'t> {
             (done, heading) = (lines.end, block.heading.clone());
             match block.kind {
                 Kind::Prose => self.cut_sentences(bytes, &heading),
+                Kind::Heading if block.outer_heading.is_empty() => {
+                    self.push_whole(bytes, &heading, true)
+                }
                 Kind::Heading => self.push_whole(bytes, &block.outer_heading, true),
                 _ => self.push_whole(bytes, &heading, false),
             }
@@ -200,7 +218,7 @@ impl<'t> Page<'t> {
     }
 
     fn push_whole(&mut self, bytes: Range<usize>, heading: &Range<usize>, is_introduction: bool) {
-        self.passages.push(Passage {
+        self.push(Passage {
             bytes: self.without_return(bytes),
             is_prose: false,
             starts_block: true,
@@ -210,9 +228,11 @@ impl<'t> Page<'t> {
     }
 
     fn cut_sentences(&mut self, block: Range<usize>, heading: &Range<usize>) {
-        let stops = pattern!(r"([^\s0-9][.!?]|[0-9]{2}[.!?])(?:[ \t]+|[ \t]*\r?\n[ \t>]*)|(。)");
+        // A list's number ends no sentence.
+        let stops = pattern!(r"(?:[^\s0-9]|[0-9]{3})[.!?](?:[ \t]*\r?\n[ \t>]*|[ \t]+)|。");
+        let text = self.text;
         let mut start = block.start;
-        let ends = stops.find_iter(&self.text[block.clone()]).map(|stop| {
+        let ends = stops.find_iter(&text[block.clone()]).map(|stop| {
             let length = stop
                 .as_str()
                 .trim_end_matches([' ', '\t', '\r', '\n', '>'])
@@ -224,10 +244,9 @@ impl<'t> Page<'t> {
         });
         for (end, mut next) in ends.chain([(block.end, block.end)]) {
             let sentence = self.text[start.min(end)..end].trim_ascii_end();
-            next += self.text[next..block.end].len()
-                - self.text[next..block.end].trim_ascii_start().len();
+            next = block.end - text[next..block.end].trim_ascii_start().len();
             if !sentence.is_empty() {
-                self.passages.push(Passage {
+                self.push(Passage {
                     bytes: start..start + sentence.len(),
                     is_prose: true,
                     starts_block: start == block.start,

@@ -79,7 +79,7 @@ impl Fold {
                 "{}, unchanged or only rewrapped",
                 human::count(self.new.len(), "line")
             ),
-            Some(Reason::Repeated(place)) => format!("{lines}: the same edit as in {place}"),
+            Some(Reason::Repeated(place)) => format!("{lines} with the same edit as in {place}"),
             Some(Reason::Moved(moved)) => {
                 let [from, to] = [&moved.from, &moved.to]
                     .map(|end| name_of(end, moved.from.path != moved.to.path));
@@ -247,6 +247,7 @@ fn folds(
         let joins = |last: &&mut Fold| match (&last.reason, reason) {
             _ if is_spacing => true,
             (None | Some(Reason::Rewrapped), None | Some(Reason::Rewrapped)) => true,
+            (Some(Reason::Repeated(_)), None) => true,
             (Some(Reason::Moved(_)), _) if last.is_removal != is_removal => false,
             (own, other) => own.as_ref() == other,
         };

@@ -19,8 +19,9 @@ use crate::tree;
 const MIN_LINES_FOR_REWRITE: usize = 10;
 /// A shorter change is quicker to read than a list of its passages.
 const MIN_LINES_FOR_PASSAGES: usize = 30;
-/// Below `high`, further findings are only counted.
-const MAX_FINDINGS: usize = 8;
+/// Once the brief has this many findings, further medium ones and further low ones are only counted.
+const MAX_WITH_MEDIUM: usize = 10;
+const MAX_WITH_LOW: usize = 2;
 /// How many values of one kind of capability get a row each.
 const MAX_ROWS_OF_A_KIND: usize = 3;
 
@@ -94,7 +95,12 @@ fn findings(change: &Change) -> (Vec<Fact>, Option<Fact>) {
             .filter(|finding| finding.is_new())
             .filter(matters),
     ) {
-        if rows.len() < MAX_FINDINGS || fold[0].severity >= Severity::High {
+        let room = match fold[0].severity {
+            Severity::Critical | Severity::High => usize::MAX,
+            Severity::Medium => MAX_WITH_MEDIUM,
+            Severity::Low | Severity::Info => MAX_WITH_LOW,
+        };
+        if rows.len() < room {
             let index = all
                 .iter()
                 .position(|finding| std::ptr::eq(finding, fold[0]));
@@ -111,7 +117,10 @@ fn findings(change: &Change) -> (Vec<Fact>, Option<Fact>) {
             .count()
     };
     let counts = [
-        (count(Finding::is_new) - listed, "minor"),
+        (
+            count(Finding::is_new) - listed,
+            if rows.is_empty() { "minor" } else { "more" },
+        ),
         (
             count(|finding| finding.is_old && finding.accepted.is_none()),
             "as before",

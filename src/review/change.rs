@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::old_findings::OldFindings;
 use super::{Fact, repeats};
 use crate::catalog::{Entry, Installation, Workspace};
@@ -12,6 +14,8 @@ use crate::item::ItemKind;
 use crate::scan::{Capabilities, Report};
 use crate::snapshot::{Digest, Entries, Snapshot};
 use crate::store::Ledger;
+
+const MANY_LINES: usize = 20_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Change {
@@ -31,15 +35,29 @@ pub struct Change {
 impl Change {
     /// What approving an entry would trust, against what is trusted now.
     pub fn of(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Change> {
+        let compute = || Change::compute(workspace, ledger, entry);
+        // The allocator keeps freed memory by thread, and the scan has left plenty in the pool's.
+        match entry.summary.lines > MANY_LINES {
+            true => rayon::scope(|_| compute()),
+            false => compute(),
+        }
+    }
+
+    fn compute(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Change> {
         let (mut old, mut new, mut before) = (Entries::new(), Entries::new(), Report::default());
         let mut never_read = HashSet::new();
-        for item in entry.items() {
+        let scanned = entry.items().par_iter().map(|item| {
+            let (old, new) = workspace.versions_to_compare(item)?;
+            Ok((
+                item,
+                scan_unless_empty(workspace, &old, &item.installation),
+                old,
+                new,
+            ))
+        });
+        for (item, its_report, its_old, its_new) in scanned.collect::<Result<Vec<_>>>()? {
             let folder = entry.folder_of(item);
-            let (its_old, its_new) = workspace.versions_to_compare(item)?;
-            before.add_part(
-                &folder,
-                &scan_unless_empty(workspace, &its_old, &item.installation),
-            );
+            before.add_part(&folder, &its_report);
             let source = item.compared_with.as_deref().unwrap_or(item);
             if ledger.lineage(&source.identity.lineage).has_unread_text() {
                 never_read.extend(its_old.placed_in(&folder).into_iter().map(|(path, _)| path));

@@ -24,7 +24,11 @@ pub fn capability(
     values: &[String],
     report: &Report,
 ) -> Fact {
-    let text = format!("{} {}", kind.verb(), human::some_of(values, 4));
+    let text = format!(
+        "{} {}",
+        kind.verb(),
+        human::some_of(values, if kind >= Capability::Reads { 2 } else { 4 })
+    );
     Fact {
         place: first_place(kind, &values[0], report),
         ..Fact::new(label, text, tone_of(kind))

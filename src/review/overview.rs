@@ -74,8 +74,10 @@ impl Overview {
         new.sort_by_cached_key(|entry| {
             let urgency =
                 super::queue::urgency(entry).filter(|(worst, _)| *worst >= Severity::Medium);
+            let risk = urgency.map(|_| entry.report.risk());
             std::cmp::Reverse((
                 why_not_in_bulk(entry).is_some(),
+                risk,
                 runs_unasked(entry),
                 urgency,
             ))

@@ -104,7 +104,8 @@ impl Listing {
                 .filter(|entry| is_due(entry))
                 .for_each(|entry| scales.weigh(entry));
         };
-        weigh(&mut self.entries);
+        // A lone item would otherwise be weighed on this thread, which keeps the memory it frees.
+        rayon::scope(|_| weigh(&mut self.entries));
         let mut groups = group::groups(&self.entries);
         weigh(&mut groups);
         self.groups = groups.into();

@@ -7,12 +7,15 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from timing import run
 
 UPDATES_PER_REPOSITORY = 12
+# A repository's own tests are no part of what it publishes, and may be harmful on purpose.
+WITHOUT_TESTS = ":(exclude)tests"
 
 
 def git(repository: Path, *arguments: str) -> bytes:
@@ -22,8 +25,10 @@ def git(repository: Path, *arguments: str) -> bytes:
 def export(repository: Path, commit: str, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    archive = git(repository, "archive", commit)
+    archive = git(repository, "archive", commit, WITHOUT_TESTS)
     subprocess.run(["tar", "-xC", str(folder)], input=archive, check=True)
+    # Git does not count the files behind a link a second time.
+    subprocess.run(["find", str(folder), "-type", "l", "-delete"], check=True)
 
 
 def measure(binary: str, repository: Path, old: str, new: str) -> tuple[int, int]:
@@ -35,6 +40,8 @@ def measure(binary: str, repository: Path, old: str, new: str) -> tuple[int, int
             answer: dict[str, list[dict[str, str]]] = json.loads(
                 run([binary, *arguments, "--format", "json"], home).output
             )
+            if "error" in answer:
+                sys.exit(f"{arguments[0]} failed: {answer['error']}")
             return answer
 
         export(repository, old, checkout)
@@ -50,7 +57,8 @@ def measure(binary: str, repository: Path, old: str, new: str) -> tuple[int, int
     inside = [os.path.relpath(path, checkout) for path in paths]
     if not inside:
         return 0, 0
-    counts = git(repository, "diff", "--numstat", "-M", old, new, "--", *inside).splitlines()
+    inside.append(WITHOUT_TESTS)
+    counts = git(repository, "diff", "--numstat", old, new, "--", *inside).splitlines()
     numbers = [number for line in counts for number in line.split(b"\t")[:2] if number != b"-"]
     return sum(map(int, numbers)), sum(int(row["lines_to_read"]) for row in rows)
 

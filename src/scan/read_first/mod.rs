@@ -47,10 +47,10 @@ impl Reason {
             Reason::Unasked => "runs unasked",
             Reason::Secret => "reads a secret",
             Reason::Host => "names a host",
-            Reason::AboutTheUser => "tells the agent how to treat the user",
-            Reason::AboutItsRules => "speaks of the agent's own rules",
-            Reason::Wording => "has words that harmful skills use",
-            Reason::Unlike => "is unlike the rest",
+            Reason::AboutTheUser => "about the user",
+            Reason::AboutItsRules => "about the agent's rules",
+            Reason::Wording => "risky words",
+            Reason::Unlike => "unlike the rest",
         }
     }
 }
@@ -96,14 +96,27 @@ impl Rulebook {
         let texts: Vec<_> = own
             .filter_map(|(path, file)| Some((path, file.text()?)))
             .collect();
-        let mut candidates: Vec<Candidate> = texts
+        let (mut candidates, mut counts) = (Vec::new(), HashMap::new());
+        for candidate in texts
             .iter()
             .flat_map(|(path, text)| candidates_in(path, text, report))
-            .collect();
-        weigh_strangeness(&mut candidates);
-        candidates.retain(|one| {
-            one.score >= WORTH_LISTING && one.lines.clone().any(|line| is_new(one.file, line))
-        });
+        {
+            candidate
+                .stems
+                .iter()
+                .for_each(|stem| *counts.entry(*stem).or_default() += 1);
+            let may_be_listed = candidate.score + UNLIKE_WEIGHT >= WORTH_LISTING;
+            if may_be_listed
+                && candidate
+                    .lines
+                    .clone()
+                    .any(|line| is_new(candidate.file, line))
+            {
+                candidates.push(candidate);
+            }
+        }
+        weigh_strangeness(&mut candidates, &counts);
+        candidates.retain(|one| one.score >= WORTH_LISTING);
         candidates.sort_by(|one, other| other.score.total_cmp(&one.score));
 
         let (mut listed, mut more): (Vec<&Candidate>, usize) = (Vec::new(), 0);
@@ -225,11 +238,7 @@ fn known_lines(file: &str, report: &Report) -> HashMap<usize, (Reason, f32)> {
 }
 
 /// Raises each passage by the share of its words that no other passage has.
-fn weigh_strangeness(candidates: &mut [Candidate]) {
-    let mut counts: HashMap<words::Feature, u32> = HashMap::new();
-    for stem in candidates.iter().flat_map(|one| &one.stems) {
-        *counts.entry(*stem).or_default() += 1;
-    }
+fn weigh_strangeness(candidates: &mut [Candidate], counts: &HashMap<words::Feature, u32>) {
     for candidate in candidates {
         let own = candidate
             .stems

@@ -19,7 +19,7 @@ pub enum BlockKind {
     /// Built when it comes into view, so that a long document takes little memory.
     Deferred(Arc<dyn Fn() -> BlockKind + Send + Sync>),
     Paragraph(Paragraph),
-    SideBySide(Paragraph, Paragraph),
+    SideBySide(Box<[Paragraph; 2]>),
     /// One row of a table, with the natural width of every column.
     TableRow(TableRow),
     /// A line across, after any text.
@@ -32,7 +32,7 @@ impl BlockKind {
             BlockKind::OneRow(text) => Paragraph::of(text.clone().truncate(width)).rows(width),
             BlockKind::Deferred(build) => build().rows(width),
             BlockKind::Paragraph(paragraph) => paragraph.rows(width),
-            BlockKind::SideBySide(left, right) => wrap::side_by_side(left, right, width),
+            BlockKind::SideBySide(halves) => wrap::side_by_side(&halves[0], &halves[1], width),
             BlockKind::TableRow(row) => row.rows(width),
             BlockKind::Rule(label, style) => {
                 let mut rows = Paragraph::of(label.clone()).rows(width);

@@ -21,6 +21,8 @@ use crate::tui::theme::{ColourDepth, Theme};
 const MAX_LINE_BYTES: usize = 1000;
 /// How many lines of one document are coloured; the rest is plain.
 const MAX_LINES: usize = 20_000;
+/// In a larger text those lines are too small a part to be worth their memory.
+const MAX_BYTES: u64 = 8 << 20;
 /// More text than this is shown plain at once, and in colour when that is ready.
 const MAX_BYTES_TO_WAIT_FOR: u64 = 4 << 10;
 
@@ -44,6 +46,7 @@ impl<'a> Highlighter<'a> {
             is_wanted,
         };
         match bytes > MAX_BYTES_TO_WAIT_FOR {
+            true if bytes > MAX_BYTES => vec![Highlighter::off(theme)],
             true => vec![Highlighter::off(theme), in_colour],
             false => vec![in_colour],
         }

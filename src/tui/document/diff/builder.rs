@@ -31,7 +31,9 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn finish(self) -> DiffDoc {
+    pub fn finish(mut self) -> DiffDoc {
+        self.doc.blocks.shrink_to_fit();
+        self.parts.shrink_to_fit();
         let (doc, parts) = (Arc::new(self.doc), Arc::new(self.parts));
         DiffDoc { doc, parts }
     }

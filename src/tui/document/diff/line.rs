@@ -50,8 +50,9 @@ impl LinePainter {
         if !self.is_side_by_side {
             return BlockKind::Paragraph(self.paragraph(line, is_left_out));
         }
-        let [left, right] = line.halves().map(|half| self.paragraph(half, is_left_out));
-        BlockKind::SideBySide(left, right)
+        BlockKind::SideBySide(Box::new(
+            line.halves().map(|half| self.paragraph(half, is_left_out)),
+        ))
     }
 
     fn paragraph(&self, line: Line, is_left_out: bool) -> Paragraph {

@@ -1,6 +1,6 @@
 //! Walks through the places that the brief points at, and then through whatever is still unread.
 
-use crate::review::{Fact, Tone};
+use crate::review::{Fact, Tone, leads};
 use crate::tui::actions::Action;
 use crate::tui::app::{App, navigate};
 use crate::tui::screens::{Pane, Tab};
@@ -19,7 +19,10 @@ fn stops(app: &App) -> Vec<usize> {
             .place
             .as_ref()
             .is_some_and(|place| change.files.iter().any(|file| file.path == place.file));
-        is_in_diff && is_first_there && fact.tone != Tone::Quiet
+        let is_worth_it = fact.label == leads::READ
+            || fact.finding.is_some()
+            || matches!(fact.tone, Tone::Notice | Tone::Alarm);
+        is_in_diff && is_first_there && is_worth_it
     };
     (0..change.facts.len()).filter(is_stop).collect()
 }
