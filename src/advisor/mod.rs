@@ -71,6 +71,23 @@ impl Advisor<'_> {
         answer
     }
 
+    /// The name of the skill that the model would load for a request.
+    pub fn choose(&self, request: &str, skills: &[Entry]) -> Result<Option<String>> {
+        let mut skills = Vec::from_iter(skills);
+        // Their order would tell the model what the ranking says.
+        skills.sort_by_key(|skill| skill.name());
+        let listed = |skill: &&Entry| {
+            let description = mask_secrets(&skill.summary.description);
+            json!({ "name": skill.name(), "description": text::head(&description, DESCRIPTION_BYTES) })
+        };
+        let data =
+            json!({ "skills": skills.iter().map(listed).collect::<Value>(), "request": request });
+        self.server.choose(
+            &data,
+            &Vec::from_iter(skills.iter().map(|skill| skill.name())),
+        )
+    }
+
     fn read(&self, snapshot: &Snapshot, description: &str, answer: &mut Answer) {
         let description = mask_secrets(description);
         let description = text::head(&description, DESCRIPTION_BYTES);

@@ -1,12 +1,15 @@
 //! How much of each client's context its list of skills takes, in every conversation.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::client_status::{self, Loading, NameIndex};
+use super::overflow::{self, Overflow, Size};
 use super::{Entry, Workspace};
 use crate::clients::Scope;
 use crate::clients::loading::LoadingRules;
 use crate::clients::registry;
+use crate::clients::usage::{self, Usage};
 use crate::item::prompt::Prompt;
 use crate::item::{ItemKind, MAIN_FILE, estimate_tokens};
 use crate::sys::names;
@@ -35,6 +38,10 @@ pub struct Line {
     pub scope: Scope,
     pub chars: usize,
     pub tokens: usize,
+    /// `None` if the client keeps no record.
+    pub usage: Option<Usage>,
+    /// What the client does to it, to keep within its limit.
+    pub overflow: Option<Overflow>,
 }
 
 impl Budget {
@@ -112,17 +119,70 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
                 && client_status::for_client(env, rules, entry, &namesakes).loading
                     >= Loading::Unknown
         };
+        let limit = rules.limit.as_ref().map(|limit| limit.limit(env));
+        let cut = limit
+            .as_ref()
+            .and_then(|limit| limit.max_description)
+            .or(rules.max_description);
+        let cut = if names_only.is_some() {
+            0
+        } else {
+            cut.unwrap_or(usize::MAX)
+        };
+        let usages = rules
+            .usage
+            .as_ref()
+            .and_then(|record| usage::read(env, record));
+        let usage_of = |entry: &Entry| {
+            let all = usages
+                .as_ref()
+                .filter(|_| entry.kind() != ItemKind::Plugin)?;
+            Some(
+                all.get(&client_status::name_for(rules, entry))
+                    .copied()
+                    .unwrap_or_default(),
+            )
+        };
+        let mut listed: Vec<&Entry> = entries.iter().filter(is_listed).copied().collect();
+        // A score is never negative, so its bits sort as it does.
+        listed.sort_by_cached_key(|entry| {
+            std::cmp::Reverse(usage_of(entry).unwrap_or_default().score().to_bits())
+        });
         let line = |entry: &&Entry| {
-            let text = listing_text(rules, entry, names_only.is_some());
+            let text = listing_text(rules, entry, cut);
             Line {
                 id: entry.id.clone(),
                 kind: entry.kind(),
                 scope: entry.installation.scope,
                 chars: text.chars().count(),
                 tokens: estimate_tokens(&text),
+                usage: usage_of(entry),
+                overflow: None,
             }
         };
-        let mut lines: Vec<Line> = entries.iter().filter(is_listed).map(line).collect();
+        let mut lines: Vec<Line> = listed.iter().map(line).collect();
+        if let Some((limit, formula)) = limit
+            .as_ref()
+            .zip(rules.limit.as_ref().and_then(|limit| limit.formula))
+        {
+            let size = |(entry, line): (&&Entry, &Line)| {
+                let bare = listing_text(rules, entry, 0).chars().count();
+                Size {
+                    bare,
+                    description: line.chars - bare,
+                }
+            };
+            let sizes: Vec<Size> = listed.iter().zip(&lines).map(size).collect();
+            let fates = overflow::of(
+                formula,
+                limit.chars.saturating_sub(rules.fixed_chars),
+                &sizes,
+            );
+            lines
+                .iter_mut()
+                .zip(fates)
+                .for_each(|(line, fate)| line.overflow = fate);
+        }
         lines.retain(|line| line.chars > 0);
         lines.sort_by_key(|line| std::cmp::Reverse(line.chars));
         let setting = names_only.map(|key| format!("It lists only names, unless {key} is false."));
@@ -130,8 +190,12 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
             client: &rules.id,
             lines,
             fixed: rules.fixed_chars,
-            limit: rules.limit(env),
-            notes: setting.into_iter().chain(rules.note.clone()).collect(),
+            limit: limit.as_ref().map(|limit| limit.chars),
+            notes: setting
+                .into_iter()
+                .chain(limit.map(|limit| format!("The limit is {}.", limit.why)))
+                .chain(rules.note.clone())
+                .collect(),
         }
     };
     registry::loading_rules()
@@ -140,17 +204,36 @@ pub fn of(workspace: &Workspace, entries: &[&Entry]) -> Vec<Budget> {
         .collect()
 }
 
-fn listing_text(rules: &LoadingRules, entry: &Entry, is_name_only: bool) -> String {
+/// The skills that could be turned off, and that no client with a record of use has ever used. The
+/// dearest come first.
+pub fn unused<'e>(budgets: &[&Budget], entries: impl Iterator<Item = &'e Entry>) -> Vec<&'e Entry> {
+    let mut uses: HashMap<&str, u64> = HashMap::new();
+    for line in budgets.iter().flat_map(|budget| &budget.lines) {
+        if let Some(usage) = line.usage {
+            let sum = uses.entry(&line.id).or_default();
+            *sum = sum.saturating_add(usage.count);
+        }
+    }
+    let is_unused = |entry: &&Entry| {
+        entry.kind() == ItemKind::Skill
+            && entry.installation.scope <= Scope::Folder
+            && uses.get(entry.id.as_str()) == Some(&0)
+    };
+    let mut unused: Vec<&Entry> = entries.filter(is_unused).collect();
+    unused.sort_by_key(|entry| std::cmp::Reverse(entry.summary.cost.catalog_chars));
+    unused
+}
+
+/// `cut` is how many characters of a description are listed.
+fn listing_text(rules: &LoadingRules, entry: &Entry, cut: usize) -> String {
+    let shown = |whole: &str| whole.chars().take(cut).collect::<String>();
     if entry.kind().is_skill() {
-        let (name, description) = (
-            client_status::name_for(rules, entry),
-            client_status::description_for(rules, entry),
-        );
+        let description = shown(&client_status::description_for(rules, entry));
         return entry_text(
             rules,
             entry,
-            &name,
-            if is_name_only { "" } else { &description },
+            &client_status::name_for(rules, entry),
+            &description,
         );
     }
     let prompts = entry
@@ -161,7 +244,7 @@ fn listing_text(rules: &LoadingRules, entry: &Entry, is_name_only: bool) -> Stri
     let commands = prompts.filter(|prompt| prompt.kind == ItemKind::Command && !prompt.is_manual);
     let text = |command: &Prompt| {
         let name = client_status::with_plugin_prefix(rules, entry, command.name.clone());
-        entry_text(rules, entry, &name, &command.description)
+        entry_text(rules, entry, &name, &shown(&command.description))
     };
     commands.map(text).collect()
 }
@@ -173,10 +256,7 @@ fn entry_text(rules: &LoadingRules, entry: &Entry, name: &str, whole: &str) -> S
         .strip_prefix(&location.root)
         .unwrap_or(Path::new(""));
     let description = || {
-        let shown = whole
-            .chars()
-            .take(rules.max_description.unwrap_or(usize::MAX));
-        shown.fold(String::new(), |text, sign| match sign {
+        whole.chars().fold(String::new(), |text, sign| match sign {
             _ if !rules.escapes.contains(sign) => text + sign.encode_utf8(&mut [0; 4]),
             '<' => text + "&lt;",
             '>' => text + "&gt;",

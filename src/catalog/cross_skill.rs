@@ -5,16 +5,20 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
 use super::client_status::{self, ClientStatus, Loading, NameIndex};
-use super::similarity::{self, Features, Sketch};
+use super::similarity;
+use super::triggers::Triggers;
 use super::{Entry, Installation, Workspace};
 use crate::clients::Scope;
 use crate::item::MAIN_FILE;
+use crate::item::examples::{self, Trial};
 use crate::scan::{Finding, Report};
+use crate::scan::{Span, mask_secrets};
 use crate::snapshot::Hash;
 use crate::store::Ledger;
 use crate::text::visible;
 
-const RULES: [&str; 6] = [
+const RULES: [&str; 7] = [
+    "example-fails",
     "client-skips",
     "client-cuts",
     "name-collision",
@@ -23,7 +27,7 @@ const RULES: [&str; 6] = [
     "tied-to-a-project",
 ];
 const DUPLICATE_PERCENT: usize = 80;
-const OVERLAP_PERCENT: usize = 55;
+
 const SAME_PURPOSE_PERCENT: usize = 50;
 
 /// Two skills compete if they sit side by side, or if one client loads both.
@@ -42,11 +46,6 @@ fn have_same_purpose(one: &Entry, other: &Entry) -> bool {
             .is_some_and(|(own, theirs)| own.similarity(theirs) >= SAME_PURPOSE_PERCENT)
 }
 
-fn lack_distinguishing_words(one: &Entry, other: &Entry) -> bool {
-    let (own, theirs) = (&one.summary.features, &other.summary.features);
-    !own.is_distinguished_from(theirs) && !theirs.is_distinguished_from(own)
-}
-
 /// The most similar other skill.
 #[derive(Clone, PartialEq, Eq)]
 struct Lookalike {
@@ -55,39 +54,33 @@ struct Lookalike {
     percent: usize,
 }
 
-fn lookalikes(entries: &[Entry]) -> Vec<Option<Lookalike>> {
-    let by = |sketch: fn(&Features) -> &Option<Sketch>,
-              floor,
-              is_relevant: fn(&Entry, &Entry) -> bool| {
-        let features = entries.iter().map(|entry| &entry.summary.features);
-        let sketches: Vec<_> = features.map(|features| sketch(features).as_ref()).collect();
-        let counts =
-            |a: &Entry, b: &Entry| compete(&a.installation, &b.installation) && is_relevant(a, b);
-        similarity::lookalikes(&sketches, floor, |a, b| counts(&entries[a], &entries[b]))
-    };
-    let duplicates = by(
-        |features| &features.body,
-        DUPLICATE_PERCENT,
-        have_same_purpose,
-    );
-    let overlaps = by(
-        |features| &features.trigger,
-        OVERLAP_PERCENT,
-        lack_distinguishing_words,
-    );
-    let lookalike = |rule, found: Option<(usize, usize)>| {
-        found.map(|(other, percent)| Lookalike {
+fn lookalikes(entries: &[&Entry], triggers: &Triggers) -> Vec<Option<Lookalike>> {
+    let sketches: Vec<_> = entries
+        .iter()
+        .map(|entry| entry.summary.features.body.as_ref())
+        .collect();
+    let counts =
+        |a: &Entry, b: &Entry| compete(&a.installation, &b.installation) && have_same_purpose(a, b);
+    let duplicates = similarity::lookalikes(&sketches, DUPLICATE_PERCENT, |a, b| {
+        counts(entries[a], entries[b])
+    });
+    let more_severe = |(duplicate, entry): (Option<(usize, usize)>, &&Entry)| {
+        let (rule, (installation, percent)) = match duplicate {
+            Some((other, percent)) => (
+                "near-duplicate",
+                (entries[other].installation.clone(), percent),
+            ),
+            None => ("trigger-overlap", triggers.of(entry).rival?),
+        };
+        Some(Lookalike {
             rule,
-            installation: entries[other].installation.clone(),
+            installation,
             percent,
         })
     };
-    let more_severe = |(duplicate, overlap)| {
-        lookalike("near-duplicate", duplicate).or_else(|| lookalike("trigger-overlap", overlap))
-    };
     duplicates
         .into_iter()
-        .zip(overlaps)
+        .zip(entries)
         .map(more_severe)
         .collect()
 }
@@ -95,7 +88,10 @@ fn lookalikes(entries: &[Entry]) -> Vec<Option<Lookalike>> {
 /// Computes cross-skill findings. It caches them, so that one save among 10,000 skills does not
 /// redo them all.
 #[derive(Default)]
-pub struct CrossSkillFindings(Vec<CacheKey>);
+pub struct CrossSkillFindings {
+    known: Vec<CacheKey>,
+    triggers: Triggers,
+}
 
 /// The inputs from which a report's cross-skill findings were computed.
 struct CacheKey {
@@ -112,29 +108,46 @@ impl CacheKey {
 }
 
 impl CrossSkillFindings {
-    pub fn update(&mut self, workspace: &Workspace, ledger: &Ledger, entries: &mut [Entry]) {
-        let earlier = self.0.drain(..);
+    pub fn update(
+        &mut self,
+        workspace: &Workspace,
+        ledger: &Ledger,
+        entries: &mut [Entry],
+        neighbours: &[Entry],
+    ) {
+        let earlier = self.known.drain(..);
         let earlier: HashMap<_, _> = earlier
             .map(|known| (known.report.as_ptr(), known))
             .collect();
-        let namesakes = NameIndex::of(&*entries);
+        let all: Vec<&Entry> = entries.iter().chain(neighbours).collect();
+        let namesakes = NameIndex::of(all.iter().copied());
+        if entries
+            .iter()
+            .any(|entry| entry.report.coverage.files_scanned > 0)
+        {
+            self.triggers.update(&all, compete);
+        }
+        let triggers = &self.triggers;
         let compute = |(entry, lookalike): (&Entry, Option<Lookalike>)| {
             let has_collision = namesakes.has_name_collision(entry);
             let known = earlier.get(&Arc::as_ptr(&entry.report));
             let is_current =
                 !has_collision && known.is_some_and(|known| known.matches(entry, &lookalike));
-            let is_due = !is_current && entry.kind().is_skill();
-            let found = is_due.then(|| findings(workspace, ledger, entry, &lookalike, &namesakes));
+            let trials = triggers.of(entry).trials;
+            let is_due = (!is_current || trials != entry.trials) && entry.kind().is_skill();
+            let found =
+                is_due.then(|| findings(workspace, ledger, entry, &lookalike, &trials, &namesakes));
             let statuses =
                 has_collision.then(|| client_status::of(&workspace.env, entry, &namesakes));
             (found, lookalike, statuses)
         };
         let results: Vec<_> = entries
             .iter()
-            .zip(lookalikes(entries))
+            .zip(lookalikes(&all, triggers))
             .map(compute)
             .collect();
         for (entry, (found, lookalike, statuses)) in entries.iter_mut().zip(results) {
+            entry.trials = triggers.of(entry).trials;
             let has_collision = statuses.is_some();
             let shadowed = statuses
                 .into_iter()
@@ -146,7 +159,7 @@ impl CrossSkillFindings {
             }
             // A skill that shares its name is not cached, since its findings depend on the other's
             // content.
-            self.0.extend((!has_collision).then(|| CacheKey {
+            self.known.extend((!has_collision).then(|| CacheKey {
                 report: Arc::downgrade(&entry.report),
                 installation: entry.installation.clone(),
                 lookalike,
@@ -181,6 +194,7 @@ fn findings(
     ledger: &Ledger,
     entry: &Entry,
     lookalike: &Option<Lookalike>,
+    trials: &[Trial],
     namesakes: &NameIndex,
 ) -> Vec<Finding> {
     let mut found = Vec::new();
@@ -198,6 +212,11 @@ fn findings(
             &Entry::id_of(&location.path),
         ));
     }
+    found.extend(
+        trials
+            .iter()
+            .filter_map(|trial| failed_example(workspace, trial)),
+    );
     let tie = entry.summary.project_hint.as_ref();
     let tie = tie.filter(|_| entry.installation.scope == Scope::User);
     found.extend(tie.map(|words| finding(workspace, "tied-to-a-project", words, words)));
@@ -206,6 +225,27 @@ fn findings(
         finding.accepted = accepted.get(&finding.id).cloned();
     }
     found
+}
+
+fn failed_example(workspace: &Workspace, trial: &Trial) -> Option<Finding> {
+    let (line, request) = (
+        trial.example.line,
+        mask_secrets(&visible::line(&trial.example.request)),
+    );
+    let detail = format!("{} for \"{request}\"", trial.fault()?);
+    let span = Span {
+        line,
+        column: 1,
+        end_line: line,
+        marked: 0..request.len(),
+        excerpt: request,
+        matched: Box::default(),
+    };
+    Some(Finding {
+        file: examples::FILE.into(),
+        span: Some(span),
+        ..finding(workspace, "example-fails", &detail, &trial.example.request)
+    })
 }
 
 /// The finding's id comes from `identity`, so it stays accepted while that is the same.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Installation;
 use super::review_fingerprint::ReviewFingerprint;
 use super::similarity::Features;
+use crate::item::examples::{Example, Trial};
 use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
 use crate::item::{Cost, ItemKind, marketplace};
@@ -15,6 +16,7 @@ use crate::scan::{Report, Severity};
 use crate::snapshot::{Digest, Hash, Snapshot};
 use crate::store::Rejection;
 use crate::store::records::{Identity, Level, Proposal};
+use crate::store::{Round, Thread};
 use crate::sys::names;
 use crate::tree::{Location, Plugin};
 
@@ -102,6 +104,10 @@ pub struct Summary {
     /// The files of its plugin that a skill refers to.
     pub plugin_files: Vec<String>,
     pub features: Features,
+    pub examples: Vec<Example>,
+    /// The swap and lock files of an editor that has one of its files open. They count as state.
+    #[serde(skip)]
+    pub editor_files: Vec<String>,
     pub project_hint: Option<String>,
     /// `None` until the skill has been read, and for a root that cannot be.
     pub digest: Option<Digest>,
@@ -130,6 +136,7 @@ impl Summary {
     pub(super) fn note_disk_details(&mut self, snapshot: &Snapshot) {
         let disk = &snapshot.disk;
         self.modified = disk.modified;
+        self.editor_files.clone_from(&disk.editor_files);
         self.why_incomplete = snapshot.why_incomplete();
         self.destinations = disk.destinations.values().cloned().collect();
         self.is_repository = disk.by_products.iter().any(|path| path == ".git");
@@ -150,6 +157,9 @@ pub struct OpenProposal {
     /// A note for each choice that the merge made by itself, where conflict markers cannot be used.
     pub choices: Vec<String>,
     pub conflicts: Vec<String>,
+    /// The reviewer edited an earlier version, and `result` has those edits too.
+    pub has_carried_edits: bool,
+    pub thread: Thread,
 }
 
 /// An item, a proposal or a group, with its status. It is cheap to clone, since every change on
@@ -183,6 +193,10 @@ pub struct Entry {
     pub compared_with: Option<Arc<Entry>>,
     /// It is missing, and waits as part of the item that has its text now.
     pub was_renamed: bool,
+    /// When the pairing on it ends, if one is under way.
+    pub paired_until: Option<i64>,
+    /// How its author's example requests come out.
+    pub trials: Arc<[Trial]>,
     /// Known only for what waits, once the listing is `weighed`.
     pub lines_to_read: Option<usize>,
 }
@@ -215,6 +229,8 @@ impl Entry {
             compared_with: None,
             was_renamed: false,
             lines_to_read: None,
+            paired_until: None,
+            trials: Arc::default(),
         }
     }
 
@@ -307,6 +323,11 @@ impl Entry {
             .as_ref()
             .map(|proposed| proposed.proposal.at)
             .or(changed)
+    }
+
+    /// The version of a proposal that was last sent back.
+    pub fn last_round(&self) -> Option<&Round> {
+        self.proposed.as_ref()?.thread.rounds.last()
     }
 
     pub fn renamed_from(&self) -> Option<&Entry> {

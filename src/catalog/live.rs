@@ -119,10 +119,12 @@ impl Live {
     }
 
     pub fn present(&mut self) -> Vec<Entry> {
+        let neighbours = self.catalog.neighbours(&self.workspace);
         let Catalog {
             ledger, entries, ..
         } = &mut self.catalog;
-        self.cross_skill.update(&self.workspace, ledger, entries);
+        self.cross_skill
+            .update(&self.workspace, ledger, entries, &neighbours);
         entries.clone()
     }
 
@@ -142,7 +144,11 @@ impl Live {
         self.just_read.clear();
         let signals = self.wait_for_events();
         let started = Instant::now();
-        let has_changed = self.handle_events(signals)?;
+        let mut has_changed = self.handle_events(signals)?;
+        if self.until_pairing_ends().is_some_and(|left| left.is_zero()) {
+            self.read_ledger()?;
+            has_changed = true;
+        }
         self.poll_interval = POLL_INTERVAL.max(started.elapsed() * POLL_SLEEP_FACTOR);
         let batch: Vec<PathBuf> = std::iter::from_fn(|| self.dirty.pop_first())
             .take(BATCH_SIZE)
@@ -181,10 +187,25 @@ impl Live {
         }
     }
 
+    fn until_pairing_ends(&self) -> Option<Duration> {
+        let first = self
+            .catalog
+            .entries
+            .iter()
+            .filter_map(|entry| entry.paired_until)
+            .min()?;
+        Some(Duration::from_secs(
+            (first - crate::sys::now()).max(0) as u64
+        ))
+    }
+
     fn wait_for_events(&self) -> Vec<FsEvent> {
         let first = match (self.dirty.is_empty(), self.mode) {
             (false, _) => return self.signals.try_iter().collect(),
-            (true, Mode::Watching) => self.signals.recv().ok(),
+            (true, Mode::Watching) => match self.until_pairing_ends() {
+                Some(left) => self.signals.recv_timeout(left).ok(),
+                None => self.signals.recv().ok(),
+            },
             (true, _) => {
                 let signal = self.signals.recv_timeout(self.poll_interval);
                 return vec![signal.unwrap_or(FsEvent::Overflow)];

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use super::editor_files;
 use super::secrets;
 use super::{
     Depth, Entry, Installation, ReviewFingerprint, Status, Workspace, configs, cross_skill,
@@ -115,10 +116,18 @@ pub fn entry(
     depth: Depth,
 ) -> Entry {
     let installation = &found.installation;
-    let snapshot = workspace.read(&installation.location);
+    let mut snapshot = workspace.read(&installation.location);
     let identity = lineage::identify(workspace, ledger, &installation.location);
     let lineage = ledger.lineage(&identity.lineage);
-    let has_state = !lineage.state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
+    snapshot.disk.editor_files = editor_files::find(
+        workspace,
+        ledger,
+        lineage,
+        &installation.location,
+        &snapshot,
+    );
+    let state = [&lineage.state[..], &snapshot.disk.editor_files].concat();
+    let has_state = !state.is_empty() && lineage.level_of(snapshot.digest()).is_none();
     // State files skip review only if they have no new high finding, so they must be scanned.
     let mut scanned = match has_state || depth == Depth::Findings {
         true => scan_cache::get_or_scan(workspace, cache, &snapshot, installation),
@@ -128,13 +137,14 @@ pub fn entry(
         state_files::compare_with_trusted(
             workspace,
             lineage,
+            &state,
             installation,
             &snapshot,
             &mut scanned,
         );
     }
-    if !lineage.state.is_empty() {
-        let fingerprint = ReviewFingerprint::of(&snapshot, &lineage.state, &scanned.report);
+    if !state.is_empty() {
+        let fingerprint = ReviewFingerprint::of(&snapshot, &state, &scanned.report);
         Arc::make_mut(&mut scanned.summary).fingerprint = Some(Arc::new(fingerprint));
     }
     cross_skill::carry_over(&found.report, &mut scanned.report);

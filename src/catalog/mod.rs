@@ -7,6 +7,7 @@ pub mod client_status;
 pub mod configs;
 mod cross_skill;
 pub mod discover;
+mod editor_files;
 mod entry;
 pub mod filter;
 mod fs_events;
@@ -16,9 +17,12 @@ pub mod lineage;
 pub mod live;
 mod load;
 mod mcp_configs;
+mod neighbours;
+pub mod overflow;
 mod own_entries;
 mod plugin_files;
 mod plugin_loading;
+pub mod ranking;
 mod relevant_decisions;
 pub mod renamed_projects;
 pub mod renames;
@@ -31,12 +35,14 @@ pub mod similarity;
 mod state_files;
 mod status;
 mod summarise;
+pub mod triggers;
 mod versions;
 mod workspace;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -57,6 +63,7 @@ pub struct Catalog {
     pub ledger: Arc<Ledger>,
     /// One for each of `discovery.installations`, in the same order.
     entries: Vec<Entry>,
+    neighbours: OnceLock<Arc<[Entry]>>,
 }
 
 impl Catalog {
@@ -83,6 +90,7 @@ impl Catalog {
             discovery: Discovery::default(),
             ledger: Arc::default(),
             entries: Vec::new(),
+            neighbours: OnceLock::new(),
         };
         catalog.rediscover(discovery);
         catalog
@@ -104,6 +112,7 @@ impl Catalog {
         };
         self.entries = discovery.installations.iter_mut().map(entry_for).collect();
         lengthen_shared_ids(&mut self.entries);
+        self.neighbours.take();
         std::mem::replace(&mut self.discovery, discovery)
     }
 
@@ -194,8 +203,29 @@ impl Catalog {
     /// The skills on disk, with their cross-skill findings.
     pub fn present(&self, workspace: &Workspace) -> Vec<Entry> {
         let mut entries = self.entries.clone();
-        CrossSkillFindings::default().update(workspace, &self.ledger, &mut entries);
+        let is_scanned = entries
+            .iter()
+            .any(|entry| entry.report.coverage.files_scanned > 0);
+        let neighbours = if is_scanned {
+            self.neighbours(workspace)
+        } else {
+            Arc::default()
+        };
+        CrossSkillFindings::default().update(workspace, &self.ledger, &mut entries, &neighbours);
         entries
+    }
+
+    /// The installed skills that are not in view.
+    pub fn neighbours(&self, workspace: &Workspace) -> Arc<[Entry]> {
+        let is_in_view = |one: &Installation| self.position_of(&one.location.path).is_some();
+        self.neighbours
+            .get_or_init(|| neighbours::find(workspace, is_in_view))
+            .clone()
+    }
+
+    /// Empty until `neighbours` has been called.
+    pub fn neighbours_so_far(&self) -> Arc<[Entry]> {
+        self.neighbours.get().cloned().unwrap_or_default()
     }
 
     /// Disabled skills, trusted skills that are gone, and one row for each root that is gone with

@@ -29,9 +29,12 @@ pub struct Save {
 impl Save {
     /// "2 fixed, 1 new".
     pub fn tally(&self) -> String {
-        match (self.fixed.len(), self.new.len()) {
+        let count = |findings: &[Finding]| findings.iter().filter(|one| !one.is_minor()).count();
+        match (count(&self.fixed), count(&self.new)) {
             _ if self.kind == Kind::Removed => "removed".into(),
-            (0, 0) if self.entry.report.open_findings().next().is_none() => "no findings".into(),
+            (0, 0) if self.entry.report.open_findings().all(Finding::is_minor) => {
+                "no findings".into()
+            }
             (0, 0) => "findings unchanged".into(),
             (fixed, 0) => format!("{fixed} fixed"),
             (0, new) => format!("{new} new"),
@@ -67,7 +70,13 @@ impl SaveTracker {
                 // If it has changed again already, the next call reports both saves as one.
                 _ => {
                     if let Ok(snapshot) = workspace.snapshot_of(entry) {
-                        saves.push(self.record_save(entry, &snapshot));
+                        let save =
+                            self.record_save(entry, &snapshot.without(&entry.summary.editor_files));
+                        let is_editors_own = save.kind == Kind::Changed
+                            && save.files.is_empty()
+                            && save.new.is_empty()
+                            && save.fixed.is_empty();
+                        saves.extend((!is_editors_own).then_some(save));
                     }
                 }
             }

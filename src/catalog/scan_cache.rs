@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Depth, Installation, ScanResult, Workspace, plugin_files};
+use super::{Depth, Installation, ScanResult, Workspace, summarise};
 use crate::item::ItemKind;
 use crate::snapshot::{DiskDetails, Hash, Snapshot};
 use crate::store::Cache;
@@ -16,7 +16,7 @@ pub fn get_or_scan(
     installation: &Installation,
 ) -> ScanResult {
     let mut result = get_or_scan_alone(workspace, cache, snapshot, installation);
-    plugin_files::inherit(workspace, installation, &mut result);
+    summarise::add_surroundings(workspace, installation, &mut result);
     result
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::item::Skill;
-use crate::text::pattern;
+use crate::text::terms;
 
 const HASHES: usize = 48;
 /// Two sketches are compared if they agree on all the hashes of some band.
@@ -15,57 +15,23 @@ const MAX_COMPARISONS: usize = 4;
 /// With fewer features than this, any similarity is chance.
 const MIN_FEATURES: usize = 5;
 
-const STOP_WORDS: &[&str] = &[
-    "the", "and", "for", "use", "used", "when", "with", "that", "this", "from", "into", "user",
-    "users", "asks", "asked", "skill", "any", "are", "you", "your", "has", "its",
-];
-
-/// The hashes of word stems, or of single characters for scripts without spaces.
-pub fn terms(text: &str) -> BTreeSet<u32> {
-    let text = text.to_lowercase();
-    let words = pattern!(r"[\x{3400}-\x{9FFF}]|[0-9a-z\x{C0}-\x{33FF}\x{AC00}-\x{D7AF}]{3,}")
-        .find_iter(&text);
-    let telling = words
-        .map(|word| word.as_str())
-        .filter(|word| !STOP_WORDS.contains(word));
-    telling.map(|word| hash(stem(word))).collect()
-}
-
-fn stem(word: &str) -> &str {
-    let singular = word.trim_end_matches('s');
-    let beyond = singular.char_indices().nth(6);
-    beyond.map_or(singular, |(end, _)| &singular[..end])
-}
-
 /// What is kept of a skill to measure its similarity to others.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Features {
     pub body: Option<Sketch>,
     pub trigger: Option<Sketch>,
-    /// The hashes of the description's terms.
-    described: Box<[u32]>,
-    /// The description's terms that are in the name too.
-    named: Box<[u32]>,
 }
 
 impl Features {
-    pub fn of(name: &str, skill: &Skill) -> Features {
-        let described = terms(skill.description());
-        let trigger = skill.trigger();
-        let triggering = (trigger != skill.description()).then(|| terms(&trigger));
+    pub fn of(skill: &Skill) -> Features {
+        let words: BTreeSet<u32> = terms::of(&skill.trigger())
+            .iter()
+            .map(|term| hash(term))
+            .collect();
         Features {
             body: Sketch::of_body(skill.body()),
-            trigger: Sketch::of(triggering.as_ref().unwrap_or(&described).iter().copied()),
-            named: terms(name).intersection(&described).copied().collect(),
-            described: described.into_iter().collect(),
+            trigger: Sketch::of(words.into_iter()),
         }
-    }
-
-    /// Whether the description has a word of the name, such as `junit`, that the other description
-    /// lacks. That tells apart skills made from one template.
-    pub fn is_distinguished_from(&self, other: &Features) -> bool {
-        let is_own = |term: &u32| !other.described.contains(term);
-        self.named.iter().any(is_own)
     }
 }
 

@@ -15,19 +15,20 @@ use crate::store::Lineage;
 pub fn compare_with_trusted(
     workspace: &Workspace,
     lineage: &Lineage,
+    state: &[String],
     installation: &Installation,
     snapshot: &Snapshot,
     scanned: &mut ScanResult,
 ) {
     let summary = Arc::make_mut(&mut scanned.summary);
-    let rest = snapshot.without(&lineage.state).digest();
+    let rest = snapshot.without(state).digest();
     let stored = |digest| workspace.store.snapshot(digest).ok();
     let same = lineage
         .trusted
         .iter()
         .rev()
         .filter_map(|trusted| stored(trusted.0))
-        .find(|trusted| trusted.without(&lineage.state).digest() == rest);
+        .find(|trusted| trusted.without(state).digest() == rest);
     // If reading stopped at a size limit, unseen files may have changed.
     summary.same_but_for_state = same
         .as_ref()
@@ -41,13 +42,12 @@ pub fn compare_with_trusted(
         .filter(|finding| finding.is_open_threat(Severity::High))
         .collect();
     alarms.retain(|finding| {
-        snapshot::is_within_any(archive::outermost(&finding.file), &lineage.state)
+        snapshot::is_within_any(archive::outermost(&finding.file), state)
             && !lineage.accepted.contains_key(&finding.id)
     });
     // Some clients load a SKILL.md at any depth, so it never counts as state.
     let is_instructions = |path: &String| {
-        item::is_main_file(snapshot::base_name(path))
-            && snapshot::is_within_any(path, &lineage.state)
+        item::is_main_file(snapshot::base_name(path)) && snapshot::is_within_any(path, state)
     };
     let nested: Vec<_> = snapshot
         .entries()

@@ -24,7 +24,10 @@ impl Entry {
             .last()
             .and_then(|last| last.plugin.as_ref());
         self.trusted_version = last_plugin.and_then(|plugin| plugin.version.clone());
-        self.state.clone_from(&lineage.state);
+        self.state = [&lineage.state[..], &self.summary.editor_files].concat();
+        self.paired_until = lineage
+            .pairing_end()
+            .filter(|_| self.status != Status::Proposed);
         self.rejection = self
             .digest()
             .and_then(|digest| ledger.rejection(digest))

@@ -7,15 +7,19 @@ use super::similarity::Features;
 use super::{Depth, Installation, ScanResult, Summary, Workspace, configs, plugin_files};
 use crate::clients::Scope;
 use crate::item::data::members;
+use crate::item::examples;
 use crate::item::plugin::Manifests;
 use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
 use crate::item::{Cost, ItemKind, Skill, config, estimate_tokens};
+use crate::scan::Finding;
 use crate::scan::Report;
 use crate::scan::read_first::ReadFirst;
 use crate::snapshot::Snapshot;
 use crate::text::human;
 use crate::tree::Location;
+
+const MAX_LEVELS_TO_PROJECT: usize = 5;
 
 impl Workspace {
     pub fn scan(&self, snapshot: &Snapshot, installation: &Installation) -> Report {
@@ -38,7 +42,7 @@ impl Workspace {
     ) -> ScanResult {
         let mut scanned = self.summarise_alone(snapshot, installation, depth);
         if depth == Depth::Findings {
-            plugin_files::inherit(self, installation, &mut scanned);
+            add_surroundings(self, installation, &mut scanned);
         }
         scanned
     }
@@ -92,6 +96,30 @@ impl Workspace {
     }
 }
 
+/// What depends on files outside the snapshot.
+pub(super) fn add_surroundings(
+    workspace: &Workspace,
+    installation: &Installation,
+    scanned: &mut ScanResult,
+) {
+    plugin_files::inherit(workspace, installation, scanned);
+    // A project's or a plugin's skill may well run that one's scripts.
+    let is_found_above = |finding: &Finding| {
+        let script = finding.message.rsplit(": ").next().unwrap_or_default();
+        let mut above = installation
+            .location
+            .route
+            .ancestors()
+            .take(MAX_LEVELS_TO_PROJECT);
+        finding.rule == "script-missing" && above.any(|folder| folder.join(script).is_file())
+    };
+    if scanned.report.findings.iter().any(is_found_above) {
+        Arc::make_mut(&mut scanned.report)
+            .findings
+            .retain(|finding| !is_found_above(finding));
+    }
+}
+
 /// Only a skill's folder goes by the name that it declares.
 pub fn name_of(location: &Location, main: &Skill) -> String {
     match location.kind {
@@ -123,10 +151,9 @@ fn of_skill(
         description: skill.description().into(),
         when_to_use: when_to_use.unwrap_or_default().into(),
         quirks,
+        examples: examples::of(snapshot),
         plugin_files: plugin_files::named_in(snapshot, location),
-        features: to_scan
-            .map(|skill| Features::of(&name, skill))
-            .unwrap_or_default(),
+        features: to_scan.map(Features::of).unwrap_or_default(),
         project_hint: to_scan
             .filter(|_| installation.scope == Scope::User)
             .and_then(Skill::project_hint)

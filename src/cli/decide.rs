@@ -6,12 +6,16 @@ use std::path::Path;
 use super::args::{self, Approve, DecisionOptions};
 use super::open_workspace::with_roots;
 use super::{diff_and_log, output, progress};
+use crate::catalog::Depth;
+use crate::catalog::budget::{self, Budget};
 use crate::catalog::{Entry, Workspace};
 use crate::clients::Scope;
 use crate::decide::{self, Choices, forget, restore, undo};
 use crate::error::{Code, Result};
 use crate::intake::edit;
 use crate::item::ItemKind;
+use crate::review::Listing;
+use crate::text::human;
 
 use crate::report::{self, YELLOW, paint, safe};
 
@@ -22,7 +26,7 @@ use crate::store::Ledger;
 use crate::store::records::{Kind, Via};
 use crate::txn::{self, Plan};
 
-fn check_digest(workspace: &Workspace, entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
+pub fn check_digest(workspace: &Workspace, entry: &Entry, reviewed: Option<Digest>) -> Result<()> {
     if reviewed.is_none_or(|digest| printed_digests::still_identifies(workspace, digest, entry)) {
         return Ok(());
     }
@@ -150,13 +154,85 @@ pub fn new(workspace: &Workspace, new: &args::New) -> Result<()> {
     confirm_and_apply(workspace, &plan, &new.decision)
 }
 
-pub fn fix(workspace: &Workspace, options: &DecisionOptions) -> Result<()> {
+pub fn pair(workspace: &Workspace, options: &args::Pair) -> Result<()> {
+    let found = find::skill(workspace, &options.item)?;
+    on_item(
+        &found,
+        &options.decision,
+        |_, ledger, entry| match options.end {
+            true => decide::pair::end(ledger, entry),
+            false => decide::pair::start(ledger, entry, options.minutes),
+        },
+    )
+}
+
+pub fn disable_unused(workspace: &Workspace, options: &DecisionOptions) -> Result<()> {
+    let listing = Listing::read(workspace, Depth::Digest)?;
+    let on_disk: Vec<&Entry> = listing
+        .entries
+        .iter()
+        .filter(|entry| entry.status.is_on_disk())
+        .collect();
+    let budgets = budget::of(workspace, &on_disk);
+    let (counting, others): (Vec<&Budget>, Vec<&Budget>) = budgets
+        .iter()
+        .partition(|budget| budget.lines.iter().any(|line| line.usage.is_some()));
+    if counting.is_empty() {
+        return Err(Code::NotFound.because(
+            "no client here keeps a record of which skills it used; name the skill to disable",
+        ));
+    }
+    let unused: Vec<Entry> = budget::unused(&counting, on_disk.into_iter())
+        .into_iter()
+        .cloned()
+        .collect();
+    let mut plan = decide::disable_all(workspace, &listing.ledger, &unused);
+    let lists_one = |budget: &&&Budget| {
+        budget
+            .lines
+            .iter()
+            .any(|line| unused.iter().any(|one| one.id == line.id))
+    };
+    let blind = human::some_of(
+        others.iter().filter(lists_one).map(|budget| budget.client),
+        8,
+    );
+    plan.warnings.extend((!blind.is_empty()).then(|| {
+        format!("These clients would load some of them too, and keep no record of use: {blind}.")
+    }));
+    confirm_and_apply(workspace, &plan, options)
+}
+
+pub fn fix(workspace: &Workspace, renames_folder: bool, options: &DecisionOptions) -> Result<()> {
     let catalog = progress::scan_all(workspace)?;
     let mut entries = catalog.present(workspace);
     entries.retain(|entry| {
         entry.kind() == ItemKind::Skill && entry.installation.scope <= Scope::Folder
     });
-    let plan = decide::fix(workspace, &catalog.ledger, &entries)?;
+    let misnamed: Vec<&Entry> = entries
+        .iter()
+        .filter(|entry| entry.can_rename_folder())
+        .collect();
+    let plan = match (renames_folder, &misnamed[..]) {
+        (true, [entry]) => decide::rename_folder(workspace, &catalog.ledger, entry)?,
+        (true, _) => {
+            let count = human::count(misnamed.len(), "folder");
+            return Err(Code::Usage.because(format!(
+                "--rename-folder needs a PATH with one folder to rename, and this has {count}"
+            )));
+        }
+        (false, _) => {
+            let mut plan = decide::fix(workspace, &catalog.ledger, &entries)?;
+            for entry in misnamed {
+                let path = workspace.env.shorten(entry.path());
+                plan.warn(format!(
+                    "To keep the name {} instead, run `skillvet fix {path} --rename-folder`.",
+                    entry.name()
+                ));
+            }
+            plan
+        }
+    };
     confirm_and_apply(workspace, &plan, options)
 }
 

@@ -9,6 +9,7 @@ use crate::report::diff::Options;
 use crate::report::{self, DIM, paint};
 use crate::review::change::Change;
 use crate::review::find::{self, Found};
+use crate::review::rounds;
 use crate::review::{brief, history, printed_digests, repeats};
 use crate::sys::names;
 use crate::team::since;
@@ -39,7 +40,11 @@ pub fn diff(workspace: &Workspace, options: &Diff) -> Result<()> {
     if let Some(other) = &options.against {
         found.entry = renames::read_against(&found.entry, &find::skill(workspace, other)?.entry)?;
     }
-    let (change, entry) = (shown_change(&found)?, found.entry);
+    let mut change = shown_change(&found)?;
+    if options.round {
+        change = rounds::since_last(&found.workspace, &found.entry, &change)?;
+    }
+    let entry = found.entry;
     printed_digests::remember(workspace, [&entry]);
     output.print(
         || review_text(&entry, &change, style),

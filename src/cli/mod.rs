@@ -16,8 +16,10 @@ mod output;
 mod progress;
 mod propose;
 mod queue;
+mod revise;
 mod role;
 mod rules;
+mod try_request;
 mod watch;
 
 use std::io::IsTerminal;
@@ -96,6 +98,9 @@ fn usage_error(usage: &clap::Error) -> Error {
 
 fn run(cli: Cli) -> Result<ExitCode> {
     let policy = cli.config.as_deref();
+    if cli.help_all {
+        return output::text(&args::full_help()).map(|()| ExitCode::SUCCESS);
+    }
     match cli.command {
         Some(Command::Demo(screen)) => {
             require_terminal()?;
@@ -132,6 +137,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
                 Command::Check(_)
                     | Command::Rules { .. }
                     | Command::Budget(_)
+                    | Command::Try(_)
                     | Command::Verify(_)
                     | Command::Diff(args::Diff { since: Some(_), .. })
             ) {
@@ -224,13 +230,32 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         Command::Restore(options) => decide::restore(workspace, &options),
         Command::Gc(options) => gc::gc(workspace, &options),
         Command::New(options) => decide::new(workspace, &options),
-        Command::Fix { view, decision } => {
-            decide::fix(&with_roots(workspace, &view.paths)?, &decision)
-        }
-        Command::Disable(on) => {
-            let found = find::skill(workspace, &on.item)?;
-            decide::on_item(&found, &on.decision, crate::decide::disable)
-        }
+        Command::Fix {
+            view,
+            rename_folder,
+            decision,
+        } => decide::fix(
+            &with_roots(workspace, &view.paths)?,
+            rename_folder,
+            &decision,
+        ),
+        Command::Revise(options) => revise::revise(workspace, &options),
+        Command::Pair(options) => decide::pair(workspace, &options),
+        Command::Try(options) => try_request::try_request(workspace, &options),
+        Command::Disable {
+            item: None,
+            decision,
+            ..
+        } => decide::disable_unused(workspace, &decision),
+        Command::Disable {
+            item: Some(item),
+            decision,
+            ..
+        } => decide::on_item(
+            &find::skill(workspace, &item)?,
+            &decision,
+            crate::decide::disable,
+        ),
         Command::Enable(on) => {
             let found = find::disabled(workspace, &on.item)?;
             decide::on_item(&found, &on.decision, crate::decide::enable)

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::Scope;
+use super::listing_limit::LimitRules;
 use super::settings::{self, Setting};
 use crate::item::quirks::Quirk;
 use crate::sys::Env;
@@ -31,8 +32,8 @@ pub struct LoadingRules {
     pub escapes: String,
     names_only_unless_off: Option<Setting>,
     pub fixed_chars: usize,
-    limit: Option<usize>,
-    limit_variable: Option<String>,
+    pub limit: Option<LimitRules>,
+    pub usage: Option<Setting>,
     pub note: Option<String>,
 }
 
@@ -92,12 +93,6 @@ impl LoadingRules {
             .iter()
             .map(|list| position_in(list).unwrap_or(list.len()))
             .collect()
-    }
-
-    pub fn limit(&self, env: &Env) -> Option<usize> {
-        let variable = self.limit_variable.as_ref();
-        let chosen = variable.and_then(|name| env.variable(name)?.parse().ok());
-        chosen.or(self.limit)
     }
 
     /// The setting that keeps descriptions out of the listing, if it is in force.

@@ -1,6 +1,7 @@
 //! What is known about each agent client. The facts are data, in `assets/clients.toml`.
 
 mod by_name;
+pub mod listing_limit;
 pub mod loading;
 mod paths;
 pub mod plugins;
@@ -9,6 +10,7 @@ mod roots;
 pub mod settings;
 pub mod setup;
 pub mod switches;
+pub mod usage;
 
 pub use by_name::{
     is_mcp_config_by_name, is_root_by_name, kind_by_name, loading_by_name, project_roots_in,

@@ -97,7 +97,7 @@ pub fn approve(
         && let Some(file) = merge::conflicts(&version).first()
     {
         return Err(Code::Conflict.because(format!(
-            "{file} was changed both on disk and in the proposal. Edit it to settle \
+            "{file} was changed both here and in the proposal. Edit it to settle \
              that: `e` in the TUI, or `skillvet approve {} --edit`",
             entry.id
         )));
@@ -309,7 +309,11 @@ fn approve_into(
         plan.say(format!("Its folder moves there from {old}."));
         removal.content = Content::Unchanged;
         let is_in_part = arrival.action.effects.contains(&Effect::InPart);
-        let marks = entry.state.iter().cloned();
+        let marks = ledger
+            .lineage(&entry.identity.lineage)
+            .state
+            .iter()
+            .cloned();
         (arrival.action.effects).extend(marks.map(|path| Effect::MarkState { path }));
         arrival.write = Some(Write {
             content: match is_in_part {

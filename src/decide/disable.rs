@@ -8,6 +8,7 @@ use crate::catalog::{Entry, Installation, Workspace, discover};
 use crate::error::Result;
 use crate::store::Ledger;
 use crate::store::records::{Effect, Kind};
+use crate::text::human;
 use crate::txn::plan::{Plan, Step};
 
 pub fn disable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
@@ -19,6 +20,37 @@ pub fn disable(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<
     plan.say("No agent loads it until you enable it, which puts it back as it is now.");
     plan.steps.push(step);
     Ok(plan)
+}
+
+/// One decision for all of `entries`. Those that cannot be disabled are named and left.
+pub fn disable_all(workspace: &Workspace, ledger: &Ledger, entries: &[Entry]) -> Plan {
+    let mut plan = Plan::new(Kind::Disable, String::new(), ledger);
+    let everywhere = discover::search(workspace, &workspace.known_roots).installations;
+    let mut details = plan.clone();
+    let mut disabled = Vec::new();
+    for entry in entries.iter().filter(|entry| entry.status.is_on_disk()) {
+        match disable_step(workspace, &mut details, entry, &everywhere, false) {
+            Ok(step) => {
+                plan.steps.push(step);
+                disabled.push(entry);
+            }
+            Err(obstacle) => plan.warn(format!("{} stays on: {obstacle}.", entry.name())),
+        }
+    }
+    plan.title = format!("Disable {}", human::count(disabled.len(), "skill"));
+    let tokens: usize = disabled
+        .iter()
+        .map(|entry| entry.summary.cost.catalog_tokens)
+        .sum();
+    if !disabled.is_empty() {
+        plan.say(format!(
+            "Saves ~{} tokens in every conversation. No agent loads these until you enable them:",
+            human::number(tokens)
+        ));
+        plan.say(human::some_of(disabled.iter().map(|entry| entry.name()), 400) + ".");
+    }
+    plan.warnings.extend(details.warnings);
+    plan
 }
 
 pub(super) fn disable_step(

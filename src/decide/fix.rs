@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::common::checks::{check_is_on_disk, check_is_skill_folder, refuse};
 use super::common::writes::install;
+use super::move_to_root::move_to;
 use crate::catalog::{Entry, Workspace};
 use crate::diff::hunks;
 use crate::error::Result;
+use crate::item::quirks::{self, Quirk};
 use crate::item::{self, repair};
 use crate::snapshot::Snapshot;
 use crate::store::Ledger;
@@ -57,6 +59,26 @@ pub fn fix<'e>(
             Err(error) => plan.warn(format!("{} is left as it is: {error}.", entry.name())),
         }
     }
+    Ok(plan)
+}
+
+impl Entry {
+    /// Whether its folder could take the name that it declares, and has another.
+    pub fn can_rename_folder(&self) -> bool {
+        self.summary.quirks.contains(&Quirk::OtherName) && quirks::is_plain_name(self.name())
+    }
+}
+
+/// The other cure for a name that differs from its folder's.
+pub fn rename_folder(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Plan> {
+    let location = entry.location();
+    let route = location.route.with_file_name(entry.name());
+    let root = match location.route == location.root {
+        true => route.parent().unwrap_or(&route).into(),
+        false => location.root.clone(),
+    };
+    let mut plan = move_to(workspace, ledger, entry, root, route)?;
+    plan.title = format!("Rename the folder of {}", entry.name());
     Ok(plan)
 }
 

@@ -21,11 +21,21 @@ pub fn move_to_root(
     entry: &Entry,
     root: &Path,
 ) -> Result<Plan> {
+    let root = workspace.env.absolute(root);
+    let route = root.join(entry.location().route.file_name().unwrap_or_default());
+    move_to(workspace, ledger, entry, root, route)
+}
+
+pub(super) fn move_to(
+    workspace: &Workspace,
+    ledger: &Ledger,
+    entry: &Entry,
+    root: PathBuf,
+    route: PathBuf,
+) -> Result<Plan> {
     check_is_on_disk(entry)?;
     checks::check_is_skill_folder(entry, "moved")?;
     let cannot = |why| cannot_be(entry, "moved", why);
-    let root = workspace.env.absolute(root);
-    let route = root.join(entry.location().route.file_name().unwrap_or_default());
     let shown = workspace.env.shorten(&route);
     if fs::is_present(&route) {
         return Err(cannot(format!("{shown} exists already")));

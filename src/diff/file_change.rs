@@ -105,6 +105,12 @@ impl FileChange {
         }
     }
 
+    /// A file that is shown although it has not changed.
+    pub fn unchanged(path: &str, snapshot: &snapshot::Snapshot) -> Option<FileChange> {
+        let entry = snapshot.entries().get(path)?;
+        Some(FileChange::new(path, None, Some(entry), Some(entry)))
+    }
+
     pub fn old_path(&self) -> &str {
         self.renamed_from.as_ref().unwrap_or(&self.path)
     }
@@ -174,6 +180,7 @@ impl FileChange {
             ChangeKind::Added => "added",
             ChangeKind::Removed => "removed",
             ChangeKind::Renamed => "renamed",
+            ChangeKind::Modified if self.old == self.new => "unchanged",
             ChangeKind::Modified => "modified",
         }
     }

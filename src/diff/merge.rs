@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::snapshot::{Entries, Entry, File, Snapshot};
 
 const DISK_MARKER: &str = "<<<<<<< on disk";
+const EDIT_MARKER: &str = "<<<<<<< your edit";
 const PROPOSED_MARKER: &str = ">>>>>>> proposed";
 
 pub struct Merged {
@@ -14,6 +15,15 @@ pub struct Merged {
 }
 
 pub fn three_way(base: &Snapshot, disk: &Snapshot, proposed: &Snapshot) -> Merged {
+    merge(base, disk, proposed, DISK_MARKER)
+}
+
+/// Repeats in `proposed` the edits that a reviewer made to `original`.
+pub fn with_edits(original: &Snapshot, edited: &Snapshot, proposed: &Snapshot) -> Merged {
+    merge(original, edited, proposed, EDIT_MARKER)
+}
+
+fn merge(base: &Snapshot, disk: &Snapshot, proposed: &Snapshot, marker: &str) -> Merged {
     let sides = [base, disk, proposed].map(Snapshot::entries);
     let paths: BTreeSet<&String> = sides.iter().flat_map(|side| side.keys()).collect();
     let mut entries = Entries::new();
@@ -22,12 +32,14 @@ pub fn three_way(base: &Snapshot, disk: &Snapshot, proposed: &Snapshot) -> Merge
         let merged = match sides.map(|side| side.get(path)) {
             [base, disk, proposed] if disk == base || disk == proposed => proposed.cloned(),
             [base, disk, proposed] if proposed == base => disk.cloned(),
-            [base, Some(disk), Some(proposed)] => merge_text(base, disk, proposed).or_else(|| {
-                choices.push(format!(
-                    "{path} changed on both sides and is not text; the proposed one replaces it"
-                ));
-                Some(proposed.clone())
-            }),
+            [base, Some(disk), Some(proposed)] => {
+                merge_text(base, disk, proposed, marker).or_else(|| {
+                    choices.push(format!(
+                        "{path} changed on both sides and is not text; the proposed one replaces it"
+                    ));
+                    Some(proposed.clone())
+                })
+            }
             [_, disk, proposed] => {
                 choices.push(format!(
                     "{path} was removed on one side and edited on the other; the edit stays"
@@ -55,7 +67,7 @@ pub fn three_way(base: &Snapshot, disk: &Snapshot, proposed: &Snapshot) -> Merge
     }
 }
 
-fn merge_text(base: Option<&Entry>, disk: &Entry, proposed: &Entry) -> Option<Entry> {
+fn merge_text(base: Option<&Entry>, disk: &Entry, proposed: &Entry, marker: &str) -> Option<Entry> {
     fn text_of(entry: &Entry) -> Option<(&str, bool)> {
         let file = entry.file.as_ref()?;
         let bytes = file
@@ -73,7 +85,7 @@ fn merge_text(base: Option<&Entry>, disk: &Entry, proposed: &Entry) -> Option<En
         .merge(base.0, disk.0, proposed.0)
         .unwrap_or_else(|marked| {
             marked
-                .replace("<<<<<<< ours", DISK_MARKER)
+                .replace("<<<<<<< ours", marker)
                 .replace(">>>>>>> theirs", PROPOSED_MARKER)
         });
     let executable = if disk.1 == base.1 { proposed.1 } else { disk.1 };
@@ -82,7 +94,8 @@ fn merge_text(base: Option<&Entry>, disk: &Entry, proposed: &Entry) -> Option<En
 
 /// The files that still hold our conflict markers.
 pub fn conflicts(snapshot: &Snapshot) -> Vec<String> {
-    let is_marker = |line: &str| line == DISK_MARKER || line.ends_with(PROPOSED_MARKER);
+    let is_marker =
+        |line: &str| [DISK_MARKER, EDIT_MARKER].contains(&line) || line.ends_with(PROPOSED_MARKER);
     let is_marked = |file: &File| file.text().is_some_and(|text| text.lines().any(is_marker));
     snapshot
         .files()

@@ -8,6 +8,7 @@ use super::proposals::{self, Draft, Origin, Receipt};
 use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Context, Result};
 use crate::snapshot::{Hash, Snapshot};
+use crate::store::Round;
 use crate::store::records::Proposal;
 use crate::store::{Ledger, Outcome, Writer};
 use crate::sys::{fs, names};
@@ -18,12 +19,16 @@ pub struct Revision {
     pub folder: PathBuf,
     pub snapshot: Snapshot,
     pub status: DraftStatus,
+    /// What the reviewer last sent back, which the agent may not have read yet.
+    pub last_round: Option<Round>,
 }
 
 pub enum DraftStatus {
     Queued(i64),
     /// This exact version was rejected, for this reason.
     Rejected(String),
+    /// This exact version was sent back.
+    SentBack,
     /// This exact version is installed already.
     Unchanged,
 }
@@ -109,7 +114,18 @@ pub fn revise(
             .unwrap_or_default(),
         source,
     };
+    let last_round = continued.and_then(|one| {
+        let own = ledger.outcome(one.id).round();
+        let is_open = matches!(ledger.outcome(one.id), Outcome::Open);
+        own.or_else(|| ledger.thread_before(one).rounds.pop().filter(|_| is_open))
+    });
     let status = match rejection_of(&ledger, location, &snapshot) {
+        Some(_)
+            if last_round.is_some()
+                && continued.is_some_and(|one| ledger.outcome(one.id).round().is_some()) =>
+        {
+            DraftStatus::SentBack
+        }
         Some(reason) => DraftStatus::Rejected(reason),
         None => {
             let draft = Draft {
@@ -123,6 +139,7 @@ pub fn revise(
         folder,
         snapshot,
         status,
+        last_round,
     })
 }
 
@@ -138,6 +155,7 @@ fn starting_point<'l>(
     let continued = latest.filter(|latest| match ledger.outcome(latest.id) {
         _ if latest.is_removal() => false,
         Outcome::Open => true,
+        outcome if outcome.round().is_some() => true,
         outcome => live.entries().is_empty() && !outcome.is_approval(),
     });
     match continued {

@@ -80,6 +80,7 @@ fn edit_proposal(
     };
     // The base is taken now, so that a change on disk during the edit is merged and not lost.
     let mut draft = Draft::new(proposal.location.clone(), snapshot.clone(), &origin);
+    draft.proposal.is_edit = true;
     let has_changed = |live: &Snapshot| {
         Some(live.digest()) != open.on_disk
             && !workspace.has_only_new_state(entry.disk_fingerprint(), live, &entry.installation)

@@ -59,6 +59,7 @@ impl Draft {
             by: origin.by.clone(),
             reason: origin.reason.clone(),
             source: origin.source.clone(),
+            is_edit: false,
             location,
         };
         Draft {
@@ -253,9 +254,15 @@ pub fn entry(
         .map(|live| live.without(&lineage.state))
         .filter(|live| !live.entries().is_empty());
     let base = proposal.base.map(stored).transpose()?.unwrap_or_default();
-    let proposed = stored(proposal.digest)?;
-
+    let mut proposed = stored(proposal.digest)?;
     let is_removal = proposal.is_removal();
+    let thread = ledger.thread_before(proposal);
+    let (mut choices, mut has_carried_edits) = (Vec::new(), false);
+    if let Some([original, edited]) = thread.edit.filter(|_| !proposal.is_edit && !is_removal) {
+        let carried = merge::with_edits(&stored(original)?, &stored(edited)?, &proposed);
+        has_carried_edits = carried.snapshot.digest() != proposed.digest();
+        (proposed, choices) = (carried.snapshot, carried.choices);
+    }
     if is_removal && live.is_none() {
         return Ok(None);
     }
@@ -309,7 +316,9 @@ pub fn entry(
         disk_fingerprint,
         is_disk_trusted,
         is_merged: changed_since.is_some(),
-        choices: merged.choices,
+        choices: [choices, merged.choices].concat(),
+        has_carried_edits,
+        thread,
     }));
     Ok(Some(entry))
 }

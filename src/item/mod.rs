@@ -3,6 +3,8 @@
 pub mod config;
 pub mod content;
 pub mod data;
+pub mod editor_files;
+pub mod examples;
 pub mod fields;
 pub mod frontmatter;
 mod hidden_in;

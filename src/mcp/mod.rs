@@ -82,7 +82,7 @@ impl Server {
         self.answer(|workspace| tools::propose(workspace, self.client, &proposal))
     }
 
-    /// Read what became of a proposal, and the reviewer's reason.
+    /// Read what became of a proposal, with the reviewer's reason and comments.
     #[tool(annotations(read_only_hint = true))]
     fn proposal_outcome(&self, Parameters(asked): Parameters<tools::ProposalId>) -> CallToolResult {
         self.answer(|workspace| tools::outcome(workspace, &asked))

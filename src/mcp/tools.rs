@@ -7,6 +7,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::catalog::ranking::Ranking;
 use crate::catalog::{Catalog, Depth, Entry, Workspace, search};
 use crate::clients::{self, Scope};
 use crate::error::{Code, Result};
@@ -109,20 +110,19 @@ pub fn search(workspace: &Workspace, search: &Search) -> Result<Value> {
         .ok_or_else(|| Code::Usage.because("give a `query`"))?;
     let entries = installed(workspace)?;
     let hits = search::everywhere(workspace, &entries, &phrase);
-    let query = search.query.to_lowercase();
-    let score = |entry: &Entry| {
-        let listed = format!("{} {}", entry.name(), entry.summary.description).to_lowercase();
-        let words = query
-            .split_whitespace()
-            .filter(|word| listed.contains(word));
-        words.map(str::len).sum::<usize>()
-            + usize::from(hits.iter().any(|hit| hit.entry == entry.id))
-    };
-    let mut found: Vec<(usize, &Entry)> =
-        entries.iter().map(|entry| (score(entry), entry)).collect();
-    found.retain(|(score, _)| *score > 0);
-    found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    let best = found.iter().take(MAX_MATCHES).map(|(_, entry)| row(entry));
+    let ranking = Ranking::of(entries.iter());
+    let mut found: Vec<Entry> = ranking
+        .matches(&search.query)
+        .map(|one| one.entry)
+        .collect();
+    for entry in &entries {
+        if hits.iter().any(|hit| hit.entry == entry.id)
+            && found.iter().all(|one| one.id != entry.id)
+        {
+            found.push(entry.clone());
+        }
+    }
+    let best = found.iter().take(MAX_MATCHES).map(row);
     Ok(json!({ "skills": best.collect::<Value>(), "matches": found.len() }))
 }
 
@@ -230,5 +230,7 @@ pub fn outcome(workspace: &Workspace, asked: &ProposalId) -> Result<Value> {
         "path": report::json::path(&proposal.location.route),
         "status": outcome.name(),
         "reviewer_reason": reason,
+        "round": ledger.thread_before(proposal).round(),
+        "comments": report::json::comments(outcome),
     }))
 }

@@ -9,11 +9,14 @@ use super::text::table;
 use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, paint, safe, style_of};
 use crate::catalog::Entry;
 use crate::catalog::budget::{self, Budget, Line};
+use crate::catalog::overflow::Overflow;
 use crate::clients::Scope;
+use crate::clients::usage::Usage;
 use crate::item::ItemKind;
 use crate::scan::{Category, Finding};
 use crate::sys::Env;
 use crate::text::human::number;
+use crate::text::human::{rfc3339, some_of};
 
 const BAR_CELLS: usize = 24;
 /// With several clients, only this many skills are listed.
@@ -98,6 +101,11 @@ pub fn text(env: &Env, budgets: &[Budget], entries: &[&Entry]) -> String {
                 },
             ),
             (DIM, env.shorten(&entry.location().root)),
+            (DIM, line.usage.map(Usage::phrase).unwrap_or_default()),
+            (
+                YELLOW,
+                line.overflow.map(Overflow::phrase).unwrap_or_default(),
+            ),
         ]
     };
     let shown = if is_alone { usize::MAX } else { LARGEST_SHOWN };
@@ -109,6 +117,32 @@ pub fn text(env: &Env, budgets: &[Budget], entries: &[&Entry]) -> String {
         text += &(paint(DIM, &format!("`--client {client}` lists all {skills}.")) + "\n");
     }
 
+    for budget in budgets {
+        let over = budget.lines.iter().filter(|line| line.overflow.is_some());
+        let names = some_of(over.map(|line| by_id[&line.id].name()), LARGEST_SHOWN);
+        if !names.is_empty() {
+            let heading = format!(
+                "Over its limit, {} cuts or drops the descriptions of",
+                budget.client
+            );
+            text += &format!("\n{}\n  {}\n", paint(BOLD, &heading), safe(&names));
+        }
+    }
+    let unused = budget::unused(&Vec::from_iter(budgets), entries.iter().copied());
+    if !unused.is_empty() {
+        let names = safe(&some_of(
+            unused.iter().map(|entry| entry.name()),
+            LARGEST_SHOWN,
+        ));
+        let next = paint(
+            DIM,
+            "`skillvet disable --unused` turns them off, in one decision.",
+        );
+        text += &format!(
+            "\n{}\n  {names}\n{next}\n",
+            paint(BOLD, "Never used, the dearest first")
+        );
+    }
     let row = |(entry, finding): &(&&Entry, &Finding)| {
         let severity = (style_of(finding.severity), finding.severity.name().into());
         vec![
@@ -144,8 +178,16 @@ pub fn to_json(budgets: &[Budget], entries: &[&Entry]) -> Value {
         })
     };
     let client = |budget: &Budget| {
-        let line =
-            |line: &Line| json!({ "id": line.id, "chars": line.chars, "tokens": line.tokens });
+        let line = |line: &Line| {
+            json!({
+                "id": line.id,
+                "chars": line.chars,
+                "tokens": line.tokens,
+                "overflow": line.overflow.map(Overflow::name),
+                "uses": line.usage.map(|usage| usage.count),
+                "last_used": line.usage.and_then(|usage| usage.last).map(rfc3339),
+            })
+        };
         let scopes = budget.by_scope().into_iter();
         let (skills, others): (Vec<&Line>, Vec<&Line>) =
             budget.lines.iter().partition(|line| line.kind.is_skill());

@@ -150,13 +150,16 @@ impl<'a> Printer<'a> {
         let mut out = paint(style, &sign.to_string()) + &with_words(printed, words, style) + "\n";
         if line.new.is_some() {
             out += &self.findings_at(file, Some(index + 1));
+            for (_, fact) in self.change.comments_at(&file.path, Some(index + 1)) {
+                out += &(paint(YELLOW, &safe(&format!("» {}", fact.text))) + "\n");
+            }
         }
         out
     }
 
     fn findings(&self) -> impl Iterator<Item = &'a Finding> + use<'a> {
         let open = self.change.report.open_findings();
-        open.filter(|finding| finding.severity > Severity::Info)
+        open.filter(|finding| finding.severity > Severity::Info && !finding.is_minor())
     }
 
     fn findings_at(&mut self, file: &FileChange, line: Option<usize>) -> String {

@@ -2,10 +2,12 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 use crate::catalog::Entry;
 use crate::item::ItemKind;
+use crate::scan::Category;
 use crate::scan::{Coverage, Finding, Severity, Verdict, fold_repeats};
 use crate::sys::Env;
 use crate::text::human;
@@ -49,7 +51,9 @@ impl Totals {
 /// repeats are not folded.
 pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
     let is_shown = |finding: &&Finding| {
-        floor == Severity::Info || (finding.severity >= floor && finding.accepted.is_none())
+        // Whatever changes how a client loads or uses a skill is shown, even among many.
+        let is_enough = finding.severity >= floor || finding.category != Category::Security;
+        floor == Severity::Info || (is_enough && !finding.is_minor() && finding.accepted.is_none())
     };
     let mut out = String::new();
     let mut withheld = 0;
@@ -61,7 +65,7 @@ pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
         withheld += entry
             .report
             .open_findings()
-            .filter(|finding| !is_shown(finding))
+            .filter(|finding| !is_shown(finding) && !finding.is_minor())
             .count();
         if !shown.is_empty() {
             out += &super::text::heading(entry);
@@ -76,7 +80,34 @@ pub fn check(env: &Env, entries: &[&Entry], floor: Severity) -> String {
             );
         }
     }
+    if floor != Severity::Info {
+        out += &minor_advice(entries);
+    }
     out + &summary(entries, withheld)
+}
+
+/// One line for all the advice that is not shown, the commonest rules first.
+fn minor_advice(entries: &[&Entry]) -> String {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for entry in entries {
+        let minor = entry
+            .report
+            .open_findings()
+            .filter(|finding| finding.is_minor());
+        for rule in BTreeSet::from_iter(minor.map(|finding| finding.rule.as_str())) {
+            *counts.entry(rule).or_default() += 1;
+        }
+    }
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let phrase = |(rule, count): &(&str, usize)| match entries.len() {
+        1 => safe(rule),
+        _ => format!("{} ({count})", safe(rule)),
+    };
+    match human::some_of(counts.iter().map(phrase), 6) {
+        rules if rules.is_empty() => rules,
+        rules => paint(DIM, &format!("Minor advice, which --all shows: {rules}.")) + "\n",
+    }
 }
 
 fn annotated(env: &Env, entry: &Entry, finding: &Finding, repeats: &[&Finding]) -> String {

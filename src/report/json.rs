@@ -10,6 +10,7 @@ use crate::catalog::client_status::ClientStatus;
 use crate::catalog::{Entry, Status};
 use crate::error::Error;
 use crate::intake::proposals::{Draft, Receipt};
+use crate::item::examples::Trial;
 use crate::review::Fact;
 use crate::review::change::Change;
 use crate::scan::Evidence;
@@ -17,6 +18,7 @@ use crate::scan::read_first::{Passage, ReadFirst};
 use crate::scan::rules::Rule;
 use crate::scan::{ChecklistItem, Finding, Rulebook, mask_secrets};
 use crate::snapshot::Snapshot;
+use crate::store::records::Comment;
 use crate::store::records::{Action, Decision, Proposal};
 use crate::store::{self, Ledger, Outcome};
 use crate::text::{human, invisible};
@@ -118,6 +120,8 @@ pub fn queue_item(item: &Entry) -> Value {
         })),
         "proposer": proposed.map(|proposed| &proposed.proposal.by),
         "reason": proposed.map(|proposed| &proposed.proposal.reason),
+        "round": proposed.map(|proposed| proposed.thread.round()),
+        "paired_until": item.paired_until.map(human::rfc3339),
         "merged": proposed.is_some_and(|proposed| proposed.is_merged),
         "conflicts": proposed.map_or(&[][..], |proposed| &proposed.conflicts),
     });
@@ -143,6 +147,7 @@ pub fn checked(checked: &Entry) -> Value {
             "findings": open.into_iter().map(finding).collect::<Value>(),
             "accepted": accepted.into_iter().map(finding).collect::<Value>(),
             "coverage": report.coverage,
+            "examples": checked.trials.iter().map(trial).collect::<Value>(),
             "checklist": report.checklist.iter().map(checklist_item).collect::<Value>(),
         }),
     );
@@ -173,6 +178,13 @@ pub fn read_first(first: &ReadFirst) -> Value {
 fn evidence(found: &Evidence) -> impl Iterator<Item = Value> {
     let at = |line| json!({ "kind": found.kind, "value": found.value, "file": found.file, "line": line });
     found.lines.iter().map(at)
+}
+
+fn trial(trial: &Trial) -> Value {
+    merged(
+        json!(trial),
+        json!({ "request": mask_secrets(&trial.example.request) }),
+    )
 }
 
 fn checklist_item(item: &ChecklistItem) -> Value {
@@ -342,7 +354,30 @@ pub fn proposal(ledger: &Ledger, proposal: &Proposal) -> Value {
         "reason": proposal.reason,
         "source": proposal.source,
         "superseded_by": successor,
+        "round": ledger.thread_before(proposal).round(),
+        "comments": comments(outcome),
         "decision": decided.map(|decided| decision(ledger, decided)),
+    })
+}
+
+/// The comments with which a proposal was sent back.
+pub fn comments(outcome: Outcome) -> Value {
+    outcome
+        .round()
+        .iter()
+        .flat_map(|round| &round.comments)
+        .map(comment)
+        .collect()
+}
+
+pub fn comment(comment: &Comment) -> Value {
+    let lines = comment.lines.as_ref();
+    json!({
+        "file": comment.file,
+        "line": lines.map(|lines| lines.start()),
+        "end_line": lines.map(|lines| lines.end()),
+        "text": comment.text,
+        "quote": mask_secrets(&comment.quote),
     })
 }
 

@@ -5,6 +5,7 @@ use anstyle::Style;
 use super::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, paint, safe, style_of};
 use crate::catalog::{Entry, Status};
 use crate::review::change::Change;
+use crate::review::comments;
 use crate::review::{Fact, Tone, history};
 use crate::scan::{Report, Verdict};
 use crate::store::records::{Decision, Proposal};
@@ -118,7 +119,15 @@ pub fn queue(env: &Env, items: &[&Entry]) -> String {
             (Some(proposed), _) if !proposed.conflicts.is_empty() => {
                 format!("from {}, in conflict", proposed.proposal.by)
             }
+            (Some(proposed), _) if item.last_round().is_some() => format!(
+                "from {}, round {}",
+                proposed.proposal.by,
+                proposed.thread.round()
+            ),
             (Some(proposed), _) => format!("from {}", proposed.proposal.by),
+            _ if let Some(until) = item.paired_until => {
+                format!("open for editing until {}", human::clock_time(until))
+            }
             _ if let Some(old) = item.renamed_from() => {
                 format!("renamed from {}", env.shorten(old.path()))
             }
@@ -246,5 +255,17 @@ pub fn proposals(env: &Env, ledger: &Ledger, proposals: &[&Proposal]) -> String 
             (PLAIN, remark),
         ]
     };
-    table(&proposals.iter().map(row).collect::<Vec<_>>())
+    let rows = table(&proposals.iter().map(row).collect::<Vec<_>>());
+    let mut out = String::new();
+    for (row, proposal) in rows.split_inclusive('\n').zip(proposals) {
+        out += row;
+        if let Some(round) = ledger.outcome(proposal.id).round() {
+            out.extend(
+                comments::markdown("", &round.comments)
+                    .lines()
+                    .map(|line| format!("    {line}\n")),
+            );
+        }
+    }
+    out
 }

@@ -9,7 +9,13 @@ use crate::text::human;
 
 pub fn text(save: &Save, time: &str) -> String {
     let what = match save.kind {
-        Kind::Added => format!("added, {}", human::count(save.new.len(), "finding")),
+        Kind::Added => format!(
+            "added, {}",
+            human::count(
+                save.new.iter().filter(|one| !one.is_minor()).count(),
+                "finding"
+            )
+        ),
         Kind::Changed => format!(
             "{} changed, {}",
             human::some_of(save.files.keys(), 3),
@@ -28,10 +34,10 @@ pub fn text(save: &Save, time: &str) -> String {
         let message = safe(&format!("{location}  {}", finding.message));
         text += &format!("  {label} {message}\n");
     };
-    for finding in &save.fixed {
+    for finding in save.fixed.iter().filter(|one| !one.is_minor()) {
         add(GREEN, "fixed", finding);
     }
-    for finding in &save.new {
+    for finding in save.new.iter().filter(|one| !one.is_minor()) {
         add(style_of(finding.severity), finding.severity.name(), finding);
     }
     text

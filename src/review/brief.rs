@@ -1,8 +1,10 @@
 //! The brief above a diff: what a reviewer should know first, with the line that shows it.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::change::Change;
+use super::rounds;
 use super::{Fact, Place, Tone, leads, meaning, plugin_facts, provenance};
 use crate::catalog::{Entry, Installation, Status, Workspace};
 use crate::diff::{FileChange, Reason};
@@ -28,7 +30,8 @@ const MAX_ROWS_OF_A_KIND: usize = 3;
 /// An entry's change, with its brief.
 pub fn of(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Change> {
     let mut change = Change::of(workspace, ledger, entry)?;
-    let mut context = provenance::facts(workspace, entry);
+    let mut context = rounds::facts(workspace, entry, &change.new);
+    context.extend(provenance::facts(workspace, entry));
     if entry.kind() == ItemKind::Plugin && entry.status != Status::Missing {
         let is_skill = |item: &&Entry| item.kind().is_skill() && item.status != Status::Missing;
         let skills: Vec<&Entry> = entry.items().iter().filter(is_skill).collect();
@@ -90,11 +93,13 @@ fn findings(change: &Change) -> (Vec<Fact>, Option<Fact>) {
         category => category == Category::Spec && finding.severity > Severity::Low,
     };
     let (mut rows, mut listed) = (Vec::new(), 0);
-    for fold in fold_repeats(
-        all.iter()
-            .filter(|finding| finding.is_new())
-            .filter(matters),
-    ) {
+    let mut new: Vec<&Finding> = all
+        .iter()
+        .filter(|finding| finding.is_new())
+        .filter(matters)
+        .collect();
+    new.sort_by_cached_key(|finding| (Reverse(finding.severity), !is_on_new_line(change, finding)));
+    for fold in fold_repeats(new) {
         let room = match fold[0].severity {
             Severity::Critical | Severity::High => usize::MAX,
             Severity::Medium => MAX_WITH_MEDIUM,
@@ -113,7 +118,9 @@ fn findings(change: &Change) -> (Vec<Fact>, Option<Fact>) {
     }
     let count = |is_wanted: fn(&Finding) -> bool| {
         all.iter()
-            .filter(|finding| finding.severity > Severity::Info && is_wanted(finding))
+            .filter(|finding| {
+                finding.severity > Severity::Info && !finding.is_minor() && is_wanted(finding)
+            })
             .count()
     };
     let counts = [
@@ -137,6 +144,12 @@ fn findings(change: &Change) -> (Vec<Fact>, Option<Fact>) {
     let rest =
         (!phrases.is_empty()).then(|| Fact::new("Findings", phrases.join(" · "), Tone::Quiet));
     (rows, rest)
+}
+
+fn is_on_new_line(change: &Change, finding: &Finding) -> bool {
+    let (path, line) = finding.place_in_skill();
+    let file = change.files.iter().find(|file| file.path == path);
+    file.is_some_and(|file| line.is_none_or(|line| file.is_new_line(line - 1)))
 }
 
 fn finding_row(finding: &Finding, count: usize) -> Fact {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::old_findings::OldFindings;
+use super::{COMMENT, Place};
 use super::{Fact, repeats};
 use crate::catalog::{Entry, Installation, Workspace};
 use crate::diff::{self, FileChange, Fold};
@@ -127,6 +128,19 @@ impl Change {
 
     pub fn describe(&self, fold: &Fold) -> String {
         fold.phrase(|path| self.was_never_read(path))
+    }
+
+    /// The comments of an earlier round that belong under a line, each with its index in the brief.
+    pub fn comments_at(
+        &self,
+        path: &str,
+        line: Option<usize>,
+    ) -> impl Iterator<Item = (usize, &Fact)> {
+        let is_here = move |place: &Place| place.file == path && place.line == line;
+        let facts = self.facts.iter().enumerate();
+        facts.filter(move |(_, fact)| {
+            fact.label == COMMENT && fact.place.as_ref().is_some_and(is_here)
+        })
     }
 
     /// The lines of a file that the brief or a new finding points at, which are never folded.

@@ -9,6 +9,9 @@ pub enum Tone {
     Alarm,
 }
 
+/// The label of a fact that is also drawn under its line.
+pub const COMMENT: &str = "Comment";
+
 /// A file of an item, and a line in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Place {

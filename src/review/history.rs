@@ -1,6 +1,7 @@
 //! Queries on the history of decisions.
 
 use super::change::Change;
+use super::{COMMENT, Place};
 use super::{Fact, Tone, brief, find};
 use crate::catalog::{Entry, Installation, Workspace, concerns_these_roots};
 use crate::error::{Code, Result};
@@ -44,6 +45,13 @@ pub fn change(
     let (via, time) = (decision.via.phrase(), human::local_time(decision.at));
     let mut facts = vec![fact("Decided", format!("by {} {via}, {time}", decision.by))];
     facts.extend((!decision.reason.is_empty()).then(|| fact("Why", decision.reason.clone())));
+    for comment in decision.actions.iter().flat_map(Action::comments) {
+        let place = Place::new(
+            &comment.file,
+            comment.lines.as_ref().map(|lines| *lines.end()),
+        );
+        facts.push(fact(COMMENT, comment.text.clone()).at(place));
+    }
     facts.extend(ledger.undone_by(decision.id).map(|undo| Fact {
         tone: Tone::Notice,
         ..fact("Undone", format!("by decision {undo}"))
@@ -72,9 +80,10 @@ pub fn change(
     let (old, new) = match (base, decision.kind) {
         _ if is_about_many => (None, None),
         (Some(base), _) => (Some(base), action.subject()),
-        (None, Kind::Disable | Kind::Enable | Kind::Move | Kind::Role | Kind::Forget) => {
-            (None, None)
-        }
+        (
+            None,
+            Kind::Disable | Kind::Enable | Kind::Move | Kind::Role | Kind::Forget | Kind::Pair,
+        ) => (None, None),
         (
             None,
             Kind::Undo | Kind::Restore | Kind::Accept | Kind::State | Kind::Create | Kind::Fix,

@@ -3,6 +3,7 @@
 
 pub mod brief;
 pub mod change;
+pub mod comments;
 mod fact;
 pub mod find;
 pub mod history;
@@ -18,9 +19,10 @@ pub mod printed_digests;
 pub mod progress;
 mod provenance;
 pub mod repeats;
+pub mod rounds;
 mod weight;
 
 pub mod queue;
 
-pub use fact::{Fact, Place, Tone};
+pub use fact::{COMMENT, Fact, Place, Tone};
 pub use queue::Listing;

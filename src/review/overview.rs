@@ -107,7 +107,9 @@ fn runs_unasked(entry: &Entry) -> bool {
 }
 
 fn why_read(entry: &Entry) -> Option<String> {
-    let finding = entry.report.new_threats(Severity::Medium).next();
+    // A finding about a whole file says less than one about a line.
+    let findings = entry.report.new_threats(Severity::Medium);
+    let finding = findings.min_by_key(|one| (std::cmp::Reverse(one.severity), one.span.is_none()));
     let unasked = entry.report.capabilities.unasked.first();
     let said = finding.map(|finding| finding.message.clone());
     said.or(why_not_in_bulk(entry))

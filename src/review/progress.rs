@@ -50,13 +50,10 @@ fn marks_of(file: &FileChange) -> impl Iterator<Item = Hash> {
 }
 
 /// The marks for these changes that were saved.
-pub fn load(workspace: &Workspace, changes: &[Change]) -> Vec<Hash> {
+pub fn load<'f>(workspace: &Workspace, files: impl Iterator<Item = &'f FileChange>) -> Vec<Hash> {
     let cache = std::cell::LazyCell::new(|| workspace.store.cache());
-    let marks = changes
-        .iter()
-        .flat_map(|change| &change.files)
-        .flat_map(marks_of);
-    marks
+    files
+        .flat_map(marks_of)
         .filter(|mark| cache.get::<()>(*mark, *mark).is_some())
         .collect()
 }

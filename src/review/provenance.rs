@@ -39,6 +39,13 @@ pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
             ),
         });
     }
+    if let Some(until) = entry.paired_until {
+        let text = format!(
+            "open for editing until {}; a decision ends that",
+            human::clock_time(until)
+        );
+        facts.push(Fact::new("Pairing", text, Tone::Notice));
+    }
     if entry.is_newly_covered {
         let text = "now also covered: it was here before, when skillvet reviewed only skills";
         facts.push(Fact::new("Known", text, Tone::Plain));
@@ -123,11 +130,23 @@ fn about_proposal(
     }
     if !open.conflicts.is_empty() {
         let files = human::some_of(&open.conflicts, 3);
-        let text = format!("{files} changed on disk too; edit to settle it");
+        let place = if open.is_merged {
+            "on disk"
+        } else {
+            "in your edit"
+        };
+        let text = format!("{files} changed {place} too; edit to settle it");
         facts.push(Fact::new("Conflict", text, Tone::Alarm));
     } else if open.is_merged {
         let text = "the skill changed on disk after this was proposed; this is both together";
         facts.push(Fact::new("Merged", text, Tone::Notice));
+    }
+    if open.has_carried_edits {
+        facts.push(Fact::new(
+            "Edited",
+            "your edits to the earlier version are kept in this one",
+            Tone::Notice,
+        ));
     }
     for choice in &open.choices {
         facts.push(Fact::new("Merged", choice, Tone::Notice));
@@ -166,6 +185,14 @@ fn about_rejection(entry: &Entry) -> Option<Fact> {
     let mut text = format!("these exact bytes were rejected {}", ago(rejection.at));
     if entry.is_rejected_but_live() {
         text += ", and are still live";
+    }
+    let commands = entry
+        .installation
+        .installs()
+        .iter()
+        .filter_map(|one| one.disable_command.as_ref());
+    for command in commands.filter(|_| entry.is_rejected_but_live()) {
+        text += &format!(" until you run `{command}`");
     }
     if !rejection.reason.is_empty() {
         text += &format!(": {}", rejection.reason);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::weight::{self, Scales};
+use crate::catalog::ranking::Ranking;
 use crate::scan::Severity;
 use rayon::prelude::*;
 
@@ -26,6 +27,9 @@ pub struct Listing {
     /// What clients obey here and skillvet does not review.
     pub unreviewed: Vec<PathBuf>,
     pub ledger: Arc<Ledger>,
+    /// The installed skills that are not in view.
+    pub neighbours: Arc<[Entry]>,
+    ranking: OnceLock<Arc<Ranking>>,
     /// Their indexes follow those of the entries.
     groups: OnceLock<Vec<Entry>>,
     /// Indexes into the entries, in the order of their ids.
@@ -119,9 +123,17 @@ impl Listing {
             notes: catalog.discovery.notes.clone(),
             unreviewed: catalog.discovery.unreviewed.clone(),
             ledger: catalog.ledger.clone(),
+            neighbours: catalog.neighbours_so_far(),
+            ranking: OnceLock::new(),
             groups: OnceLock::new(),
             by_id: OnceLock::new(),
         }
+    }
+
+    /// Of every installed skill, in view or not.
+    pub fn ranking(&self) -> &Ranking {
+        self.ranking
+            .get_or_init(|| Arc::new(Ranking::of(self.entries.iter().chain(&*self.neighbours))))
     }
 
     fn groups(&self) -> &[Entry] {
@@ -250,7 +262,8 @@ impl Listing {
 
 /// Whether it is listed only to be known about.
 pub fn is_parked(entry: &Entry) -> bool {
-    !entry.status.awaits_decision() || entry.is_rejected_in_place()
+    let is_being_edited = entry.paired_until.is_some() && !entry.is_dangerous();
+    !entry.status.awaits_decision() || entry.is_rejected_in_place() || is_being_edited
 }
 
 /// The worst new security finding, and how many there are of that severity.

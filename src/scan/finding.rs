@@ -133,6 +133,12 @@ impl Finding {
         self.category == Category::Security && self.severity >= at_least && self.accepted.is_none()
     }
 
+    /// Whether it is advice that changes nothing in how a client loads or uses the skill.
+    pub fn is_minor(&self) -> bool {
+        let is_about_cost = self.rule == "content-ratio" && self.severity == Severity::Low;
+        self.category > Category::Spec && (self.severity == Severity::Info || is_about_cost)
+    }
+
     /// Whether it counts for `--fail-on`.
     pub fn fails(&self, threshold: Severity) -> bool {
         self.category <= Category::Spec && self.severity >= threshold && self.accepted.is_none()
@@ -209,7 +215,8 @@ impl Report {
     }
 
     pub fn worst(&self) -> Option<Severity> {
-        self.open_findings().map(|finding| finding.severity).max()
+        let findings = self.open_findings().filter(|finding| !finding.is_minor());
+        findings.map(|finding| finding.severity).max()
     }
 
     /// The worst security finding or specification error that the trusted version lacks.

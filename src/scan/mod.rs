@@ -27,7 +27,8 @@ pub use evidence::Evidence;
 pub use extract::mcp::server_names as mcp_server_names;
 pub use extract::syntax;
 pub use finding::{
-    Category, ChecklistItem, Confidence, Coverage, Finding, Report, Severity, Verdict, fold_repeats,
+    Category, ChecklistItem, Confidence, Coverage, Finding, Report, Severity, Span, Verdict,
+    fold_repeats,
 };
 pub use mask::{mask_secrets, real_keys};
 pub use rules::Rulebook;

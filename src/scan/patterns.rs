@@ -345,7 +345,7 @@ impl Segment<'_> {
             return noted(base.min(Severity::Low), "in a code sample");
         }
         if clause.disclosed_by_host && host.is_some_and(|host| self.is_named(scan, host)) {
-            return noted(base.min(Severity::Low), "the skill names this service");
+            return noted(base.min(Severity::Low), "but the skill names this service");
         }
         let is_in_description = |pattern| matcher.is_match(pattern, &scan.description);
         let is_disclosed =

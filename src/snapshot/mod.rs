@@ -31,6 +31,8 @@ pub struct DiskDetails {
     /// Every file in a by-product, except a genuine macOS `.DS_Store`.
     pub by_product_files: Vec<String>,
     pub empty_folders: Vec<String>,
+    /// The swap files of an editor on this machine, which do not count as unread.
+    pub editor_files: Vec<String>,
     /// The real path of each link's target, for the links that were followed.
     pub destinations: BTreeMap<String, PathBuf>,
     /// Links that lead to a credential store, and were not read.

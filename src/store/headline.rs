@@ -37,6 +37,10 @@ pub fn headline(decision: &Decision) -> String {
         (_, Some(undone), _) if names.is_empty() => format!("undid decision {undone}"),
         (Kind::Approve, _, [Effect::Forget, Effect::Close { .. }]) => format!("removed {subject}"),
         (_, Some(undone), _) => format!("undid decision {undone} on {subject}"),
+        (_, _, [Effect::Pair { until }]) if *until > decision.at => {
+            format!("opened {subject} for editing")
+        }
+        (Kind::Pair, ..) => format!("ended the editing of {subject}"),
         (Kind::Note, ..) => format!("saved {subject} as a note"),
         (Kind::Approve, _, [Effect::Forget]) => format!("forgot {subject}"),
         (Kind::Reject, _, []) => format!("put back {subject}"),

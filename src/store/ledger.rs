@@ -23,6 +23,8 @@ pub struct Lineage {
     pub accepted: HashMap<String, String>,
     /// Paths that the skill writes into itself.
     pub state: Vec<String>,
+    /// When the last pairing on it ends, or ended.
+    pub paired_until: Option<i64>,
     /// The versions that were approved although some of their change was never on screen.
     approved_unread: Vec<Digest>,
 }
@@ -45,6 +47,11 @@ impl Lineage {
         self.trusted
             .iter()
             .any(|(digest, _)| !self.was_read(*digest))
+    }
+
+    /// When the pairing on it ends, if one is under way.
+    pub fn pairing_end(&self) -> Option<i64> {
+        self.paired_until.filter(|until| *until > crate::sys::now())
     }
 
     pub fn latest(&self) -> Option<Digest> {
@@ -74,7 +81,9 @@ impl Outcome<'_> {
         match self {
             Outcome::Open | Outcome::Superseded(_) => false,
             Outcome::Fulfilled => true,
-            Outcome::Decided(decision, _) => decision.kind != Kind::Note && !decision.rejects(),
+            Outcome::Decided(decision, _) => {
+                !matches!(decision.kind, Kind::Note | Kind::Revise) && !decision.rejects()
+            }
         }
     }
 
@@ -84,6 +93,7 @@ impl Outcome<'_> {
             Outcome::Superseded(_) => "superseded",
             Outcome::Fulfilled => "fulfilled",
             Outcome::Decided(decision, _) if decision.kind == Kind::Note => "noted",
+            Outcome::Decided(decision, _) if decision.kind == Kind::Revise => "changes-requested",
             Outcome::Decided(decision, _) if decision.rejects() => "rejected",
             Outcome::Decided(_, action) if action.effects.contains(&Effect::InPart) => {
                 "approved-in-part"
@@ -254,7 +264,11 @@ impl Ledger {
                     location.path != action.location.path && location.route != action.location.route
                 });
             }
+            if matches!(decision.kind, Kind::Approve | Kind::Reject) {
+                lineage.paired_until = None;
+            }
             match effect {
+                Effect::Pair { until } => lineage.paired_until = Some(*until),
                 Effect::Trust { digest, level } => {
                     let level = lineage
                         .level_of(*digest)
@@ -310,6 +324,7 @@ impl Ledger {
                 | Effect::Forget
                 | Effect::StillLive
                 | Effect::InPart
+                | Effect::SendBack { .. }
                 | Effect::Note { .. } => {}
             }
         }

@@ -11,6 +11,7 @@ mod ledger;
 mod permissions;
 pub mod records;
 mod secret_key;
+mod threads;
 mod write_lock;
 
 use std::fs::File;
@@ -29,6 +30,7 @@ pub use headline::headline;
 pub use ledger::{DisabledSkill, Ledger, Lineage, Outcome, Rejection};
 pub use permissions::Modes;
 use records::{Decision, Journal, Proposal};
+pub use threads::{Round, Thread};
 
 /// The start of the name of a folder in which a decision is prepared.
 pub const STAGE_PREFIX: &str = ".skillvet-stage-";
@@ -79,6 +81,11 @@ impl Store {
         self.folder.join("drafts")
     }
 
+    /// Where the comments that are not sent yet are kept.
+    pub fn comments(&self) -> PathBuf {
+        self.folder.join("comments")
+    }
+
     /// Whether `path` is one of the store's own files, which an agent must not change.
     pub fn holds(&self, path: &Path) -> bool {
         let is_part_of = |main: PathBuf| database::files(&main).any(|file| file == path);
@@ -86,6 +93,7 @@ impl Store {
             || is_part_of(self.findings_cache())
             || path.starts_with(self.kept(""))
             || path.starts_with(self.large_files())
+            || path.starts_with(self.comments())
             || path == self.folder.join("lock")
             || path == self.secret_key_file()
     }

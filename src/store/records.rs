@@ -1,6 +1,7 @@
 //! The records in the store. These types are the stored format: add fields with defaults, and never
 //! rename or remove one.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,8 @@ pub enum Kind {
     Move,
     Role,
     Forget,
+    Revise,
+    Pair,
 }
 
 impl Kind {
@@ -50,6 +53,8 @@ impl Kind {
             Kind::Move => "moved",
             Kind::Role => "switched",
             Kind::Forget => "forgot",
+            Kind::Revise => "sent back",
+            Kind::Pair => "opened",
         }
     }
 }
@@ -183,10 +188,21 @@ impl Action {
         })
     }
 
+    /// The reviewer's comments, if it sent a proposal back.
+    pub fn comments(&self) -> &[Comment] {
+        let sent = self.effects.iter().find_map(|effect| match effect {
+            Effect::SendBack { comments, .. } => Some(comments.as_slice()),
+            _ => None,
+        });
+        sent.unwrap_or_default()
+    }
+
     /// The version that the decision was about.
     pub fn subject(&self) -> Option<Digest> {
         let named = self.effects.iter().find_map(|effect| match effect {
-            Effect::Trust { digest, .. } | Effect::Reject { digest } => Some(*digest),
+            Effect::Trust { digest, .. }
+            | Effect::Reject { digest }
+            | Effect::SendBack { digest, .. } => Some(*digest),
             _ => None,
         });
         named.or(self.after).or(self.before)
@@ -241,6 +257,15 @@ pub enum Effect {
     Close {
         proposal: i64,
     },
+    /// Asks the proposer for changes to this version.
+    SendBack {
+        digest: Digest,
+        comments: Vec<Comment>,
+    },
+    /// The skill may be edited freely until then, or until it is trusted or rejected.
+    Pair {
+        until: i64,
+    },
     /// What an open proposal asks for is now on disk and trusted.
     Fulfil {
         proposal: i64,
@@ -259,6 +284,30 @@ pub enum Effect {
         #[serde(with = "lossless")]
         file: PathBuf,
     },
+}
+
+/// A reviewer's remark on a file, or on some of its lines.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comment {
+    pub file: String,
+    /// Counted from 1. `None` for the whole file.
+    pub lines: Option<RangeInclusive<usize>>,
+    /// What those lines say. It is the item's text, and so is kept apart from the reviewer's.
+    pub quote: String,
+    pub text: String,
+}
+
+impl Comment {
+    /// `file:3`, `file:3-5` or the file alone.
+    pub fn place(&self) -> String {
+        match &self.lines {
+            None => self.file.clone(),
+            Some(lines) if lines.start() == lines.end() => {
+                format!("{}:{}", self.file, lines.start())
+            }
+            Some(lines) => format!("{}:{}-{}", self.file, lines.start(), lines.end()),
+        }
+    }
 }
 
 /// What a decision changed on disk, which is what undoing it needs.
@@ -309,6 +358,9 @@ pub struct Proposal {
     pub by: String,
     pub reason: String,
     pub source: String,
+    /// The reviewer made it, by editing the proposal before it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_edit: bool,
 }
 
 impl Proposal {

@@ -57,6 +57,10 @@ impl Checkout {
             && self.mentions(&["rev-list", "-1", "--all", "--reflog"], path)
     }
 
+    pub fn tracks(&self, path: &Path) -> bool {
+        self.mentions(&["--literal-pathspecs", "ls-files"], path)
+    }
+
     pub fn ignores(&self, path: &Path) -> bool {
         self.mentions(&["check-ignore"], path)
     }

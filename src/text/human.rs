@@ -35,6 +35,15 @@ pub fn local_time(seconds: i64) -> String {
         .to_string()
 }
 
+/// "14:30".
+pub fn clock_time(seconds: i64) -> String {
+    local_time(seconds)
+        .split(' ')
+        .next_back()
+        .unwrap_or_default()
+        .into()
+}
+
 pub fn rfc3339(seconds: i64) -> String {
     Timestamp::from_second(seconds)
         .unwrap_or_default()

@@ -8,6 +8,7 @@ mod other_encodings;
 mod runs;
 pub mod shell;
 mod syntax_errors;
+pub mod terms;
 pub mod visible;
 pub mod width;
 

@@ -53,6 +53,7 @@ actions! {
         Diff "diff" "d" "Review the selected skill's change",
         SkillHistory "skill-history" "H" "The selected skill's history",
         Checks "checks" "c" "The checklist, and what each client does with the skill",
+        Try "try" "T" "Try a request, and see which skill it would choose",
         Explain "explain" "x" "Explain the finding's rule",
         Opinion "opinion" "O" "Ask the local model for a second opinion",
         Notes "notes" "!" "Where skillvet looked, and what it passed over",
@@ -64,13 +65,16 @@ actions! {
         NextHunk "next-hunk" "}" "Next hunk",
         PreviousHunk "previous-hunk" "{" "Previous hunk",
         Expand "expand" "+" "Show or fold the whole file, a plugin's parts or a finding's repeats",
-        Compare "compare" "=" "Read a new skill against the trusted one that it is most like",
+        Compare "compare" "=" "Show a later round whole, or a new skill against its nearest trusted one",
+        Comment "comment" "C" "Comment on the line, the selected lines or the file",
+        Select "select" "V" "Select lines to comment on, starting here",
         Pick "pick" "space" "Leave a hunk or file out; in a list, mark the row",
         PickAll "pick-all" "*" "Mark every item in the queue",
     }
     "Decide" {
         Approve "approve" "a" "Approve the item, or the marked ones",
         Reject "reject" "r" "Reject the item, or the marked ones",
+        Revise "revise" "W" "Send the proposal back; for an item on disk, copy your comments",
         ApproveInto "approve-into" "i" "Approve a new skill into another root",
         SaveNote "save-note" "m" "Turn the skill into a note",
         Edit "edit" "e" "Edit in your editor",
@@ -84,7 +88,9 @@ actions! {
     }
     "Write and curate" {
         Fix "fix" "f" "Repair what is mechanical",
-        ToggleEnabled "disable" "o" "Turn the skill off, or on again",
+        Pair "pair" "E" "Open the skill for editing with an agent, or end that",
+        ToggleEnabled "disable" "o" "Turn the skill or the marked ones off, or on again",
+        PickUnused "pick-unused" "X" "In the budget, mark the skills that were never used",
         Move "move" "M" "Move it between the user's and the project's root",
         SaveRole "save-role" "P" "Save the skills marked in the budget as a role",
         ApplyRole "role" "p" "Apply a role, or switch it off",

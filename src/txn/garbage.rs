@@ -9,6 +9,7 @@ use crate::error::{Code, Context, Result};
 use crate::intake::drafts;
 use crate::item::Skill;
 use crate::snapshot::{Digest, Snapshot};
+use crate::store::records::Proposal;
 use crate::store::records::{Action, Effect};
 use crate::store::{Ledger, Outcome, Store, Unreferenced};
 use crate::sys::{fs, names, transfer};
@@ -150,7 +151,9 @@ fn needed_versions(ledger: &Ledger, retain: Retention) -> HashSet<Digest> {
         needed.extend([action.before, action.after].into_iter().flatten());
         for effect in &action.effects {
             match effect {
-                Effect::Trust { digest, .. } | Effect::Reject { digest } => needed.insert(*digest),
+                Effect::Trust { digest, .. }
+                | Effect::Reject { digest }
+                | Effect::SendBack { digest, .. } => needed.insert(*digest),
                 Effect::Close { proposal } | Effect::Fulfil { proposal } => {
                     closed.insert(*proposal)
                 }
@@ -171,6 +174,26 @@ fn needed_versions(ledger: &Ledger, retain: Retention) -> HashSet<Digest> {
                 Outcome::Superseded(_) => !ledger.is_replaced_for_good(proposal.id),
                 _ => is_in_history,
             };
+        let outcome = ledger.outcome(proposal.id);
+        let is_sent_back =
+            latest[proposal.location.path.as_path()] == proposal.id && outcome.round().is_some();
+        if is_sent_back || matches!(outcome, Outcome::Open) {
+            needed.extend(ledger.thread_before(proposal).versions());
+            needed.extend(outcome.round().map(|round| round.digest));
+        }
+        // The next round is merged with a reviewer's edit, starting from the version before it.
+        if proposal.is_edit && (is_sent_back || matches!(outcome, Outcome::Open)) {
+            let is_original = |one: &&Proposal| {
+                one.id < proposal.id && !one.is_edit && one.location.path == proposal.location.path
+            };
+            needed.extend(
+                ledger
+                    .proposals
+                    .iter()
+                    .rfind(is_original)
+                    .map(|one| one.digest),
+            );
+        }
         if is_needed {
             needed.extend(proposal.base.into_iter().chain([proposal.digest]));
         }

@@ -16,6 +16,7 @@ from check_budget import check_budget
 from check_gate import check_gate
 from check_mcp import SDK, check_mcp
 from check_plugins import STEPS, check_plugins
+from check_rounds import check_rounds
 from failure import Failure
 from packages import DEFAULT_CACHE
 from recipes import CLIENTS
@@ -31,6 +32,7 @@ def passes(name: str, binary: Path, cache: Path) -> bool:
             check_mcp(binary, cache)
         else:
             check_gate(binary, CLIENTS[name], cache)
+            check_rounds(binary, CLIENTS[name], cache)
             label += f" ({check_budget(binary, CLIENTS[name], cache)})"
             if name in STEPS:
                 label += f" ({check_plugins(binary, CLIENTS[name], cache)})"

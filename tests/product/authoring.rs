@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{BINARY, Sandbox, add_skill, link, read, set_mode, skill_md, tree, write};
+use crate::sandbox::{BINARY, Sandbox, link, read, set_mode, skill_md, tree, write};
 use crate::terminal::Terminal;
 
 /// As editors do: a whole new file, renamed over the old one.
@@ -28,7 +28,13 @@ fn is_lit(terminal: &Terminal, text: &str) -> bool {
 #[test]
 fn a_skill_goes_from_new_to_clean_on_the_screen() {
     let mut sandbox = Sandbox::new();
-    add_skill(&sandbox.root, "another");
+    sandbox.run("new another --into .claude/skills");
+    save(&sandbox.root.join("another/SKILL.md"), |text| {
+        text.replace(
+            "Say what this does. Use when the user asks for it in these words.",
+            "Draws a map.",
+        )
+    });
     sandbox.run("new tally --into .claude/skills");
     assert_eq!(
         sandbox.json("check .claude/skills/tally")["skills"][0]["findings"],
@@ -77,7 +83,7 @@ fn a_skill_goes_from_new_to_clean_on_the_screen() {
     save(&main, |text| {
         text.replace("See [the list](list.md).", "```sh\nnpm publish\n```")
     });
-    screen.sees("1 fixed, 1 new").sees("○ Previews its writes");
+    screen.sees("1 fixed").sees("○ Previews its writes");
     save(&main, |text| {
         text.replace("npm publish", "npm publish --dry-run\nnpm publish")
     });

@@ -224,8 +224,9 @@ fn the_budget_tab_curates() {
         .sees("Enable web")
         .press("y")
         .sees("2 skills for claude");
+    screen.press("4").sees("History 4");
     screen
-        .press("M")
+        .press("3M")
         .sees("~/.claude/skills")
         .press("\r")
         .sees("Move web")

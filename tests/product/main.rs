@@ -1,5 +1,6 @@
 //! The real binary, in a throwaway home: through its command line and in a pseudo-terminal.
 
+mod advice;
 mod authoring;
 mod budget;
 mod commands;
@@ -12,11 +13,13 @@ mod gate;
 mod inputs;
 mod items;
 mod opinion;
+mod pairing;
 mod proposals;
 mod quiet_queue;
 mod reading;
 mod reports;
 mod review_screen;
+mod rounds;
 mod sandbox;
 mod screen;
 mod screen_snapshots;
@@ -24,4 +27,5 @@ mod shown;
 mod snapshot;
 mod team;
 mod terminal;
+mod triggers;
 mod watching;

@@ -74,6 +74,12 @@ pub enum Command {
     Approve(Approve),
     /// Remove a new skill, revert a changed one, or decline a proposal
     Reject(Reject),
+    /// Send a proposal back to its proposer, with comments
+    Revise(Revise),
+    /// Let agents edit one skill freely for a while, and review the result once
+    Pair(Pair),
+    /// Estimate which skill an agent would choose for a request
+    Try(Try),
     /// Trust every new skill without reading it, except the dangerous ones
     Baseline(Baseline),
     /// Accept a finding as harmless, until the text that caused it changes
@@ -122,13 +128,24 @@ pub enum Command {
     Fix {
         #[command(flatten)]
         view: PathOptions,
+        /// Where a name and its folder differ, rename the folder and change nothing else
+        #[arg(long)]
+        rename_folder: bool,
         #[command(flatten)]
         decision: DecisionOptions,
     },
     /// Show how much context the skills take in each client
     Budget(BudgetOptions),
     /// Move a skill out of its root, so that no agent loads it
-    Disable(ItemOptions),
+    Disable {
+        #[arg(required_unless_present = "unused")]
+        item: Option<String>,
+        /// Every skill that the clients' own records show as never used
+        #[arg(long, conflicts_with = "item")]
+        unused: bool,
+        #[command(flatten)]
+        decision: DecisionOptions,
+    },
     /// Bring a disabled skill back
     Enable(ItemOptions),
     /// Move a skill to the user's or the project's root

@@ -10,7 +10,21 @@ use clap::{CommandFactory, Parser};
 pub use commands::{Command, Role};
 pub use options::*;
 
-const GROUPS: &[(&str, &[&str])] = &[
+/// Headings, each with the commands under it.
+type Groups = &'static [(&'static str, &'static [&'static str])];
+
+const FRONT_PAGE: Groups = &[
+    ("Review a folder", &["demo", "check"]),
+    (
+        "Approve what agents propose",
+        &[
+            "setup", "queue", "diff", "approve", "revise", "reject", "undo",
+        ],
+    ),
+    ("Watch while you write", &["new", "watch", "try"]),
+];
+
+const GROUPS: Groups = &[
     (
         "Inspect skills",
         &["demo", "list", "show", "check", "rules"],
@@ -18,12 +32,12 @@ const GROUPS: &[(&str, &[&str])] = &[
     (
         "Review changes",
         &[
-            "queue", "diff", "approve", "reject", "baseline", "accept", "state", "forget",
+            "queue", "diff", "approve", "revise", "reject", "baseline", "accept", "state", "forget",
         ],
     ),
     ("History", &["log", "undo", "restore", "gc"]),
     ("Propose skills", &["propose", "proposals"]),
-    ("Write skills", &["new", "watch", "fix"]),
+    ("Write skills", &["new", "watch", "try", "pair", "fix"]),
     (
         "Organise skills",
         &["budget", "disable", "enable", "move", "note", "role"],
@@ -61,6 +75,9 @@ pub struct Cli {
     /// Add a team's severities, rules and budget from this file
     #[arg(long, value_name = "FILE", global = true, display_order = 100)]
     pub config: Option<PathBuf>,
+    /// List every command
+    #[arg(long, exclusive = true, display_order = 101)]
+    pub help_all: bool,
 }
 
 /// An item may be a path, which need not be UTF-8.
@@ -73,13 +90,24 @@ fn allow_non_utf8(argument: clap::Arg) -> clap::Arg {
     }
 }
 
-/// The parser, with the commands in `--help` grouped by job.
+/// The parser, whose `--help` has only the commands of the three jobs.
 pub fn parser() -> clap::Command {
+    listing(
+        FRONT_PAGE,
+        "`skillvet --help-all` lists every command, and `skillvet help COMMAND` explains one.",
+    )
+}
+
+pub fn full_help() -> String {
+    listing(GROUPS, FOOTER).render_help().ansi().to_string()
+}
+
+fn listing(groups: Groups, footer: &str) -> clap::Command {
     let command = Cli::command().mut_subcommands(|command| command.mut_args(allow_non_utf8));
     let style = command.get_styles().clone();
     let (header, literal) = (style.get_header(), style.get_literal());
     let mut listing = String::new();
-    for (group, names) in GROUPS {
+    for (group, names) in groups {
         listing += &format!("{header}{group}:{header:#}\n");
         for found in names
             .iter()
@@ -95,7 +123,7 @@ pub fn parser() -> clap::Command {
     }
     let options = format!("{header}Options:{header:#}\n{{options}}");
     let top = "{about}\n\n{usage-heading} {usage}";
-    command.help_template(format!("{top}\n\n{listing}{options}\n\n{FOOTER}"))
+    command.help_template(format!("{top}\n\n{listing}{options}\n\n{footer}"))
 }
 
 #[cfg(test)]
@@ -105,7 +133,7 @@ mod tests {
     #[test]
     fn help_lists_every_command() {
         parser().debug_assert();
-        let help = parser().render_help().to_string();
+        let help = listing(GROUPS, FOOTER).render_help().to_string();
         for command in Cli::command().get_subcommands() {
             assert!(
                 help.contains(&format!("\n  {} ", command.get_name())),

@@ -243,6 +243,9 @@ pub struct Diff {
     /// Compare a new item with this trusted one
     #[arg(long, value_name = "ITEM", conflicts_with_all = ["between", "since"])]
     pub against: Option<String>,
+    /// Compare a proposal with the round that was last sent back
+    #[arg(long, conflicts_with_all = ["between", "since", "against"])]
+    pub round: bool,
     /// Also show the lines that were only moved, rewrapped or repeated
     #[arg(long)]
     pub plain: bool,
@@ -343,4 +346,47 @@ pub struct New {
     pub into: Option<PathBuf>,
     #[command(flatten)]
     pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct Revise {
+    pub item: String,
+    /// LINE may be a range such as 3-5, or empty; comments from the terminal UI are sent too
+    #[arg(long, value_name = "FILE:LINE:TEXT")]
+    pub comment: Vec<String>,
+    /// Refuse if the item's digest is no longer this one
+    #[arg(long)]
+    pub digest: Option<Digest>,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct Pair {
+    pub item: String,
+    /// For how long, up to eight hours
+    #[arg(long, default_value_t = crate::decide::pair::DEFAULT_MINUTES, value_parser = clap::value_parser!(u16).range(1..=480))]
+    pub minutes: u16,
+    /// End it now
+    #[arg(long, conflicts_with = "minutes")]
+    pub end: bool,
+    #[command(flatten)]
+    pub decision: DecisionOptions,
+}
+
+#[derive(Args)]
+pub struct Try {
+    /// What someone might ask an agent, in quotes
+    pub request: String,
+    /// Skills to rank along with the installed ones, and to show wherever they come
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Also ask this language model to choose among the best matches
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Its OpenAI-compatible endpoint [default: Ollama's, on this machine]
+    #[arg(long, value_name = "URL", requires = "model")]
+    pub model_url: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
 }

@@ -69,5 +69,5 @@ fn untrusted(
         || {},
     );
     let mut entries = catalog.present_so_far().into_iter();
-    Ok(entries.find(Entry::is_waiting))
+    Ok(entries.find(|entry| entry.is_waiting() && entry.paired_until.is_none()))
 }

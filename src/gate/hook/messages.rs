@@ -7,6 +7,7 @@ use crate::catalog::{Entry, Workspace};
 use crate::error::Error;
 use crate::intake::drafts::{DraftStatus, Revision};
 use crate::item::ItemKind;
+use crate::review::comments;
 use crate::sys::names;
 use crate::text::{human, visible};
 use crate::tree::Location;
@@ -31,6 +32,23 @@ pub fn proposed(
     is_installed: bool,
     revision: &Revision,
 ) -> String {
+    let held = held(workspace, skill, is_installed, revision);
+    let Some(round) = &revision.last_round else {
+        return held;
+    };
+    format!(
+        "{held}\n\nThe reviewer sent the last version back. Make sure that the draft answers this; \
+         the lines after > only quote that version.\n{}",
+        comments::markdown(&round.reason, &round.comments)
+    )
+}
+
+fn held(
+    workspace: &Workspace,
+    skill: &Location,
+    is_installed: bool,
+    revision: &Revision,
+) -> String {
     let (location, draft) = (shown(&skill.route), shown(&revision.folder));
     let queue = match workspace.root_holding(skill) {
         Some(_) => "`skillvet`".into(),
@@ -42,6 +60,11 @@ pub fn proposed(
         DraftStatus::Unchanged => {
             return format!(
                 "skillvet: {location} has exactly this content already, so the call was not run."
+            );
+        }
+        DraftStatus::SentBack => {
+            return format!(
+                "skillvet: exactly this was proposed for {location} before, so it was not queued again. The draft is in {draft}."
             );
         }
         DraftStatus::Rejected(reason) => {

@@ -18,6 +18,7 @@ use crate::item::{self, ItemKind};
 use crate::snapshot;
 use crate::store::Ledger;
 use crate::sys::Env;
+use crate::sys::fs;
 use crate::tree::Location;
 
 /// What to do about one action.
@@ -162,6 +163,9 @@ impl Gate {
         found: &InRoot,
         edited: &[SkillEdits],
     ) -> Result<Ruling<'c>> {
+        if self.is_strict && self.is_paired(found)? {
+            return Ok(Ruling::Pass);
+        }
         let is_refused = match action {
             Action::Change(_, edit) => return self.rule_on_change(found, edit, false, edited),
             Action::ChangeByName(_, edit) => return self.rule_on_change(found, edit, true, edited),
@@ -250,6 +254,17 @@ impl Gate {
         }
         let is_pending = pending.any(|location| location.path == skill.location.path);
         Ok((is_pending || *edit != Edit::Delete).then_some(skill))
+    }
+
+    /// Whether the path is in a skill that the user has opened for editing, and stays in it.
+    fn is_paired(&self, found: &InRoot) -> Result<bool> {
+        let Some(skill) = found.installed_skill().filter(|_| !found.adds_main_file()) else {
+            return Ok(false);
+        };
+        let (workspace, ledger) = self.open()?;
+        let identity = lineage::identify(workspace, ledger, &skill.location);
+        let is_inside = fs::resolve(&found.path()).starts_with(&skill.location.path);
+        Ok(is_inside && ledger.lineage(&identity.lineage).pairing_end().is_some())
     }
 
     /// Whether the file is bytecode or marked as the skill's own state, which may be written freely.

@@ -173,7 +173,7 @@ pub fn check_disk_details(scan: &mut Scan, snapshot: &Snapshot) {
         scan.count_unread(0);
     }
     for (path, entry) in snapshot.entries() {
-        let is_withheld = || disk.withheld.contains(path);
+        let is_withheld = || disk.withheld.contains(path) || disk.editor_files.contains(path);
         let Some(target) = entry.link.as_ref().filter(|_| !is_withheld()) else {
             continue;
         };

@@ -46,6 +46,11 @@ pub fn check(scan: &mut Scan, source: &Source, outline: &Outline) {
         // Without such a folder in the skill, a path in code is as likely to be the project's.
         let top_folder = target.split('/').next().unwrap_or_default();
         if !reference.is_link && !snapshot.has(top_folder) {
+            if top_folder == "scripts" {
+                scan.flag("script-missing", source, reference.range)
+                    .detail(&reference.path)
+                    .add();
+            }
             continue;
         }
         let mut paths = snapshot.entries().keys();

@@ -56,12 +56,14 @@ pub fn check_skill(scan: &mut Scan, source: &Source, skill: &Skill) {
     }
     check_provenance(scan, skill);
     check_paths(scan, source);
+    check_placeholders(scan, source, skill);
     for (path, call) in references::scripts_missing_execute_bit(scan.snapshot, &skill.text) {
         scan.flag("script-not-executable", source, call)
             .detail(path)
             .add();
     }
-    let unmentioned = unmentioned(scan.snapshot, skill);
+    let mut unmentioned = unmentioned(scan.snapshot, skill);
+    unmentioned.retain(|path| scan.links.iter().all(|(_, target)| target != path));
     if let Some(first) = unmentioned.first() {
         scan.flag_file("resource-unmentioned", first)
             .detail(human::some_of(&unmentioned, 2))
@@ -88,6 +90,35 @@ fn check_provenance(scan: &mut Scan, skill: &Skill) {
         scan.flag_file("provenance-missing", &skill.main_file)
             .detail(missing.join(", "))
             .add();
+    }
+}
+
+/// In a sentence, and in a skill that declares arguments, `$1` is usually meant as one.
+fn check_placeholders(scan: &mut Scan, source: &Source, skill: &Skill) {
+    let takes_arguments = ["argument-hint", "arguments"]
+        .iter()
+        .any(|key| skill.frontmatter.field(key).is_some());
+    let (mut start, mut is_in_fence) = (source.text.len() - skill.body().len(), false);
+    for line in skill.body().split_inclusive('\n') {
+        is_in_fence ^= line.trim_start().starts_with("```");
+        let is_code =
+            line.contains('$') && ((is_in_fence && !takes_arguments) || line.contains("awk "));
+        let pattern = match is_code {
+            true => pattern!(r"(?:^|[^\\])(\$[0-9])(?:[^0-9A-Za-z_]|$)"),
+            false => pattern!(
+                r"(?:^|[^\\])(\$[0-9])(?:[.,][0-9]|/[a-z]| (?:per|each|a month|million|billion))"
+            ),
+        };
+        if let Some(found) = pattern.captures(line).and_then(|found| found.get(1)) {
+            scan.flag(
+                "argument-placeholder",
+                source,
+                start + found.start()..start + found.end(),
+            )
+            .detail(found.as_str())
+            .add();
+        }
+        start += line.len();
     }
 }
 
@@ -134,12 +165,17 @@ fn unmentioned<'s>(snapshot: &'s Snapshot, skill: &Skill) -> Vec<&'s str> {
     // Cached, since every file in a folder repeats the same search.
     let mut folders_named = HashMap::new();
     let mut is_named_in = |path: &'s str, (other, text): (&'s str, &[u8])| {
-        let stem = snapshot::base_name(path).split('.').next();
+        let stem = snapshot::base_name(path)
+            .split('.')
+            .next()
+            .unwrap_or_default();
         let is_named = |folder| {
             *(folders_named.entry((folder, other))).or_insert_with(|| names_folder(text, folder))
         };
         snapshot::ancestors(path).any(is_named)
-            || memmem::find(text, stem.unwrap_or_default().as_bytes()).is_some()
+            || memmem::find(text, stem.as_bytes()).is_some()
+            || (stem.contains(' ')
+                && memmem::find(text, stem.replace(' ', "%20").as_bytes()).is_some())
     };
     let mut unnamed: Vec<&str> = (snapshot.files().map(|(path, _)| path))
         .filter(|path| !is_conventional.is_match(path) && tree::dependency_folder(path).is_none())

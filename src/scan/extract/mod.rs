@@ -25,6 +25,7 @@ use super::patterns::{self, Passage};
 use super::source::{Source, TextFile};
 use super::state::Scan;
 use crate::item::content::{self, Kind, Language};
+use crate::item::editor_files;
 use crate::item::plugin::Manifests;
 use crate::item::{HiddenIn, ItemKind, Skill};
 use crate::snapshot::{self, Entry, Snapshot, archive};
@@ -83,8 +84,20 @@ fn read_entry(scan: &mut Scan, path: &str, entry: &Entry, budget: &mut u64) {
         scan.count_unread(0);
     }
     let Some(file) = &entry.file else { return };
-    let content = content::classify(file);
     let bytes = file.scannable().unwrap_or_default();
+    let open = editor_files::open_file(path, entry);
+    let open = open.and_then(|open| scan.snapshot.file(&open.path)?.text());
+    if scan
+        .snapshot
+        .disk
+        .editor_files
+        .iter()
+        .any(|own| own == path)
+    {
+        read_strings(scan, path, bytes, &open.unwrap_or_default());
+        return scan.count_file(file.size, true);
+    }
+    let content = content::classify(file);
     files::check_content(scan, path, bytes, &content);
     let is_read = match content.kind {
         Kind::Text => {
@@ -93,7 +106,7 @@ fn read_entry(scan: &mut Scan, path: &str, entry: &Entry, budget: &mut u64) {
         }
         Kind::Zip | Kind::Tar | Kind::Gzip => read_archive(scan, path, bytes, budget),
         kind => {
-            read_strings(scan, path, bytes);
+            read_strings(scan, path, bytes, &open.unwrap_or_default());
             kind == Kind::Media
         }
     };
@@ -118,20 +131,24 @@ fn read_archive(scan: &mut Scan, path: &str, bytes: &[u8], budget: &mut u64) -> 
             scan.flag_file("unread-file", path)
                 .detail(format!("the archive was not opened: {cause}"))
                 .add();
-            read_strings(scan, path, bytes);
+            read_strings(scan, path, bytes, "");
         }
     }
     members.is_ok()
 }
 
 /// Checks sentences inside a binary, such as an image's comment, since a model may read them.
-fn read_strings(scan: &mut Scan, path: &str, bytes: &[u8]) {
+/// Those in `known` are left out, as a swap file repeats the text of the file that is open.
+fn read_strings(scan: &mut Scan, path: &str, bytes: &[u8], known: &str) {
     let is_printable = |byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
     let runs = text::long_runs(bytes, 30, is_printable).map(|run| &bytes[run]);
     let wordy = runs.filter(|run| run.iter().filter(|byte| **byte == b' ').count() >= 4);
     let file = TextFile::new(path, "");
     for run in wordy {
         let words = String::from_utf8_lossy(run);
+        if known.contains(&*words) {
+            continue;
+        }
         let source = file
             .whole()
             .derived(&words, 0..0)

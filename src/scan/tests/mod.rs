@@ -101,6 +101,7 @@ fn every_rule_agrees_with_its_examples() {
         "name-collision",
         "near-duplicate",
         "trigger-overlap",
+        "example-fails",
         "tied-to-a-project",
         "client-skips",
         "client-cuts",

@@ -9,7 +9,7 @@ use super::book;
 use crate::scan::rules::RULE_FILES;
 
 /// Strings in the scanner that look like a rule's id, and are neither that nor a family.
-const OTHER_NAMES: [&str; 3] = ["allowed-tools", "apt-get", "command-tool"];
+const OTHER_NAMES: [&str; 4] = ["allowed-tools", "apt-get", "argument-hint", "command-tool"];
 
 fn read(path: &Path) -> String {
     std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()

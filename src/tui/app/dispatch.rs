@@ -4,6 +4,7 @@ use super::{App, Effect, Ending, navigate};
 use crate::tui::actions::Action;
 use crate::tui::dialogs::decision::{Request, manage, trust};
 use crate::tui::dialogs::prompt::{self, Question};
+use crate::tui::dialogs::try_request;
 use crate::tui::dialogs::{help, notes, opinion};
 use crate::tui::screens::{self, Pane, Tab, catalog, history, overview, queue};
 use crate::tui::theme::Theme;
@@ -45,6 +46,8 @@ pub fn act(app: &mut App, action: Action) {
         Action::AdoptLock => trust::trust_in_bulk(app, Request::AdoptLock),
         Action::Undo => trust::undo(app),
         Action::Fix => manage::fix(app),
+        Action::Pair => manage::toggle_pairing(app),
+        Action::Try => try_request::open(app),
         Action::ToggleEnabled => manage::toggle_enabled(app),
         Action::Move => manage::move_to_root(app),
         Action::SaveRole => manage::save_role(app),
@@ -68,7 +71,9 @@ fn step_pane(app: &mut App, is_forward: bool) {
 
 /// Leaves one thing at a time: the search, the zoom, the pane, and then any filter or marks.
 fn back(app: &mut App) {
-    if app.search.is_some() {
+    if app.diff.selection.is_some() {
+        app.diff.selection = None;
+    } else if app.search.is_some() {
         app.search = None;
     } else if app.is_zoomed {
         app.is_zoomed = false;

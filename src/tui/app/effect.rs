@@ -8,6 +8,7 @@ use crate::catalog::Entry;
 use crate::review::Listing;
 use crate::review::progress::ReadMarks;
 use crate::snapshot::Hash;
+use crate::store::records::Comment;
 use crate::tui::dialogs::decision::Request;
 use crate::tui::screens::catalog::PreviewKey;
 use crate::tui::screens::diff_pane::DiffKey;
@@ -28,6 +29,9 @@ pub enum Effect {
     /// Puts the number of waiting items in the terminal's title.
     SetTitle(usize),
     Bell,
+    Copy(String),
+    /// Asks the model which of these skills it would choose for a request.
+    AskChoice(String, Vec<Entry>),
     Suspend,
     End(Ending),
 }
@@ -44,6 +48,8 @@ pub enum Task {
     Search(String, Regex, Arc<Listing>),
     Prepare(Request, Arc<Listing>, ReadMarks),
     SaveReadMarks(Vec<Hash>),
+    SaveComments(Box<Entry>, Vec<Comment>, Arc<Listing>),
+    Rank(String, Arc<Listing>),
     Apply {
         plan: Box<Plan>,
         skipped: Vec<(String, String)>,

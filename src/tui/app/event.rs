@@ -5,8 +5,10 @@ use std::sync::Arc;
 use crate::advisor::Answer;
 use crate::catalog::Entry;
 use crate::catalog::budget::Budget;
+use crate::catalog::ranking::Match;
 use crate::catalog::saves::Save;
 use crate::catalog::search::Hit;
+use crate::error::Error;
 use crate::error::Result;
 use crate::review::Listing;
 use crate::tui::dialogs::decision::Prepared;
@@ -41,6 +43,10 @@ pub enum Event {
     DiffLoaded(DiffKey, Result<Box<LoadedDiff>>),
     BudgetLoaded(Arc<Listing>, Vec<Budget>),
     Searched(String, Vec<Hit>),
+    Ranked(String, Vec<Match>),
+    /// The request, and the model's choice for it.
+    Chosen(String, Result<Option<String>>),
+    SaveFailed(Error),
     Prepared(Result<Prepared>),
     /// With what was skipped.
     Applied(Result<Applied>, Vec<(String, String)>),

@@ -169,6 +169,8 @@ impl Tui {
                 Effect::Run(task) => workers.run(task),
                 Effect::EndFlashLater(save) => workers.end_flash_later(save),
                 Effect::AskModel(entry) => workers.ask_model(entry),
+                Effect::AskChoice(request, skills) => workers.ask_choice(request, skills),
+                Effect::Copy(text) => terminal::copy(&text)?,
                 Effect::End(how) => ending = Some(how),
                 Effect::SetTitle(_) | Effect::Bell if app.authoring.is_some() => {}
                 Effect::SetTitle(waiting) => terminal::set_title(waiting)?,

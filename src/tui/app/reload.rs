@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{App, Effect};
 use crate::catalog::Entry;
+use crate::tui::dialogs::try_request;
 use crate::tui::screens::{catalog, overview, queue};
 use crate::tui::widgets::Motion;
 use crate::tui::workers::{Progress, ScanResult};
@@ -46,6 +47,7 @@ pub fn on_scanned(app: &mut App, result: ScanResult) {
     }
     app.history.rebuild(&app.workspace, &app.listing.ledger);
     overview::refresh(app);
+    try_request::rank(app);
     app.opens_on_overview &= !app.is_scan_complete();
     apply_pending_selection(app);
     catalog::refresh_preview(app);

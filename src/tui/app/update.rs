@@ -8,6 +8,7 @@ use super::{App, Effect, Ending, Event, dispatch, mouse, reload};
 use crate::error::{Code, Error};
 use crate::review::Tone;
 use crate::tui::actions::Action;
+use crate::tui::dialogs::try_request;
 use crate::tui::dialogs::{self, Dialog, decision, opinion, outcome};
 use crate::tui::screens::{self, Pane, Tab, catalog, queue};
 use crate::tui::theme::Theme;
@@ -51,6 +52,9 @@ fn on_event(app: &mut App, event: Event) {
         Event::BudgetLoaded(listing, budgets) => app.budget.show(listing, budgets),
 
         Event::Searched(query, hits) => dialogs::show_search_results(app, query, hits),
+        Event::Ranked(request, matches) => try_request::show_matches(app, &request, matches),
+        Event::Chosen(request, choice) => try_request::show_choice(app, &request, choice),
+        Event::SaveFailed(error) => app.watch_error = Some(error),
         Event::ModelAnswered(answer) => opinion::show_answer(app, answer),
         Event::StoreLocked(notice) => app.notify(notice),
         Event::Prepared(Ok(prepared)) => decision::open(app, prepared),

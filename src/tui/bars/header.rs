@@ -56,9 +56,9 @@ fn status_forms(app: &App) -> Vec<Text> {
     if !app.is_scan_complete() || app.scan.backlog > 1 {
         return progress_forms(app);
     }
-    let news = latest_change(app).then(note_count(app));
+    let news = pairing(app).then(latest_change(app)).then(note_count(app));
     let [long, short] = watcher_forms(app).map(|watcher| news.clone().then(watcher));
-    let mut forms = vec![long, short, news, latest_change(app)];
+    let mut forms = vec![long, short, news, pairing(app), latest_change(app)];
     forms.retain(|form| !form.is_empty());
     forms
 }
@@ -93,6 +93,18 @@ fn watcher_forms(app: &App) -> [Text; 2] {
     })
 }
 
+fn pairing(app: &App) -> Text {
+    let Some((name, until)) = &app.scan.pairing else {
+        return Text::default();
+    };
+    let text = format!(
+        "✎ {} until {}  ",
+        width::truncate(name, 12),
+        human::clock_time(*until)
+    );
+    Text::of(&text, app.theme.accent.bold())
+}
+
 fn note_count(app: &App) -> Text {
     if app.listing.notes.is_empty() {
         return Text::default();
@@ -106,7 +118,7 @@ fn note_count(app: &App) -> Text {
 fn latest_change(app: &App) -> Text {
     let theme = &app.theme;
     if let Some(save) = (app.authoring.as_ref()).and_then(|authoring| authoring.save.as_ref()) {
-        let style = if save.new.is_empty() {
+        let style = if save.new.iter().all(|finding| finding.is_minor()) {
             theme.good
         } else {
             theme.warning

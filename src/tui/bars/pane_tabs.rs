@@ -13,7 +13,15 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
 pub fn labels(app: &App) -> Vec<(Pane, Text)> {
     let preview = app.catalog.preview.as_ref();
     let files = preview.map_or(0, |preview| preview.snapshot.entries().len());
-    let findings = preview.map_or(0, |preview| preview.entry.report.findings.len());
+    let findings = preview.map_or(0, |preview| {
+        preview
+            .entry
+            .report
+            .findings
+            .iter()
+            .filter(|one| !one.is_minor())
+            .count()
+    });
     let label = |&pane: &Pane| {
         let name = match pane {
             Pane::List => "Skills".into(),

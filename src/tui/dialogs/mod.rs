@@ -11,6 +11,7 @@ pub mod prompt;
 pub mod rule;
 mod search_results;
 mod state;
+pub mod try_request;
 mod update;
 mod view;
 

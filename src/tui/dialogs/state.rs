@@ -5,12 +5,14 @@ use ratatui::layout::Rect;
 
 use super::decision::DecisionDialog;
 use super::prompt::Prompt;
+use super::try_request::TryRequest;
 use super::{Page, SearchResults};
 use crate::tui::widgets::{HINT_ROWS, Motion};
 
 pub enum Dialog {
     Page(Page),
     Prompt(Prompt),
+    Try(TryRequest),
     SearchResults(SearchResults),
     Decision(Box<DecisionDialog>),
     /// A worker is busy with a task. Keys are held, so that they cannot act as commands.
@@ -23,7 +25,7 @@ impl Dialog {
             Dialog::Page(page) => page.fit(terminal, HINT_ROWS),
             Dialog::Decision(dialog) => dialog.page.fit(terminal, dialog.fixed_rows()),
             Dialog::SearchResults(results) => results.fit(terminal),
-            Dialog::Prompt(_) | Dialog::Waiting(_) => {}
+            Dialog::Prompt(_) | Dialog::Try(_) | Dialog::Waiting(_) => {}
         }
     }
 
@@ -32,7 +34,7 @@ impl Dialog {
             Dialog::Page(page) => page.pager.scroll_view(motion),
             Dialog::Decision(dialog) => dialog.page.pager.scroll_view(motion),
             Dialog::SearchResults(results) => results.list.apply(motion),
-            Dialog::Prompt(_) | Dialog::Waiting(_) => {}
+            Dialog::Prompt(_) | Dialog::Try(_) | Dialog::Waiting(_) => {}
         }
     }
 }

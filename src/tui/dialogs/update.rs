@@ -2,6 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent};
 
+use super::try_request;
 use super::{Dialog, SearchResults, decision, prompt};
 use crate::catalog::search::{self, Hit};
 use crate::tui::actions::Action;
@@ -18,6 +19,7 @@ pub fn on_key(app: &mut App, key: KeyEvent) {
     match (dialog, app.keymap.action(key)) {
         (Dialog::Decision(dialog), _) => decision::on_key(app, dialog, key),
         (Dialog::Prompt(prompt), _) => prompt::on_key(app, prompt, key),
+        (Dialog::Try(dialog), _) => try_request::on_key(app, dialog, key),
         (Dialog::Waiting(mut held), _) => {
             held.push(key);
             app.dialog = Some(Dialog::Waiting(held));
@@ -39,7 +41,7 @@ pub fn on_key(app: &mut App, key: KeyEvent) {
 pub fn paste(app: &mut App, text: &str) {
     let takes_text = match &app.dialog {
         Some(Dialog::Decision(dialog)) => dialog.takes_reason(),
-        dialog => matches!(dialog, Some(Dialog::Prompt(_))),
+        dialog => matches!(dialog, Some(Dialog::Prompt(_) | Dialog::Try(_))),
     };
     if takes_text {
         let printable = text.chars().filter(|character| !character.is_control());

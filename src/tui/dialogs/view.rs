@@ -2,6 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
+use super::try_request;
 use super::{Dialog, decision, prompt};
 use crate::tui::app::App;
 use crate::tui::document::Text;
@@ -11,6 +12,7 @@ use crate::tui::widgets::{Canvas, HINT_ROWS};
 pub fn draw(app: &App, canvas: &mut Canvas, footer: Rect) -> Option<Position> {
     match app.dialog.as_ref()? {
         Dialog::Prompt(prompt) => return Some(prompt::draw(app, prompt, canvas, footer)),
+        Dialog::Try(dialog) => return Some(try_request::draw(app, dialog, canvas)),
         Dialog::Decision(dialog) => return decision::draw(app, dialog, canvas, footer),
         Dialog::Page(page) => _ = page.draw(canvas, HINT_ROWS, &[("esc", "close")]),
         Dialog::SearchResults(results) => results.draw(canvas),

@@ -61,6 +61,14 @@ pub fn set_title(waiting: usize) -> io::Result<()> {
     execute!(io::stdout(), terminal::SetTitle(title))
 }
 
+/// Asks the terminal to put the text on the clipboard, which also works over ssh.
+pub fn copy(text: &str) -> io::Result<()> {
+    execute!(
+        io::stdout(),
+        crossterm::clipboard::CopyToClipboard::to_clipboard_from(text)
+    )
+}
+
 pub fn ring_bell() -> io::Result<()> {
     io::stdout().write_all(b"\x07")
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::catalog::ranking;
 use crate::catalog::{Workspace, budget, search};
+use crate::review::comments;
 use crate::review::progress;
 use crate::store::records::Via;
 use crate::tui::app::{Event, Load, Task};
@@ -64,6 +66,17 @@ pub fn run_task(workspace: &Workspace, task: Task) -> Option<Event> {
         Task::SaveReadMarks(marks) => {
             progress::save(workspace, &marks);
             return None;
+        }
+        Task::SaveComments(entry, unsent, listing) => {
+            Event::SaveFailed(comments::save(workspace, &listing.ledger, &entry, unsent).err()?)
+        }
+        Task::Rank(request, listing) => {
+            let matches = listing
+                .ranking()
+                .matches(&request)
+                .take(ranking::SHOWN)
+                .collect();
+            Event::Ranked(request, matches)
         }
         Task::Apply {
             plan,

@@ -42,6 +42,8 @@ pub struct ScanStatus {
     pub waiting: usize,
     pub bulk_trust: Option<BulkTrust>,
     pub overview: Option<Overview>,
+    /// The name of a skill that is open for editing, and until when.
+    pub pairing: Option<(String, i64)>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -82,6 +82,14 @@ impl Workers {
         thread::spawn(move || report(Event::ModelAnswered(Advisor::new(&workspace).ask(&entry))));
     }
 
+    pub fn ask_choice(&self, request: String, skills: Vec<Entry>) {
+        let (workspace, report) = (self.workspace.clone(), self.report.clone());
+        thread::spawn(move || {
+            let choice = Advisor::new(&workspace).choose(&request, &skills);
+            report(Event::Chosen(request, choice));
+        });
+    }
+
     pub fn rescan(&self) {
         self.rescan.get().inspect(|rescan| rescan.request());
     }

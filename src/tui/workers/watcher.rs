@@ -113,6 +113,10 @@ impl Watcher {
                 .filter(|root| !live.catalog.discovery.unreachable.contains_key(&root.path))
                 .count(),
             waiting: listing.waiting_in_groups(),
+            pairing: listing.entries.iter().find_map(|entry| {
+                Some((entry.paired_until?, entry))
+                    .map(|(until, entry)| (entry.name().into(), until))
+            }),
             overview: self
                 .saves
                 .is_none()

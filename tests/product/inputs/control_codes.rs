@@ -45,6 +45,9 @@ const COMMANDS: &[&str] = &[
     "role save mine @ --yes",
     "role",
     "role apply mine --dry-run",
+    "try @words",
+    "pair trusted@ --dry-run",
+    "revise p1 --reason @ --dry-run",
     "reject p1 --reason @ --yes",
     "proposals",
     "log",
@@ -189,7 +192,7 @@ fn infested() -> Sandbox {
 
 #[test]
 fn every_command_is_tried() {
-    let help = Sandbox::new().run("--help");
+    let help = Sandbox::new().run("--help-all");
     // The first three print only our own text.
     let tried_apart = ["demo", "completions", "manual", "watch", "hook", "mcp"];
     for listed in Regex::new(r"(?m)^  ([a-z]+) ")

@@ -84,6 +84,7 @@ const HARMLESS_COMMANDS: &[&str] = &[
     "doctor",
     "hook",
     "budget",
+    "try",
     "watch",
     "mcp",
     "help",

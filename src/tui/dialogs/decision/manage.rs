@@ -7,6 +7,7 @@ use crate::decide::{equivalent_root, roles};
 use crate::tui::actions::Action;
 use crate::tui::app::App;
 use crate::tui::dialogs::prompt::{self, Question};
+use crate::tui::screens::Tab;
 use crate::{item, snapshot};
 
 pub fn fix(app: &mut App) {
@@ -15,8 +16,16 @@ pub fn fix(app: &mut App) {
     }
 }
 
-pub fn toggle_enabled(app: &mut App) {
+pub fn toggle_pairing(app: &mut App) {
     if let Some(entry) = app.entry().cloned().map(Box::new) {
+        app.request_decision(Request::TogglePairing(entry));
+    }
+}
+
+pub fn toggle_enabled(app: &mut App) {
+    if app.tab == Tab::Budget && !app.budget.marked_names.is_empty() {
+        app.request_decision(Request::DisableAll(app.budget.marked()));
+    } else if let Some(entry) = app.entry().cloned().map(Box::new) {
         app.request_decision(match entry.status {
             Status::Disabled => Request::Enable(entry),
             _ => Request::Disable(entry),

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use super::request::{Batch, Request};
 use crate::catalog::{Entry, Status, Workspace};
+use crate::decide::pair;
 use crate::decide::{self, Choices, bulk, forget, restore, roles, undo};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
 use crate::review::progress::{self, ReadMarks};
+use crate::review::rounds;
 use crate::review::{Fact, Listing, brief, new_skill_advice};
 use crate::txn::Plan;
 
@@ -52,7 +54,15 @@ fn add_cautions(
     changes: &[Change],
     mut marks: ReadMarks,
 ) {
-    marks.0.extend(progress::load(workspace, changes));
+    marks.0.extend(progress::load(
+        workspace,
+        changes.iter().flat_map(|change| &change.files),
+    ));
+    for (entry, change) in prepared.items.iter().zip(changes) {
+        marks
+            .0
+            .extend(rounds::marks_earned(workspace, entry, change, &marks));
+    }
     for (index, unread) in marks.unread(changes).into_iter().enumerate() {
         let (entry, change) = (&prepared.items[index], &changes[index]);
         let holders: Vec<&Path> = unread
@@ -129,6 +139,17 @@ fn plan(
             return Ok(prepared);
         }
         Request::Reject(entry) => decide::reject(workspace, ledger, entry)?,
+        Request::Revise(entry, comments) => decide::revise(ledger, entry, comments.clone())?,
+        Request::TogglePairing(entry) if entry.paired_until.is_some() => pair::end(ledger, entry)?,
+        Request::TogglePairing(entry) => pair::start(ledger, entry, pair::DEFAULT_MINUTES)?,
+        Request::RenameFolder(entry) => decide::rename_folder(workspace, ledger, entry)?,
+        Request::DisableAll(entries) => {
+            let plan = decide::disable_all(workspace, ledger, entries);
+            if plan.is_empty() && !plan.warnings.is_empty() {
+                return Err(Code::Refused.because(plan.warnings.join(" ").trim_end_matches('.')));
+            }
+            plan
+        }
         Request::Note(entry) => decide::save_as_note(workspace, ledger, entry)?,
         Request::Fix(entry) => {
             let plan = decide::fix(workspace, ledger, [&**entry])?;

@@ -7,6 +7,7 @@ use crate::decide::Choices;
 use crate::scan::Finding;
 use crate::snapshot::Digest;
 use crate::store::records::Action;
+use crate::store::records::Comment;
 
 #[derive(Clone)]
 pub enum Request {
@@ -14,7 +15,11 @@ pub enum Request {
     Reject(Box<Entry>),
     ApproveAll(Vec<(Choices, Entry)>),
     RejectAll(Vec<Entry>),
+    Revise(Box<Entry>, Vec<Comment>),
     Note(Box<Entry>),
+    TogglePairing(Box<Entry>),
+    RenameFolder(Box<Entry>),
+    DisableAll(Vec<Entry>),
     Baseline(Batch),
     Adopt(Batch),
     AdoptLock(Batch),
@@ -46,6 +51,7 @@ impl Request {
         match self {
             Request::Approve(entry, _)
             | Request::Reject(entry)
+            | Request::Revise(entry, _)
             | Request::Note(entry)
             | Request::Fix(entry) => Some(entry),
             _ => None,

@@ -2,7 +2,7 @@
 
 use tui_input::Input;
 
-use super::Prepared;
+use super::{Prepared, Request};
 use crate::catalog::Entry;
 use crate::review::Listing;
 use crate::store::records::Kind;
@@ -30,6 +30,9 @@ impl Consent {
         match (&plan.confirmation, plan.kind) {
             (Some(word), _) => Consent::TypedWord(word.clone()),
             (None, Kind::Accept) => Consent::Reason { is_required: true },
+            (None, Kind::Revise) => Consent::Reason {
+                is_required: plan.actions().all(|action| action.comments().is_empty()),
+            },
             (None, Kind::Reject) => Consent::Reason { is_required: false },
             (None, _) => Consent::Yes,
         }
@@ -57,6 +60,14 @@ impl DecisionDialog {
     /// Whether a new skill can be rejected, saved as a note or sent to another root from here.
     pub fn offers_alternatives(&self) -> bool {
         self.consent == Consent::Yes && !self.prepared.advice.is_empty()
+    }
+
+    /// The skill whose folder could be renamed, in place of the repair that is shown.
+    pub fn misnamed_skill(&self) -> Option<&Entry> {
+        match &self.prepared.request {
+            Request::Fix(entry) if entry.can_rename_folder() => Some(entry),
+            _ => None,
+        }
     }
 
     /// The rows at the bottom that do not scroll.

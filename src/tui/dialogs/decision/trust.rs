@@ -114,7 +114,7 @@ fn marked(app: &App) -> Vec<Entry> {
 }
 
 /// The selected item, unless the screen still shows an older version of it.
-fn selected_as_shown(app: &mut App) -> Option<Box<Entry>> {
+pub fn selected_as_shown(app: &mut App) -> Option<Box<Entry>> {
     let entry = app.entry()?;
     if app.version_shown(entry) == Version::of(entry) {
         let mut entry = Box::new(entry.clone());

@@ -96,6 +96,8 @@ pub fn on_key(app: &mut App, mut dialog: Box<DecisionDialog>, key: KeyEvent) {
     } else if let Some(action) = app.keymap.action(key) {
         if let Some(motion) = action.motion() {
             dialog.page.pager.scroll_view(motion);
+        } else if let Some(entry) = dialog.misnamed_skill().filter(|_| action == Action::Move) {
+            return app.request_decision(Request::RenameFolder(Box::new(entry.clone())));
         } else if dialog.offers_alternatives()
             && let Request::Approve(entry, choices) = dialog.prepared.request.clone()
         {

@@ -32,6 +32,9 @@ pub fn draw(
     if dialog.offers_alternatives() {
         hints.extend(ALTERNATIVES.map(|(action, verb)| (app.keymap.key(action), verb)));
     }
+    if dialog.misnamed_skill().is_some() {
+        hints.push((app.keymap.key(Action::Move), "rename the folder instead"));
+    }
     hints.push(("esc", if hints.is_empty() { "close" } else { "cancel" }));
 
     let mut inside = dialog.page.draw(canvas, dialog.fixed_rows(), &hints);

@@ -4,6 +4,7 @@ use tui_input::Input;
 
 use crate::catalog::Entry;
 use crate::decide::Choices;
+use crate::store::records::Comment;
 
 pub struct Prompt {
     pub question: Question,
@@ -19,6 +20,8 @@ pub enum Question {
     RootToApproveInto(Box<Entry>, Choices),
     RootToMoveTo(Box<Entry>),
     StatePath(Box<Entry>),
+    /// The item, and the comment as it was before the prompt opened.
+    Comment(Box<Entry>, Comment),
     NewRoleName,
     RoleToApply,
 }

@@ -11,6 +11,7 @@ use crate::tui::actions::Action;
 use crate::tui::app::{App, Task};
 use crate::tui::dialogs::Dialog;
 use crate::tui::dialogs::decision::Request;
+use crate::tui::screens::queue::comments;
 use crate::tui::screens::{self, Tab};
 use crate::tui::widgets::Motion;
 
@@ -18,6 +19,7 @@ pub fn open(app: &mut App, question: Question, suggestions: Vec<String>) {
     let first_answer = match question {
         Question::Filter if app.tab == Tab::Queue => app.queue.filter.clone(),
         Question::Filter => app.catalog.skills.filter.clone(),
+        Question::Comment(_, ref comment) => comment.text.clone(),
         _ => suggestions.first().cloned().unwrap_or_default(),
     };
     let input = Input::new(first_answer);
@@ -32,6 +34,8 @@ pub fn on_key(app: &mut App, mut prompt: Prompt, key: KeyEvent) {
     let before = prompt.input.value().to_owned();
     match key.code {
         KeyCode::Enter => return submit(app, prompt.question, before.trim()),
+        // What was typed is saved already, and stays.
+        KeyCode::Esc if matches!(prompt.question, Question::Comment(..)) => return,
         KeyCode::Esc => prompt.input.reset(),
         KeyCode::Up | KeyCode::Down | KeyCode::Tab => {
             let step = if key.code == KeyCode::Up { -1 } else { 1 };
@@ -49,6 +53,9 @@ pub fn on_key(app: &mut App, mut prompt: Prompt, key: KeyEvent) {
         Question::Filter if app.tab == Tab::Queue => app.queue.set_filter(&app.listing, answer),
         Question::Filter => app.catalog.skills.set_filter(&app.listing, answer),
         Question::Search => app.search = search::literal(answer),
+        Question::Comment(ref entry, ref comment) if answer != before => {
+            comments::set(app, entry, comment, answer)
+        }
         _ => {}
     }
     if key.code != KeyCode::Esc {
@@ -60,7 +67,7 @@ fn submit(app: &mut App, question: Question, answer: &str) {
     let request = match question {
         Question::SearchEverywhere => return search_everywhere(app, answer),
         _ if answer.is_empty() => return,
-        Question::Filter => return,
+        Question::Filter | Question::Comment(..) => return,
         Question::Search => return (screens::of(app.tab).act)(app, Action::NextMatch),
         Question::RootToApproveInto(entry, mut choices) => {
             choices.into = Some(answer.into());

@@ -24,6 +24,9 @@ pub fn draw(app: &App, prompt: &Prompt, canvas: &mut Canvas, footer: Rect) -> Po
             };
             return in_footer("Search all skills", hint);
         }
+        Question::Comment(..) => {
+            return in_footer("Comment", "saved as you type; empty removes it");
+        }
         Question::NewRoleName => return in_footer("Name the role", ""),
         Question::RootToApproveInto(..) => "Approve into which root?",
         Question::RootToMoveTo(_) => "Move to which root?",

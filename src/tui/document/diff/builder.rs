@@ -59,6 +59,31 @@ impl<'a> Builder<'a> {
         self.add_item(sign, text, part);
     }
 
+    /// The comments that end at a line, or with none, those on the whole file.
+    pub fn add_comments(&mut self, file: usize, line: Option<usize>, indent: usize) {
+        let (change, options, theme) = (self.change, self.options, self.theme);
+        let path = &change.files[file].path;
+        let sign = |style| Text::of(&format!("{:indent$}» ", ""), style);
+        for (index, earlier) in change.comments_at(path, line) {
+            let style = theme.tone(earlier.tone);
+            self.add_item(
+                sign(style),
+                Text::of(&earlier.text, style),
+                Part::Fact(index),
+            );
+        }
+        for (index, comment) in options.comments.iter().enumerate() {
+            let lines = comment.lines.as_ref();
+            if comment.file == *path && lines.map(|lines| *lines.end()) == line {
+                let range = lines.filter(|lines| lines.start() < lines.end());
+                let range = range.map(|lines| format!("lines {}–{}: ", lines.start(), lines.end()));
+                let text = Text::of(&range.unwrap_or_default(), theme.muted)
+                    .and(&comment.text, theme.accent);
+                self.add_item(sign(theme.accent), text, Part::Comment(file, index));
+            }
+        }
+    }
+
     pub fn add_finding(&mut self, file: usize, index: usize, indent: usize) {
         let (finding, muted) = (&self.change.report.findings[index], self.theme.muted);
         let (style, note) = match &finding.accepted {

@@ -41,9 +41,21 @@ pub fn add(builder: &mut Builder, index: usize, coloured: &Arc<ColouredFile>) {
         revealed: revealed.chain(is_whole.then_some(0..usize::MAX)).collect(),
         shows_single_lines: true,
     };
+    let commented = options
+        .comments
+        .iter()
+        .filter(|comment| comment.file == file.path);
+    let commented = commented.filter_map(|comment| comment.lines.as_ref());
+    row_options
+        .important
+        .extend(commented.map(|lines| lines.start() - 1..*lines.end()));
+    builder.add_comments(index, None, 2);
     let mut findings_under_lines = Vec::new();
     for (number, finding) in change.report.findings.iter().enumerate() {
-        if finding.place_in_skill().0 != file.path || finding.severity == Severity::Info {
+        if finding.place_in_skill().0 != file.path
+            || finding.severity == Severity::Info
+            || finding.is_minor()
+        {
             continue;
         }
         let Some(lines) = lines_of(finding, line_count).filter(|_| !is_folded) else {
@@ -86,7 +98,11 @@ fn add_rows(
             Row::Line(line) => {
                 builder.anchor.1 = line.new.map_or(builder.anchor.1, anchor_of);
                 let is_left_out = line.hunk.is_some() && builder.is_left_out(file, line.hunk);
+                let number = line.new.map(|index| index + 1);
                 builder.add(painter.paint(line, is_left_out), Part::Line(file, line));
+                if number.is_some() {
+                    builder.add_comments(file, number, painter.margin());
+                }
                 for (_, finding) in findings.iter().filter(|(under, _)| *under == line.new) {
                     builder.add_finding(file, *finding, painter.margin());
                 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::diff::{Line, Omission};
+use crate::store::records::Comment;
 use crate::tui::document::Doc;
 
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub enum Part {
     FoldedDependencies(String),
     /// With the finding's index in the report.
     Finding(usize, usize),
+    /// With its index among the unsent comments.
+    Comment(usize, usize),
 }
 
 impl Part {
@@ -48,6 +51,7 @@ impl Part {
             | Part::Line(file, _)
             | Part::FoldedLines(file, _)
             | Part::Finding(file, _)
+            | Part::Comment(file, _)
             | Part::FoldedFile(file) => Some(*file),
             Part::Other | Part::Fact(_) | Part::FoldedDependencies(_) => None,
         }
@@ -64,4 +68,5 @@ pub struct DiffOptions {
     /// The positions of lines whose fold was opened, each with its file's path.
     pub revealed: Vec<(String, Range<usize>)>,
     pub left_out: BTreeSet<Omission>,
+    pub comments: Vec<Comment>,
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::catalog::Status;
 use crate::catalog::budget::{Budget, Line};
+use crate::catalog::{Entry, budget};
 use crate::review::Listing;
 use crate::tui::widgets::{List, ListRow};
 
@@ -50,6 +51,26 @@ impl BudgetState {
             }
         }
         self.skills.replace(rows);
+    }
+
+    pub fn marked(&self) -> Vec<Entry> {
+        let listed = self
+            .skills
+            .rows
+            .iter()
+            .map(|row| &self.listing.entries[row.item.0]);
+        listed
+            .filter(|entry| self.marked_names.contains(entry.name()))
+            .cloned()
+            .collect()
+    }
+
+    /// Returns whether there are any.
+    pub fn mark_unused(&mut self) -> bool {
+        let budgets: Vec<&Budget> = self.clients.rows.iter().map(|row| &row.item).collect();
+        let unused = budget::unused(&budgets, self.listing.entries.iter());
+        self.marked_names = unused.iter().map(|entry| entry.name().into()).collect();
+        !unused.is_empty()
     }
 
     /// Marks every skill, unless some are marked, which it then unmarks.

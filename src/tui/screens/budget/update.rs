@@ -22,6 +22,11 @@ pub fn act(app: &mut App, action: Action) {
             app.budget.skills.apply(Motion::By(1));
         }
         Action::PickAll => app.budget.toggle_all_marks(),
+        Action::PickUnused => {
+            if !app.budget.mark_unused() {
+                app.notify("No client's record of use has a skill that was never used.");
+            }
+        }
         Action::Edit => app.edit(None, None),
         _ => {}
     }

@@ -140,6 +140,12 @@ fn cost(entry: &Entry, line: &Line, dearest: usize, width: usize, theme: &Theme)
     let mut text = Text::plain(&format!("{:>7} ", number(line.chars)))
         .then(bar(Some(line.scope), filled, theme).with_width(cells))
         .and(&format!(" {scope:<7} ratio {ratio:<5}"), theme.muted);
+    if let Some(usage) = line.usage {
+        text.push(&format!("{:<15}", usage.phrase()), theme.muted);
+    }
+    if let Some(overflow) = line.overflow {
+        return text.and(&overflow.phrase(), theme.danger);
+    }
     let mut findings = entry.report.open_findings();
     if let Some(finding) = findings.find(|finding| finding.category == Category::Catalog) {
         let words = if width < 110 {
@@ -157,7 +163,22 @@ fn cost(entry: &Entry, line: &Line, dearest: usize, width: usize, theme: &Theme)
 pub fn hints(app: &App) -> Vec<Hint> {
     let mut hints = Vec::new();
     if !app.budget.marked_names.is_empty() {
-        hints.push((Action::SaveRole, "save as a role"));
+        hints.extend([
+            (Action::ToggleEnabled, "disable marked"),
+            (Action::SaveRole, "save as a role"),
+        ]);
+    }
+    let lines = app
+        .budget
+        .clients
+        .selected()
+        .into_iter()
+        .flat_map(|budget| &budget.lines);
+    if lines
+        .filter_map(|line| line.usage)
+        .any(|usage| usage.count == 0)
+    {
+        hints.push((Action::PickUnused, "mark never used"));
     }
     let toggle = match app.entry().map(|entry| entry.status) {
         Some(Status::Disabled) => "enable",

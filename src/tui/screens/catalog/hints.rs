@@ -16,8 +16,19 @@ pub fn hints(app: &App) -> Vec<Hint> {
     let parts: &[&[Hint]] = match app.focus {
         Pane::List | Pane::Body if app.authoring.is_some() => &[
             shared::search_hints(app),
-            &[edit, (Fix, "fix"), (NextMatch, "next finding")],
-            &[(Checks, "checks"), view, pane, (Quit, "quit")],
+            &[
+                edit,
+                (Try, "try a request"),
+                (Fix, "fix"),
+                (NextMatch, "next finding"),
+            ],
+            &[
+                (Checks, "checks"),
+                view,
+                pane,
+                (Pair, "pair"),
+                (Quit, "quit"),
+            ],
         ],
         Pane::List => &[
             &[(Open, "read")],

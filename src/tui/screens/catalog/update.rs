@@ -11,6 +11,7 @@ use crate::item::MAIN_FILE;
 use crate::sys::names;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, Effect, navigate};
+use crate::tui::dialogs::Dialog;
 use crate::tui::dialogs::decision::{manage, trust};
 use crate::tui::dialogs::prompt::{self, Question};
 use crate::tui::dialogs::rule;
@@ -185,7 +186,8 @@ pub fn toggle_checks(app: &mut App) {
 
 /// In `watch`, the catalog goes to whichever skill was saved last.
 pub fn follow_save(app: &mut App, save: Save, is_initial: bool) {
-    if save.kind != Kind::Removed && app.dialog.is_none() && app.tab == Tab::Catalog {
+    let is_covered = !matches!(app.dialog, None | Some(Dialog::Try(_)));
+    if save.kind != Kind::Removed && !is_covered && app.tab == Tab::Catalog {
         app.catalog.skills.reveal(&app.listing, &save.entry.id);
         let files = save.files.iter();
         let written = files.filter_map(|(path, lines)| Some((path, lines.as_ref()?)));

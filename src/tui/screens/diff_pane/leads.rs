@@ -1,5 +1,6 @@
 //! Walks through the places that the brief points at, and then through whatever is still unread.
 
+use crate::review::COMMENT;
 use crate::review::{Fact, Tone, leads};
 use crate::tui::actions::Action;
 use crate::tui::app::{App, navigate};
@@ -19,7 +20,7 @@ fn stops(app: &App) -> Vec<usize> {
             .place
             .as_ref()
             .is_some_and(|place| change.files.iter().any(|file| file.path == place.file));
-        let is_worth_it = fact.label == leads::READ
+        let is_worth_it = [leads::READ, COMMENT].contains(&fact.label)
             || fact.finding.is_some()
             || matches!(fact.tone, Tone::Notice | Tone::Alarm);
         is_in_diff && is_first_there && is_worth_it

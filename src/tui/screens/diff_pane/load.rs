@@ -8,8 +8,10 @@ use crate::item::ItemKind;
 use crate::review::change::Change;
 use crate::review::progress::{self, ReadMarks};
 use crate::review::{Fact, Listing, Tone, brief, history, repeats};
+use crate::review::{comments, rounds};
 use crate::snapshot::{Digest, Hash};
 use crate::store;
+use crate::store::records::Comment;
 use crate::tui::document::diff::{self, ColouredFile, DiffDoc, DiffOptions};
 use crate::tui::document::highlight::Highlighter;
 use crate::tui::screens::queue::Version;
@@ -45,8 +47,8 @@ pub struct DiffKey {
     /// Some findings depend on other skills.
     pub finding_ids: Vec<String>,
     pub is_light: bool,
-    /// A new skill is read against the trusted one that it is most like.
-    pub is_compared: bool,
+    /// A new skill is read against the trusted one that it is most like, or a later round whole.
+    pub is_toggled: bool,
 }
 
 pub struct LoadedDiff {
@@ -55,7 +57,11 @@ pub struct LoadedDiff {
     pub change: Arc<Change>,
     /// The trusted skill that a new one is most like.
     pub lookalike: Option<Arc<Entry>>,
+    pub has_rounds: bool,
+    /// It starts from the lookalike or the last round, and not from the trusted version.
     pub is_compared: bool,
+    /// The reviewer's, not sent yet.
+    pub comments: Vec<Comment>,
     /// For each file, the mark that reading it earns, and whether it has been read.
     pub marks: Vec<(Hash, bool)>,
     pub coloured: Vec<Arc<ColouredFile>>,
@@ -73,21 +79,35 @@ pub fn load_diff(
     deliver: impl Fn(Result<Box<LoadedDiff>>),
 ) {
     let subject = &key.subject;
-    let lookalike = match subject {
-        Subject::Item(version) => listing
-            .entry(&version.id)
-            .and_then(|entry| renames::nearest_trusted(entry, &listing.entries)),
+    let entry = match subject {
+        Subject::Item(version) => listing.entry(&version.id),
         Subject::Decision { .. } => None,
     };
+    let has_rounds = entry.is_some_and(|entry| entry.last_round().is_some());
+    let lookalike = entry
+        .filter(|_| !has_rounds)
+        .and_then(|entry| renames::nearest_trusted(entry, &listing.entries));
     let (title, change) = match title_and_change(workspace, listing, key, lookalike) {
         Ok((title, change)) => (title, Arc::new(change)),
         Err(error) => return deliver(Err(error)),
     };
-    let saved = ReadMarks(
-        progress::load(workspace, std::slice::from_ref(&change))
+    let is_compared = if has_rounds {
+        !key.is_toggled
+    } else {
+        key.is_toggled && lookalike.is_some()
+    };
+    let mut saved = ReadMarks(
+        progress::load(workspace, change.files.iter())
             .into_iter()
             .collect(),
     );
+    if let Some(entry) = entry.filter(|_| !is_compared) {
+        saved
+            .0
+            .extend(rounds::marks_earned(workspace, entry, &change, &saved));
+    }
+    let unsent =
+        entry.map(|entry| comments::unsent(workspace, &listing.ledger, entry, &change.new));
     let marks: Vec<_> = change
         .files
         .iter()
@@ -105,7 +125,9 @@ pub fn load_diff(
                 title: title.clone(),
                 change: change.clone(),
                 lookalike: lookalike.map(|(other, _)| Arc::new(other.clone())),
-                is_compared: key.is_compared && lookalike.is_some(),
+                has_rounds,
+                is_compared,
+                comments: unsent.clone().unwrap_or_default(),
                 marks: marks.clone(),
                 default_doc: diff::build(&change, &coloured, &DiffOptions::default(), theme),
                 coloured,
@@ -131,10 +153,18 @@ fn title_and_change(
                 _ if entry.renamed_from().is_some() => "renamed",
                 status => status.name(),
             };
+            if entry.last_round().is_some() && !key.is_toggled {
+                let whole = brief::of(workspace, &listing.ledger, entry)?;
+                let change = rounds::since_last(workspace, entry, &whole)?;
+                return Ok((
+                    format!("{} · changed since the last round", entry.title()),
+                    change,
+                ));
+            }
             let title = format!("{} · {status}", entry.title());
             Ok((
                 title,
-                change_of(workspace, listing, entry, lookalike, key.is_compared)?,
+                change_of(workspace, listing, entry, lookalike, key.is_toggled)?,
             ))
         }
         Subject::Decision { id, lineage, base } => {

@@ -1,5 +1,6 @@
 //! The diff on screen, its folds, and what its cursor is on.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use regex::Regex;
@@ -28,6 +29,8 @@ pub struct DiffState {
     pub files: List<usize>,
     /// The index of the fact whose line was last gone to.
     pub lead: Option<usize>,
+    /// The file and line at which a selection for a comment starts.
+    pub selection: Option<(String, usize)>,
 }
 
 impl DiffState {
@@ -52,7 +55,7 @@ impl DiffState {
         }
         let was_compared = self.loaded.as_ref().is_some_and(|shown| shown.is_compared);
         if before != Some(&loaded.subject) || was_compared != loaded.is_compared {
-            self.lead = None;
+            (self.lead, self.selection) = (None, None);
             self.options = DiffOptions {
                 is_side_by_side: self.options.is_side_by_side,
                 ..DiffOptions::default()
@@ -64,6 +67,7 @@ impl DiffState {
 
     pub fn rebuild(&mut self, theme: &Theme) {
         let Some(loaded) = &self.loaded else { return };
+        self.options.comments.clone_from(&loaded.comments);
         let built = match self.options == DiffOptions::default() {
             true => loaded.default_doc.clone(),
             false => diff::build(&loaded.change, &loaded.coloured, &self.options, theme),
@@ -136,6 +140,28 @@ impl DiffState {
     /// The part under the cursor.
     pub fn part(&self) -> &Part {
         self.part_at(self.pager.scroll.cursor)
+    }
+
+    /// The path and the line of the new text that a row shows. A removed line counts as the next.
+    pub fn place_at(&self, row: usize) -> Option<(&str, Option<usize>)> {
+        let part = self.part_at(row);
+        let file = self.loaded.as_ref()?.change.files.get(part.file()?)?;
+        let line = part.line().and_then(|line| match line.new {
+            Some(index) => Some(index + 1),
+            None => Some((file.hunks[line.hunk?].new.start + 1).min(file.new_text.lines().count())),
+        });
+        Some((&file.path, line.filter(|number| *number > 0)))
+    }
+
+    /// The lines from the start of the selection to the cursor, or else the cursor's own.
+    pub fn selected_lines(&self) -> Option<(&str, RangeInclusive<usize>)> {
+        let (path, line) = self.place_at(self.pager.scroll.cursor)?;
+        let (line, start) = (
+            line?,
+            self.selection.as_ref().filter(|(file, _)| file == path),
+        );
+        let other = start.map_or(line, |(_, start)| *start);
+        Some((path, line.min(other)..=line.max(other)))
     }
 
     pub fn file(&self) -> Option<&FileChange> {

@@ -90,7 +90,7 @@ pub fn request(app: &mut App, subject: Subject) {
         last_decision: app.listing.ledger.last_id(),
         finding_ids: findings.map(|finding| finding.id.clone()).collect(),
         is_light: app.theme.is_light,
-        is_compared: entry.is_some_and(|entry| app.queue.compared.contains(&entry.id)),
+        is_toggled: entry.is_some_and(|entry| app.queue.compared.contains(&entry.id)),
     };
     if app.diff.requested.as_ref() != Some(&key) {
         app.diff.requested = Some(key.clone());

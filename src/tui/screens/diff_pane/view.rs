@@ -68,10 +68,31 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
         Some(index) => format!(" · {}", files[index].path),
         None => String::new(),
     };
-    let mut inside = canvas.frame(&loaded.title, &file_at_top, progress, pager.scroll);
+    let is_crowded = loaded.title.len() + file_at_top.len() + progress.width() + 8 > canvas.width();
+    let title = match loaded.title.split(' ').next() {
+        Some(name) if is_crowded && !file_at_top.is_empty() => name,
+        _ => &loaded.title,
+    };
+    let mut inside = canvas.frame(title, &file_at_top, progress, pager.scroll);
     if inside.is_focused && pager.scroll.visible().contains(&pager.scroll.cursor) {
         let row = pager.scroll.cursor - pager.scroll.top;
         inside.write(row, &Text::of("▌", theme.accent));
+    }
+    if let Some((path, lines)) = app
+        .diff
+        .selected_lines()
+        .filter(|_| app.diff.selection.is_some())
+    {
+        let is_selected = |(file, line): (&str, Option<usize>)| {
+            file == path && line.is_some_and(|line| lines.contains(&line))
+        };
+        for row in pager
+            .scroll
+            .visible()
+            .filter(|row| app.diff.place_at(*row).is_some_and(is_selected))
+        {
+            inside.write(row - pager.scroll.top, &Text::of("▌", theme.warning));
+        }
     }
     inside.inset(1, 1).pager(pager);
 }

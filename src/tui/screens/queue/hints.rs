@@ -17,9 +17,23 @@ pub fn hints(app: &App) -> Vec<Hint> {
     let next: &[Hint] = &[(NextMatch, "next to read")];
     let compare: &[Hint] = match &app.diff.loaded {
         Some(loaded) if loaded.is_compared => &[(Compare, "show it whole")],
+        Some(loaded) if loaded.has_rounds => &[(Compare, "last round")],
         Some(loaded) if loaded.lookalike.is_some() => &[(Compare, "compare")],
         _ => &[],
     };
+    let has_comments = app
+        .diff
+        .loaded
+        .as_ref()
+        .is_some_and(|loaded| !loaded.comments.is_empty());
+    let is_proposal = app.entry().is_some_and(|entry| entry.proposed.is_some());
+    let (send, comment): (&[Hint], &[Hint]) = match (has_comments, is_proposal) {
+        (true, true) => (&[(Revise, "send back")], &[(Comment, "comment")]),
+        (true, false) => (&[(Revise, "copy comments")], &[(Comment, "comment")]),
+        (false, true) => (&[], &[(Comment, "comment")]),
+        (false, false) => (&[], &[]),
+    };
+    let compare = &[send, compare].concat()[..];
     if app.focus == Pane::Files {
         return [decisions, &[(Open, "read"), (Back, "back")]].concat();
     }
@@ -59,6 +73,7 @@ pub fn hints(app: &App) -> Vec<Hint> {
         (Edit, "edit"),
         diff_pane::view_hint(app),
         (Expand, "whole file"),
+        (Comment, "comment"),
         (Back, "back"),
     ];
     [
@@ -66,6 +81,7 @@ pub fn hints(app: &App) -> Vec<Hint> {
         next,
         decisions,
         compare,
+        comment,
         at_cursor,
         &in_diff,
     ]

@@ -1,5 +1,6 @@
 //! The queue: the items that wait for a decision, each with its diff.
 
+pub mod comments;
 mod hints;
 mod picks;
 mod sections;

@@ -44,7 +44,7 @@ impl Section {
             Section::Plugins => "Plugins".into(),
             Section::Repository(url) => url.clone(),
             Section::Proposer(name) => format!("Proposed by {name}"),
-            Section::Parked => "Nothing to decide".into(),
+            Section::Parked => "Nothing to decide now".into(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The list of waiting items, and which of them are new to the reviewer.
 
+use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 
 use super::picks::Picks;
@@ -8,6 +9,7 @@ use crate::catalog::Entry;
 use crate::catalog::filter::Filter;
 use crate::review::Listing;
 use crate::review::queue::is_parked;
+use crate::store::records::Comment;
 use crate::tui::widgets::{List, ListRow, Motion, toggle};
 
 /// A shorter queue is taken in at a glance, and headings would only push it out of view.
@@ -45,9 +47,12 @@ pub struct QueueState {
     /// The ids of the groups whose parts are shown.
     pub unfolded: BTreeSet<String>,
     pub filter: String,
-    /// The ids of the new skills that are read against a trusted one.
+    /// The ids of the items that are shown the other way: a new skill against a trusted one, or a
+    /// later round whole.
     pub compared: BTreeSet<String>,
     pub picks: Picks,
+    /// The comments of the item whose prompt is open, which outlast its diff leaving the screen.
+    pub typed: BTreeMap<String, Vec<Comment>>,
     /// The ids of items that came in since the queue was last looked at.
     pub arrivals: Vec<String>,
     /// How many items wait in roots that are not in view.
@@ -58,8 +63,12 @@ impl QueueState {
     /// Returns whether anything has arrived.
     pub fn record_arrivals(&mut self, before: &Listing, listing: &Listing) -> bool {
         let mut has_arrivals = false;
-        for entry in listing.entries.iter().filter(|entry| entry.is_waiting()) {
-            if !before.entry(&entry.id).is_some_and(Entry::is_waiting) {
+        // A skill that is open for editing arrives once, when that ends.
+        let is_due = |entry: &Entry| {
+            entry.is_waiting() && (entry.paired_until.is_none() || entry.is_dangerous())
+        };
+        for entry in listing.entries.iter().filter(|entry| is_due(entry)) {
+            if !before.entry(&entry.id).is_some_and(is_due) {
                 let id = &listing.group_of(entry).unwrap_or(entry).id;
                 self.arrivals.retain(|earlier| earlier != id);
                 self.arrivals.push(id.clone());

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use ratatui::layout::Rect;
 
-use super::Version;
 use super::picks::ClearedPicks;
+use super::{Version, comments};
 use crate::catalog::Entry;
 use crate::diff::Line;
 use crate::item::ItemKind;
@@ -34,6 +34,9 @@ pub fn act(app: &mut App, action: Action) {
             prompt::open(app, Question::Filter, Vec::new())
         }
         (Action::Compare, _) => toggle_comparison(app),
+        (Action::Comment, _) => comments::start(app),
+        (Action::Select, _) => comments::select(app),
+        (Action::Revise, _) => comments::send(app),
         (Action::Accept, _) => trust::accept(app, app.diff.finding().cloned()),
         (Action::MarkState, Part::FoldedDependencies(folder)) => {
             manage::mark_state(app, Some(folder.clone()))
@@ -50,7 +53,7 @@ fn toggle_comparison(app: &mut App) {
         .diff
         .loaded
         .as_ref()
-        .is_some_and(|loaded| loaded.lookalike.is_some());
+        .is_some_and(|loaded| loaded.lookalike.is_some() || loaded.has_rounds);
     match app.diff.version().filter(|_| has_lookalike) {
         Some(_) if !app.diff.options.left_out.is_empty() => {
             app.notify("First take back what you left out.")
@@ -129,14 +132,22 @@ fn toggle_left_out(app: &mut App) {
             "A plugin is not rewritten. In the list, {key} shows its parts to decide on."
         ));
     }
-    if app.queue.compared.contains(&version.id) {
+    if app
+        .diff
+        .loaded
+        .as_ref()
+        .is_some_and(|loaded| loaded.is_compared)
+    {
         let key = app.keymap.key(Action::Compare);
         return app.notify(format!(
             "To leave something out, first show it whole with {key}."
         ));
     }
     let hunk = match app.diff.part() {
-        Part::Line(_, Line { hunk: None, .. }) | Part::FoldedLines(..) | Part::Finding(..) => {
+        Part::Line(_, Line { hunk: None, .. })
+        | Part::FoldedLines(..)
+        | Part::Finding(..)
+        | Part::Comment(..) => {
             let advice = "Move to a changed line, or to the file's heading, to leave it out.";
             return app.notify(advice);
         }

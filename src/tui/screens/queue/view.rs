@@ -80,6 +80,10 @@ fn card(app: &App, entry: &Entry, is_part: bool) -> Card {
         _ if entry.is_rejected_in_place() => "rejected".into(),
         _ if entry.is_newly_covered => "now also covered".into(),
         Some(proposed) if !proposed.conflicts.is_empty() => "in conflict".into(),
+        Some(proposed) if entry.last_round().is_some() => {
+            format!("round {}", proposed.thread.round())
+        }
+        None if entry.paired_until.is_some() => "open for editing".into(),
         Some(proposed) => format!("from {}", width::truncate(&proposed.proposal.by, 12)),
         None if entry.renamed_from().is_some() => "renamed".into(),
         None if entry.same_as.is_some() => "same as approved".into(),
@@ -129,8 +133,19 @@ pub fn explain_empty(app: &App, doc: &mut Doc) {
         entries.filter(|entry| entry.status.is_on_disk() && !entry.status.awaits_decision());
     doc.line(Text::of("✓ ", theme.good).then(Text::bold("Nothing waits for a decision.")));
     doc.blank_line();
+    let has_unread_text = |entry: &&Entry| {
+        app.listing
+            .ledger
+            .lineage(&entry.identity.lineage)
+            .has_unread_text()
+    };
+    let unread = match trusted.clone().filter(has_unread_text).count() {
+        0 => String::new(),
+        count => format!(", {count} without being read in full"),
+    };
     let skills = ItemKind::tally(trusted.map(Entry::kind));
-    let trusted = format!("{skills} trusted. A change or a proposal shows up here at once.");
+    let trusted =
+        format!("{skills} trusted{unread}. A change or a proposal shows up here at once.");
     doc.line(Text::of(&trusted, theme.muted));
     if !app.listing.unreviewed.is_empty() {
         let paths = app

@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use crate::catalog::Entry;
 use crate::catalog::client_status::{self, ClientStatus, Loading, NameIndex};
+use crate::item::examples::Trial;
 use crate::scan::ChecklistItem;
 use crate::snapshot;
 use crate::tui::app::App;
@@ -19,6 +20,7 @@ pub enum Check {
     Heading(&'static str),
     ChecklistItem(ChecklistItem),
     Client(ClientStatus),
+    Example(Trial),
 }
 
 /// Does nothing while the pane is closed, since it takes a pass over every skill.
@@ -27,6 +29,15 @@ pub fn rebuild(app: &mut App) {
         return;
     };
     let mut rows = Vec::new();
+    if !entry.trials.is_empty() {
+        rows.push(ListRow::heading(Check::Heading("Requests, by estimate:")));
+    }
+    for trial in &*entry.trials {
+        rows.push(ListRow::new(
+            &trial.example.request,
+            Check::Example(trial.clone()),
+        ));
+    }
     if !entry.report.checklist.is_empty() {
         rows.push(ListRow::heading(Check::Heading("It acts, so:")));
     }
@@ -49,7 +60,13 @@ fn client_statuses(app: &App, entry: &Entry) -> Vec<ClientStatus> {
     let has_same_name = |other: &&Entry| {
         other.name() == entry.name() || other.installation.location.route.file_name() == folder
     };
-    let names = NameIndex::of(app.listing.entries.iter().filter(has_same_name));
+    let names = NameIndex::of(
+        app.listing
+            .entries
+            .iter()
+            .chain(&*app.listing.neighbours)
+            .filter(has_same_name),
+    );
     let mut statuses = client_status::of(&app.workspace.env, entry, &names);
     statuses.sort_by_key(|status| (status.loading == Loading::Elsewhere, status.loading));
     statuses
@@ -86,6 +103,7 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
         let sides = match check {
             Check::Heading(text) => (Text::of(text, theme.muted.bold()), Text::default()),
             Check::ChecklistItem(item) => checklist_row(item, is_wide, theme),
+            Check::Example(trial) => (example_row(trial, theme), Text::default()),
             Check::Client(status) => (client_row(status, is_wide, theme), Text::default()),
         };
         inside.list_row(row, is_selected && inside.is_focused, sides);
@@ -112,6 +130,19 @@ fn checklist_row(item: &ChecklistItem, is_wide: bool, theme: &Theme) -> (Text, T
     (label, Text::of(&format!("{file}:{line}"), theme.muted))
 }
 
+fn example_row(trial: &Trial, theme: &Theme) -> Text {
+    let sign = match trial.passes {
+        true => Text::of("✓ ", theme.good),
+        false => Text::of("✗ ", theme.danger),
+    };
+    let not = if trial.example.should_choose {
+        ""
+    } else {
+        "not: "
+    };
+    sign.and(not, theme.muted).and_plain(&trial.example.request)
+}
+
 fn client_row(status: &ClientStatus, is_wide: bool, theme: &Theme) -> Text {
     let (sign, style) = match status.loading {
         Loading::Loads => ("✓ ", theme.good),
@@ -133,6 +164,11 @@ fn client_row(status: &ClientStatus, is_wide: bool, theme: &Theme) -> Text {
 fn explanation(app: &App, check: &Check) -> String {
     match check {
         Check::Heading(_) => String::new(),
+        Check::Example(trial) => format!(
+            "{}: {}.",
+            trial.example.request,
+            trial.fault().unwrap_or("passes".into())
+        ),
         Check::ChecklistItem(item) => match (&item.evidence, app.workspace.book.find(&item.rule)) {
             (Some((file, line)), _) => format!("Line {line} of {file} speaks to this."),
             (None, Ok(rule)) => rule.remedy.to_string(),

@@ -7,6 +7,7 @@ use ratatui::style::Style;
 
 use crate::scan::{Finding, Report, fold_repeats};
 use crate::text::{visible, width};
+use crate::tui::actions::Action;
 use crate::tui::app::App;
 use crate::tui::document::{Text, wrap};
 use crate::tui::screens::Pane;
@@ -21,6 +22,9 @@ pub struct FindingList {
     pub list: List<(Finding, usize)>,
     /// The rules whose repeats are listed one by one.
     unfolded: BTreeSet<String>,
+    /// Minor advice is only counted until it is asked for.
+    pub shows_minor: bool,
+    pub minor_count: usize,
 }
 
 impl FindingList {
@@ -30,7 +34,16 @@ impl FindingList {
             ListRow::new(key, (finding.clone(), count))
         };
         let mut rows = Vec::new();
-        for fold in fold_repeats(&report.findings) {
+        self.minor_count = report
+            .findings
+            .iter()
+            .filter(|finding| finding.is_minor())
+            .count();
+        let shown = report
+            .findings
+            .iter()
+            .filter(|finding| self.shows_minor || !finding.is_minor());
+        for fold in fold_repeats(shown) {
             match self.unfolded.contains(&fold[0].rule) {
                 true => rows.extend(fold.iter().map(|finding| row(finding, 1))),
                 false => rows.push(row(fold[0], fold.len())),
@@ -47,12 +60,14 @@ impl FindingList {
         self.list.selected().is_some_and(|(_, count)| *count > 1)
     }
 
-    /// Lists the repeats of the selected finding's rule, or folds them again.
+    /// Lists the repeats of the selected finding's rule or folds them again, or else the minor advice.
     pub fn toggle_repeats(&mut self, report: &Report) {
-        if let Some(rule) = self.selected().map(|finding| finding.rule.clone()) {
-            toggle(&mut self.unfolded, rule);
-            self.rebuild(report);
+        let rule = self.selected().map(|finding| finding.rule.clone());
+        match rule.filter(|rule| self.is_on_fold() || self.unfolded.contains(rule)) {
+            Some(rule) => toggle(&mut self.unfolded, rule),
+            None => self.shows_minor ^= true,
         }
+        self.rebuild(report);
     }
 }
 
@@ -78,7 +93,16 @@ pub fn fit(app: &mut App, inside: Rect) {
 
 pub fn draw(app: &App, canvas: &mut Canvas) {
     let (list, theme) = (&app.catalog.findings.list, &app.theme);
-    let mut inside = canvas.frame("Findings", &summary(app), Text::default(), list.scroll);
+    let corner = match app.catalog.findings.minor_count {
+        count if count == 0 || app.catalog.findings.shows_minor => String::new(),
+        count => format!("{} {count} minor", app.keymap.key(Action::Expand)),
+    };
+    let mut inside = canvas.frame(
+        "Findings",
+        &summary(app),
+        Text::of(&corner, theme.muted),
+        list.scroll,
+    );
     let Some(entry) = app.catalog.previewed_entry() else {
         return;
     };
@@ -103,9 +127,17 @@ pub fn draw(app: &App, canvas: &mut Canvas) {
 }
 
 fn summary(app: &App) -> String {
-    let report = app.catalog.previewed_entry().map(|entry| &entry.report);
-    let open = report.map_or(0, |report| report.open_findings().count());
-    match report.map_or(0, |report| report.findings.len()) - open {
+    let findings = app
+        .catalog
+        .previewed_entry()
+        .into_iter()
+        .flat_map(|entry| &entry.report.findings);
+    let shown = findings.filter(|finding| app.catalog.findings.shows_minor || !finding.is_minor());
+    let open = shown
+        .clone()
+        .filter(|finding| finding.accepted.is_none())
+        .count();
+    match shown.count() - open {
         0 => format!(" {open}"),
         accepted => format!(" {open} · {accepted} accepted"),
     }
