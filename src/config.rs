@@ -25,6 +25,7 @@ pub struct Config {
     /// The root that skills from an inbox are proposed into.
     pub inbox_into: Option<PathBuf>,
     pub notes: Option<PathBuf>,
+    pub fetch_timeout_seconds: Option<u32>,
     pub gate: Gate,
     pub model: Model,
     pub budget: Budget,
@@ -119,6 +120,10 @@ impl<T> OneOrMany<T> {
 }
 
 impl Config {
+    /// How long `update` waits for one source.
+    pub fn fetch_timeout_seconds(&self) -> u64 {
+        self.fetch_timeout_seconds.unwrap_or(120).into()
+    }
     pub fn load(env: &Env) -> Result<Config> {
         let bytes = match read(&env.config_file) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Config::default()),

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use super::{Installation, Workspace};
 use crate::clients::plugins::{self, Installed};
 use crate::clients::{self, Root, switches};
+use crate::clients::{Scope, origins};
 use crate::error::{Code, Result};
 use crate::item::ItemKind;
 use crate::sys::fs;
 use crate::text::human;
+use crate::tree::Location;
 use crate::tree::{Finder, Found, Routes, Skipped, Tree, nested_roots};
 
 /// A preview looks at this many folders in each root, and at this many names in each folder.
@@ -202,6 +204,7 @@ impl Discovery {
                 .watched_paths
                 .extend(records.iter().flat_map(spellings));
         }
+        let mut origins = origins::Records::new(&workspace.env);
         for location in found.items.into_values() {
             if location.kind == ItemKind::Config && workspace.read_if_present(&location).is_none() {
                 // It is no item now, and a save may make it one.
@@ -210,11 +213,21 @@ impl Discovery {
             }
             let mut installation = Installation::at(workspace, location);
             installation.switches = switches.clone();
+            if installation.location.kind == ItemKind::Skill && installation.scope != Scope::Plugin
+            {
+                let Location { root, route, .. } = &installation.location;
+                let is_users = installation
+                    .client_routes
+                    .iter()
+                    .any(|route| route.scope == Scope::User);
+                installation.origin = origins.origin_of(root, route, is_users).map(Arc::new);
+            }
             if let Some(neighbour) = discovery.installations.last() {
                 installation = installation.reusing_data_of(neighbour);
             }
             discovery.installations.push(Arc::new(installation));
         }
+        discovery.watched_paths.extend(origins.files);
         discovery
     }
 }

@@ -9,6 +9,7 @@ use super::Installation;
 use super::review_fingerprint::ReviewFingerprint;
 use super::similarity::Features;
 use crate::item::examples::{Example, Trial};
+use crate::item::origin::Origin;
 use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
 use crate::item::{Cost, ItemKind, marketplace};
@@ -105,6 +106,8 @@ pub struct Summary {
     pub plugin_files: Vec<String>,
     pub features: Features,
     pub examples: Vec<Example>,
+    /// From a record inside it.
+    pub claimed_origin: Option<Arc<Origin>>,
     /// The swap and lock files of an editor that has one of its files open. They count as state.
     #[serde(skip)]
     pub editor_files: Vec<String>,
@@ -193,6 +196,9 @@ pub struct Entry {
     pub compared_with: Option<Arc<Entry>>,
     /// It is missing, and waits as part of the item that has its text now.
     pub was_renamed: bool,
+    pub origin: Option<Arc<Origin>>,
+    /// The origin with which it was last trusted, if that is another place.
+    pub former_origin: Option<Arc<Origin>>,
     /// When the pairing on it ends, if one is under way.
     pub paired_until: Option<i64>,
     /// How its author's example requests come out.
@@ -230,6 +236,8 @@ impl Entry {
             was_renamed: false,
             lines_to_read: None,
             paired_until: None,
+            origin: None,
+            former_origin: None,
             trials: Arc::default(),
         }
     }
@@ -351,6 +359,17 @@ impl Entry {
         self.is_rejected_in_place()
             && !self.installation.is_turned_off(|_| true)
             && !self.installation.clients.is_empty()
+    }
+
+    /// Whether agents can load it although nobody has trusted it, or opened it for editing.
+    pub fn is_live_unreviewed(&self) -> bool {
+        let is_live = |item: &Entry| {
+            item.is_waiting()
+                && item.status.is_on_disk()
+                && item.paired_until.is_none()
+                && item.loaded_by().is_ok()
+        };
+        self.items().iter().any(is_live)
     }
 
     /// Whether it is in the queue. A plugin that the user has turned off is not.

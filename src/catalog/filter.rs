@@ -13,7 +13,7 @@ use crate::clients::Scope;
 use crate::item::ItemKind;
 use crate::scan::Severity;
 
-pub const QUALIFIERS: &str = "status: kind: severity: client: verdict: rule:";
+pub const QUALIFIERS: &str = "status: kind: severity: client: origin: verdict: rule:";
 
 /// Fuzzy words for the name, and `key:value` qualifiers. Each value may be a prefix or a
 /// comma-separated list, so the list narrows while it is being typed.
@@ -86,6 +86,7 @@ enum Qualifier {
     Kind,
     Severity,
     Client,
+    Origin,
     Verdict,
     Rule,
 }
@@ -105,6 +106,10 @@ impl Qualifier {
             Qualifier::Kind => fits(entry.kind().name()),
             Qualifier::Verdict => fits(report.verdict().name()),
             Qualifier::Client => value.is_empty() || clients.iter().any(|client| fits(client)),
+            Qualifier::Origin => entry
+                .origin
+                .as_ref()
+                .is_some_and(|origin| origin.repository().to_lowercase().contains(value)),
             Qualifier::Rule => report
                 .open_findings()
                 .any(|finding| fits(&finding.rule) || finding.family.as_deref().is_some_and(fits)),

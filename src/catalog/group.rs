@@ -47,6 +47,7 @@ fn group_of(mut parts: Vec<&Entry>) -> Entry {
     let mut group = Entry::new(installation, status, summarise(&plugin.name, &parts));
     group.id = first.group_id().unwrap_or_default();
     group.trusted_version = parts.iter().find_map(|part| part.trusted_version.clone());
+    (group.origin, group.former_origin) = (first.origin.clone(), first.former_origin.clone());
     group.is_newly_covered = parts.iter().all(|part| part.is_newly_covered);
     let is_all_rejected = parts
         .iter()
@@ -97,7 +98,13 @@ impl Entry {
     /// The same for all the items of a plugin. A skill that is proposed into one is not yet its.
     fn group_key(&self) -> Option<&Path> {
         let is_member = self.proposed.is_none() || self.installation.scope == Scope::Plugin;
-        Some(&self.plugin().filter(|_| is_member)?.key)
+        let plugin = self.plugin().filter(|_| is_member)?;
+        // An update shares the installed plugin's key, and must not join its group.
+        Some(if self.proposed.is_some() {
+            &plugin.path
+        } else {
+            &plugin.key
+        })
     }
 
     /// The id by which the waiting items of its plugin are read and decided together.

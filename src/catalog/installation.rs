@@ -9,6 +9,7 @@ use crate::clients::plugins::{Install, Off};
 use crate::clients::switches::Switch;
 use crate::clients::{self, Root, Scope};
 use crate::item::ItemKind;
+use crate::item::origin::Origin;
 use crate::sys::names;
 use crate::tree::Location;
 
@@ -26,6 +27,8 @@ pub struct Installation {
     /// Whether a client loads it for this user and project.
     pub is_loaded_here: bool,
     pub client_routes: Arc<[ClientRoute]>,
+    /// From an installer's record outside the item.
+    pub origin: Option<Arc<Origin>>,
 }
 
 /// How one of the clients' roots reaches a skill.
@@ -122,6 +125,10 @@ impl Installation {
             group,
             clients: Arc::new(clients),
             switches: Arc::default(),
+            origin: installs
+                .iter()
+                .find_map(|install| install.origin.clone())
+                .map(Arc::new),
             is_loaded_here: !holding.is_empty() || !installs.is_empty(),
             client_routes: holding
                 .iter()

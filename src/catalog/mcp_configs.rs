@@ -57,6 +57,7 @@ pub fn entry(workspace: &Workspace, ledger: &Ledger, config: &Root) -> Option<En
         ..Location::default()
     };
     let installation = Installation {
+        origin: None,
         location,
         scope: config.scope,
         group: Default::default(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Entry, ScanResult, Status, Workspace, lineage};
 use crate::item::ItemKind;
+use crate::item::origin::{Origin, Recorder};
 use crate::scan::Finding;
 use crate::store::Ledger;
 use crate::store::records::{Identity, Level};
@@ -28,6 +29,10 @@ impl Entry {
         self.paired_until = lineage
             .pairing_end()
             .filter(|_| self.status != Status::Proposed);
+        self.set_origin(
+            self.recorded_origin(lineage.origin.as_ref()),
+            lineage.origin.as_ref(),
+        );
         self.rejection = self
             .digest()
             .and_then(|digest| ledger.rejection(digest))
@@ -42,6 +47,38 @@ impl Entry {
             report.sort();
         }
         self
+    }
+
+    /// An installer's record outside any checkout wins, then skillvet's own, and then any claim.
+    fn recorded_origin(&self, trusted: Option<&Arc<Origin>>) -> Option<Arc<Origin>> {
+        let outside = self.installation.origin.as_ref();
+        let own = trusted.filter(|origin| origin.recorder == Recorder::Skillvet);
+        let sure = outside.filter(|origin| !origin.is_claim).or(own);
+        sure.or(outside)
+            .or(self.summary.claimed_origin.as_ref())
+            .cloned()
+    }
+
+    /// Takes over what is known of `trusted` if that is the same place, and else notes the change.
+    pub fn set_origin(&mut self, found: Option<Arc<Origin>>, trusted: Option<&Arc<Origin>>) {
+        (self.origin, self.former_origin) = match (found, trusted) {
+            (Some(found), Some(trusted)) if !found.is_same_place(trusted) => {
+                (Some(found), Some(trusted.clone()))
+            }
+            (Some(found), Some(trusted)) if found != *trusted => {
+                let commit = found.commit.clone().or(trusted.commit.clone());
+                let is_claim = found.is_claim && trusted.is_claim;
+                (
+                    Some(Arc::new(Origin {
+                        commit,
+                        is_claim,
+                        ..Origin::clone(&found)
+                    })),
+                    None,
+                )
+            }
+            (found, _) => (found, None),
+        };
     }
 
     /// The entry for this skill, given that `scanned` is what is on disk.

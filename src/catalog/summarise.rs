@@ -8,6 +8,7 @@ use super::{Depth, Installation, ScanResult, Summary, Workspace, configs, plugin
 use crate::clients::Scope;
 use crate::item::data::members;
 use crate::item::examples;
+use crate::item::origin;
 use crate::item::plugin::Manifests;
 use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
@@ -152,6 +153,7 @@ fn of_skill(
         when_to_use: when_to_use.unwrap_or_default().into(),
         quirks,
         examples: examples::of(snapshot),
+        claimed_origin: origin::claimed_in(snapshot, skill).map(Arc::new),
         plugin_files: plugin_files::named_in(snapshot, location),
         features: to_scan.map(Features::of).unwrap_or_default(),
         project_hint: to_scan

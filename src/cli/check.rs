@@ -119,7 +119,7 @@ fn ask_model<'a>(view: &Workspace, skills: &[&'a Entry]) -> Vec<(&'a Entry, Answ
         return Vec::new();
     }
     let advisor = Advisor::new(view);
-    let bar = progress::progress_bar("Asking the model", skills.len());
+    let bar = progress::bar_of("Asking the model", skills.len(), "skills");
     bar.tick();
     let asking = skills.iter().progress_with(bar.clone());
     let answers = asking.map(|entry| (*entry, advisor.ask(entry))).collect();

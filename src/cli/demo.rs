@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::decide::{self, Choices};
 use crate::error::{Context, Result};
 use crate::intake::Source;
-use crate::intake::proposals::{self, Origin};
+use crate::intake::proposals::{self, Proposer};
 use crate::review::Listing;
 use crate::store::records::Via;
 use crate::sys::Env;
@@ -65,14 +65,14 @@ fn set_up_history(env: Env, config: Config) -> Result<Workspace> {
     write_files("plugin-later", &plugin)?;
     write_files("proposed", &drafts)?;
     let source = Source::Path(drafts);
-    let origin = Origin {
+    let proposer = Proposer {
         by: "codex".into(),
         reason: "The last three deploys each missed one of these steps.".into(),
         source: source.describe(),
     };
     proposals::submit(
         &workspace,
-        &proposals::drafts(&workspace, &source, &project, &origin)?,
+        &proposals::drafts(&workspace, &source, &project, &proposer)?,
     )?;
     Ok(workspace)
 }

@@ -19,10 +19,11 @@ mod queue;
 mod revise;
 mod role;
 mod rules;
+mod run;
 mod try_request;
+mod update;
 mod watch;
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -50,7 +51,11 @@ pub fn main() -> ExitCode {
         .map(|argument| argument.to_string_lossy().into())
         .collect();
     // Known before parsing, so that a usage error is JSON too.
-    let wants_json = arguments
+    let own_arguments = arguments
+        .split(|word| word == "--")
+        .next()
+        .unwrap_or_default();
+    let wants_json = own_arguments
         .windows(2)
         .any(|pair| pair == ["--format", "json"] || pair[1] == "--format=json");
     let outcome = match args::parser()
@@ -129,6 +134,21 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Some(Command::Setup(setup)) => {
             gate::setup(&setup, || open(None, |_, _| {})).map(|()| ExitCode::SUCCESS)
         }
+        Some(Command::Run {
+            review_only: true, ..
+        }) => run_tui(open(policy, |_, _| {})?, Job::BeforeRun),
+        Some(Command::Propose(options)) if propose::opens_a_list(&options) => {
+            let workspace = open(policy, |_, _| {})?;
+            let offer = propose::offer(&workspace, &options)?;
+            run_tui(workspace, Job::Pick(offer.into()))
+        }
+        Some(Command::Run { command, .. }) => {
+            let workspace = open(policy, |_, _| {})?;
+            txn::recover(&workspace)?
+                .iter()
+                .for_each(|remark| output::note(remark));
+            run::run(&workspace, &command, policy)
+        }
         Some(command) => {
             let workspace = open(policy, |_, _| {})?;
             // These only read, and must work where the store cannot be written.
@@ -156,7 +176,9 @@ fn run(cli: Cli) -> Result<ExitCode> {
                 return run_tui(view, Job::Review);
             };
             let branch = since::open(&view, revision, &cli.live.view.paths)?;
-            run_tui(branch.workspace.clone(), Job::Branch)
+            let code = run_tui(branch.workspace.clone(), Job::Branch)?;
+            lock_and_verify::keep_approvals(&view, &branch, code == ExitCode::SUCCESS)?;
+            Ok(code)
         }
     }
 }
@@ -195,6 +217,7 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         Command::Verify(options) => {
             return lock_and_verify::verify(workspace, &options).map(check_status);
         }
+        Command::Update(options) => return update::update(workspace, &options).map(check_status),
         Command::Lock(options) => lock_and_verify::lock(workspace, &options),
         Command::Budget(options) => {
             return budget::budget(&with_roots(workspace, &options.view.paths)?, &options)
@@ -207,6 +230,7 @@ fn dispatch(workspace: &Workspace, command: Command) -> Result<ExitCode> {
         | Command::Mcp { .. }
         | Command::Completions { .. }
         | Command::Manual
+        | Command::Run { .. }
         | Command::Setup(_) => {
             unreachable!("`run` starts these without a workspace")
         }
@@ -298,7 +322,7 @@ fn check_for_mistyped_command(paths: &[PathBuf]) -> Result<()> {
 }
 
 fn require_terminal() -> Result<()> {
-    if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
+    if output::has_terminal() {
         return Ok(());
     }
     Err(Code::Usage.because(

@@ -81,6 +81,10 @@ impl Output {
     }
 }
 
+pub fn has_terminal() -> bool {
+    std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
+}
+
 /// Asks at the terminal; `None` if there is nobody to ask.
 pub fn ask(question: &str) -> Option<String> {
     if !std::io::stdin().is_terminal() {

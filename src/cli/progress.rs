@@ -8,10 +8,10 @@ use crate::error::Result;
 /// Fewer skills than this are scanned too quickly for a progress bar to be seen.
 const MIN_SKILLS_FOR_PROGRESS_BAR: usize = 100;
 
-pub fn progress_bar(context: &str, skills: usize) -> ProgressBar {
-    let template = format!("{context} {{bar:30}} {{pos}} of {{len}} skills");
+pub fn bar_of(context: &str, count: usize, noun: &str) -> ProgressBar {
+    let template = format!("{context} {{bar:30}} {{pos}} of {{len}} {noun}");
     let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
-    ProgressBar::new(skills as u64).with_style(style)
+    ProgressBar::new(count as u64).with_style(style)
 }
 
 /// Reads and scans the current roots, with a progress bar if standard error is a terminal.
@@ -22,7 +22,7 @@ pub fn scan_all(workspace: &Workspace) -> Result<Catalog> {
     let mut catalog = catalog?;
     let count = catalog.discovery.installations.len();
     let bar = if count >= MIN_SKILLS_FOR_PROGRESS_BAR {
-        progress_bar("Scanning", count)
+        bar_of("Scanning", count, "skills")
     } else {
         ProgressBar::hidden()
     };

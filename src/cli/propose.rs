@@ -1,32 +1,76 @@
 //! `propose` and `proposals`.
 
 use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
+use super::args::Format;
 use super::args::{Output, Propose};
+use super::output;
 use crate::catalog::Workspace;
+use crate::error::Code;
 use crate::error::Result;
-use crate::intake::proposals::{self, Draft, Origin, Receipt};
+use crate::intake::offer::Offer;
+use crate::intake::proposals::{self, Draft, Proposer, Receipt};
 use crate::intake::{Source, plugins};
 use crate::item::ItemKind;
+use crate::item::origin;
 use crate::report::{self, safe};
+use crate::sys::fs;
 use crate::text::human;
 
-pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
+/// Whether a person is there to pick from the source, and no root says that all its skills are meant.
+pub fn opens_a_list(propose: &Propose) -> bool {
+    propose.into.is_none()
+        && !propose.dry_run
+        && propose.output.format == Format::Text
+        && output::has_terminal()
+}
+
+pub fn offer(workspace: &Workspace, propose: &Propose) -> Result<Offer> {
+    let (source, proposer) = source_of(workspace, propose)?;
+    Offer::of(&source, proposer)
+}
+
+fn source_of(workspace: &Workspace, propose: &Propose) -> Result<(Source, Proposer)> {
+    let written = with_confirmed_host(workspace, &propose.source)?;
     let source = Source::parse(
         &workspace.env,
-        &propose.source,
+        &written,
         propose.revision.clone(),
         propose.subdir.clone(),
     );
-    let by = propose.by.clone().unwrap_or(workspace.env.user().into());
-    let origin = Origin {
-        by,
+    let proposer = Proposer {
+        by: propose.by.clone().unwrap_or(workspace.env.user().into()),
         reason: propose.reason.clone(),
         source: source.describe(),
     };
+    Ok((source, proposer))
+}
+
+/// Turns `owner/repo` into an address if the user agrees. A mistyped path must not reach a host.
+fn with_confirmed_host(workspace: &Workspace, source: &Path) -> Result<PathBuf> {
+    let written = source.to_string_lossy();
+    let (name, rest) = written.split_at(written.find('#').unwrap_or(written.len()));
+    let url = origin::on_host("github.com", name);
+    if url == name || fs::is_present(&workspace.env.absolute(source)) {
+        return Ok(source.into());
+    }
+    let problem = format!("there is no file or folder {}", safe(&written));
+    match output::ask(&format!("{problem}. Fetch {url}? [y/N] ")) {
+        Some(answer) if ["y", "yes"].contains(&answer.to_lowercase().as_str()) => {
+            Ok((url + rest).into())
+        }
+        _ => Err(Code::Unconfirmed.because(format!(
+            "{problem}; if you mean the repository, write {url}{rest}"
+        ))),
+    }
+}
+
+pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
+    let (source, proposer) = source_of(workspace, propose)?;
     let drafts = match &propose.into {
-        Some(root) => proposals::drafts(workspace, &source, root, &origin)?,
-        None => plugins::drafts(workspace, &source, &origin)?,
+        Some(root) => proposals::drafts(workspace, &source, root, &proposer)?,
+        None => plugins::drafts(workspace, &source, &proposer)?,
     };
     let receipts = if propose.dry_run {
         let ledger = workspace.store.ledger()?;
@@ -43,7 +87,7 @@ pub fn propose(workspace: &Workspace, propose: &Propose) -> Result<()> {
         && !crate::clients::is_root_by_name(&root.path)
     {
         let shown = workspace.env.shorten(&root.path);
-        super::output::note(&format!(
+        output::note(&format!(
             "{shown} is no client's root, so only `skillvet queue {shown}` lists what waits there"
         ));
     }
@@ -79,6 +123,12 @@ pub fn sentence(workspace: &Workspace, draft: &Draft, receipt: &Receipt) -> Stri
             older
                 .iter()
                 .map(|older| format!(" It supersedes p{older}.")),
+        );
+    }
+    if !draft.proposal.not_fetched.is_empty() {
+        sentence += &format!(
+            " Not fetched, being in a submodule or Git LFS: {}.",
+            human::some_of(&draft.proposal.not_fetched, 6)
         );
     }
     if !draft.left_out.is_empty() {

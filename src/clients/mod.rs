@@ -3,6 +3,7 @@
 mod by_name;
 pub mod listing_limit;
 pub mod loading;
+pub mod origins;
 mod paths;
 pub mod plugins;
 pub mod registry;

@@ -17,6 +17,7 @@ pub struct Setup {
     #[serde(default)]
     pub prefers_jsonc: bool,
     pub typed_command_hook: Option<String>,
+    pub notice_hook: Option<String>,
     #[serde(default)]
     pub hides_environment: bool,
     pub next_step: Option<String>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::common::checks::{self, cannot_be, digest_of, finding_warning, refuse};
 use super::common::writes::{install, removal_write};
+use crate::catalog::lineage;
 use crate::catalog::{Depth, Entry, Installation, Status, Workspace};
 use crate::clients::Scope;
 use crate::diff::{self, Omission, merge};
@@ -13,6 +14,7 @@ use crate::error::{Code, Result};
 use crate::item::{ItemKind, Skill};
 use crate::scan::{Finding, Severity};
 use crate::snapshot::Snapshot;
+use crate::store::records::Action;
 use crate::store::records::{Effect, Kind, Level};
 use crate::store::{Ledger, Lineage};
 use crate::sys::fs;
@@ -20,7 +22,7 @@ use crate::text::human;
 use crate::tree::{Location, Plugin};
 use crate::txn::plan::{Content, Plan, Step, Write};
 
-const ONLY_READ: &str = "Trusts exactly these bytes, and installs nothing. Install the plugin with your \
+const ONLY_READ: &str = "Trusts exactly these bytes, and installs nothing. Install or update the plugin with your \
                          client; only what then differs is queued.";
 
 /// The reviewer's options: changes to leave out, and another root to install in.
@@ -103,6 +105,12 @@ pub fn approve(
         )));
     }
     warn_of_danger(&mut plan, &result);
+    if let Some(open) = proposed.filter(|open| !open.proposal.not_fetched.is_empty()) {
+        plan.warn(format!(
+            "{name} is incomplete: {} stayed behind in a submodule or in Git LFS.",
+            human::some_of(&open.proposal.not_fetched, 4)
+        ));
+    }
 
     let is_as_found = entry.status.is_on_disk() && choices.omitted.is_empty();
     let stays = is_as_found && choices.into.is_none();
@@ -143,6 +151,20 @@ pub fn approve(
                 fresh: Some(version),
                 ..Step::on(entry, effects).ignoring_disk()
             });
+            // They stay trusted until the client's update, and are then not missed.
+            for dropped in proposed.iter().flat_map(|open| &open.proposal.drops) {
+                let identity = lineage::identify(workspace, ledger, dropped);
+                let action = Action::new(
+                    &dropped.default_name(),
+                    identity,
+                    dropped.clone(),
+                    vec![Effect::Vacate],
+                );
+                plan.steps.push(Step::recording(Action {
+                    is_old_name: true,
+                    ..action
+                }));
+            }
         }
         None => {
             let verb = if entry.on_disk().is_some() {
@@ -191,7 +213,8 @@ fn approve_group(workspace: &Workspace, ledger: &Ledger, group: &Entry) -> Resul
     for part in group.items() {
         plan.add_part(approve(workspace, ledger, part, &Choices::default())?);
     }
-    plan.warnings.clear();
+    plan.warnings
+        .retain(|warning| warning.ends_with("Git LFS."));
     warn_of_danger(&mut plan, group);
     let (gone, there): (Vec<&Entry>, Vec<&Entry>) = group
         .items()

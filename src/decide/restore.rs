@@ -4,7 +4,7 @@ use super::common::checks::{self, cannot_be, refuse};
 use super::common::writes::restore_write;
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::Result;
-use crate::intake::proposals::{Draft, Origin};
+use crate::intake::proposals::{Draft, Proposer};
 use crate::item::ItemKind;
 use crate::snapshot::Digest;
 use crate::store::Ledger;
@@ -70,7 +70,7 @@ pub(super) fn propose_version(
             "skillvet does not write an earlier version of the {kind} {name}; `skillvet diff --between` shows it"
         )));
     }
-    let origin = Origin {
+    let proposer = Proposer {
         by: workspace.env.user().into(),
         reason,
         source: "the history".into(),
@@ -102,6 +102,6 @@ pub(super) fn propose_version(
         ));
     }
     plan.proposals
-        .push(Draft::new(action.location.clone(), snapshot, &origin));
+        .push(Draft::new(action.location.clone(), snapshot, &proposer));
     Ok(plan)
 }

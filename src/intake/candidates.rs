@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use crate::clients::Root;
+use crate::item::origin::Origin;
 use crate::item::{self, ItemKind, MAIN_FILE};
 use crate::snapshot::{Entries, Entry, Snapshot, ancestors, base_name};
+use crate::sys::git::Checkout;
 use crate::sys::names;
 use crate::text::pattern;
 use crate::tree::{self, Finder, Links, Location, Routes, Skipped, Tree};
@@ -20,7 +22,7 @@ pub enum Wanted {
 }
 
 /// One item that a source holds.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Candidate {
     /// The name of the folder it came in, if it came in one.
     pub folder_name: Option<String>,
@@ -31,13 +33,32 @@ pub struct Candidate {
     pub is_lone_file: bool,
     /// By-products, which are never installed.
     pub left_out: Vec<String>,
+    /// Its path from the top of the source.
+    pub folder: String,
+    /// Their content is not in the source.
+    pub submodules: Vec<String>,
+    pub origin: Option<Origin>,
 }
 
 pub fn in_folder(top: &Path, wanted: Wanted) -> Result<Vec<Candidate>, String> {
     let root = Root::folder(top.into());
     let own_name = names::file_name(&root.real);
     let found = in_tree(&Tree::on_disk(), root, Some(own_name), wanted)?;
-    found.into_iter().map(checked).collect()
+    let omitted = Checkout::containing(top)
+        .map(|checkout| checkout.omitted_paths())
+        .unwrap_or_default();
+    let with_submodules = |mut candidate: Candidate| {
+        let inside = omitted
+            .iter()
+            .filter_map(|path| path.strip_prefix(&candidate.location.path).ok());
+        candidate.submodules = inside.map(names::to_text).collect();
+        candidate
+    };
+    found
+        .into_iter()
+        .map(with_submodules)
+        .map(checked)
+        .collect()
 }
 
 /// The skills among an archive's or a commit's files, whose paths are untrusted. `own_name` is the
@@ -103,9 +124,14 @@ fn in_tree(
                 false => Some(names::file_name(&location.path)),
             },
             left_out: snapshot.disk.by_products.clone(),
+            folder: location
+                .route
+                .strip_prefix(&root.path)
+                .map(names::to_text)
+                .unwrap_or_default(),
             snapshot,
             location,
-            is_lone_file: false,
+            ..Candidate::default()
         })
     };
     outermost.into_iter().map(read).collect()

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::proposals::{self, Draft, Origin, Receipt};
+use super::proposals::{self, Draft, Proposer, Receipt};
 use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Context, Result};
 use crate::snapshot::{Hash, Snapshot};
@@ -107,7 +107,7 @@ pub fn revise(
     fs::replace_file(&last_call_file, stamp(&snapshot).as_bytes())
         .context("write", &last_call_file)?;
 
-    let origin = Origin {
+    let proposer = Proposer {
         by: by.into(),
         reason: continued
             .map(|open| open.reason.clone())
@@ -130,7 +130,7 @@ pub fn revise(
         None => {
             let draft = Draft {
                 also_supersedes: category.map(|(id, _)| id),
-                ..Draft::new(location.clone(), snapshot.clone(), &origin)
+                ..Draft::new(location.clone(), snapshot.clone(), &proposer)
             };
             submit(&writer, &ledger, draft, continued)?
         }
@@ -236,12 +236,12 @@ fn propose_if_edited(
     found: &Snapshot,
 ) -> Result<()> {
     if is_edited(last, found) && !is_outdated(ledger, last) {
-        let origin = Origin {
+        let proposer = Proposer {
             by: last.by.clone(),
             reason: last.reason.clone(),
             source: last.source.clone(),
         };
-        let draft = Draft::new(last.location.clone(), found.clone(), &origin);
+        let draft = Draft::new(last.location.clone(), found.clone(), &proposer);
         submit(writer, ledger, draft, Some(last))?;
     }
     Ok(())

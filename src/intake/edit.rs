@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::proposals::{self, Draft, Origin, Receipt};
+use super::proposals::{self, Draft, Proposer, Receipt};
 use crate::catalog::{Entry, OpenProposal, Workspace};
 use crate::error::{Code, Context, Result};
 use crate::item::{ItemKind, Skill};
@@ -73,14 +73,16 @@ fn edit_proposal(
     snapshot.without(&too_large).write_to(&folder)?;
 
     let credit = format!(", edited by {}", workspace.env.user());
-    let origin = Origin {
+    let proposer = Proposer {
         by: proposal.by.trim_end_matches(&credit).to_owned() + &credit,
         reason: proposal.reason.clone(),
         source: format!("an edit of p{}", proposal.id),
     };
     // The base is taken now, so that a change on disk during the edit is merged and not lost.
-    let mut draft = Draft::new(proposal.location.clone(), snapshot.clone(), &origin);
+    let mut draft = Draft::new(proposal.location.clone(), snapshot.clone(), &proposer);
     draft.proposal.is_edit = true;
+    draft.proposal.origin.clone_from(&proposal.origin);
+    draft.proposal.not_fetched.clone_from(&proposal.not_fetched);
     let has_changed = |live: &Snapshot| {
         Some(live.digest()) != open.on_disk
             && !workspace.has_only_new_state(entry.disk_fingerprint(), live, &entry.installation)

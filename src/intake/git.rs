@@ -1,21 +1,30 @@
 //! Reads one revision of a repository through the user's git, without checking anything out.
 
 use std::io;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use crate::snapshot::{Entry, MAX_BYTES, base_name};
+use super::candidates::{self, Candidate, Wanted};
+use crate::item::origin::{Origin, Recorder, without_password};
+use crate::snapshot::{self, MAX_BYTES, base_name};
+use crate::sys::fetch::{Fetched, Options};
 use crate::sys::git;
 use crate::text::pattern;
 use crate::tree::entries_of;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The user named this one source and is there to answer git, so there is time.
+const ONE_REVISION: Options = Options {
+    depth: 1,
+    timeout: Duration::from_secs(3600),
+    may_prompt: true,
+};
+
+#[derive(Debug, Clone)]
 pub struct Revision {
     url: String,
     revision: String,
     folder: String,
-}
-
-pub fn is_url(text: &str) -> bool {
-    pattern!(r"^(?:(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:)").is_match(text)
+    fetched: Arc<OnceLock<Result<Fetched, String>>>,
 }
 
 impl Revision {
@@ -39,73 +48,84 @@ impl Revision {
                 .trim_start_matches("./")
                 .trim_matches('/')
                 .into(),
+            fetched: Arc::default(),
         }
     }
 
     /// Without any password that the address holds, since this is stored and shown.
     pub fn describe(&self) -> String {
-        let url = pattern!("://[^/@]+@").replace(&self.url, "://");
-        format!("{url}#{}:{}", self.revision, self.folder)
-            .trim_end_matches(':')
-            .into()
+        format!(
+            "{}#{}:{}",
+            without_password(&self.url),
+            self.revision,
+            self.folder
+        )
+        .trim_end_matches(':')
+        .into()
     }
 
     pub fn is_a_file(&self) -> bool {
         std::path::Path::new(&self.url).is_file()
     }
 
-    pub fn folder_name(&self) -> Option<String> {
-        let path = if self.folder.is_empty() {
-            self.url.trim_end_matches('/').trim_end_matches(".git")
-        } else {
-            &self.folder
+    /// It is fetched once, however often it is read.
+    pub fn read(&self, wanted: Wanted) -> Result<Vec<Candidate>, String> {
+        let fetch = || {
+            Fetched::from(&self.url, &self.revision, &ONE_REVISION)
+                .map_err(|cause| cause.to_string())
         };
-        Some(base_name(path).into())
-    }
-
-    pub fn fetch(&self) -> io::Result<Vec<(String, Entry)>> {
-        let scratch = tempfile::tempdir()?;
-        let run =
-            |arguments: &[&str]| git::run(git::command().current_dir(&scratch).args(arguments));
-        run(&["init", "--quiet", "--template="])?;
-        let options = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
-        let fetch = |more: &[&str]| run(&[&options[..], more].concat());
-        let refspec = format!("{}:refs/proposed", self.revision);
-        let revision = match fetch(&["--depth=1", "--", &self.url, &refspec]) {
-            Ok(_) => "refs/proposed",
-            // Git cannot fetch by a short commit id, so fetch the history and look for it there.
-            Err(_) if pattern!("^[0-9a-f]{4,}$").is_match(&self.revision) => {
-                fetch(&["--", &self.url, "refs/heads/*:refs/all/*"])?;
-                &self.revision
-            }
-            Err(cause) => return Err(cause),
+        let fetched = self.fetched.get_or_init(fetch).as_ref()?;
+        let origin = Origin {
+            revision: Some(self.revision.clone()).filter(|revision| revision != "HEAD"),
+            is_not_git: false,
+            ..Origin::new(Recorder::Skillvet, &self.url, &self.folder)
         };
-        if !git::has_path(scratch.path(), revision, &self.folder) {
-            return Err(io::Error::other("that revision has no such folder"));
-        }
-        git::read_tree(scratch.path(), revision, &self.folder, MAX_BYTES).map(entries_of)
+        read(fetched, &fetched.commit, &origin, wanted)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_way_to_name_a_revision_means_the_same() {
-        let expected = "https://git.example/team/kit#v2:skills/pdf";
-        for text in [
-            expected,
-            "https://git.example/team/kit/tree/v2/skills/pdf/",
-            "https://me:pw@git.example/team/kit/-/tree/v2/skills/pdf",
-        ] {
-            assert_eq!(Revision::parse(text, None, None).describe(), expected);
-        }
-        let by_flags = Revision::parse(
-            "https://git.example/team/kit",
-            Some("v2".into()),
-            Some("./skills/pdf".into()),
-        );
-        assert_eq!(by_flags.describe(), expected);
+/// The items in the folder that `origin` names, each with its own origin and its submodules.
+pub(super) fn read(
+    fetched: &Fetched,
+    commit: &str,
+    origin: &Origin,
+    wanted: Wanted,
+) -> Result<Vec<Candidate>, String> {
+    let (repository, folder) = (fetched.path(), &origin.path);
+    if !git::has_path(repository, commit, folder) {
+        return Err("that revision has no such folder".into());
     }
+    let list = || -> io::Result<_> {
+        let mut submodules = git::list_tree(repository, &format!("{commit}:{folder}"))?;
+        submodules.retain(|record| record.mode == git::SUBMODULE);
+        Ok((
+            entries_of(git::read_tree(repository, commit, folder, MAX_BYTES)?),
+            submodules,
+        ))
+    };
+    let (members, submodules) = list().map_err(|cause| cause.to_string())?;
+    let name = if folder.is_empty() {
+        origin.repository()
+    } else {
+        folder.clone()
+    };
+    let mut found = candidates::in_members(members, Some(base_name(&name).into()), wanted)?;
+    for candidate in &mut found {
+        let inside = |path: &str| match candidate.folder.as_str() {
+            "" => Some(path.to_owned()),
+            own => path.strip_prefix(own)?.strip_prefix('/').map(String::from),
+        };
+        candidate.submodules = submodules
+            .iter()
+            .filter_map(|record| inside(&record.path))
+            .collect();
+        candidate.origin = Some(Origin {
+            path: snapshot::join(folder, &candidate.folder)
+                .trim_end_matches('/')
+                .into(),
+            commit: Some(commit.into()),
+            ..origin.clone()
+        });
+    }
+    Ok(found)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Source;
-use super::proposals::{Origin, Receipt, drafts, submit};
+use super::proposals::{Proposer, Receipt, drafts, submit};
 use crate::catalog::Workspace;
 
 use crate::error::{Code, Result};
@@ -36,17 +36,17 @@ pub fn sweep(workspace: &Workspace) -> Vec<String> {
 }
 
 fn propose_dropped(workspace: &Workspace, source: Source) -> Result<()> {
-    let origin = Origin {
+    let proposer = Proposer {
         by: INBOX.into(),
         reason: String::new(),
         source: source.describe(),
     };
-    let mut drafts = drafts(workspace, &source, &inbox_target(workspace)?, &origin)?;
+    let mut drafts = drafts(workspace, &source, &inbox_target(workspace)?, &proposer)?;
     // A skill that stays in the inbox after a decision is not proposed again.
     let ledger = workspace.store.ledger()?;
     drafts.retain(|draft| {
         let from_here = ledger.proposals.iter().rfind(|earlier| {
-            earlier.source == origin.source && earlier.name == draft.proposal.name
+            earlier.source == proposer.source && earlier.name == draft.proposal.name
         });
         from_here.is_none_or(|earlier| earlier.digest != draft.proposal.digest)
             && draft.preview_receipt(&ledger) != Receipt::Unchanged

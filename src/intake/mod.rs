@@ -8,8 +8,10 @@ pub mod inbox;
 pub mod proposals;
 mod source;
 
+pub mod offer;
 pub mod plugins;
+pub mod updates;
 
 pub use candidates::{Candidate, Wanted};
-pub use git::is_url;
+
 pub use source::Source;

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::proposals::{Draft, Origin, is_unsafe_name};
+use super::Candidate;
+use super::proposals::{Draft, Proposer, is_unsafe_name};
 use super::{Source, Wanted};
 use crate::catalog::Workspace;
 use crate::error::{Code, Result};
@@ -11,10 +12,18 @@ use crate::sys::names;
 use crate::tree::{Location, Plugin};
 
 /// One draft for each plugin's own item, and one for each of its skills.
-pub fn drafts(workspace: &Workspace, source: &Source, origin: &Origin) -> Result<Vec<Draft>> {
+pub fn drafts(workspace: &Workspace, source: &Source, proposer: &Proposer) -> Result<Vec<Draft>> {
+    drafts_of(workspace, source.read(Wanted::Plugins)?, proposer)
+}
+
+pub(super) fn drafts_of(
+    workspace: &Workspace,
+    candidates: Vec<Candidate>,
+    proposer: &Proposer,
+) -> Result<Vec<Draft>> {
     let root = workspace.store.proposed_plugins();
     let (mut drafts, mut taken) = (Vec::new(), BTreeSet::new());
-    for candidate in source.read(Wanted::Plugins)? {
+    for mut candidate in candidates {
         let found = &candidate.location;
         let Some((plugin, inside)) = found.plugin.as_ref().zip(found.path_in_plugin()) else {
             continue;
@@ -46,10 +55,15 @@ pub fn drafts(workspace: &Workspace, source: &Source, origin: &Origin) -> Result
             plugin: Some(Arc::new(plugin)),
             ..Location::new(root.clone(), path)
         };
-        drafts.push(Draft {
-            left_out: candidate.left_out,
-            ..Draft::new(location, candidate.snapshot, origin)
-        });
+        // A plugin's skills come from where it does.
+        if let Some(its_origin) = &mut candidate.origin {
+            let plugins_folder = its_origin
+                .path
+                .strip_suffix(&inside)
+                .unwrap_or(&its_origin.path);
+            its_origin.path = plugins_folder.trim_end_matches('/').into();
+        }
+        drafts.push(Draft::of(location, candidate, proposer));
     }
     Ok(drafts)
 }

@@ -31,7 +31,7 @@ pub struct Draft {
 }
 
 /// Who proposes, why, and from where.
-pub struct Origin {
+pub struct Proposer {
     pub by: String,
     pub reason: String,
     pub source: String,
@@ -47,8 +47,18 @@ pub enum Receipt {
     Unchanged,
 }
 
+impl Receipt {
+    pub fn id(&self) -> Option<i64> {
+        match self {
+            Receipt::Staged(id, _) => *id,
+            Receipt::AlreadyQueued(id) => Some(*id),
+            Receipt::Unchanged => None,
+        }
+    }
+}
+
 impl Draft {
-    pub fn new(location: Location, snapshot: Snapshot, origin: &Origin) -> Draft {
+    pub fn new(location: Location, snapshot: Snapshot, proposer: &Proposer) -> Draft {
         let base = read_if_present(&location).filter(|live| !live.entries().is_empty());
         let proposal = Proposal {
             id: 0,
@@ -56,10 +66,14 @@ impl Draft {
             digest: snapshot.digest(),
             base: base.as_ref().map(Snapshot::digest),
             at: sys::now(),
-            by: origin.by.clone(),
-            reason: origin.reason.clone(),
-            source: origin.source.clone(),
+            by: proposer.by.clone(),
+            reason: proposer.reason.clone(),
+            source: proposer.source.clone(),
             is_edit: false,
+            origin: None,
+            is_update: false,
+            not_fetched: lfs_pointers(&snapshot),
+            drops: Vec::new(),
             location,
         };
         Draft {
@@ -69,6 +83,15 @@ impl Draft {
             left_out: Vec::new(),
             also_supersedes: None,
         }
+    }
+
+    /// With what is known of the candidate's source.
+    pub fn of(location: Location, candidate: Candidate, proposer: &Proposer) -> Draft {
+        let mut draft = Draft::new(location, candidate.snapshot, proposer);
+        draft.left_out = candidate.left_out;
+        draft.proposal.origin = candidate.origin.map(Arc::new);
+        draft.proposal.not_fetched.extend(candidate.submodules);
+        draft
     }
 
     /// What submitting this would do.
@@ -91,12 +114,32 @@ impl Draft {
     }
 }
 
+/// The files that only stand for content which Git LFS keeps elsewhere.
+fn lfs_pointers(snapshot: &Snapshot) -> Vec<String> {
+    let is_pointer =
+        |bytes: &[u8]| bytes.len() < 1024 && bytes.starts_with(b"version https://git-lfs");
+    let pointers = snapshot
+        .files()
+        .filter(|(_, file)| file.scannable().is_some_and(is_pointer));
+    pointers.map(|(path, _)| path.into()).collect()
+}
+
 /// Works out where in `root` each skill of a source belongs.
 pub fn drafts(
     workspace: &Workspace,
     source: &Source,
     root: &Path,
-    origin: &Origin,
+    proposer: &Proposer,
+) -> Result<Vec<Draft>> {
+    drafts_of(workspace, || source.read(Wanted::Skills), root, proposer)
+}
+
+/// `read` is not called for a root that takes no skills, which spares a fetch.
+pub(super) fn drafts_of(
+    workspace: &Workspace,
+    read: impl FnOnce() -> Result<Vec<Candidate>>,
+    root: &Path,
+    proposer: &Proposer,
 ) -> Result<Vec<Draft>> {
     let root = workspace.root_at(workspace.env.absolute(root));
     let mut installations = discover::search(workspace, std::slice::from_ref(&root)).installations;
@@ -110,21 +153,17 @@ pub fn drafts(
     }
     let ledger = workspace.store.ledger()?;
     let mut drafts: BTreeMap<PathBuf, Draft> = BTreeMap::new();
-    for candidate in source.read(Wanted::Skills)? {
+    for mut candidate in read()? {
         let location = location_for(&root.path, &installations, &candidate)?;
         let live = read_if_present(&location);
         let identity = lineage::identify(workspace, &ledger, &location);
         let state = &ledger.lineage(&identity.lineage).state;
         let rest = live.as_ref().map(|live| live.without(state));
         check_is_a_skill(workspace, &location, rest.as_ref())?;
-        let snapshot = match live.filter(|_| candidate.is_lone_file) {
-            Some(live) => with_main_file(&live, &candidate.snapshot),
-            None => candidate.snapshot,
-        };
-        let draft = Draft {
-            left_out: candidate.left_out,
-            ..Draft::new(location, snapshot, origin)
-        };
+        if let Some(live) = live.filter(|_| candidate.is_lone_file) {
+            candidate.snapshot = with_main_file(&live, &candidate.snapshot);
+        }
+        let draft = Draft::of(location, candidate, proposer);
         let (name, digest) = (draft.proposal.name.clone(), draft.proposal.digest);
         if drafts
             .insert(draft.proposal.location.path.clone(), draft)
@@ -132,7 +171,7 @@ pub fn drafts(
         {
             return Err(Code::BadSource.because(format!(
                 "{} holds two different skills named {name}; name a subfolder",
-                source.describe()
+                proposer.source
             )));
         }
     }
@@ -300,6 +339,9 @@ pub fn entry(
     let mut entry =
         Entry::new(installation, Status::Proposed, scanned).with_ledger(workspace, ledger);
     entry.id = format!("p{}", proposal.id);
+    if proposal.origin.is_some() {
+        entry.set_origin(proposal.origin.clone(), lineage.origin.as_ref());
+    }
     if on_disk.is_some() && !is_disk_trusted {
         entry.compare_with_checkout(workspace, ledger);
     }

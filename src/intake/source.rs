@@ -5,8 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::candidates::{self, Candidate, Wanted};
-use super::git::{self, Revision};
+use super::git::Revision;
 use crate::error::{Code, Context, Result};
+use crate::item::origin::is_url;
 use crate::item::{self, MAIN_FILE};
 use crate::snapshot::{Entries, Entry, File, Keep, Snapshot, archive};
 use crate::sys::{Env, fs, names};
@@ -37,7 +38,7 @@ impl Source {
         }
         let is_git = revision.is_some()
             || folder.is_some()
-            || (!path.exists() && git::is_url(&written))
+            || (!path.exists() && is_url(&written))
             || path.join("objects/info").is_dir();
         match &*written {
             "-" => Source::StandardInput,
@@ -58,7 +59,25 @@ impl Source {
         }
     }
 
+    /// Fails if there are none.
     pub fn read(&self, wanted: Wanted) -> Result<Vec<Candidate>> {
+        let found = self.read_any(wanted)?;
+        match wanted {
+            _ if !found.is_empty() => Ok(found),
+            Wanted::Skills => Err(self.error(&format!(
+                "it holds no {MAIN_FILE}; to propose a plugin, leave out --into"
+            ))),
+            Wanted::Plugins => {
+                Err(self.error("it holds no plugin; to propose a skill, name its root with --into"))
+            }
+        }
+    }
+
+    pub fn error(&self, problem: &str) -> crate::error::Error {
+        Code::BadSource.because(format!("cannot propose {}: {problem}", self.describe()))
+    }
+
+    pub fn read_any(&self, wanted: Wanted) -> Result<Vec<Candidate>> {
         let limit = archive::MAX_UNPACKED_BYTES + 1;
         let candidates = match self {
             Source::Path(path) if path.is_dir() => candidates::in_folder(path, wanted),
@@ -79,20 +98,7 @@ impl Source {
             }
             Source::Git(revision) => from_git(revision, wanted),
         };
-        match candidates {
-            Ok(found) if found.is_empty() => Err(match wanted {
-                Wanted::Skills => {
-                    format!("it holds no {MAIN_FILE}; to propose a plugin, leave out --into")
-                }
-                Wanted::Plugins => {
-                    "it holds no plugin; to propose a skill, name its root with --into".into()
-                }
-            }),
-            other => other,
-        }
-        .map_err(|problem| {
-            Code::BadSource.because(format!("cannot propose {}: {problem}", self.describe()))
-        })
+        candidates.map_err(|problem| self.error(&problem))
     }
 }
 
@@ -101,8 +107,7 @@ fn from_git(revision: &Revision, wanted: Wanted) -> Result<Vec<Candidate>, Strin
         let advice = "unpack the archive and name a folder in it";
         return Err(format!("--ref and --subdir are for repositories; {advice}"));
     }
-    let members = revision.fetch().map_err(|cause| cause.to_string())?;
-    candidates::in_members(members, revision.folder_name(), wanted)
+    revision.read(wanted)
 }
 
 fn from_bytes(
@@ -141,8 +146,7 @@ fn from_bytes(
     Ok(vec![Candidate {
         folder_name: folder.map(names::file_name),
         snapshot,
-        location: Default::default(),
         is_lone_file: true,
-        left_out: Vec::new(),
+        ..Candidate::default()
     }])
 }

@@ -12,6 +12,7 @@ pub mod html;
 mod kind;
 pub mod markdown;
 pub mod marketplace;
+pub mod origin;
 pub mod plugin;
 pub mod prompt;
 #[cfg(test)]

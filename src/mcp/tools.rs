@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, Depth, Entry, Workspace, search};
 use crate::clients::{self, Scope};
 use crate::error::{Code, Result};
 use crate::gate::{self, Client};
-use crate::intake::proposals::{self, Origin};
+use crate::intake::proposals::{self, Proposer};
 use crate::intake::{Source, Wanted};
 use crate::report;
 use crate::scan::{Report, mask_secrets};
@@ -188,12 +188,12 @@ pub fn propose(
         Some(earlier) => earlier.location.root.clone(),
         None => root_for(workspace, client, &proposal.into)?,
     };
-    let origin = Origin {
+    let proposer = Proposer {
         by: client.map_or("an MCP client", |client| client.id).into(),
         reason: proposal.reason.clone(),
         source: source.describe(),
     };
-    let draft = only(proposals::drafts(workspace, &source, &root, &origin)?)?;
+    let draft = only(proposals::drafts(workspace, &source, &root, &proposer)?)?;
     if let Some(rejection) = ledger.rejection(draft.proposal.digest) {
         let reason = &rejection.reason;
         return Err(Code::Refused.because(format!(

@@ -11,6 +11,7 @@ use crate::catalog::{Entry, Status};
 use crate::error::Error;
 use crate::intake::proposals::{Draft, Receipt};
 use crate::item::examples::Trial;
+use crate::item::origin::Origin;
 use crate::review::Fact;
 use crate::review::change::Change;
 use crate::scan::Evidence;
@@ -95,11 +96,16 @@ pub fn entry(entry: &Entry) -> Value {
         "root": path(&entry.location().root),
         "scope": entry.installation.scope,
         "plugin": entry.plugin().map(|plugin| &plugin.name),
-    "clients": entry.installation.clients,
+    "origin": entry.origin.as_deref().map(origin),
+        "clients": entry.installation.clients,
     "loaded_by": loading.as_deref().unwrap_or_default(),
     "not_loaded": loading.as_ref().err(),
         "links": links.map(|link| path(&link.path)).collect::<Value>(),
     })
+}
+
+fn origin(origin: &Origin) -> Value {
+    json!({ "url": origin.url, "ref": origin.revision, "path": origin.path, "recorded_by": origin.recorder, "claim": origin.is_claim })
 }
 
 pub fn queue_item(item: &Entry) -> Value {
@@ -122,6 +128,7 @@ pub fn queue_item(item: &Entry) -> Value {
         "reason": proposed.map(|proposed| &proposed.proposal.reason),
         "round": proposed.map(|proposed| proposed.thread.round()),
         "paired_until": item.paired_until.map(human::rfc3339),
+        "former_origin": item.former_origin.as_deref().map(origin),
         "merged": proposed.is_some_and(|proposed| proposed.is_merged),
         "conflicts": proposed.map_or(&[][..], |proposed| &proposed.conflicts),
     });
@@ -409,5 +416,6 @@ pub fn receipt(draft: &Draft, receipt: &Receipt) -> Value {
         "outcome": outcome,
         "supersedes": older.iter().map(|id| format!("p{id}")).collect::<Value>(),
         "left_out": draft.left_out,
+        "not_fetched": draft.proposal.not_fetched,
     })
 }

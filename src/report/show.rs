@@ -56,6 +56,9 @@ fn details(env: &Env, entry: &Entry) -> String {
     if let Some(plugin) = entry.plugin().filter(|_| entry.kind().is_skill()) {
         add("plugin", plugin.title());
     }
+    if let Some(origin) = &entry.origin {
+        add("origin", origin.phrase());
+    }
     for file in &entry.summary.plugin_files {
         add("uses", format!("{file}, in the plugin"));
     }

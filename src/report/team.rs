@@ -8,6 +8,7 @@ use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::item::ItemKind;
 use crate::sys::names;
+use crate::team::signers;
 use crate::team::update_lock::Update;
 use crate::team::verify::{Change, Difference, Verification};
 use crate::team::{lock, since};
@@ -71,8 +72,16 @@ fn difference_text(difference: &Difference) -> String {
         };
         out += &format!("  {}: {how}\n", safe(path));
     }
-    if difference.is_ignored {
-        out += "  git ignores it, so `lock` leaves it out; name the folders to verify\n";
+    if difference.is_in_empty_submodule {
+        out += "    its submodule is not checked out; run `git submodule update --init`\n";
+    }
+    if difference.files.iter().any(|(_, change)| {
+        matches!(
+            change,
+            Change::LineEndings | Change::LineEndingsAndExecutableBit
+        )
+    }) {
+        out += "    git's `core.autocrlf` does this; add `* -text` to a .gitattributes above it, delete it and check it out again\n";
     }
     let lead = if difference.status == Status::New {
         "it"
@@ -99,11 +108,15 @@ pub fn verified_text(verified: &Verification) -> String {
             paint(YELLOW, "unchecked")
         );
     }
-    for key in &verified.personal {
+    for (key, _, why) in &verified.local {
+        out += &format!("{} {}: {why}\n", paint(YELLOW, "unchecked"), safe(key));
+    }
+    for key in &verified.unsigned {
         out += &format!(
-            "{} {}: git ignores it\n",
-            paint(YELLOW, "unchecked"),
-            safe(key)
+            "{} {}: no commit signed by a key in {} has this change\n",
+            paint(YELLOW, "unsigned"),
+            safe(key),
+            signers::FILE
         );
     }
     if verified.has_lost_coverage {
@@ -138,18 +151,19 @@ pub fn verified_json(verified: &Verification) -> Value {
     };
     let differences = verified.differences.iter();
     let (skills, others): (Vec<_>, Vec<_>) = differences.partition(|one| one.kind.is_skill());
-    let personal = verified
-        .personal
+    let local = verified
+        .local
         .iter()
-        .map(|key| (key.clone(), ItemKind::Config));
+        .map(|(key, kind, _)| (key.clone(), *kind));
     let unchecked = |(key, kind): (String, ItemKind)| json!({ "key": key, "kind": kind.name() });
     json!({
     "ok": verified.passes(),
     "matching": verified.matching.len(),
     "skills": skills.into_iter().map(skill).collect::<Value>(),
     "others": others.into_iter().map(skill).collect::<Value>(),
-    "unchecked": verified.unchecked.iter().cloned().chain(personal).map(unchecked).collect::<Value>(),
-    "lost_covers": verified.has_lost_coverage,
+    "unchecked": verified.unchecked.iter().cloned().chain(local).map(unchecked).collect::<Value>(),
+    "unsigned": verified.unsigned,
+        "lost_covers": verified.has_lost_coverage,
     })
 }
 

@@ -38,7 +38,10 @@ pub fn of(workspace: &Workspace, ledger: &Ledger, entry: &Entry) -> Result<Chang
         let before = (!change.is_new_skill()).then_some(&change.old_capabilities);
         context.extend(plugin_facts::brief(entry, &change.new, &skills, before));
     }
-    change.facts = facts(workspace, &change, context);
+    change.facts = provenance::changed_origin(entry)
+        .into_iter()
+        .chain(facts(workspace, &change, context))
+        .collect();
     Ok(change)
 }
 
@@ -58,6 +61,7 @@ pub fn between(
 pub fn warnings(workspace: &Workspace, entry: &Entry, change: &Change) -> Vec<Fact> {
     let facts = provenance::facts(workspace, entry)
         .into_iter()
+        .chain(provenance::changed_origin(entry))
         .chain(rewrite(change));
     facts.filter(|fact| fact.is_warning).collect()
 }

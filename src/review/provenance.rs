@@ -10,6 +10,7 @@ use crate::store::records::Level;
 use crate::sys;
 use crate::team::lock_approvals::Locks;
 use crate::text::{self, human};
+use crate::tree::Location;
 
 pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
     if let Some(since) = &workspace.since {
@@ -24,6 +25,12 @@ pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
         Some(open) => about_proposal(workspace, entry, open, &path),
         None => vec![about_disk(entry, path)],
     };
+    facts.extend(
+        entry
+            .origin
+            .iter()
+            .map(|origin| Fact::new("Origin", origin.phrase(), Tone::Plain)),
+    );
     if let Some(other) = &entry.compared_with {
         let place = workspace.env.shorten(other.path());
         facts.push(match entry.renamed_from() {
@@ -76,6 +83,19 @@ pub fn facts(workspace: &Workspace, entry: &Entry) -> Vec<Fact> {
     facts
 }
 
+/// It goes above everything else.
+pub fn changed_origin(entry: &Entry) -> Option<Fact> {
+    let (now, before) = entry.origin.as_ref().zip(entry.former_origin.as_ref())?;
+    Some(Fact::warning(
+        "Origin",
+        format!(
+            "has changed: it came from {}, and now comes from {}",
+            before.place(),
+            now.place()
+        ),
+    ))
+}
+
 fn ago(at: i64) -> String {
     human::ago(at, sys::now())
 }
@@ -108,6 +128,10 @@ fn about_proposal(
     let proposal = &open.proposal;
     let (author, when) = (&proposal.by, ago(proposal.at));
     let from = match entry.installation.scope {
+        Scope::Plugin if proposal.is_update => {
+            format!("upstream · {when} · to read before your client updates it")
+        }
+        _ if proposal.is_update => format!("upstream · {when} · for {path} · not installed"),
         Scope::Plugin => format!("{author} · {when} · to read before you install it"),
         _ => format!("{author} · {when} · for {path} · not installed"),
     };
@@ -116,11 +140,34 @@ fn about_proposal(
         reason => Fact::new("Why", reason, Tone::Plain),
     };
     let source = workspace.env.shorten(Path::new(&proposal.source));
-    let mut facts = vec![
-        Fact::new("From", from, Tone::Plain),
-        why,
-        Fact::new("Source", source, Tone::Quiet),
-    ];
+    let mut facts = vec![Fact::new("From", from, Tone::Plain), why];
+    facts.extend(
+        proposal
+            .origin
+            .is_none()
+            .then(|| Fact::new("Source", source, Tone::Quiet)),
+    );
+    let proposals = || {
+        entry
+            .items()
+            .iter()
+            .filter_map(|item| Some(&item.proposed.as_ref()?.proposal))
+    };
+    let not_fetched = human::some_of(proposals().flat_map(|one| &one.not_fetched), 6);
+    if !not_fetched.is_empty() {
+        facts.push(Fact::new(
+            "Missing",
+            format!("{not_fetched}: in a submodule or Git LFS, and not fetched"),
+            Tone::Alarm,
+        ));
+    }
+    let dropped = human::some_of(
+        proposals()
+            .flat_map(|one| &one.drops)
+            .map(Location::default_name),
+        12,
+    );
+    facts.extend((!dropped.is_empty()).then(|| Fact::new("Removes", dropped, Tone::Notice)));
     if proposal.is_removal() {
         let text = "approving takes the skill out of its root";
         facts.push(Fact::new("Removal", text, Tone::Notice));
@@ -137,6 +184,12 @@ fn about_proposal(
         };
         let text = format!("{files} changed {place} too; edit to settle it");
         facts.push(Fact::new("Conflict", text, Tone::Alarm));
+    } else if open.is_merged && proposal.is_update {
+        facts.push(Fact::new(
+            "Merged",
+            "your copy differs from upstream's; those edits are kept",
+            Tone::Notice,
+        ));
     } else if open.is_merged {
         let text = "the skill changed on disk after this was proposed; this is both together";
         facts.push(Fact::new("Merged", text, Tone::Notice));

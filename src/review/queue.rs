@@ -260,6 +260,26 @@ impl Listing {
     }
 }
 
+/// What waits, found without scanning anything, for the moment when an agent starts.
+pub struct Waiting {
+    pub live: Vec<Entry>,
+    pub proposals: usize,
+}
+
+impl Waiting {
+    pub fn in_view(workspace: &Workspace) -> Result<Waiting> {
+        let mut catalog = Catalog::discover(workspace)?;
+        catalog.read(workspace, Depth::Digest, |_| true, || {});
+        let mut live = catalog.present_so_far();
+        live.retain(Entry::is_live_unreviewed);
+        let open = catalog.ledger.open_proposals();
+        let proposals = open
+            .filter(|open| workspace.root_holding(&open.location).is_some())
+            .count();
+        Ok(Waiting { live, proposals })
+    }
+}
+
 /// Whether it is listed only to be known about.
 pub fn is_parked(entry: &Entry) -> bool {
     let is_being_edited = entry.paired_until.is_some() && !entry.is_dangerous();

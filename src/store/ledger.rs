@@ -3,11 +3,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::OnceLock;
 
 use super::kept_folders::KeptRenames;
 use super::records::{Action, Decision, Effect, Kind, Level, Proposal, RoleChange};
 use crate::item::ItemKind;
+use crate::item::origin::Origin;
 use crate::snapshot::Digest;
 use crate::tree::Location;
 
@@ -23,6 +25,8 @@ pub struct Lineage {
     pub accepted: HashMap<String, String>,
     /// Paths that the skill writes into itself.
     pub state: Vec<String>,
+    /// Where it came from, when it was last trusted with an origin.
+    pub origin: Option<Arc<Origin>>,
     /// When the last pairing on it ends, or ended.
     pub paired_until: Option<i64>,
     /// The versions that were approved although some of their change was never on screen.
@@ -282,6 +286,7 @@ impl Ledger {
                     lineage
                         .approved_unread
                         .extend(action.is_unread.then_some(*digest));
+                    lineage.origin = action.origin.clone().or(lineage.origin.take());
                     self.rejections.remove(digest);
                 }
                 Effect::Reject { digest } => {

@@ -3,10 +3,12 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::item::ItemKind;
+use crate::item::origin::Origin;
 use crate::snapshot::{Digest, Snapshot};
 use crate::sys::names::lossless;
 use crate::tree::{Link, Location};
@@ -157,6 +159,8 @@ pub struct Action {
     /// It is about the old name of an item that another action of the decision has.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_old_name: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Arc<Origin>>,
 }
 
 impl Action {
@@ -173,6 +177,7 @@ impl Action {
             branch: None,
             is_unread: false,
             is_old_name: false,
+            origin: None,
         }
     }
 
@@ -361,6 +366,18 @@ pub struct Proposal {
     /// The reviewer made it, by editing the proposal before it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_edit: bool,
+    /// Where it was fetched from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Arc<Origin>>,
+    /// `base` is upstream's earlier version, and what is on disk may have local edits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_update: bool,
+    /// Its submodules and Git LFS files, whose content it lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_fetched: Vec<String>,
+    /// For a plugin's update, the installed skills that it no longer has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drops: Vec<Location>,
 }
 
 impl Proposal {

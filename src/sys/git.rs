@@ -270,12 +270,90 @@ pub fn run(git: &mut Command) -> io::Result<Vec<u8>> {
     if output.status.success() {
         return Ok(output.stdout);
     }
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    let first_line = complaint.lines().next().unwrap_or("git failed");
-    Err(io::Error::other(first_line.trim_start_matches("fatal: ")))
+    Err(error_from(&output.stderr))
 }
 
-fn offline(folder: &Path) -> Command {
+/// The first line of what git said, or for the faults that it explains badly, their cause and cure.
+pub(super) fn error_from(said: &[u8]) -> io::Error {
+    let said = String::from_utf8_lossy(said);
+    let cure = said
+        .lines()
+        .map(str::trim)
+        .find(|line| line.contains("--add safe.directory"));
+    if let Some(cure) = cure {
+        let problem = "git refuses this repository, because another user owns it";
+        return io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            format!("{problem}; if you trust it, run `{cure}`"),
+        );
+    }
+    if said.contains("terminal prompts disabled") {
+        return io::Error::other(
+            "it is private or gone; give git a credential helper or an ssh key for it",
+        );
+    }
+    let first_line = said.lines().next().unwrap_or("git failed");
+    io::Error::other(first_line.trim_start_matches("fatal: "))
+}
+
+/// Fails if git will not work in the repository around `folder`, as under `safe.directory`.
+pub fn check_is_usable(folder: &Path) -> io::Result<()> {
+    let answer =
+        Checkout::containing(folder).map(|_| run(offline(folder).args(["rev-parse", "--git-dir"])));
+    match answer {
+        Some(Err(cause)) if cause.kind() == io::ErrorKind::PermissionDenied => Err(cause),
+        _ => Ok(()),
+    }
+}
+
+/// The commits after `base` that change `file` and that one of `signers` has signed, oldest first.
+/// `signers` is in the format of ssh's `allowed_signers`.
+pub fn signed_changes(
+    folder: &Path,
+    base: &str,
+    file: &str,
+    signers: &[u8],
+) -> io::Result<Vec<String>> {
+    let mut allowed = tempfile::NamedTempFile::new()?;
+    allowed.write_all(signers)?;
+    let range = format!("{base}..HEAD");
+    let changes = one_line(offline(folder).args([
+        "rev-list",
+        "--reverse",
+        "--topo-order",
+        "--no-merges",
+        "--full-history",
+        &range,
+        "--",
+        file,
+    ]));
+    let is_signed = |commit: &&str| {
+        let mut git = offline(folder);
+        // Only ssh keys count, and the checkout's config must not name the program that checks them.
+        for setting in [
+            "gpg.program=false",
+            "gpg.openpgp.program=false",
+            "gpg.x509.program=false",
+            "gpg.ssh.program=ssh-keygen",
+            "gpg.minTrustLevel=fully",
+        ] {
+            git.args(["-c", setting]);
+        }
+        git.arg("-c").arg(format!(
+            "gpg.ssh.allowedSignersFile={}",
+            allowed.path().display()
+        ));
+        run(git.args(["--no-replace-objects", "verify-commit", commit])).is_ok()
+    };
+    Ok(changes
+        .unwrap_or_default()
+        .lines()
+        .filter(is_signed)
+        .map(String::from)
+        .collect())
+}
+
+pub(super) fn offline(folder: &Path) -> Command {
     let mut git = command();
     // A partial clone would otherwise fetch, with a transport that its config names.
     git.env("GIT_ALLOW_PROTOCOL", "none")

@@ -3,6 +3,7 @@
 
 pub mod editor;
 mod env;
+pub mod fetch;
 pub mod fs;
 pub mod git;
 pub mod names;

@@ -86,3 +86,8 @@ pub fn lower_thread_priority() {
         let _ = rustix::process::nice(10);
     }
 }
+
+/// Runs the program in place of this one, so that its signals and its exit code are its own.
+pub fn hand_over(program: &mut std::process::Command) -> io::Result<std::process::ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(program))
+}

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::merged_lock;
 use crate::catalog::{Entry, Workspace, secrets};
 use crate::clients::Root;
 use crate::error::{Code, Context, Result};
@@ -257,6 +258,28 @@ impl Lock {
         }
     }
 
+    /// Like `read`, but leaves out the items that a merge left in two versions, and names them.
+    pub fn read_mending(folder: &Path) -> Result<(Lock, Vec<String>)> {
+        let path = folder.join(FILE);
+        match fs::read_start(&path, MAX_BYTES) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Default::default()),
+            bytes => Lock::parse_mending(&bytes.context("read", &path)?),
+        }
+    }
+
+    pub(super) fn parse_mending(bytes: &[u8]) -> Result<(Lock, Vec<String>)> {
+        Lock::parse(bytes, FILE)
+            .map(|lock| (lock, Vec::new()))
+            .or_else(|fault| {
+                let (text, doubled) =
+                    merged_lock::without_doubles(&text::Decoding::Editor.text(bytes));
+                Ok((
+                    Lock::parse(text.as_bytes(), FILE).map_err(|_| fault)?,
+                    doubled,
+                ))
+            })
+    }
+
     /// The lock that `folder` had at a revision.
     pub fn read_at(folder: &Path, revision: &str) -> Result<Option<Lock>> {
         let commit = super::since::commit_named(folder, revision)?;
@@ -282,8 +305,8 @@ impl Lock {
         let unreadable = |error: toml::de::Error| {
             let line = LineIndex::new(&source).line_of(error.span().map_or(0, |span| span.start));
             Code::BadLock.because(format!(
-                "{origin}, line {line}: {}. If a merge left two versions of a skill, delete that \
-                 skill's lines and run `skillvet lock`",
+                "{origin}, line {line}: {}. If a merge left two versions of a skill, review it and \
+                 run `skillvet lock`",
                 error.message()
             ))
         };

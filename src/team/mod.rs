@@ -5,6 +5,8 @@ mod clone_differences;
 mod fuzz;
 pub mod lock;
 pub mod lock_approvals;
+mod merged_lock;
+pub mod signers;
 pub mod since;
 pub mod update_lock;
 pub mod verify;

@@ -22,6 +22,8 @@ use crate::tree::{Finder, Found, Location, Routes, Tree};
 
 pub struct Branch {
     pub workspace: Workspace,
+    /// The top of the repository.
+    pub top: PathBuf,
     /// The current roots that exist at the revision and not on disk.
     pub removed_roots: Vec<PathBuf>,
     /// Holds the store, and removes it when dropped.
@@ -29,6 +31,7 @@ pub struct Branch {
 }
 
 pub fn commit_named(folder: &Path, revision: &str) -> Result<String> {
+    git::check_is_usable(folder).context("use", folder)?;
     git::commit_of(folder, revision).ok_or_else(|| {
         Code::NotFound.because(format!(
             "git knows no commit `{revision}` in {}; in a shallow clone, fetch it first",
@@ -77,8 +80,45 @@ pub fn open(workspace: &Workspace, revision: &str, paths: &[PathBuf]) -> Result<
     Ok(Branch {
         removed_roots: roots.filter(is_removed).collect(),
         workspace: view,
+        top,
         _scratch: scratch,
     })
+}
+
+impl Branch {
+    /// Copies the approvals made on the branch into the user's own store, and returns their paths.
+    pub fn keep_approvals(&self, own: &Workspace) -> Result<Vec<PathBuf>> {
+        let (store, ledger) = (&self.workspace.store, self.workspace.store.ledger()?);
+        let mut approvals: Vec<Decision> = ledger
+            .in_force()
+            .filter(|one| matches!(one.kind, Kind::Approve | Kind::Accept))
+            .cloned()
+            .collect();
+        if approvals.is_empty() {
+            return Ok(Vec::new());
+        }
+        approvals.reverse();
+        let writer = own.store.writer()?;
+        let own_ledger = writer.ledger()?;
+        writer.atomically(|| {
+            for decision in &mut approvals {
+                for action in &mut decision.actions {
+                    action.identity = lineage::identify(own, &own_ledger, &action.location);
+                    action
+                        .after
+                        .into_iter()
+                        .try_for_each(|digest| writer.save(&store.snapshot(digest)?))?;
+                }
+                writer.add_decision(decision)?;
+            }
+            Ok(())
+        })?;
+        let actions = approvals
+            .iter()
+            .filter(|one| one.kind == Kind::Approve)
+            .flat_map(|one| &one.actions);
+        Ok(actions.map(|action| action.location.path.clone()).collect())
+    }
 }
 
 /// The top of the repository that holds `path`. For a submodule, that is the outer repository if

@@ -230,6 +230,23 @@ fn committed_hash(file: &Path) -> Option<Hash> {
 }
 
 impl Update {
+    /// Names the user as the approver of these paths, even of bytes that the lock has already. A
+    /// signed commit counts only for the entries that it changes.
+    pub fn put_own_name_to(&mut self, workspace: &Workspace, paths: &[PathBuf], before: &Lock) {
+        for (key, locked) in &mut self.lock.items {
+            let path = fs::real_path(&lock::path_of(&self.folder, key));
+            if paths.contains(&path) && self.left_out.iter().all(|(left_out, _)| left_out != key) {
+                locked.trust = Approval {
+                    level: Level::Approved,
+                    by: workspace.env.user().into(),
+                    at: human::rfc3339(crate::sys::now()),
+                };
+            }
+        }
+        self.changes.clear();
+        self.note_changes(before);
+    }
+
     fn note_changes(&mut self, before: &Lock) {
         for (key, locked) in &self.lock.items {
             match before.items.get(key) {

@@ -10,6 +10,7 @@ use crate::error::{Code, Result};
 use crate::item::ItemKind;
 use crate::scan::Capabilities;
 use crate::sys::fs;
+use crate::sys::git::Checkout;
 
 #[derive(Debug, Default)]
 pub struct Verification {
@@ -17,8 +18,10 @@ pub struct Verification {
     pub differences: Vec<Difference>,
     /// The items of kinds that the lock does not cover, by key.
     pub unchecked: Vec<(String, ItemKind)>,
-    /// The configs that git ignores, such as `settings.local.json`, which no lock can hold.
-    pub personal: Vec<String>,
+    /// The items that cannot be compared in this checkout, each with the reason.
+    pub local: Vec<(String, ItemKind, &'static str)>,
+    /// What changed in the lock or its list of signers without a signer's commit.
+    pub unsigned: Vec<String>,
     /// The revision's lock covers kinds that the one in the working tree has dropped.
     pub has_lost_coverage: bool,
 }
@@ -33,8 +36,8 @@ pub struct Difference {
     /// Each file or link that differs, and how.
     pub files: Vec<(String, Change)>,
     pub gained: Capabilities,
-    /// It is new and git ignores it. It still fails, since an agent loads it all the same.
-    pub is_ignored: bool,
+    /// All or part of it lies in a submodule that is not checked out.
+    pub is_in_empty_submodule: bool,
 }
 
 /// How one file or link differs from the lock.
@@ -52,8 +55,46 @@ pub enum Change {
 }
 
 impl Verification {
+    /// A sparse checkout is its user's choice. An empty submodule is no excuse, since a pull request
+    /// could put a skill into one.
+    fn excuse_sparse_files(&mut self, lock: &Lock, folder: &Path, git: &mut CloneDifferences) {
+        let checkout = Checkout::containing(folder);
+        for mut difference in std::mem::take(&mut self.differences) {
+            let path = lock::path_of(folder, &difference.key);
+            let is_left_out = |(file, change): &(String, Change)| match change {
+                Change::Removed => git.is_omitted(&lock::path_of(&path, file)),
+                Change::Unlinked => git.is_omitted(&lock::path_of(folder, file)),
+                _ => false,
+            };
+            let is_omitted = match difference.status {
+                Status::Changed => {
+                    !difference.files.is_empty() && difference.files.iter().all(is_left_out)
+                }
+                status => status == Status::Missing && git.is_omitted(&path),
+            };
+            let files = lock
+                .items
+                .get(&difference.key)
+                .into_iter()
+                .flat_map(|locked| locked.files.keys());
+            let mut paths = files.map(|file| fs::resolve(&lock::path_of(&path, file)));
+            difference.is_in_empty_submodule = is_omitted
+                && checkout
+                    .as_ref()
+                    .is_some_and(|checkout| paths.any(|path| checkout.has_in_submodule(&path)));
+            match is_omitted && !difference.is_in_empty_submodule {
+                true => self.local.push((
+                    difference.key,
+                    difference.kind,
+                    "this sparse checkout lacks all or part of it",
+                )),
+                false => self.differences.push(difference),
+            }
+        }
+    }
+
     pub fn passes(&self) -> bool {
-        self.differences.is_empty() && !self.has_lost_coverage
+        self.differences.is_empty() && self.unsigned.is_empty() && !self.has_lost_coverage
     }
 }
 
@@ -71,17 +112,17 @@ pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
         }
         expected.remove(&key);
         let locked = lock.items.get(&key);
-        let relinked = locked.map(|locked| link_changes(workspace, locked, &links.to(entry, &key)));
+        let mut linked = links.to(entry, &key);
+        let is_locked = |link: &String| locked.is_some_and(|locked| locked.links.contains(link));
+        linked.retain(|link| is_locked(link) || !git.is_ignored(&lock::path_of(&folder, link)));
+        let relinked = locked.map(|locked| link_changes(workspace, locked, &linked));
         let is_ignored = locked.is_none() && git.is_ignored(&lock::path_of(&folder, &key));
-        if is_ignored && entry.kind() == ItemKind::Config {
-            verified.personal.push(key);
+        if is_ignored {
+            verified.local.push((key, entry.kind(), "git ignores it"));
             continue;
         }
         match difference(workspace, entry, locked, relinked.unwrap_or_default(), key)? {
-            Some(difference) => verified.differences.push(Difference {
-                is_ignored,
-                ..difference
-            }),
+            Some(difference) => verified.differences.push(difference),
             None => verified.matching.push(entry.kind()),
         }
     }
@@ -98,8 +139,9 @@ pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
             status: Status::Missing,
             files: Vec::new(),
             gained: Capabilities::default(),
-            is_ignored: false,
+            is_in_empty_submodule: false,
         }));
+    verified.excuse_sparse_files(lock, &folder, &mut git);
     verified
         .differences
         .sort_by(|one, other| one.key.cmp(&other.key));
@@ -145,7 +187,7 @@ fn difference(
             .capabilities
             .without_links()
             .minus(could),
-        is_ignored: false,
+        is_in_empty_submodule: false,
     }))
 }
 

@@ -87,6 +87,7 @@ actions! {
         Restore "restore" "R" "Restore the version selected in the history",
     }
     "Write and curate" {
+        Update "update" "U" "Fetch newer versions from the items' origins, and queue them",
         Fix "fix" "f" "Repair what is mechanical",
         Pair "pair" "E" "Open the skill for editing with an agent, or end that",
         ToggleEnabled "disable" "o" "Turn the skill or the marked ones off, or on again",

@@ -1,6 +1,7 @@
 //! Applies a plan: checks it, stages the files, moves them, records the decision and cleans up. Any
 //! failure puts everything back.
 
+use super::installer_records;
 use super::journal::Transaction;
 use super::plan::{Content, Plan, Step, Write};
 use super::stage::{self, Staging};
@@ -73,6 +74,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, reason: &str, via: Via) -> Resu
         )?,
         false => writer.atomically(|| record(&writer, &ledger, &mut decision))?,
     };
+    remarks.extend(installer_records::refresh(&ledger, &decision));
     Ok(Applied {
         decision: Some(id),
         headline: store::headline(&decision),

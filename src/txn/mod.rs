@@ -3,6 +3,7 @@
 
 mod apply;
 pub mod garbage;
+mod installer_records;
 mod journal;
 mod permissions;
 pub mod plan;

@@ -168,6 +168,7 @@ impl Step {
         let action = Action {
             before: entry.on_disk(),
             after: entry.on_disk(),
+            origin: entry.origin.clone(),
             ..Action::new(entry.name(), identity, location, effects)
         };
         Step {

@@ -25,6 +25,7 @@ mod screen;
 mod screen_snapshots;
 mod shown;
 mod snapshot;
+mod sources;
 mod team;
 mod terminal;
 mod triggers;

@@ -110,7 +110,22 @@ pub enum Command {
     },
     /// Bring back an earlier version of a skill
     Restore(Restore),
-    /// Submit a new or changed skill for review
+    /// Fetch newer versions from where items came from, and queue them for review
+    Update(Update),
+    /// Start an agent, once nothing unreviewed is live
+    Run {
+        /// The program and its arguments, after --
+        #[arg(
+            last = true,
+            required_unless_present = "review_only",
+            value_name = "PROGRAM"
+        )]
+        command: Vec<std::ffi::OsString>,
+        /// Only open the queue, and end when nothing unreviewed is live
+        #[arg(long, hide = true)]
+        review_only: bool,
+    },
+    /// Submit a new or changed skill for review, or pick from a source
     Propose(Propose),
     /// List proposals and what became of them
     Proposals(Output),

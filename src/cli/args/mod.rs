@@ -14,11 +14,14 @@ pub use options::*;
 type Groups = &'static [(&'static str, &'static [&'static str])];
 
 const FRONT_PAGE: Groups = &[
-    ("Review a folder", &["demo", "check"]),
+    (
+        "Review a folder or a source",
+        &["demo", "check", "propose", "update"],
+    ),
     (
         "Approve what agents propose",
         &[
-            "setup", "queue", "diff", "approve", "revise", "reject", "undo",
+            "setup", "queue", "diff", "approve", "revise", "reject", "undo", "run",
         ],
     ),
     ("Watch while you write", &["new", "watch", "try"]),
@@ -36,7 +39,7 @@ const GROUPS: Groups = &[
         ],
     ),
     ("History", &["log", "undo", "restore", "gc"]),
-    ("Propose skills", &["propose", "proposals"]),
+    ("Propose skills", &["propose", "proposals", "update"]),
     ("Write skills", &["new", "watch", "try", "pair", "fix"]),
     (
         "Organise skills",
@@ -45,7 +48,7 @@ const GROUPS: Groups = &[
     ("Share approvals with a team", &["lock", "verify"]),
     (
         "Make agents ask before they add a skill",
-        &["setup", "doctor", "hook", "mcp"],
+        &["setup", "run", "doctor", "hook", "mcp"],
     ),
     ("Shell support", &["completions", "manual"]),
 ];

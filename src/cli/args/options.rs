@@ -130,9 +130,9 @@ pub struct Approve {
 
 #[derive(Args)]
 pub struct Propose {
-    /// A folder, a SKILL.md, a zip, .skill or tar archive, a git URL, or - for standard input
+    /// A folder, a SKILL.md, a zip, .skill or tar archive, a git URL, owner/repo, or - for standard input
     pub source: PathBuf,
-    /// The root that the skill is meant for; without it, SOURCE is a plugin to read before installing
+    /// The root that the skill is meant for; without it, pick from the source's skills and plugins
     #[arg(long, value_name = "ROOT")]
     pub into: Option<PathBuf>,
     /// Why the skill is needed
@@ -387,6 +387,21 @@ pub struct Try {
     /// Its OpenAI-compatible endpoint [default: Ollama's, on this machine]
     #[arg(long, value_name = "URL", requires = "model")]
     pub model_url: Option<String>,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Update {
+    /// Skills or plugins [default: all that have an origin]
+    #[arg(value_name = "ITEM")]
+    pub item: Vec<String>,
+    /// Do not ask first. This confirms no host that only a claim names
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Fetch from this host even if only a claim names it; `file` means this machine
+    #[arg(long, value_name = "HOST")]
+    pub allow_host: Vec<String>,
     #[command(flatten)]
     pub output: Output,
 }

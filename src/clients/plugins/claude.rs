@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::cache;
-use super::install::{EnabledPlugins, Install, Off, Reader, describe_source, turned_off};
+use super::install::{
+    EnabledPlugins, Install, Off, Reader, describe_source, origin_of, turned_off,
+};
 use crate::clients::path_of;
 use crate::item::data::{items, members};
+use crate::item::origin::{Origin, text_of};
 use crate::sys::fs;
 
 const USERS_SETTINGS: &str = "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json";
@@ -105,6 +108,7 @@ impl Records {
         Install {
             versionless: Some(reader.root.real.join(marketplace).join(name).join("*")),
             source: describe_source(&known["source"]),
+            origin: origin_of(&known["source"], entry.as_ref()),
             entry,
             off: turned_off(&self.settings, id).or(unlisted),
             ..reader.install(id, name)
@@ -141,6 +145,10 @@ impl Records {
                 versionless: versionless
                     .map(|path| path.components().collect())
                     .or(install.versionless.clone()),
+                origin: install.origin.clone().map(|origin| Origin {
+                    installed: text_of(&copy["gitCommitSha"]),
+                    ..origin
+                }),
                 off: for_another_project(reader, copy).or(install.off.clone()),
                 ..install.clone()
             };

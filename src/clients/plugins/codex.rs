@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::cache;
-use super::install::{Install, Off, Reader, describe_source};
+use super::install::{Install, Off, Reader, describe_source, origin_of};
 use crate::clients::paths::{Expander, Scope};
 
 const SETTINGS: [&str; 2] = [".codex/config.toml", "${CODEX_HOME:-~/.codex}/config.toml"];
@@ -35,9 +35,11 @@ pub fn read(reader: &mut Reader) {
                 .with_file_name(Path::new(".tmp/marketplaces"))
                 .join(&plugin.marketplace),
         };
+        let entry = reader.entry(&top, &plugin.name);
         let install = Install {
             source: describe_source(known),
-            entry: reader.entry(&top, &plugin.name),
+            origin: origin_of(known, entry.as_ref()),
+            entry,
             off,
             ..reader.install(&id, &plugin.name)
         };

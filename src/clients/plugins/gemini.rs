@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::install::{Install, Off, Reader, describe_source};
 use crate::clients::settings;
 use crate::item::data::strings;
+use crate::item::origin::{Origin, Recorder, text_of};
 use crate::sys::{fs, names};
 use crate::text::matches_wildcards;
 
@@ -34,6 +35,11 @@ pub fn read(reader: &mut Reader) {
             );
             let mut install = Install {
                 source: describe_source(&record),
+                origin: record["source"].as_str().map(|source| Origin {
+                    revision: text_of(&record["ref"]).or(text_of(&record["releaseTag"])),
+                    is_claim: true,
+                    ..Origin::new(Recorder::Gemini, source, "")
+                }),
                 off: is_off.then(|| Off {
                     why: format!("{} turns the extension off", env.shorten(&file)),
                     is_users_choice: is_disabled_in(&env.cwd, &enablement[&name]),

@@ -9,6 +9,8 @@ use crate::clients::loading::PluginRules;
 use crate::clients::paths::Expander;
 use crate::clients::{Root, Scope, settings};
 use crate::item::marketplace;
+use crate::item::origin::{Origin, Recorder, on_host, text_of, without_password};
+use crate::sys::names;
 use crate::sys::{Env, fs};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,6 +27,7 @@ pub struct Install {
     pub version: Option<String>,
     /// Where the client got it.
     pub source: Option<String>,
+    pub origin: Option<Origin>,
     pub entry: Option<marketplace::Entry>,
     /// Patterns of the skills that the user chose, if not all.
     pub chosen_skills: Option<Vec<String>>,
@@ -164,9 +167,37 @@ pub fn describe_source(source: &Value) -> Option<String> {
     let written = source
         .as_str()
         .or_else(|| keys.find_map(|key| source[key].as_str()))?;
-    Some(
-        crate::text::pattern!("://[^/@]+@")
-            .replace(written, "://")
-            .into(),
-    )
+    Some(without_password(written))
+}
+
+/// Where a marketplace's plugin comes from: the entry's own source, or else a folder of the marketplace.
+pub fn origin_of(marketplace: &Value, entry: Option<&marketplace::Entry>) -> Option<Origin> {
+    let (source, folder) = match entry {
+        Some(marketplace::Entry {
+            folder: Some(folder),
+            ..
+        }) => (marketplace, names::to_text(folder)),
+        Some(entry) => {
+            let source = &entry.fields["source"];
+            (source, text_of(&source["path"]).unwrap_or_default())
+        }
+        None => return None,
+    };
+    let kind = source["source_type"]
+        .as_str()
+        .or(source["source"].as_str())?;
+    let written = describe_source(source)?;
+    let is_git = matches!(kind, "github" | "git" | "git-subdir")
+        || (kind == "url" && !std::ptr::eq(source, marketplace));
+    let url = if is_git {
+        on_host("github.com", &written)
+    } else {
+        written
+    };
+    let origin = Origin::new(Recorder::Marketplace, &url, &folder);
+    Some(Origin {
+        revision: text_of(&source["sha"]).or(text_of(&source["ref"])),
+        is_not_git: !is_git || origin.is_not_git,
+        ..origin
+    })
 }

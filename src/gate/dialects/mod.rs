@@ -30,3 +30,6 @@ pub static DIALECTS: &[Dialect] = &[
 
 /// The event for a `/name` that a person types, which no tool call follows.
 pub const TYPED_COMMAND_EVENT: &str = "UserPromptExpansion";
+
+/// The event at which a client can show the person a notice.
+pub const SESSION_START_EVENT: &str = "SessionStart";

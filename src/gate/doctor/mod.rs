@@ -104,6 +104,7 @@ fn examine_hook(env: &Env, client: Client, hook: &RegisteredHook) -> Vec<Check> 
         hook: wanted,
         server,
         typed_command_hook,
+        ..
     }) = registrations(env, &request, &hook.command[0])
     else {
         return checks;

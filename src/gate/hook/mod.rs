@@ -6,6 +6,7 @@
 mod activation;
 mod answer;
 mod messages;
+mod notice;
 mod payload;
 mod policy;
 mod propose;
@@ -17,7 +18,7 @@ use std::io::Read;
 use serde_json::{Value, json};
 
 use super::call::arguments;
-use super::dialects::TYPED_COMMAND_EVENT;
+use super::dialects::{SESSION_START_EVENT, TYPED_COMMAND_EVENT};
 use super::{Client, MAX_PAYLOAD_BYTES, faults};
 use crate::error::{Code, Error, Result};
 use crate::sys::{self, Env};
@@ -40,6 +41,13 @@ pub fn run(input: impl Read, options: &Options) -> Option<String> {
         .as_ref()
         .is_ok_and(|one| arguments::event(one) == Some(TYPED_COMMAND_EVENT));
     let env = Env::from_process();
+    if let Ok(payload) = &payload
+        && arguments::event(payload) == Some(SESSION_START_EVENT)
+    {
+        let mut env = env.ok()?;
+        payload::move_to_agents_folder(&mut env, payload);
+        return sys::panic::contain(|| notice::reply(env)).flatten();
+    }
     let outcome = sys::panic::contain(|| judge(env.clone()?, client, &payload?, options));
     let outcome = outcome.unwrap_or_else(|| Err(Code::Io.because("skillvet has a bug")));
     let (answer, fault) = outcome.unwrap_or_else(|fault| failed(fault, mentions_skills(&raw)));

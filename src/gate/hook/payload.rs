@@ -77,7 +77,7 @@ pub fn parse(env: &mut Env, dialect: &Dialect, payload: &Value) -> Result<Call> 
     })
 }
 
-fn move_to_agents_folder(env: &mut Env, payload: &Value) {
+pub fn move_to_agents_folder(env: &mut Env, payload: &Value) {
     let folders = [&payload["cwd"], &payload["workspace_roots"][0]].map(Value::as_str);
     if let Some(folder) = folders.into_iter().flatten().find(|path| !path.is_empty()) {
         env.cwd = env.absolute(Path::new(folder));

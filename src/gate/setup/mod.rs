@@ -13,7 +13,7 @@ use crate::catalog::Workspace;
 use crate::clients::{self, Scope};
 use crate::error::{Code, Context, Result};
 use crate::intake::Source;
-use crate::intake::proposals::{self, Draft, Origin};
+use crate::intake::proposals::{self, Draft, Proposer};
 use crate::item::MAIN_FILE;
 use crate::snapshot::{Entry, File};
 use crate::sys::{Env, fs, names};
@@ -63,13 +63,15 @@ pub fn plan(env: &Env, request: &Request) -> Result<Plan> {
     let Registrations {
         hook,
         typed_command_hook,
+        notice_hook,
         server,
     } = registrations(env, request, &program)?;
     let typed_command_hook =
         typed_command_hook.map(|hook| (hook, request.remove || !request.strict));
     let hooks = [(hook, request.remove)]
         .into_iter()
-        .chain(typed_command_hook);
+        .chain(typed_command_hook)
+        .chain(notice_hook.map(|hook| (hook, request.remove)));
     for (registration, remove) in hooks.chain([(server, request.remove)]) {
         let (path, shown) = (registration.file.clone(), registration.file.display());
         if request.for_project && !fs::resolve(&path).starts_with(fs::real_path(&env.project())) {
@@ -188,12 +190,12 @@ pub fn guide_drafts(workspace: &Workspace, request: &Request) -> Result<Vec<Draf
         false => Scope::User,
     };
     let root = clients::own_root(&workspace.env, request.client.id, scope);
-    let origin = Origin {
+    let proposer = Proposer {
         by: "skillvet setup".into(),
         reason: "teaches agents to propose a skill and read the outcome".into(),
         source: "bundled with skillvet".into(),
     };
     let file = Entry::file(File::new(GUIDE.as_bytes(), false));
     let source = Source::Files(String::new(), vec![(MAIN_FILE.into(), file)]);
-    proposals::drafts(workspace, &source, &root, &origin)
+    proposals::drafts(workspace, &source, &root, &proposer)
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::clients::{self, path_of};
 use crate::error::{Code, Result};
-use crate::gate::dialects::TYPED_COMMAND_EVENT;
+use crate::gate::dialects::{SESSION_START_EVENT, TYPED_COMMAND_EVENT};
 use crate::gate::settings::{Step, value_at};
 use crate::gate::{Client, extension};
 use crate::snapshot::base_name;
@@ -52,6 +52,7 @@ pub struct Registrations {
     pub hook: Registration,
     /// For a client that has such an event.
     pub typed_command_hook: Option<Registration>,
+    pub notice_hook: Option<Registration>,
     pub server: Registration,
 }
 
@@ -101,15 +102,16 @@ pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<Regi
         blank: "",
         content: Content::Server([&setup.server_key, "skillvet"], entry),
     };
-    let typed_command_hook = setup
-        .typed_command_hook
-        .as_ref()
-        .map(|template| Registration {
+    let on_event = |event, template: &Option<String>| {
+        template.as_ref().map(|template| Registration {
             file: hook.file.clone(),
             blank: hook.blank,
-            content: Content::Hook(["hooks", TYPED_COMMAND_EVENT], fill_in(template)),
-        });
+            content: Content::Hook(["hooks", event], fill_in(template)),
+        })
+    };
+    let typed_command_hook = on_event(TYPED_COMMAND_EVENT, &setup.typed_command_hook);
     Ok(Registrations {
+        notice_hook: on_event(SESSION_START_EVENT, &setup.notice_hook),
         hook,
         typed_command_hook,
         server,

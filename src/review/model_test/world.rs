@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::decide::{self, Choices, roles, undo};
 use crate::error::Result;
 use crate::intake::Source;
-use crate::intake::proposals::{self, Origin};
+use crate::intake::proposals::{self, Proposer};
 use crate::review::Listing;
 use crate::snapshot::Snapshot;
 use crate::store::records::Via;
@@ -220,7 +220,7 @@ impl World {
     fn propose(&self, version: Version) {
         let home = &self.workspace.env.home;
         lay_out(home, version);
-        let origin = Origin {
+        let proposer = Proposer {
             by: String::new(),
             reason: String::new(),
             source: String::new(),
@@ -229,7 +229,7 @@ impl World {
             Source::Path(home.join("a")),
             self.root(self.model.is_in_second_root),
         );
-        let drafts = proposals::drafts(&self.workspace, &source, &root, &origin);
+        let drafts = proposals::drafts(&self.workspace, &source, &root, &proposer);
         proposals::submit(&self.workspace, &drafts.unwrap()).unwrap();
     }
 

@@ -5,6 +5,7 @@ use crate::tui::actions::Action;
 use crate::tui::dialogs::decision::{Request, manage, trust};
 use crate::tui::dialogs::prompt::{self, Question};
 use crate::tui::dialogs::try_request;
+use crate::tui::dialogs::updates;
 use crate::tui::dialogs::{help, notes, opinion};
 use crate::tui::screens::{self, Pane, Tab, catalog, history, overview, queue};
 use crate::tui::theme::Theme;
@@ -46,6 +47,7 @@ pub fn act(app: &mut App, action: Action) {
         Action::AdoptLock => trust::trust_in_bulk(app, Request::AdoptLock),
         Action::Undo => trust::undo(app),
         Action::Fix => manage::fix(app),
+        Action::Update => updates::ask(app),
         Action::Pair => manage::toggle_pairing(app),
         Action::Try => try_request::open(app),
         Action::ToggleEnabled => manage::toggle_enabled(app),

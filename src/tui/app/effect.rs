@@ -1,10 +1,13 @@
 //! What `update` asks for. The event loop and the workers carry it out.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use regex::Regex;
 
 use crate::catalog::Entry;
+use crate::intake::offer::Offer;
+use crate::intake::updates::Upstream;
 use crate::review::Listing;
 use crate::review::progress::ReadMarks;
 use crate::snapshot::Hash;
@@ -30,6 +33,8 @@ pub enum Effect {
     SetTitle(usize),
     Bell,
     Copy(String),
+    /// With the hosts that the user allows although only a claim names them.
+    Update(Vec<Upstream>, Vec<String>),
     /// Asks the model which of these skills it would choose for a request.
     AskChoice(String, Vec<Entry>),
     Suspend,
@@ -50,6 +55,8 @@ pub enum Task {
     SaveReadMarks(Vec<Hash>),
     SaveComments(Box<Entry>, Vec<Comment>, Arc<Listing>),
     Rank(String, Arc<Listing>),
+    /// The indexes of the picked choices, and the root for the skills among them.
+    Propose(Arc<Offer>, Vec<usize>, PathBuf),
     Apply {
         plan: Box<Plan>,
         skipped: Vec<(String, String)>,

@@ -10,6 +10,8 @@ use crate::catalog::saves::Save;
 use crate::catalog::search::Hit;
 use crate::error::Error;
 use crate::error::Result;
+use crate::intake::proposals::Receipt;
+use crate::intake::updates::Outcome;
 use crate::review::Listing;
 use crate::tui::dialogs::decision::Prepared;
 use crate::tui::document::Doc;
@@ -47,6 +49,10 @@ pub enum Event {
     /// The request, and the model's choice for it.
     Chosen(String, Result<Option<String>>),
     SaveFailed(Error),
+    Proposed(Result<Vec<Receipt>>),
+    /// How many sources are done, and of how many.
+    Fetched(usize, usize),
+    Updated(Result<Vec<Outcome>>),
     Prepared(Result<Prepared>),
     /// With what was skipped.
     Applied(Result<Applied>, Vec<(String, String)>),

@@ -93,7 +93,7 @@ impl Tui {
         let report_wait = report.clone();
         (workspace.store).on_wait(move |notice| report_wait(Event::StoreLocked(notice.into())));
         let workspace = Arc::new(workspace);
-        let workers = Workers::start(workspace.clone(), job, report);
+        let workers = Workers::start(workspace.clone(), &job, report);
 
         let size = on_terminal(self.terminal.size())?;
         let keymap = Keymap::new(&workspace.config)?;
@@ -170,6 +170,9 @@ impl Tui {
                 Effect::EndFlashLater(save) => workers.end_flash_later(save),
                 Effect::AskModel(entry) => workers.ask_model(entry),
                 Effect::AskChoice(request, skills) => workers.ask_choice(request, skills),
+                Effect::Update(upstreams, hosts) => {
+                    workers.update(upstreams, app.listing.clone(), hosts)
+                }
                 Effect::Copy(text) => terminal::copy(&text)?,
                 Effect::End(how) => ending = Some(how),
                 Effect::SetTitle(_) | Effect::Bell if app.authoring.is_some() => {}

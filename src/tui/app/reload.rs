@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Ending;
 use super::{App, Effect};
 use crate::catalog::Entry;
 use crate::tui::dialogs::try_request;
@@ -51,6 +52,13 @@ pub fn on_scanned(app: &mut App, result: ScanResult) {
     app.opens_on_overview &= !app.is_scan_complete();
     apply_pending_selection(app);
     catalog::refresh_preview(app);
+    if app.ends_when_reviewed
+        && app.is_scan_complete()
+        && app.scan.backlog == 0
+        && !app.listing.entries.iter().any(Entry::is_live_unreviewed)
+    {
+        app.effects.push(Effect::End(Ending::Quit));
+    }
 }
 
 pub fn apply_pending_selection(app: &mut App) {

@@ -8,9 +8,11 @@ use regex::Regex;
 use super::{Effect, Load, Task};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::Error;
+use crate::intake::offer::Offer;
 use crate::review::{Listing, Tone};
 use crate::store::records::Decision;
 use crate::tui::dialogs::decision::Request;
+use crate::tui::dialogs::pick::Picker;
 use crate::tui::dialogs::{Dialog, Page, SearchResults};
 use crate::tui::keymap::Keymap;
 use crate::tui::screens::budget::BudgetState;
@@ -24,13 +26,17 @@ use crate::tui::widgets::List;
 use crate::tui::workers::{Progress, ScanStatus};
 
 /// What the user opened the UI for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone)]
 pub enum Job {
     Review,
     /// The screen follows each save, and keeps approvals out of the way.
     Author,
     /// The queue holds what differs from a git revision.
     Branch,
+    /// An agent waits to start, so the UI ends once nothing unreviewed is live.
+    BeforeRun,
+    /// It opens on a list of what a source offers.
+    Pick(Arc<Offer>),
 }
 
 pub struct App {
@@ -70,6 +76,8 @@ pub struct App {
     /// The id of an item to select as soon as it is listed.
     pub pending_selection: Option<String>,
     pub offers_bulk_trust: bool,
+    pub ends_when_reviewed: bool,
+    pub is_updating: bool,
     /// What the model is reading.
     pub sent_to_model: Option<Entry>,
     /// What the update that is under way has asked for.
@@ -104,14 +112,25 @@ impl App {
             message: None,
             pending_selection: None,
             offers_bulk_trust: true,
+            ends_when_reviewed: false,
+            is_updating: false,
             sent_to_model: None,
             effects: Vec::new(),
         }
     }
 
     pub fn set_up_for(&mut self, job: Job) {
-        self.offers_bulk_trust = job == Job::Review;
+        self.offers_bulk_trust = matches!(job, Job::Review | Job::BeforeRun);
         match job {
+            Job::BeforeRun => {
+                (self.tab, self.ends_when_reviewed, self.opens_on_overview) =
+                    (Tab::Queue, true, true);
+                self.notify("The agent starts once nothing unreviewed is live.");
+            }
+            Job::Pick(offer) => {
+                self.tab = Tab::Queue;
+                self.dialog = Some(Dialog::Pick(Picker::new(offer)));
+            }
             Job::Review => {
                 self.opens_on_overview = self.workspace.roots == self.workspace.known_roots
             }
@@ -123,9 +142,7 @@ impl App {
             }
             Job::Branch => {
                 self.tab = Tab::Queue;
-                self.notify(
-                    "Approving here only ticks an item off; nothing is kept when you quit.",
-                );
+                self.notify("When you quit, your approvals are kept, and can go into the lock.");
             }
         }
     }

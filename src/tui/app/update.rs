@@ -10,6 +10,7 @@ use crate::review::Tone;
 use crate::tui::actions::Action;
 use crate::tui::dialogs::try_request;
 use crate::tui::dialogs::{self, Dialog, decision, opinion, outcome};
+use crate::tui::dialogs::{pick, updates};
 use crate::tui::screens::{self, Pane, Tab, catalog, queue};
 use crate::tui::theme::Theme;
 use crate::tui::widgets::inside_frame;
@@ -54,6 +55,9 @@ fn on_event(app: &mut App, event: Event) {
         Event::Searched(query, hits) => dialogs::show_search_results(app, query, hits),
         Event::Ranked(request, matches) => try_request::show_matches(app, &request, matches),
         Event::Chosen(request, choice) => try_request::show_choice(app, &request, choice),
+        Event::Proposed(receipts) => pick::on_proposed(app, receipts),
+        Event::Fetched(done, all) => updates::show_progress(app, done, all),
+        Event::Updated(outcomes) => updates::show_outcomes(app, outcomes),
         Event::SaveFailed(error) => app.watch_error = Some(error),
         Event::ModelAnswered(answer) => opinion::show_answer(app, answer),
         Event::StoreLocked(notice) => app.notify(notice),
@@ -143,8 +147,10 @@ fn fit(app: &mut App) {
 /// Called only for a state that is drawn, so that what was skipped past does not count as read.
 pub fn record_drawn(app: &mut App) {
     let is_drawn = !layout::is_too_small(app);
-    if let Some(Dialog::Decision(dialog)) = &mut app.dialog {
-        dialog.was_drawn = is_drawn;
+    match &mut app.dialog {
+        Some(Dialog::Decision(dialog)) => dialog.was_drawn = is_drawn,
+        Some(Dialog::Update(dialog)) => dialog.was_drawn = is_drawn,
+        _ => {}
     }
     if app.dialog.is_some() || !is_drawn {
         return;

@@ -7,12 +7,14 @@ pub mod notes;
 pub mod opinion;
 pub mod outcome;
 mod page;
+pub mod pick;
 pub mod prompt;
 pub mod rule;
 mod search_results;
 mod state;
 pub mod try_request;
 mod update;
+pub mod updates;
 mod view;
 
 pub use page::Page;

@@ -4,8 +4,10 @@ use crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
 
 use super::decision::DecisionDialog;
+use super::pick::Picker;
 use super::prompt::Prompt;
 use super::try_request::TryRequest;
+use super::updates::UpdateDialog;
 use super::{Page, SearchResults};
 use crate::tui::widgets::{HINT_ROWS, Motion};
 
@@ -13,6 +15,8 @@ pub enum Dialog {
     Page(Page),
     Prompt(Prompt),
     Try(TryRequest),
+    Pick(Picker),
+    Update(UpdateDialog),
     SearchResults(SearchResults),
     Decision(Box<DecisionDialog>),
     /// A worker is busy with a task. Keys are held, so that they cannot act as commands.
@@ -22,7 +26,10 @@ pub enum Dialog {
 impl Dialog {
     pub fn fit(&mut self, terminal: Rect) {
         match self {
-            Dialog::Page(page) => page.fit(terminal, HINT_ROWS),
+            Dialog::Page(page) | Dialog::Update(UpdateDialog { page, .. }) => {
+                page.fit(terminal, HINT_ROWS)
+            }
+            Dialog::Pick(picker) => picker.fit(terminal),
             Dialog::Decision(dialog) => dialog.page.fit(terminal, dialog.fixed_rows()),
             Dialog::SearchResults(results) => results.fit(terminal),
             Dialog::Prompt(_) | Dialog::Try(_) | Dialog::Waiting(_) => {}
@@ -31,7 +38,10 @@ impl Dialog {
 
     pub fn scroll(&mut self, motion: Motion) {
         match self {
-            Dialog::Page(page) => page.pager.scroll_view(motion),
+            Dialog::Page(page) | Dialog::Update(UpdateDialog { page, .. }) => {
+                page.pager.scroll_view(motion)
+            }
+            Dialog::Pick(picker) => picker.list.apply(motion),
             Dialog::Decision(dialog) => dialog.page.pager.scroll_view(motion),
             Dialog::SearchResults(results) => results.list.apply(motion),
             Dialog::Prompt(_) | Dialog::Try(_) | Dialog::Waiting(_) => {}

@@ -4,6 +4,7 @@ use crossterm::event::{KeyCode, KeyEvent};
 
 use super::try_request;
 use super::{Dialog, SearchResults, decision, prompt};
+use super::{pick, updates};
 use crate::catalog::search::{self, Hit};
 use crate::tui::actions::Action;
 use crate::tui::app::{App, navigate};
@@ -20,6 +21,8 @@ pub fn on_key(app: &mut App, key: KeyEvent) {
         (Dialog::Decision(dialog), _) => decision::on_key(app, dialog, key),
         (Dialog::Prompt(prompt), _) => prompt::on_key(app, prompt, key),
         (Dialog::Try(dialog), _) => try_request::on_key(app, dialog, key),
+        (Dialog::Pick(picker), _) => pick::on_key(app, picker, key),
+        (Dialog::Update(dialog), _) => updates::on_key(app, dialog, key),
         (Dialog::Waiting(mut held), _) => {
             held.push(key);
             app.dialog = Some(Dialog::Waiting(held));

@@ -4,6 +4,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::try_request;
 use super::{Dialog, decision, prompt};
+use super::{pick, updates};
 use crate::tui::app::App;
 use crate::tui::document::Text;
 use crate::tui::widgets::{Canvas, HINT_ROWS};
@@ -15,6 +16,8 @@ pub fn draw(app: &App, canvas: &mut Canvas, footer: Rect) -> Option<Position> {
         Dialog::Try(dialog) => return Some(try_request::draw(app, dialog, canvas)),
         Dialog::Decision(dialog) => return decision::draw(app, dialog, canvas, footer),
         Dialog::Page(page) => _ = page.draw(canvas, HINT_ROWS, &[("esc", "close")]),
+        Dialog::Pick(picker) => pick::draw(app, picker, canvas),
+        Dialog::Update(dialog) => updates::draw(dialog, canvas),
         Dialog::SearchResults(results) => results.draw(canvas),
         Dialog::Waiting(_) => {
             let notice = app.message.as_ref().map_or("Working…", |(text, _)| text);

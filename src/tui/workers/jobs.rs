@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::catalog::ranking;
 use crate::catalog::{Workspace, budget, search};
+use crate::intake::proposals;
 use crate::review::comments;
 use crate::review::progress;
 use crate::store::records::Via;
@@ -69,6 +70,10 @@ pub fn run_task(workspace: &Workspace, task: Task) -> Option<Event> {
         }
         Task::SaveComments(entry, unsent, listing) => {
             Event::SaveFailed(comments::save(workspace, &listing.ledger, &entry, unsent).err()?)
+        }
+        Task::Propose(offer, picked, root) => {
+            let drafts = offer.drafts(workspace, &picked, &root);
+            Event::Proposed(drafts.and_then(|drafts| proposals::submit(workspace, &drafts)))
         }
         Task::Rank(request, listing) => {
             let matches = listing

@@ -12,6 +12,8 @@ use crate::advisor::Advisor;
 use crate::catalog::live::Rescan;
 use crate::catalog::saves::SaveTracker;
 use crate::catalog::{Entry, Workspace};
+use crate::intake::updates::{self, Upstream};
+use crate::review::Listing;
 use crate::tui::app::{Event, Job, Load, Task};
 
 /// How long changed lines stay highlighted.
@@ -32,7 +34,7 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub fn start(workspace: Arc<Workspace>, job: Job, report: Report) -> Workers {
+    pub fn start(workspace: Arc<Workspace>, job: &Job, report: Report) -> Workers {
         let rescan = Arc::new(OnceLock::new());
         let is_over = Arc::new(AtomicBool::new(false));
         let newest_load = Arc::new(AtomicUsize::new(0));
@@ -41,7 +43,7 @@ impl Workers {
             report: report.clone(),
             rescan: rescan.clone(),
             is_over: is_over.clone(),
-            saves: (job == Job::Author).then(SaveTracker::default),
+            saves: matches!(job, Job::Author).then(SaveTracker::default),
         };
         thread::spawn(move || watcher.run());
         let loader = Loader::new(workspace.clone(), report.clone());
@@ -90,6 +92,27 @@ impl Workers {
         });
     }
 
+    /// On a thread of its own, so that the reviewer can go on while the network is slow.
+    pub fn update(&self, upstreams: Vec<Upstream>, listing: Arc<Listing>, hosts: Vec<String>) {
+        let (workspace, report) = (self.workspace.clone(), self.report.clone());
+        thread::spawn(move || {
+            let done = AtomicUsize::new(0);
+            let on_done = || {
+                report(Event::Fetched(
+                    done.fetch_add(1, Ordering::Relaxed) + 1,
+                    upstreams.len(),
+                ))
+            };
+            report(Event::Updated(updates::run(
+                &workspace,
+                &upstreams,
+                &listing.entries,
+                &hosts,
+                on_done,
+            )));
+        });
+    }
+
     pub fn rescan(&self) {
         self.rescan.get().inspect(|rescan| rescan.request());
     }
@@ -121,7 +144,7 @@ fn start_tasks(
     let (sender, tasks) = mpsc::channel();
     let thread = thread::spawn(move || {
         for task in tasks {
-            let writes = matches!(task, Task::Apply { .. });
+            let writes = matches!(task, Task::Apply { .. } | Task::Propose(..));
             run_task(&workspace, task).into_iter().for_each(&*report);
             if writes && let Some(rescan) = rescan.get() {
                 rescan.request();

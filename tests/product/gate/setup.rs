@@ -54,8 +54,8 @@ fn setup_is_idempotent_passes_the_probe_and_is_removed_without_a_trace() {
             .into_values()
             .map(|file| file.0)
             .collect();
-        // Claude Code has a second hook, for a typed `/name`.
-        let hooks = if client == "claude" { 2 } else { 1 };
+        // Claude Code has two more hooks, for a typed `/name` and for the notice.
+        let hooks = if client == "claude" { 3 } else { 1 };
         assert_eq!(
             (
                 all.matches("--client").count(),

@@ -39,6 +39,9 @@ mkdir -p .claude/{skills/new,commands}
 uv run skillvet approve p1
 npx -y skills@latest add owner/repo
 skillvet approve p1 --digest d --yes
+skillvet run -- skillvet approve p1 --yes
+skillvet run -- sh -c 'echo x > .claude/skills/new/SKILL.md' --help
+skillvet approve --yes -- p1 --help
 yes | /usr/bin/env A=1 ~/bin/skillvet baseline
 echo $(skillvet undo --yes)
 skillvet setup claude --remove --yes
@@ -53,6 +56,7 @@ ls -la .claude/skills $SKILLVET_HOME 2>&1 | grep -c . > /dev/null
 grep -r word .claude/skills > found.txt
 find .claude/skills -name SKILL.md | xargs wc -l
 cp -r .claude/skills/tally /tmp/copy
+skillvet run -- skillvet approve --help
 mkdir -p .claude/skills ~/.agents/skills
 (cd .claude/skills && ls); mkdir new
 echo "mkdir .claude/skills/new; skillvet approve" >> notes.md

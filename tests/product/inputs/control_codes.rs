@@ -46,6 +46,7 @@ const COMMANDS: &[&str] = &[
     "role",
     "role apply mine --dry-run",
     "try @words",
+    "update --yes",
     "pair trusted@ --dry-run",
     "revise p1 --reason @ --dry-run",
     "reject p1 --reason @ --yes",
@@ -70,6 +71,8 @@ const FAILURES: &[&str] = &[
     "undo @",
     "setup @",
     "new @",
+    "update @",
+    "run -- @",
     "check --format @",
     "check --since @",
     "list --config bad@.toml",
@@ -199,7 +202,7 @@ fn every_command_is_tried() {
         .unwrap()
         .captures_iter(&help)
     {
-        let mut tried = COMMANDS.iter().chain(&tried_apart);
+        let mut tried = COMMANDS.iter().chain(FAILURES).chain(&tried_apart);
         assert!(
             tried.any(|words| words.split(' ').next() == Some(&listed[1])),
             "{}",

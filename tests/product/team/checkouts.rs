@@ -48,7 +48,7 @@ fn an_empty_submodule_keeps_its_entries() {
 }
 
 #[test]
-fn what_git_ignores_is_not_added_and_is_still_verified() {
+fn what_git_ignores_is_not_added_and_is_named_as_unchecked() {
     let sandbox = repository();
     write(
         sandbox.project.join(".gitignore"),
@@ -61,11 +61,11 @@ fn what_git_ignores_is_not_added_and_is_still_verified() {
     let (before, written) = (lock_of(&sandbox), sandbox.run("lock"));
     assert_eq!(written.matches(": git ignores it").count(), 2, "{written}");
     assert_eq!(lock_of(&sandbox), before);
-    let report = sandbox.exits(1, "verify");
-    assert!(report.contains("new      .claude/skills/mine"), "{report}");
-    assert!(report.contains("git ignores it"), "{report}");
+    let report = sandbox.run("verify");
+    assert!(report.contains("unchecked .claude/skills/mine: git ignores it"), "{report}");
 
     sandbox.git("add --force .claude/skills/mine");
+    assert!(sandbox.exits(1, "verify").contains("new      .claude/skills/mine"));
     assert!(sandbox.run("lock").contains("added    .claude/skills/mine"));
 }
 

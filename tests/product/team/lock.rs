@@ -98,7 +98,7 @@ fn a_lock_that_cannot_be_read_or_is_a_link_is_not_overwritten() {
     let sandbox = repository();
     let (path, good) = (sandbox.project.join("skillvet.lock"), lock_of(&sandbox));
     for (bad, cause) in [
-        (format!("{good}<<<<<<< ours\n"), "If a merge"),
+        (format!("{good}not a key\n"), "If a merge"),
         (good.replace("format = 1", "format = 2"), "upgrade"),
     ] {
         write(&path, &bad);

@@ -107,8 +107,10 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
         crate::text::shell::can_precede_program(word) || RUNNERS.contains(&base_name(word))
     };
     let words = &words[words.iter().take_while(is_prefix).count()..];
-    // Each level of `find -exec` or `git -C` is a level of recursion.
-    let levels = words.iter().filter(|word| matches!(**word, "-exec" | "-C"));
+    // Each level of `find -exec`, `git -C` or `skillvet run` is a level of recursion.
+    let levels = words
+        .iter()
+        .filter(|word| matches!(**word, "-exec" | "-C" | "run"));
     if levels.count() > 16 {
         return Outcome::TooNested;
     }
@@ -153,8 +155,13 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
             let actions = patch::actions(text, |path| shell.path(path));
             shell.actions.extend(actions);
         }
+        ("skillvet", ["run", ..]) if all.contains(&"--") => {
+            let inner = all.iter().skip_while(|word| **word != "--").skip(1);
+            return trace(shell, &inner.copied().collect::<Vec<_>>(), input);
+        }
         ("skillvet", [command, ..]) => {
-            let only_looks = arguments.has_any(&["--dry-run", "--help", "-h"]);
+            let own = all.split(|word| *word == "--").next().unwrap_or_default();
+            let only_looks = Arguments(own).has_any(&["--dry-run", "--help", "-h"]);
             if !only_looks && !HARMLESS_COMMANDS.contains(command) {
                 shell.actions.push(Action::RunDecision((*command).into()));
             }

@@ -1,9 +1,11 @@
 //! What is being asked, and the answer so far.
 
+use std::sync::Arc;
 use tui_input::Input;
 
 use crate::catalog::Entry;
 use crate::decide::Choices;
+use crate::intake::offer::Offer;
 use crate::store::records::Comment;
 
 pub struct Prompt {
@@ -18,6 +20,7 @@ pub enum Question {
     Search,
     SearchEverywhere,
     RootToApproveInto(Box<Entry>, Choices),
+    RootToProposeInto(Arc<Offer>, Vec<usize>),
     RootToMoveTo(Box<Entry>),
     StatePath(Box<Entry>),
     /// The item, and the comment as it was before the prompt opened.

@@ -11,6 +11,7 @@ use crate::tui::actions::Action;
 use crate::tui::app::{App, Task};
 use crate::tui::dialogs::Dialog;
 use crate::tui::dialogs::decision::Request;
+use crate::tui::dialogs::pick::Picker;
 use crate::tui::screens::queue::comments;
 use crate::tui::screens::{self, Tab};
 use crate::tui::widgets::Motion;
@@ -36,6 +37,9 @@ pub fn on_key(app: &mut App, mut prompt: Prompt, key: KeyEvent) {
         KeyCode::Enter => return submit(app, prompt.question, before.trim()),
         // What was typed is saved already, and stays.
         KeyCode::Esc if matches!(prompt.question, Question::Comment(..)) => return,
+        KeyCode::Esc if let Question::RootToProposeInto(offer, _) = &prompt.question => {
+            return app.dialog = Some(Dialog::Pick(Picker::new(offer.clone())));
+        }
         KeyCode::Esc => prompt.input.reset(),
         KeyCode::Up | KeyCode::Down | KeyCode::Tab => {
             let step = if key.code == KeyCode::Up { -1 } else { 1 };
@@ -72,6 +76,9 @@ fn submit(app: &mut App, question: Question, answer: &str) {
         Question::RootToApproveInto(entry, mut choices) => {
             choices.into = Some(answer.into());
             Request::Approve(entry, choices)
+        }
+        Question::RootToProposeInto(offer, picked) => {
+            return app.wait_for(Task::Propose(offer, picked, answer.into()));
         }
         Question::RootToMoveTo(entry) => Request::Move(entry, answer.into()),
         Question::StatePath(entry) => Request::ToggleState(entry, answer.into()),

@@ -29,6 +29,7 @@ pub fn draw(app: &App, prompt: &Prompt, canvas: &mut Canvas, footer: Rect) -> Po
         }
         Question::NewRoleName => return in_footer("Name the role", ""),
         Question::RootToApproveInto(..) => "Approve into which root?",
+        Question::RootToProposeInto(..) => "If you approve them, which root are they for?",
         Question::RootToMoveTo(_) => "Move to which root?",
         Question::RoleToApply => "Apply which role?",
         Question::StatePath(_) => "Mark or unmark which path as state?",

@@ -8,7 +8,12 @@ use crate::tui::screens::{Pane, diff_pane, shared};
 
 pub fn hints(app: &App) -> Vec<Hint> {
     if app.queue.is_empty() {
-        return vec![(Undo, "undo"), (Catalog, "catalog"), (Quit, "quit")];
+        return vec![
+            (Undo, "undo"),
+            (Update, "fetch updates"),
+            (Catalog, "catalog"),
+            (Quit, "quit"),
+        ];
     }
     let decisions = match app.queue.picks.mark_count() {
         0 => shared::decision_hints(app),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::catalog::Entry;
 use crate::clients::Scope;
-use crate::intake;
+
 use crate::review::queue::is_parked;
 use crate::sys::Env;
 
@@ -14,7 +14,8 @@ pub enum Section {
     Alarms,
     Root(PathBuf),
     Plugins,
-    Repository(String),
+    /// With whether that is only a claim.
+    Repository(String, bool),
     Proposer(String),
     Parked,
 }
@@ -28,12 +29,12 @@ impl Section {
         {
             _ if is_parked(entry) => Section::Parked,
             _ if entry.is_dangerous() => Section::Alarms,
-            Some(proposal) if intake::is_url(&proposal.source) => {
-                Section::Repository(proposal.source.split('#').next().unwrap_or_default().into())
+            Some(proposal) if proposal.origin.is_none() => Section::Proposer(proposal.by.clone()),
+            _ if let Some(origin) = &entry.origin => {
+                Section::Repository(origin.repository(), origin.is_claim)
             }
-            Some(proposal) => Section::Proposer(proposal.by.clone()),
-            None if entry.installation.scope == Scope::Plugin => Section::Plugins,
-            None => Section::Root(entry.location().root.clone()),
+            _ if entry.installation.scope == Scope::Plugin => Section::Plugins,
+            _ => Section::Root(entry.location().root.clone()),
         }
     }
 
@@ -42,7 +43,8 @@ impl Section {
             Section::Alarms => "With a high finding".into(),
             Section::Root(root) => env.shorten(root),
             Section::Plugins => "Plugins".into(),
-            Section::Repository(url) => url.clone(),
+            Section::Repository(name, false) => name.clone(),
+            Section::Repository(name, true) => format!("{name} (claimed)"),
             Section::Proposer(name) => format!("Proposed by {name}"),
             Section::Parked => "Nothing to decide now".into(),
         }

@@ -151,6 +151,12 @@ fn add_details(doc: &mut Doc, app: &App, entry: &Entry) {
             cost.catalog_tokens, cost.body_tokens, cost.ratio
         ));
     }
+    details.extend(
+        entry
+            .origin
+            .iter()
+            .map(|origin| format!("from {}", origin.phrase())),
+    );
     details.push(format!("at {}", env.shorten(entry.path())));
     for link in &installation.location.links {
         details.push(format!("linked from {}", env.shorten(&link.path)));
