@@ -1,10 +1,12 @@
 # Vets the skills, plugins, commands and configs in a pull request. Copy this to
-# .github/workflows/skillvet.yml, and set the repository variable SKILLVET_REPOSITORY to the git URL
-# of skillvet.
+# .github/workflows/skillvet.yml, and set these repository variables:
 #
-# The policy and the lock come from the base commit, so a pull request cannot approve itself through
-# them. It can still edit this file: require a code owner's review for .github/workflows,
-# skillvet.toml and skillvet.lock.
+#   SKILLVET_URL, SKILLVET_SHA256   an archive for x86-64 Linux, and its checksum; or else
+#   SKILLVET_REPOSITORY             the git URL of skillvet, which is then compiled on every run
+#
+# The policy, the lock and skillvet.signers come from the base commit, so a pull request cannot
+# approve itself through them. It can still edit this file: require a code owner's review for
+# .github/workflows and skillvet.toml.
 name: skillvet
 
 on: pull_request
@@ -27,6 +29,20 @@ jobs:
     steps:
       # Before the checkout, so that the pull request's rust-toolchain.toml has no say in the build.
       - name: Install skillvet
+        if: vars.SKILLVET_URL != ''
+        env:
+          SKILLVET_URL: ${{ vars.SKILLVET_URL }}
+          SKILLVET_SHA256: ${{ vars.SKILLVET_SHA256 }}
+        run: |
+          : "${SKILLVET_SHA256:?set this repository variable to the checksum of the archive}"
+          mkdir "$RUNNER_TEMP/skillvet" && cd "$RUNNER_TEMP/skillvet"
+          curl --fail --silent --show-error --location --output archive.tar.gz "$SKILLVET_URL"
+          echo "$SKILLVET_SHA256  archive.tar.gz" | sha256sum --check
+          tar -xzf archive.tar.gz --strip-components=1
+          pwd >> "$GITHUB_PATH"
+
+      - name: Compile skillvet
+        if: vars.SKILLVET_URL == ''
         env:
           SKILLVET_REPOSITORY: ${{ vars.SKILLVET_REPOSITORY }}
         run: |
@@ -36,6 +52,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
 
       - name: Take the policy from the base commit

@@ -22,6 +22,17 @@ fn main() -> io::Result<()> {
     }
     println!("cargo::rustc-env=SKILLVET_SOURCES={:x}", hasher.finish());
 
+    // Windows gives the main thread 1 MiB of stack, and the limits on nesting assume 8.
+    match env::var("TARGET").unwrap_or_default() {
+        target if target.ends_with("windows-msvc") => {
+            println!("cargo::rustc-link-arg-bins=/STACK:8388608")
+        }
+        target if target.ends_with("windows-gnu") => {
+            println!("cargo::rustc-link-arg-bins=-Wl,--stack,8388608")
+        }
+        _ => {}
+    }
+
     let mut list = String::new();
     for path in files.iter().filter(|path| is_rule_file(path)) {
         let full_path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?})"#);

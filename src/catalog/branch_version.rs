@@ -126,7 +126,7 @@ fn has_file(version: &Snapshot, committed: &TreeFile) -> bool {
     };
     let is_same = |file: &File| {
         file.hash == Hash::of(&committed.bytes)
-            && file.executable == (committed.mode == git::EXECUTABLE)
+            && file.executable == git::is_executable(&committed.mode)
     };
     match &entry.link {
         Some(target) => target.as_bytes() == committed.bytes,

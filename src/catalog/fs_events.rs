@@ -55,6 +55,7 @@ fn translate_event(event: notify::Result<notify::Event>) -> Vec<FsEvent> {
 
 impl Watches {
     pub fn start(report: impl Fn(FsEvent) + Send + 'static) -> Option<Watches> {
+        platform::make_room_for_watches();
         // Opens and reads are masked, or reading a skill would ask for it to be read again.
         let config = notify::Config::default()
             .with_event_kinds(EventKindMask::CORE)
@@ -77,19 +78,26 @@ impl Watches {
             .range(path.to_owned()..)
             .map(|(held, _)| held)
             .take_while(|held| held.starts_with(path));
-        for held in below.cloned().collect::<Vec<_>>() {
-            self.release(&held);
+        self.release(below.cloned().collect());
+    }
+
+    /// Together, since on macOS each call restarts the stream of events.
+    fn release(&mut self, paths: Vec<PathBuf>) {
+        let mut pending: Vec<PathOp> = paths.iter().map(PathOp::unwatch).collect();
+        while !pending.is_empty() {
+            // One fails if the system has ended the watch by itself.
+            let failure = self.watcher.update_paths(pending).err();
+            pending = failure
+                .filter(|failure| failure.origin.is_some())
+                .map_or(Vec::new(), |failure| failure.remaining);
+        }
+        for path in paths {
+            self.held.remove(&path);
         }
     }
 
-    fn release(&mut self, path: &Path) {
-        // The system has usually ended the watch by itself.
-        let _ = self.watcher.unwatch(path);
-        self.held.remove(path);
-    }
-
     /// Returns the folders that are newly watched, or `None` if the system has no watches left.
-    pub fn update(&mut self, mut wanted: FoldersToWatch) -> Option<Vec<PathBuf>> {
+    pub fn update(&mut self, mut wanted: FoldersToWatch) -> Option<FoldersToWatch> {
         let deep: FoldersToWatch = wanted
             .iter()
             .filter(|(_, is_deep)| **is_deep)
@@ -107,7 +115,7 @@ impl Watches {
             .filter(|(path, is_deep)| wanted.get(*path) != Some(is_deep))
             .map(|(path, _)| path.clone())
             .collect();
-        stale.iter().for_each(|path| self.release(path));
+        self.release(stale);
 
         wanted.retain(|path, _| !self.held.contains_key(path));
         let watch = |(path, is_deep): (&PathBuf, &bool)| match is_deep {
@@ -124,13 +132,12 @@ impl Watches {
             wanted.remove(failure.origin?.as_path());
             pending = failure.remaining;
         }
-        let added = wanted.keys().cloned().collect();
-        self.held.append(&mut wanted);
-        Some(added)
+        self.held.extend(wanted.clone());
+        Some(wanted)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.held.is_empty()
+    pub fn count(&self) -> usize {
+        self.held.len()
     }
 }
 

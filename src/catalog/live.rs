@@ -16,7 +16,7 @@ use crate::clients;
 use crate::error::Result;
 use crate::item::{self, ItemKind};
 use crate::sys::git::Checkout;
-use crate::sys::{fs, names};
+use crate::sys::{fs, names, platform};
 
 /// One save causes several events. They are handled together once none has come for this long.
 const DEBOUNCE: Duration = Duration::from_millis(60);
@@ -54,6 +54,7 @@ pub struct Live {
     pub catalog: Catalog,
     pub mode: Mode,
     watches: Option<Watches>,
+    watches_whole_roots: bool,
     signals: Receiver<FsEvent>,
     rescan: Rescan,
     /// Skills to read, by real path.
@@ -100,6 +101,7 @@ impl Live {
             catalog,
             mode,
             watches: watches.flatten(),
+            watches_whole_roots: platform::WATCHES_WHOLE_ROOTS,
             signals,
             rescan,
             dirty,
@@ -324,7 +326,11 @@ impl Live {
     /// Repeats the search until it adds no watch, so that no change between searching and watching
     /// is missed.
     fn search_again(&mut self) -> bool {
-        if self.watches.as_ref().is_some_and(Watches::is_empty) {
+        if self
+            .watches
+            .as_ref()
+            .is_some_and(|watches| watches.count() == 0)
+        {
             self.update_watches();
         }
         let mut has_changed = false;
@@ -339,10 +345,13 @@ impl Live {
             if added.is_empty() {
                 return has_changed;
             }
-            let read_unwatched = added
-                .into_iter()
-                .filter(|path| self.stamps.contains_key(path));
-            self.dirty.extend(read_unwatched);
+            let is_newly_watched = |skill: &&PathBuf| {
+                skill
+                    .ancestors()
+                    .any(|above| added.get(above) == Some(&true))
+            };
+            self.dirty
+                .extend(self.stamps.keys().filter(is_newly_watched).cloned());
         }
     }
 
@@ -406,7 +415,7 @@ impl Live {
         Ok(())
     }
 
-    fn update_watches(&mut self) -> Vec<PathBuf> {
+    fn update_watches(&mut self) -> FoldersToWatch {
         let wanted = if self.watches.is_some() {
             self.folders_to_watch()
         } else {
@@ -461,6 +470,14 @@ impl Live {
                 .chain(whole.into_iter().filter(|path| path.is_dir()))
                 .map(|folder| (folder, true)),
         );
+        if self.watches_whole_roots {
+            let roots = self
+                .workspace
+                .roots
+                .iter()
+                .filter(|root| root.real.is_dir());
+            wanted.extend(roots.map(|root| (root.real.clone(), true)));
+        }
         wanted
     }
 }

@@ -1,10 +1,13 @@
 //! Recognises the hook and the MCP server that `skillvet setup` writes, which need no review.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use crate::clients::registry::CLIENTS;
 use crate::item::data::{members, strings};
-use crate::sys::{Env, fs};
+use crate::sys::{self, Env};
+use crate::text::shell;
 
 /// Keys that `setup` writes beside the command, and that cannot change what runs.
 const HARMLESS_KEYS: [&str; 6] = [
@@ -21,10 +24,10 @@ pub fn is_own(env: &Env, entry: &Value) -> bool {
     let mut words: Vec<String> = Vec::new();
     for (key, value) in members(entry) {
         match (key, value.as_str()) {
-            ("command" | "bash", Some(line)) if entry["args"].is_null() => {
+            ("command" | "bash" | "powershell", Some(line)) if entry["args"].is_null() => {
                 let split = shell_words::split(line).unwrap_or_default();
                 // Anything that a shell would expand or chain is written differently.
-                if !words.is_empty() || shell_words::join(&split) != line {
+                if !words.is_empty() || shell::command_line(&split).as_deref() != Some(line) {
                     return false;
                 }
                 words = split;
@@ -38,7 +41,10 @@ pub fn is_own(env: &Env, entry: &Value) -> bool {
             }
             ("env", _)
                 if members(value).all(|(name, store)| {
-                    name == "SKILLVET_HOME" && env.data_dir.to_str() == store.as_str()
+                    name == "SKILLVET_HOME"
+                        && store
+                            .as_str()
+                            .is_some_and(|store| env.data_dir == Path::new(store))
                 }) => {}
             _ if key == "args" || HARMLESS_KEYS.contains(&key) => {}
             _ => return false,
@@ -56,7 +62,6 @@ pub fn is_own(env: &Env, entry: &Value) -> bool {
 
 /// A project's file has the bare name, since it is shared between machines.
 fn is_this_program(program: &str) -> bool {
-    let is_own_path =
-        || std::env::current_exe().is_ok_and(|own| own == fs::real_path(program.as_ref()));
-    program == "skillvet" || (program.starts_with('/') && is_own_path())
+    program == "skillvet"
+        || (Path::new(program).is_absolute() && sys::is_own_program(program.as_ref()))
 }

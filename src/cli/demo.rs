@@ -88,7 +88,7 @@ fn write_files(scene: &str, root: &Path) -> Result<()> {
             let is_script = file.contents().starts_with(b"#!");
             std::fs::create_dir_all(path.parent().unwrap_or(root))
                 .and_then(|()| crate::sys::fs::remove_tree(&path))
-                .and_then(|()| crate::sys::platform::create_new(&path, is_script))
+                .and_then(|()| crate::sys::fs::create_new(&path, is_script))
                 .and_then(|mut created| created.write_all(file.contents()))
                 .context("write", &path)?;
         }

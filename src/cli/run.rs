@@ -34,7 +34,11 @@ pub fn run(workspace: &Workspace, command: &[OsString], policy: Option<&Path>) -
             decide::ask_to_confirm(&question, None, "a terminal")?;
         }
     }
-    platform::hand_over(Command::new(program).args(arguments)).context("start", Path::new(program))
+    // On Windows, npm installs an agent as `claude.cmd`, which only a shell's search finds.
+    let name = program.to_str().filter(|_| platform::IS_WINDOWS);
+    let found = name.and_then(|name| workspace.env.find_program(name));
+    platform::hand_over(Command::new(found.unwrap_or(program.into())).args(arguments))
+        .context("start", Path::new(program))
 }
 
 fn describe(live: &[Entry]) -> String {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::sys::git::Checkout;
-use crate::sys::{Env, fs};
+use crate::sys::{Env, fs, names, platform};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,7 +34,11 @@ impl Scope {
 }
 
 pub fn is_project_template(template: &str) -> bool {
-    !template.starts_with(['~', '/', '$'])
+    !template.starts_with(['~', '$']) && !is_system_template(template)
+}
+
+fn is_system_template(template: &str) -> bool {
+    template.starts_with('/') || template.starts_with("C:/")
 }
 
 /// Expands one path. A project path is taken at the top of the project.
@@ -99,12 +103,10 @@ impl<'e> Expander<'e> {
             let paths = self.in_project(template).into_iter();
             return paths.map(|path| (path, Scope::Project)).collect();
         }
-        if template.starts_with('/') {
-            return Vec::from_iter(
-                self.env
-                    .system_roots
-                    .then(|| (template.into(), Scope::System)),
-            );
+        if is_system_template(template) {
+            // Another system's path is not absolute here.
+            let applies = self.env.system_roots && Path::new(template).is_absolute();
+            return Vec::from_iter(applies.then(|| (names::to_path(template), Scope::System)));
         }
         expand_variable(template, self.env)
             .iter()
@@ -115,7 +117,7 @@ impl<'e> Expander<'e> {
 
     /// Outside the project, only what exists counts.
     fn in_project(&mut self, path: &str) -> Vec<PathBuf> {
-        let within = |folder: &PathBuf| folder.join(path);
+        let within = |folder: &PathBuf| folder.join(names::to_path(path));
         let mut own: Vec<PathBuf> = self.project.iter().map(within).collect();
         let mut others: Vec<PathBuf> = self.beyond.iter().map(within).collect();
         if self.main_worktree.is_some() && !own.iter().any(|path| self.exists(path)) {
@@ -155,7 +157,7 @@ impl<'e> Expander<'e> {
         };
         let here = self.look_up(parent)?.join(name);
         let real = match here.symlink_metadata() {
-            Ok(found) if found.is_symlink() => here.canonicalize().ok(),
+            Ok(found) if found.is_symlink() => dunce::canonicalize(&here).ok(),
             found => found.ok().map(|_| here),
         };
         self.real.insert(path.into(), real.clone());
@@ -175,6 +177,7 @@ pub fn expand_variable(template: &str, env: &Env) -> Vec<String> {
         .variable(name.trim_end_matches([',', ':']))
         .unwrap_or(default);
     let values = match name.chars().last() {
+        Some(':') if platform::IS_WINDOWS => value.split(';').collect(),
         Some(sign @ (',' | ':')) => value.split(sign).map(str::trim).collect(),
         _ => vec![value],
     };

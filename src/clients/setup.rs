@@ -33,6 +33,7 @@ pub struct Files {
     pub hook: String,
     pub server: String,
     pub macos_server: Option<String>,
+    pub windows_server: Option<String>,
 }
 
 #[derive(Deserialize)]

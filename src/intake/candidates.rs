@@ -5,9 +5,9 @@ use std::path::Path;
 use crate::clients::Root;
 use crate::item::origin::Origin;
 use crate::item::{self, ItemKind, MAIN_FILE};
-use crate::snapshot::{Entries, Entry, Snapshot, ancestors, base_name};
+use crate::snapshot::{Entries, Entry, Snapshot, ancestors, base_name, is_apple_double};
 use crate::sys::git::Checkout;
-use crate::sys::names;
+use crate::sys::{names, windows_rules};
 use crate::text::pattern;
 use crate::tree::{self, Finder, Links, Location, Routes, Skipped, Tree};
 
@@ -153,6 +153,7 @@ fn safe_entries(members: Vec<(String, Entry)>) -> Result<Entries, String> {
         {
             return Err(format!("the entry {name} would land outside the skill"));
         }
+        windows_rules::check_name(&parts.join("/"))?;
         if entries.insert(parts.join("/"), entry).is_some() {
             return Err(format!("the entry {name} is there twice"));
         }
@@ -178,6 +179,18 @@ fn without_packaging(mut candidate: Candidate) -> Candidate {
     let limit = candidate.snapshot.disk.limit.take();
     candidate.snapshot = candidate.snapshot.without(&candidate.left_out);
     candidate.snapshot.disk.limit = limit;
+    candidate
+}
+
+/// Drops the `._` files in which macOS packs each file's extended attributes.
+pub fn without_apple_doubles(mut candidate: Candidate) -> Candidate {
+    let paths = candidate.snapshot.entries().keys();
+    let doubles: Vec<String> = paths
+        .filter(|path| is_apple_double(path))
+        .cloned()
+        .collect();
+    candidate.snapshot = candidate.snapshot.without(&doubles);
+    candidate.left_out.extend(doubles);
     candidate
 }
 

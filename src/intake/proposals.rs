@@ -236,6 +236,8 @@ fn location_for(
     let declares_the_same = |installation: &&Arc<Installation>| {
         read_if_present(&installation.location).map(|live| Skill::parse(&live).name("")) == declared
     };
+    crate::sys::windows_rules::check_name(&name)
+        .map_err(|problem| Code::BadSource.because(problem))?;
     let route = root.join(names::to_path(&name));
     let existing = installations
         .iter()

@@ -124,7 +124,11 @@ fn from_bytes(
         let members = archive::unpack(&name, &bytes, Keep::All, &mut budget)
             .map_err(|cause| format!("the archive cannot be unpacked: {cause}"))?;
         let stem = name.split('.').next().filter(|stem| !stem.is_empty());
-        return candidates::in_members(members, stem.map(String::from), wanted);
+        let found = candidates::in_members(members, stem.map(String::from), wanted)?;
+        return Ok(found
+            .into_iter()
+            .map(candidates::without_apple_doubles)
+            .collect());
     }
     if wanted == Wanted::Plugins {
         return Ok(Vec::new());

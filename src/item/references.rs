@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::markdown::{Kind, Outline};
 use crate::snapshot::{File, Snapshot};
+use crate::sys::platform::HAS_EXECUTE_BIT;
 use crate::text::pattern;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -90,7 +91,7 @@ pub fn scripts_missing_execute_bit<'s>(
             .is_some_and(|bytes| bytes.starts_with(b"#!"))
     };
     (snapshot.files())
-        .filter(|(_, file)| !file.executable && is_script(file))
+        .filter(|(_, file)| HAS_EXECUTE_BIT && !file.executable && is_script(file))
         .filter_map(|(path, _)| Some((path, call_of(path)?)))
         .collect()
 }

@@ -19,6 +19,7 @@ use crate::scan::{Report, mask_secrets};
 use crate::snapshot::{self, File};
 use crate::store::Outcome;
 use crate::sys::fs;
+use crate::sys::platform::HAS_EXECUTE_BIT;
 use crate::text::human;
 
 const MAX_MATCHES: usize = 20;
@@ -65,7 +66,7 @@ impl Skill {
         }
         if self.path.is_empty() {
             let entry = |(path, text): (&String, &String)| {
-                let file = File::new(text.as_bytes(), text.starts_with("#!"));
+                let file = File::new(text.as_bytes(), HAS_EXECUTE_BIT && text.starts_with("#!"));
                 (path.clone(), snapshot::Entry::file(file))
             };
             let files = self.files.iter().map(entry).collect();

@@ -4,6 +4,7 @@ use super::safe;
 use crate::catalog::Entry;
 use crate::scan::Severity;
 use crate::sys::Env;
+use crate::sys::names;
 use crate::text::pattern;
 
 /// Defuses text for a job's log, where the runner obeys `::command` at the start of a line, and
@@ -32,12 +33,12 @@ pub fn annotations(env: &Env, entries: &[&Entry], floor: Severity) -> String {
             };
             let (file, line) = finding.place_in_skill();
             let path = entry.file_path(file);
-            let file = property(
-                &path
-                    .strip_prefix(&env.cwd)
+            let file = property(&names::with_slashes(
+                path.strip_prefix(&env.cwd)
                     .unwrap_or(&path)
-                    .to_string_lossy(),
-            );
+                    .display()
+                    .to_string(),
+            ));
             let message = data(&format!(
                 "{}. {}",
                 finding.message_with_member(),

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::catalog::{Entry, Workspace};
 use crate::scan::rules::Rule;
 use crate::scan::{Category, Finding, Severity};
+use crate::sys::names;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -24,7 +25,17 @@ fn level(severity: Severity) -> &'static str {
 }
 
 fn uri(path: &std::path::Path) -> String {
-    percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
+    let text = names::to_text(path);
+    // A drive comes after a slash, as in `file:///C:/`.
+    let slash = if path.is_absolute() && !text.starts_with('/') {
+        "/"
+    } else {
+        ""
+    };
+    format!(
+        "{slash}{}",
+        percent_encode(&names::to_bytes(&text), ESCAPED)
+    )
 }
 
 /// GitHub ignores `suppressions`, and would raise an alert for each accepted finding.

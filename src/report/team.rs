@@ -1,12 +1,14 @@
 //! The output of `lock` and `verify`, and the links and removals that `--since` found.
 
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 use serde_json::{Value, json};
 
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::item::ItemKind;
+use crate::snapshot::is_apple_double;
 use crate::sys::names;
 use crate::team::signers;
 use crate::team::update_lock::Update;
@@ -56,6 +58,52 @@ pub fn update_json(update: &Update, is_written: bool) -> Value {
     })
 }
 
+/// Why a checkout may differ from the lock although nobody changed anything, and the cure.
+fn usual_causes(difference: &Difference) -> Vec<&'static str> {
+    let any = |holds: &dyn Fn(&str, Change) -> bool| {
+        difference
+            .files
+            .iter()
+            .any(|(path, change)| holds(path, *change))
+    };
+    let is_respelled = |added: &str| {
+        any(&|path, change| matches!(change, Change::Removed) && path.nfc().eq(added.nfc()))
+    };
+    let causes = [
+        (
+            difference.is_in_empty_submodule,
+            "its submodule is not checked out; run `git submodule update --init`",
+        ),
+        (
+            any(&|_, change| {
+                matches!(
+                    change,
+                    Change::LineEndings | Change::LineEndingsAndExecutableBit
+                )
+            }),
+            "git's `core.autocrlf` does this; add `* text=auto eol=lf` to .gitattributes, delete the skill and check it out again",
+        ),
+        (
+            any(&|path, change| {
+                matches!(change, Change::Added | Change::Removed) && is_apple_double(path)
+            }),
+            "macOS writes `._` files beside others on some disks; delete them, as `dot_clean` does, before you lock or verify",
+        ),
+        (
+            !unicode_normalization::is_nfc(&difference.key)
+                || any(&|path, change| {
+                    matches!(change, Change::Added) && !path.is_ascii() && is_respelled(path)
+                }),
+            "a name here is in another Unicode form, as after a copy through a Mac; check it out again, or use ASCII names",
+        ),
+    ];
+    causes
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, cause)| cause)
+        .collect()
+}
+
 fn difference_text(difference: &Difference) -> String {
     let status = paint(RED.bold(), &format!("{:<8}", difference.status.name()));
     let mut out = format!("{status} {}\n", paint(BOLD, &safe(&difference.key)));
@@ -72,16 +120,8 @@ fn difference_text(difference: &Difference) -> String {
         };
         out += &format!("  {}: {how}\n", safe(path));
     }
-    if difference.is_in_empty_submodule {
-        out += "    its submodule is not checked out; run `git submodule update --init`\n";
-    }
-    if difference.files.iter().any(|(_, change)| {
-        matches!(
-            change,
-            Change::LineEndings | Change::LineEndingsAndExecutableBit
-        )
-    }) {
-        out += "    git's `core.autocrlf` does this; add `* -text` to a .gitattributes above it, delete it and check it out again\n";
+    for cause in usual_causes(difference) {
+        out += &format!("    {cause}\n");
     }
     let lead = if difference.status == Status::New {
         "it"

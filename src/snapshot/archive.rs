@@ -98,7 +98,7 @@ fn read_member(
 ) -> io::Result<Entry> {
     // The header's size may be false, but if it is over the budget there is no need to unpack.
     spend(claimed_size, &mut budget.clone())?;
-    let is_executable = mode & 0o100 != 0;
+    let is_executable = crate::sys::platform::HAS_EXECUTE_BIT && mode & 0o100 != 0;
     File::read(
         LimitedReader(content, budget),
         claimed_size,

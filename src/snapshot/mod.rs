@@ -18,7 +18,7 @@ pub use digest::Digest;
 pub use entry::{Entries, Entry};
 pub use file::{File, Keep, MAX_SCANNED_BYTES};
 pub use hash::Hash;
-pub use paths::{ancestors, base_name, is_within, is_within_any, join, parent};
+pub use paths::{ancestors, base_name, is_apple_double, is_within, is_within_any, join, parent};
 
 pub const MAX_FILES: usize = 50_000;
 pub const MAX_BYTES: u64 = 1 << 30;

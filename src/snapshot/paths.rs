@@ -30,3 +30,8 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 pub fn is_within_any(path: &str, folders: &[String]) -> bool {
     folders.iter().any(|folder| is_within(path, folder))
 }
+
+/// Whether it is named like the files in which macOS keeps another file's extended attributes.
+pub fn is_apple_double(path: &str) -> bool {
+    base_name(path).starts_with("._")
+}

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Entry, File, Snapshot};
 use crate::error::{Code, Context, Result};
-use crate::sys::{names, platform};
+use crate::sys::{self, names, platform, windows_rules};
 
 impl Snapshot {
     /// Creates `folder` with this snapshot's own files and links.
@@ -21,7 +21,7 @@ impl Snapshot {
         fs::create_dir_all(folder).context("create", folder)?;
         for (path, _) in not_in(found, self) {
             let on_disk = folder.join(names::to_path(path));
-            fs::remove_file(&on_disk).context("remove", &on_disk)?;
+            sys::fs::remove_file(&on_disk).context("remove", &on_disk)?;
         }
         write_entries(not_in(self, found), folder)
     }
@@ -49,6 +49,7 @@ fn write_entries<'s>(
         if path.split('/').any(|part| matches!(part, "" | "." | "..")) {
             return Err(Code::Refused.because(format!("{path:?} is not a path inside a skill")));
         }
+        windows_rules::check_name(path).map_err(|problem| Code::Refused.because(problem))?;
         let relative = names::to_path(path);
         let on_disk = folder.join(&relative);
         let parent = on_disk.parent().unwrap_or(folder);
@@ -61,13 +62,13 @@ fn write_entries<'s>(
     }
     // Links come last, so nothing is written through one even where names differ only by case.
     for (target, on_disk) in links {
-        platform::symlink(target, &on_disk).context("create", &on_disk)?;
+        platform::symlink(&target, &on_disk).context("create", &on_disk)?;
     }
     Ok(())
 }
 
 fn write_file(file: &File, path: &Path) -> io::Result<()> {
-    let mut handle = platform::create_new(path, file.executable)?;
+    let mut handle = sys::fs::create_new(path, file.executable)?;
     file.copy_to(&mut handle)?;
     handle.sync_all()
 }

@@ -1,17 +1,19 @@
 //! The user's editor.
 
-use std::path::Path;
-use std::process::Command;
-
-use super::Env;
+use super::{Env, platform};
 use crate::error::{Code, Context, Result};
+use std::path::Path;
 
 /// Runs the editor until it exits. `file` must be absolute, or it could be taken for an option.
 pub fn edit(env: &Env, file: &Path, line: Option<usize>) -> Result<()> {
-    let editor = env
-        .variable("VISUAL")
-        .or(env.variable("EDITOR"))
-        .unwrap_or("vi");
+    let editor =
+        env.variable("VISUAL")
+            .or(env.variable("EDITOR"))
+            .unwrap_or(if platform::IS_WINDOWS {
+                "notepad"
+            } else {
+                "vi"
+            });
     let program = editor
         .split_whitespace()
         .next()
@@ -21,8 +23,7 @@ pub fn edit(env: &Env, file: &Path, line: Option<usize>) -> Result<()> {
         Some("vi" | "vim" | "nvim" | "nano" | "emacs" | "micro" | "kak" | "hx")
     );
     // The variable is a shell command by convention; the file name is only ever an argument.
-    let status = Command::new("sh")
-        .args(["-c", &format!("{editor} \"$@\""), "editor"])
+    let status = platform::command_from_line(editor)
         .args(line.filter(|_| takes_line).map(|line| format!("+{line}")))
         .arg(file)
         .status()

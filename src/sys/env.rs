@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
+use super::{names, platform, windows_rules};
 use crate::error::{Code, Context, Result};
 
 #[derive(Debug, Clone)]
@@ -23,11 +24,16 @@ impl Env {
         let folders = etcetera::choose_base_strategy()
             .map_err(|_| Code::Config.because("cannot find your home folder; set HOME"))?;
         let variables = std::env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .filter_map(|(name, value)| {
+                Some((variable_key(name.to_str()?), value.into_string().ok()?))
+            })
             .collect();
         let mut env = Env {
             home: super::fs::real_path(folders.home_dir()),
-            cwd: std::env::current_dir().context("read", Path::new("the working directory"))?,
+            // Windows gives it as it was typed, with any junctions and short names.
+            cwd: super::fs::real_path(
+                &std::env::current_dir().context("read", Path::new("the working directory"))?,
+            ),
             config_file: folders.config_dir().join("skillvet/config.toml"),
             data_dir: folders.data_dir().join("skillvet"),
             system_roots: true,
@@ -39,6 +45,14 @@ impl Env {
             env.config_file = env.data_dir.join("config.toml");
         }
         env.data_dir = super::fs::real_path(&env.data_dir);
+        // The one client whose folder on Windows is not the one in the registry.
+        if let Some(local) = env
+            .variable("LOCALAPPDATA")
+            .filter(|_| platform::IS_WINDOWS)
+        {
+            let hermes = format!("{local}/hermes");
+            env.variables.entry("HERMES_HOME".into()).or_insert(hermes);
+        }
         Ok(env)
     }
 
@@ -58,7 +72,7 @@ impl Env {
     /// A variable's value; an empty one counts as unset.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables
-            .get(name)
+            .get(&variable_key(name))
             .map(String::as_str)
             .filter(|value| !value.is_empty())
     }
@@ -66,6 +80,7 @@ impl Env {
     pub fn user(&self) -> &str {
         self.variable("USER")
             .or(self.variable("LOGNAME"))
+            .or(self.variable("USERNAME"))
             .unwrap_or("you")
     }
 
@@ -77,6 +92,9 @@ impl Env {
 
     /// Expands `~`, or else puts `path` below `folder`.
     pub fn anchor(&self, folder: &Path, path: &Path) -> PathBuf {
+        let on_windows = path.to_str().filter(|_| platform::IS_WINDOWS);
+        let plain = on_windows.map(|written| names::to_path(&windows_rules::plain_path(written)));
+        let path = plain.as_deref().unwrap_or(path);
         match path.strip_prefix("~") {
             Ok(rest) => self.home.join(rest),
             Err(_) => folder.join(path),
@@ -85,13 +103,18 @@ impl Env {
 
     /// The program that a shell would run for `name`.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
-        if name.contains('/') {
-            return Some(self.absolute(Path::new(name))).filter(|path| path.is_file());
-        }
-        let folders = std::env::split_paths(self.variable("PATH")?);
-        folders
-            .map(|folder| self.absolute(&folder.join(name)))
-            .find(|path| path.is_file())
+        let folders = match name.contains(std::path::is_separator) {
+            true => vec![PathBuf::new()],
+            false => std::env::split_paths(self.variable("PATH")?).collect(),
+        };
+        let files = |program: PathBuf| match platform::IS_WINDOWS {
+            true => windows_rules::with_program_endings(&program),
+            false => vec![program],
+        };
+        let programs = folders
+            .iter()
+            .map(|folder| self.absolute(&folder.join(name)));
+        programs.flat_map(files).find(|path| path.is_file())
     }
 
     /// Expands `~` and makes the path absolute. Links are resolved only if the path has a `..`.
@@ -109,11 +132,22 @@ impl Env {
     /// The shortest way to write `path` for a person.
     pub fn shorten(&self, path: &Path) -> String {
         let in_project = self.cwd != self.home && self.cwd.parent().is_some();
-        match (path.strip_prefix(&self.cwd), path.strip_prefix(&self.home)) {
-            (Ok(rest), _) if in_project && rest.as_os_str().is_empty() => ".".into(),
-            (Ok(rest), _) if in_project => rest.display().to_string(),
-            (_, Ok(rest)) => format!("~/{}", rest.display()),
-            _ => path.display().to_string(),
-        }
+        names::with_slashes(
+            match (path.strip_prefix(&self.cwd), path.strip_prefix(&self.home)) {
+                (Ok(rest), _) if in_project && rest.as_os_str().is_empty() => ".".into(),
+                (Ok(rest), _) if in_project => rest.display().to_string(),
+                (_, Ok(rest)) => format!("~/{}", rest.display()),
+                _ => path.display().to_string(),
+            },
+        )
+    }
+}
+
+/// Windows ignores the case of a variable's name, and calls one `Path`.
+fn variable_key(name: &str) -> String {
+    if platform::IS_WINDOWS {
+        name.to_uppercase()
+    } else {
+        name.into()
     }
 }

@@ -4,21 +4,20 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{Access, CWD, OFlags, RenameFlags};
-use rustix::io::Errno;
 use walkdir::WalkDir;
 
 use super::platform;
+pub use super::platform::{may_write as is_writable, read_link, remove_file, rename_new};
 
 /// As many links as Linux follows for one path.
 pub const MAX_LINKS: usize = 40;
 
 /// Resolves links in the part of `path` that exists and keeps the rest as written.
 pub fn real_path(path: &Path) -> PathBuf {
-    if let Ok(real) = path.canonicalize() {
+    if let Ok(real) = dunce::canonicalize(path) {
         return real;
     }
     match (path.parent(), path.file_name()) {
@@ -38,7 +37,7 @@ pub fn resolve(path: &Path) -> PathBuf {
         };
         let mut after = parts.as_path().to_owned();
         step(&mut resolved, part);
-        if let Some(target) = fs::read_link(&resolved).ok().filter(|_| links < MAX_LINKS) {
+        if let Some(target) = read_link(&resolved).ok().filter(|_| links < MAX_LINKS) {
             links += 1;
             resolved.pop();
             after = target.join(after);
@@ -75,18 +74,9 @@ pub fn is_present(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }
 
-pub fn is_writable(path: &Path) -> bool {
-    // Root could write regardless, but a read-only mode shows that somebody did not want that.
-    let marked_writable = path
-        .metadata()
-        .is_ok_and(|found| !found.permissions().readonly());
-    marked_writable && rustix::fs::access(path, Access::WRITE_OK).is_ok()
-}
-
 /// Opens a regular file. Something swapped for a pipe or a device is an error, not a hang.
 pub fn open_regular(path: &Path) -> io::Result<File> {
-    let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
-    let file = File::options().read(true).custom_flags(flags).open(path)?;
+    let file = platform::open_options(0).read(true).open(path)?;
     if file.metadata()?.is_file() {
         Ok(file)
     } else {
@@ -101,23 +91,20 @@ pub fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Renames, failing if something is already at `to`.
-pub fn rename_new(from: &Path, to: &Path) -> io::Result<()> {
-    match rustix::fs::renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
-        // Network filesystems lack the flag.
-        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) if !is_present(to) => fs::rename(from, to),
-        result => Ok(result?),
-    }
+pub fn create_new(path: &Path, is_executable: bool) -> io::Result<File> {
+    let mode = if is_executable { 0o777 } else { 0o666 };
+    platform::open_options(mode)
+        .write(true)
+        .create_new(true)
+        .open(path)
 }
 
 /// Replaces a file atomically, keeping its permissions. A link at `path` is replaced, not followed.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    let mut file = builder
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |scratch| create_new(scratch, false))?;
     if let Some(old) = path.symlink_metadata().ok().filter(fs::Metadata::is_file) {
         file.as_file().set_permissions(old.permissions())?;
     }
@@ -144,29 +131,28 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 }
 
 fn create_folder_with(folder: &Path, mode: u32) -> io::Result<()> {
-    use std::os::unix::fs::DirBuilderExt;
     let above = folder.ancestors();
     let missing: Vec<&Path> = above.take_while(|path| !is_present(path)).collect();
-    fs::DirBuilder::new()
-        .recursive(true)
-        .mode(mode)
-        .create(folder)?;
+    platform::create_folders(folder, mode)?;
     missing.into_iter().rev().for_each(platform::inherit_owner);
     Ok(())
 }
 
 /// Opens a file for appending. If it is new, only the user can read it.
 pub fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    let file = options.append(true).create(true).mode(0o600).open(path)?;
+    // Windows locks only a file that is open for reading or for any write.
+    let file = platform::open_options(0o600)
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)?;
     platform::inherit_owner(path);
     Ok(file)
 }
 
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = open_private(path)?;
-    file.set_len(0)?;
-    file.write_all(bytes)
+    open_private(path)?;
+    fs::write(path, bytes)
 }
 
 /// Creates the file if need be, and lets only the user read it.
@@ -174,7 +160,7 @@ pub fn make_private_file(path: &Path) -> io::Result<()> {
     // Opening a database that this process has open would drop SQLite's locks on it.
     match path.metadata() {
         Ok(found) if !platform::is_open_to_others(&found) => Ok(()),
-        Ok(found) => fs::set_permissions(path, fs::Permissions::from_mode(found.mode() & 0o700)),
+        Ok(found) => platform::set_mode(path, platform::mode_of(&found) & 0o700),
         Err(_) => open_private(path).map(drop),
     }
 }
@@ -245,13 +231,13 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
         return Ok(());
     };
     if !metadata.is_dir() {
-        return fs::remove_file(path);
+        return remove_file(path);
     }
     for folder in walk(path)
         .flatten()
         .filter(|entry| entry.file_type().is_dir())
     {
-        let _ = fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o700));
+        let _ = platform::set_mode(folder.path(), 0o700);
     }
     fs::remove_dir_all(path)
 }

@@ -1,6 +1,6 @@
 //! Finding repositories, and running git so that a checkout's own config can run nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,13 +8,18 @@ use std::process::{Command, Stdio};
 use super::{fs, names};
 
 // Git's modes, besides that of a plain file.
-pub const EXECUTABLE: &str = "100755";
+const EXECUTABLE: &str = "100755";
 pub const FOLDER: &str = "040000";
 pub const LINK: &str = "120000";
 pub const SUBMODULE: &str = "160000";
 
 /// Comparing with a commit holds its files in memory, so a larger folder is not compared.
 const MAX_COMPARED_BYTES: u64 = 128 << 20;
+
+/// Whether a file of this mode is executable once it is checked out here.
+pub fn is_executable(mode: &str) -> bool {
+    super::platform::HAS_EXECUTE_BIT && mode == EXECUTABLE
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Checkout {
@@ -87,6 +92,15 @@ impl Checkout {
         listing.iter().filter_map(omitted).collect()
     }
 
+    /// Whether the index has each tracked file as executable.
+    pub fn execute_bits(&self) -> HashMap<PathBuf, bool> {
+        let listing = self.list_files(&["--stage"]);
+        let records = listing.iter().filter_map(|record| record.split_once('\t'));
+        records
+            .map(|(details, path)| (self.path_of(path), details.starts_with(EXECUTABLE)))
+            .collect()
+    }
+
     /// Whether `path` is one of this checkout's submodules, or lies in one.
     pub fn has_in_submodule(&self, path: &Path) -> bool {
         let listing = self.list_files(&["--stage"]);
@@ -120,7 +134,7 @@ impl Checkout {
 
     /// The newest commits in `revisions` that change something in `folder`.
     pub fn commits_touching(&self, folder: &Path, revisions: &[&str], most: usize) -> Vec<String> {
-        let relative = Path::new(".").join(folder.strip_prefix(&self.top).unwrap_or(folder));
+        let relative = from_here(folder.strip_prefix(&self.top).unwrap_or(folder));
         let mut git = offline(&self.top);
         git.args(["--literal-pathspecs", "rev-list", &format!("-{most}")]);
         let listing = one_line(git.args(revisions).arg("--").arg(relative)).unwrap_or_default();
@@ -135,7 +149,7 @@ impl Checkout {
         let answer = run(offline(&self.top)
             .args(arguments)
             .arg("--")
-            .arg(Path::new(".").join(relative)));
+            .arg(from_here(relative)));
         answer.is_ok_and(|output| !output.is_empty())
     }
 }
@@ -166,7 +180,7 @@ pub fn list_tree(repository: &Path, tree: &str) -> io::Result<Vec<TreeRecord>> {
     };
     let mut git = offline(repository);
     git.args(["ls-tree", "-r", "-t", "-z"]);
-    let listing = records(git.arg(names::to_path(tree)))?;
+    let listing = records(git.arg(names::to_argument(tree)))?;
     Ok(listing.iter().filter_map(parse).collect())
 }
 
@@ -234,7 +248,7 @@ pub fn commit_of(folder: &Path, revision: &str) -> Option<String> {
 
 /// Whether a revision has anything at `path`.
 pub fn has_path(repository: &Path, revision: &str, path: &str) -> bool {
-    let object = names::to_path(&format!("{revision}:{path}"));
+    let object = names::to_argument(&format!("{revision}:{path}"));
     run(offline(repository)
         .args(["rev-parse", "--verify"])
         .arg(object))
@@ -248,8 +262,13 @@ pub fn fork_point(folder: &Path, commit: &str) -> Option<String> {
 
 /// A file's content at a commit. `path` is relative to `folder`.
 pub fn read_file(folder: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
-    let object = names::to_path(&format!("{commit}:./{path}"));
+    let object = names::to_argument(&format!("{commit}:./{path}"));
     run(offline(folder).args(["cat-file", "blob"]).arg(object)).ok()
+}
+
+/// With `./` in front, so that no name is taken for one of git's patterns.
+fn from_here(relative: &Path) -> std::ffi::OsString {
+    names::to_argument(&format!("./{}", names::to_text(relative)))
 }
 
 /// The NUL-separated output of a command that was given `-z`.
@@ -368,7 +387,7 @@ pub fn is_tied_to_outside(marker: &Path, folder: &Path) -> bool {
     if fs::is_folder(marker) {
         return !fs::holds_no_file(&marker.join("worktrees"));
     }
-    let written = std::fs::read_link(marker).ok();
+    let written = fs::read_link(marker).ok();
     let written = written.or_else(|| path_as_written(marker, "gitdir:"));
     written.is_some_and(|target| {
         let reached = fs::real_path(&marker.with_file_name(&target));

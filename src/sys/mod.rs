@@ -6,12 +6,14 @@ mod env;
 pub mod fetch;
 pub mod fs;
 pub mod git;
+pub mod letter_case;
 pub mod names;
 pub mod panic;
 pub mod platform;
 pub mod scratch;
 pub mod signals;
 pub mod transfer;
+pub mod windows_rules;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -20,6 +22,11 @@ pub use env::Env;
 /// Seconds since the Unix epoch.
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()
+}
+
+/// Whether `program` is the running one. Either may be reached through a package manager's link.
+pub fn is_own_program(program: &std::path::Path) -> bool {
+    std::env::current_exe().is_ok_and(|own| fs::real_path(&own) == fs::real_path(program))
 }
 
 /// A point at which a test can kill a debug build, or make it panic. The test picks the point by
@@ -32,7 +39,7 @@ pub fn fault_point(name: &str) {
     let nth = (PASSED.fetch_add(1, Ordering::Relaxed) + 1).to_string();
     let armed = |variable| std::env::var(variable).is_ok_and(|point| point == name || point == nth);
     if armed("SKILLVET_TEST_KILL_AT") {
-        let _ = signal_hook::low_level::raise(signal_hook::consts::SIGKILL);
+        platform::kill_self();
     }
     assert!(!armed("SKILLVET_TEST_PANIC_AT"), "test panic at {name}");
 }

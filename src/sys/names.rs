@@ -1,8 +1,8 @@
 //! File names as text, without loss: a name need not be UTF-8, yet must be written back exactly.
 
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use super::platform;
 
 /// A byte that is not text becomes this private-use code point plus its value.
 const ESCAPE_BASE: u32 = 0x10_FE00;
@@ -15,10 +15,23 @@ pub fn escaped_byte(character: char) -> Option<u8> {
         .filter(|byte| !byte.is_ascii())
 }
 
+/// With `/` between its parts on every system.
 pub fn to_text(path: &Path) -> String {
+    with_slashes(bytes_to_text(path.as_os_str().as_encoded_bytes()))
+}
+
+pub fn with_slashes(path: String) -> String {
+    if platform::IS_WINDOWS {
+        path.replace(MAIN_SEPARATOR, "/")
+    } else {
+        path
+    }
+}
+
+pub fn bytes_to_text(bytes: &[u8]) -> String {
     let escape = |byte: &u8| char::from_u32(ESCAPE_BASE + u32::from(*byte));
     let mut text = String::new();
-    for chunk in path.as_os_str().as_bytes().utf8_chunks() {
+    for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
             if escaped_byte(character).is_some() {
                 text.extend(character.to_string().as_bytes().iter().filter_map(escape));
@@ -43,11 +56,15 @@ pub fn to_bytes(text: &str) -> Vec<u8> {
 }
 
 pub fn to_path(text: &str) -> PathBuf {
-    OsString::from_vec(to_bytes(text)).into()
+    match platform::IS_WINDOWS {
+        true => to_argument(&text.replace('/', "\\")).into(),
+        false => to_argument(text).into(),
+    }
 }
 
-pub fn bytes_to_text(bytes: &[u8]) -> String {
-    to_text(Path::new(std::ffi::OsStr::from_bytes(bytes)))
+/// For a program such as git, which wants `/` on every system.
+pub fn to_argument(text: &str) -> std::ffi::OsString {
+    platform::os_string(to_bytes(text))
 }
 
 /// The last part of a path, or nothing.

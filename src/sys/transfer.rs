@@ -90,7 +90,7 @@ impl Transfer<'_> {
             }
             self.copy_file(from, to, &found)?;
         }
-        std::fs::remove_file(from).map_err(|cause| with_path(from, cause))?;
+        fs::remove_file(from).map_err(|cause| with_path(from, cause))?;
         fault_point("removed");
         Ok(())
     }
@@ -128,7 +128,7 @@ impl Transfer<'_> {
         let scratch = to.with_file_name(self.scratch_name);
         fs::remove_tree(&scratch)?;
         if found.is_symlink() {
-            platform::symlink(std::fs::read_link(from)?, &scratch)?;
+            platform::symlink(&fs::read_link(from)?, &scratch)?;
             platform::copy_owner(&scratch, found);
         } else if found.is_file() {
             let mut copy = fs::open_private(&scratch)?;
@@ -176,7 +176,7 @@ fn is_same_file(one: &Path, other: &Path) -> io::Result<bool> {
         return Ok(false);
     };
     if first.is_symlink() && second.is_symlink() {
-        return Ok(std::fs::read_link(one)? == std::fs::read_link(other)?);
+        return Ok(fs::read_link(one)? == std::fs::read_link(other)?);
     }
     Ok(first.is_file()
         && second.is_file()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::merged_lock;
-use crate::catalog::{Entry, Workspace, secrets};
+use crate::catalog::{Entry, Workspace};
 use crate::clients::Root;
 use crate::error::{Code, Context, Result};
 use crate::item::ItemKind;
@@ -210,26 +210,6 @@ impl<'a> Links<'a> {
     }
 }
 
-/// The part of an item that the lock covers: everything but the lock file, which cannot hold its
-/// own hash, and the hashes of a config's secrets.
-pub fn covered(entry: &Entry, key: &str, snapshot: &Snapshot) -> Snapshot {
-    match entry.kind() {
-        ItemKind::Config => secrets::names_only(snapshot),
-        _ if key == TOP => snapshot.without(&[FILE.into()]),
-        _ => snapshot.clone(),
-    }
-}
-
-/// The digest of what a lock covers. An item is read again only if that differs from its own.
-pub fn covered_digest(workspace: &Workspace, entry: &Entry, key: &str) -> Result<Option<Digest>> {
-    match key == TOP || entry.kind() == ItemKind::Config {
-        true => Ok(Some(
-            covered(entry, key, &*workspace.snapshot_of(entry)?).digest(),
-        )),
-        false => Ok(entry.digest()),
-    }
-}
-
 pub fn path_of(folder: &Path, key: &str) -> PathBuf {
     fs::without_dots(&folder.join(names::to_path(key)))
 }
@@ -249,6 +229,7 @@ impl Lock {
     pub fn covers(&self, kind: ItemKind) -> bool {
         kind == ItemKind::Skill || self.covers.iter().any(|table| table == table_of(kind))
     }
+
     /// The lock in `folder`, if there is one.
     pub fn read(folder: &Path) -> Result<Option<Lock>> {
         let path = folder.join(FILE);

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::covered::Covered;
 use super::lock::{self, Approval, Lock};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::Result;
@@ -12,6 +13,7 @@ use crate::sys::git::Checkout;
 /// A cache of each folder's lock. An unreadable lock approves nothing.
 #[derive(Default)]
 pub struct Locks {
+    covered: BTreeMap<PathBuf, Covered>,
     by_folder: BTreeMap<PathBuf, Result<Option<Lock>>>,
     /// For a folder that holds skills, the folders at or above it that have a lock for them.
     above: HashMap<PathBuf, Vec<PathBuf>>,
@@ -35,8 +37,10 @@ impl Locks {
             let folders = self.read_above(workspace, start);
             self.above.insert(start.into(), folders);
         }
-        let mut folders = self.above[start].iter();
-        folders.find_map(|folder| self.approval_in(folder, workspace, entry))
+        let folders = self.above[start].clone();
+        folders
+            .iter()
+            .find_map(|folder| self.approval_in(folder, workspace, entry))
     }
 
     fn read_above(&mut self, workspace: &Workspace, start: &Path) -> Vec<PathBuf> {
@@ -64,11 +68,22 @@ impl Locks {
         self.by_folder.iter().filter_map(warning).collect()
     }
 
-    fn approval_in(&self, folder: &Path, workspace: &Workspace, entry: &Entry) -> Option<Approval> {
+    fn approval_in(
+        &mut self,
+        folder: &Path,
+        workspace: &Workspace,
+        entry: &Entry,
+    ) -> Option<Approval> {
         let lock = self.by_folder[folder].as_ref().ok()?.as_ref()?;
         let key = lock::key_of(entry, folder)?;
         let locked = lock.items.get(&key)?;
-        let digest = lock::covered_digest(workspace, entry, &key).ok()??;
+        let covered = self
+            .covered
+            .entry(folder.into())
+            .or_insert_with(|| Covered::for_lock_in(folder));
+        let digest = covered
+            .digest(workspace, entry, &key, Some(locked))
+            .ok()??;
         (locked.digest == digest).then(|| locked.trust.clone())
     }
 }

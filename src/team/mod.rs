@@ -1,6 +1,7 @@
 //! Sharing approvals through git: the lock file, verifying against it, and reviewing a branch.
 
 mod clone_differences;
+mod covered;
 #[cfg(test)]
 mod fuzz;
 pub mod lock;

@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::clone_differences::CloneDifferences;
+use super::covered::Covered;
 use super::lock::{
     self, Acceptance, Approval, Fingerprint, Links, Lock, Locked, is_in_current_roots,
 };
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Context, Result};
-use crate::snapshot::{Digest, Hash};
+use crate::snapshot::{Digest, Hash, Snapshot};
 use crate::store::Ledger;
 use crate::store::records::{Effect, Level};
 use crate::sys::git::{self, Checkout};
@@ -48,6 +49,7 @@ pub fn plan(
         folder: &folder,
         links: Links::for_current_roots(workspace, &folder),
         git: CloneDifferences::below(&folder),
+        covered: Covered::for_lock_in(&folder),
         update: Update {
             lock: before.clone().covering_all_kinds(),
             folder: folder.clone(),
@@ -86,6 +88,7 @@ struct Planner<'a> {
     folder: &'a Path,
     links: Links<'a>,
     git: CloneDifferences,
+    covered: Covered,
     update: Update,
 }
 
@@ -115,8 +118,14 @@ impl Planner<'_> {
     }
 
     fn lock_trusted(&mut self, entry: &Entry, key: &str, digest: Digest) -> Result<()> {
-        let fresh = locked(self.workspace, self.ledger, entry, key, digest)?;
         let earlier = self.update.lock.items.remove(key);
+        let snapshot = self.covered.snapshot(
+            entry,
+            key,
+            &self.workspace.store.snapshot(digest)?,
+            earlier.as_ref(),
+        );
+        let fresh = locked(self.workspace, self.ledger, entry, &snapshot, digest);
         let known = earlier.as_ref().map(|earlier| earlier.links.clone());
         let links = self.links_after(known.unwrap_or_default(), self.links.to(entry, key));
         let merged = match earlier {
@@ -181,8 +190,9 @@ impl Planner<'_> {
 
     /// Why an untrusted skill is left out, or `None` if there is nothing to report.
     fn why_untrusted(&self, entry: &Entry, key: &str) -> Result<Option<&'static str>> {
-        let on_disk = lock::covered_digest(self.workspace, entry, key)?;
-        let why = match (entry.status, self.update.lock.items.get(key)) {
+        let locked = self.update.lock.items.get(key);
+        let on_disk = self.covered.digest(self.workspace, entry, key, locked)?;
+        let why = match (entry.status, locked) {
             (Status::Missing, Some(_)) => "it is missing; approve that to take it out of the lock",
             (Status::Disabled, Some(_)) => "it is disabled, so `verify` fails until you enable it",
             (Status::Missing | Status::Disabled, _) => return Ok(None),
@@ -298,11 +308,10 @@ fn locked(
     workspace: &Workspace,
     ledger: &Ledger,
     entry: &Entry,
-    key: &str,
+    snapshot: &Snapshot,
     trusted: Digest,
-) -> Result<Locked> {
-    let snapshot = lock::covered(entry, key, &workspace.store.snapshot(trusted)?);
-    let report = workspace.scan(&snapshot, &entry.installation);
+) -> Locked {
+    let report = workspace.scan(snapshot, &entry.installation);
     let reasons = &ledger.lineage(&entry.identity.lineage).accepted;
     let accepted = report.findings.iter().filter_map(|finding| {
         let acceptance = Acceptance {
@@ -311,15 +320,15 @@ fn locked(
         };
         Some((finding.id.clone(), acceptance))
     });
-    Ok(Locked {
+    Locked {
         kind: entry.kind(),
         digest: snapshot.digest(),
         trust: approval(ledger, entry, trusted),
         links: Default::default(),
         accepted: accepted.collect(),
-        files: Fingerprint::of_each(&snapshot),
+        files: Fingerprint::of_each(snapshot),
         can: report.capabilities.without_links(),
-    })
+    }
 }
 
 /// Who first trusted this version at its present level, and when.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::clone_differences::CloneDifferences;
+use super::covered::Covered;
 use super::lock::{self, Fingerprint, Links, Lock, Locked, is_in_current_roots};
 use crate::catalog::{Entry, Status, Workspace};
 use crate::error::{Code, Result};
@@ -103,7 +104,10 @@ pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
     let mut verified = Verification::default();
     let mut expected: BTreeSet<&String> = lock.items.keys().collect();
     let links = Links::for_current_roots(workspace, &folder);
-    let mut git = CloneDifferences::below(&folder);
+    let (mut git, covered) = (
+        CloneDifferences::below(&folder),
+        Covered::for_lock_in(&folder),
+    );
     for entry in entries {
         let key = lock::key_of(entry, &folder).ok_or_else(|| outside_error(entry.path()))?;
         if !lock.covers(entry.kind()) {
@@ -121,7 +125,14 @@ pub fn compare(workspace: &Workspace, lock: &Lock, entries: &[Entry]) -> Result<
             verified.local.push((key, entry.kind(), "git ignores it"));
             continue;
         }
-        match difference(workspace, entry, locked, relinked.unwrap_or_default(), key)? {
+        match difference(
+            workspace,
+            &covered,
+            entry,
+            locked,
+            relinked.unwrap_or_default(),
+            key,
+        )? {
             Some(difference) => verified.differences.push(difference),
             None => verified.matching.push(entry.kind()),
         }
@@ -155,12 +166,13 @@ fn outside_error(path: &Path) -> crate::error::Error {
 
 fn difference(
     workspace: &Workspace,
+    covered: &Covered,
     entry: &Entry,
     locked: Option<&Locked>,
     links: Vec<(String, Change)>,
     key: String,
 ) -> Result<Option<Difference>> {
-    let digest = lock::covered_digest(workspace, entry, &key)?;
+    let digest = covered.digest(workspace, entry, &key, locked)?;
     let is_same = locked.is_some_and(|locked| Some(locked.digest) == digest);
     if is_same && links.is_empty() && entry.summary.why_incomplete.is_none() {
         return Ok(None);
@@ -169,7 +181,7 @@ fn difference(
         Some(locked) => (Status::Changed, &locked.files, &locked.can),
         None => (Status::New, &BTreeMap::new(), &Capabilities::default()),
     };
-    let snapshot = lock::covered(entry, &key, &*workspace.snapshot_of(entry)?);
+    let snapshot = covered.snapshot(entry, &key, &*workspace.snapshot_of(entry)?, locked);
     let new_files = Fingerprint::of_each(&snapshot);
     let paths: BTreeSet<&String> = old_files.keys().chain(new_files.keys()).collect();
     let changed = |path: &String| {

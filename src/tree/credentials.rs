@@ -48,7 +48,7 @@ const FILES: &[&str] = &[
 ];
 
 pub fn is_store(path: &Path) -> bool {
-    let text = format!("{}/", path.to_string_lossy());
+    let text = crate::sys::names::to_text(path) + "/";
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_env_file = name
         .strip_prefix(".env.")

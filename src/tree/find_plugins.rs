@@ -98,8 +98,16 @@ impl<'a> PluginFinder<'a> {
             .first()
             .filter(|first| entries.iter().all(|one| one.name == first.name));
         let listed_name = only_name.map(|entry| entry.name.clone());
-        // A marketplace's file inside the plugin is one of the plugin's own files.
-        entries.retain(|entry| !entry.file.starts_with(folder));
+        // What a marketplace's file inside the plugin says is reviewed in that file. A client's copy
+        // of such an entry must not make the installed plugin differ from its source.
+        let listed = self.entries.get(folder).into_iter().flatten();
+        let inside = listed.filter(|entry| entry.file.starts_with(folder));
+        let own: Vec<String> = inside
+            .map(|entry| marketplace::entry_file([entry]))
+            .collect();
+        entries.retain(|entry| {
+            entry.declares_components() || !own.contains(&marketplace::entry_file([entry]))
+        });
         let install = installs.first();
         let name = manifests
             .text("name")

@@ -114,7 +114,7 @@ impl Tree {
                 mode => {
                     let blob = Blob {
                         repository: repository.clone(),
-                        is_executable: mode == git::EXECUTABLE,
+                        is_executable: git::is_executable(mode),
                         id: record.id,
                     };
                     self.nodes.insert(path, Node::Committed(blob));
@@ -193,7 +193,7 @@ impl Tree {
 
     pub fn link_target(&self, link: &Path) -> io::Result<PathBuf> {
         match self.is_on_disk(link) {
-            true => link.read_link(),
+            true => fs::read_link(link),
             false => (self.link_targets.get(link).cloned()).ok_or(io::ErrorKind::NotFound.into()),
         }
     }
@@ -309,7 +309,10 @@ fn children_on_disk(folder: &Path, limit: usize) -> io::Result<Vec<Child>> {
 pub fn entries_of(files: Vec<TreeFile>) -> Vec<(String, Entry)> {
     let entry = |TreeFile { path, mode, bytes }| match String::as_str(&mode) {
         git::LINK => (path, Entry::link(names::bytes_to_text(&bytes))),
-        mode => (path, Entry::file(File::new(bytes, mode == git::EXECUTABLE))),
+        mode => (
+            path,
+            Entry::file(File::new(bytes, git::is_executable(mode))),
+        ),
     };
     files.into_iter().map(entry).collect()
 }

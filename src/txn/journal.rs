@@ -238,12 +238,12 @@ fn unfinished_error(kept: &Path) -> PathBuf {
 }
 
 fn is_in_place(link: &Link) -> bool {
-    std::fs::read_link(&link.path).is_ok_and(|target| target == link.target)
+    fs::read_link(&link.path).is_ok_and(|target| target == link.target)
 }
 
 fn unlink(link: &Link) -> io::Result<()> {
     if is_in_place(link) {
-        std::fs::remove_file(&link.path)
+        fs::remove_file(&link.path)
     } else {
         Err(io::Error::other("it is no longer that link"))
     }

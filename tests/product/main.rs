@@ -1,5 +1,7 @@
 //! The real binary, in a throwaway home: through its command line and in a pseudo-terminal.
 
+#![cfg(unix)]
+
 mod advice;
 mod authoring;
 mod budget;

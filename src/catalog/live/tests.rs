@@ -105,3 +105,19 @@ fn a_store_is_read_again_once_it_is_mended() {
     }
     assert!(!fixture.live.is_ledger_stale);
 }
+
+/// macOS allows about 21 watched paths unless it is asked for more.
+#[test]
+fn with_whole_roots_the_watches_do_not_grow_with_the_skills() {
+    let mut fixture = Fixture::new(false);
+    fixture.live.watches_whole_roots = true;
+    let mut counts = Vec::new();
+    for last in [1, 40] {
+        (0..=last).for_each(|number| write(&fixture.root, &format!("more-{number}"), "First."));
+        fixture.wait_for(&format!("more-{last}"), "First.");
+        counts.push(fixture.live.watches.as_ref().unwrap().count());
+    }
+    assert!(counts[0] == counts[1] && counts[1] < 21, "{counts:?}");
+    write(&fixture.root, "more-30", "Second.");
+    fixture.wait_for("more-30", "Second.");
+}

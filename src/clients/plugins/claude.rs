@@ -15,8 +15,10 @@ use crate::item::origin::{Origin, text_of};
 use crate::sys::fs;
 
 const USERS_SETTINGS: &str = "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json";
-const SETTINGS: [&str; 4] = [
+const SETTINGS: [&str; 6] = [
     "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+    "C:/Program Files/ClaudeCode/managed-settings.json",
     ".claude/settings.local.json",
     ".claude/settings.json",
     USERS_SETTINGS,

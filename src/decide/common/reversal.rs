@@ -88,7 +88,7 @@ impl Reversal<'_> {
             return Ok(step);
         };
         let mut link = written.unlinked.clone();
-        link.retain(|link| std::fs::read_link(&link.path).ok().as_ref() != Some(&link.target));
+        link.retain(|link| fs::read_link(&link.path).ok().as_ref() != Some(&link.target));
         if let Some(taken) = link.iter().find(|link| fs::is_present(&link.path)) {
             let shown = workspace.env.shorten(&taken.path);
             return Err(self.cannot(format!("something else is at {shown} now; move it first")));

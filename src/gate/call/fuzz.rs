@@ -43,7 +43,9 @@ fn fuzz_shell_commands() {
     let mut seeds: Vec<String> = scripts.map(|(_, text)| text).collect();
     seeds.extend(COMMANDS.repeat(10).into_iter().map(String::from));
     fuzz::text("shell", &seeds, |command, _| {
-        for action in shell::actions(&env, &env.cwd, command).unwrap_or_default() {
+        let traced = [shell::Syntax::Posix, shell::Syntax::PowerShell]
+            .map(|syntax| shell::actions(&env, &env.cwd, command, syntax));
+        for action in traced.into_iter().flatten().flatten() {
             if let Action::Change(path, _) | Action::AddUnknownFiles(path) | Action::Modify(path) =
                 action
             {

@@ -24,6 +24,7 @@ pub const DIALECT: Dialect = Dialect {
     },
     why_ignored,
     obstacle: |hook, env| hook.turned_off(env).or_else(|| lacks_trust(hook, env)),
+    prefers_powershell: true,
     ..claude::DIALECT
 };
 

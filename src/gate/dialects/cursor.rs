@@ -15,5 +15,6 @@ pub const DIALECT: Dialect = Dialect {
         json!({ "permission": decision, "user_message": reason, "agent_message": reason })
     },
     sample_payload: |write| write.by_tool("Write", "file_path"),
+    prefers_powershell: true,
     ..Dialect::DEFAULT
 };

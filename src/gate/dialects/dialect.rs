@@ -25,6 +25,8 @@ pub struct Dialect {
     pub extension: Option<&'static str>,
     /// Tools of its own, by lower-case name. `hook/payload.rs` has those that clients share.
     pub tools: &'static [(&'static str, ToolReader)],
+    /// Whether its shell tool, whatever that is called, runs PowerShell on Windows.
+    pub prefers_powershell: bool,
     /// Whether the model uses a skill by calling `read` on it.
     pub reads_skills: bool,
     /// The plain path inside a form of path that only this client accepts.
@@ -50,6 +52,7 @@ impl Dialect {
         runs_hooks_of: None,
         extension: None,
         tools: &[],
+        prefers_powershell: false,
         reads_skills: false,
         unwrap_path: |_| None,
         reply: |_, reason| json!({ "decision": "block", "reason": reason }),

@@ -17,6 +17,7 @@ pub const DIALECT: Dialect = Dialect {
     reply: |decision, reason| json!({ "decision": decision, "reason": reason }),
     sample_payload: |write| write.by_tool("write_file", "file_path"),
     obstacle,
+    prefers_powershell: true,
     ..Dialect::DEFAULT
 };
 

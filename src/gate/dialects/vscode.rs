@@ -9,5 +9,6 @@ pub const DIALECT: Dialect = Dialect {
     runs_hooks_of: Some("copilot"),
     sample_payload: |write| write.by_tool("create_file", "filePath"),
     why_ignored: |_| None,
+    prefers_powershell: true,
     ..claude::DIALECT
 };

@@ -12,7 +12,7 @@ use super::{Check, Health};
 use crate::gate::dialects::{Dialect, SampleWrite};
 use crate::gate::registered_hook::RegisteredHook;
 use crate::store::Store;
-use crate::sys::{Env, fs};
+use crate::sys::{self, Env, fs};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const NAME: &str = "skillvet-probe";
@@ -32,7 +32,7 @@ pub fn run(env: &Env, dialect: &Dialect, hook: &RegisteredHook) -> Check {
         return trouble(Health::Fail, message);
     };
     // A checkout must not get to name a program for skillvet to run.
-    let is_own = std::env::current_exe().is_ok_and(|own| own == fs::real_path(&program));
+    let is_own = sys::is_own_program(&program);
     let is_only_the_hook = is_own && hook.command.get(1).is_some_and(|word| word == "hook");
     if hook.for_project && !is_only_the_hook {
         let message =

@@ -7,9 +7,11 @@ use serde_json::Value;
 
 use crate::error::{Code, Result};
 use crate::gate::call::arguments::{FOLDER, PATCH, PATH, edit_of, event, field, text};
+use crate::gate::call::shell::Syntax;
 use crate::gate::call::{Action, Call, Edit, patch, shell};
 use crate::gate::dialects::{DIALECTS, Dialect, TYPED_COMMAND_EVENT};
 use crate::sys::Env;
+use crate::sys::platform::IS_WINDOWS;
 
 const WRITE_TOOLS: &[&str] = &[
     "write",
@@ -99,7 +101,14 @@ impl Reader<'_> {
                 let folder = self.locate(text(input, FOLDER).unwrap_or_default());
                 // A monitor may watch a socket instead of a command.
                 let command = text(input, &["command"]).or((tool == "monitor").then_some(""));
-                shell::actions(self.env, &folder, command?)
+                let is_powershell =
+                    tool == "powershell" || (IS_WINDOWS && self.dialect.prefers_powershell);
+                let syntax = if is_powershell {
+                    Syntax::PowerShell
+                } else {
+                    Syntax::Posix
+                };
+                shell::actions(self.env, &folder, command?, syntax)
             }
             "str_replace_editor" if input["command"] == "view" => Some(Vec::new()),
             _ if WRITE_TOOLS.contains(&tool) => self.writes(),

@@ -1,13 +1,14 @@
 //! Works out whether a path is in a skill, a root or the store. Only the folders on the path are
 //! read, so the cost does not grow with the number of skills.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::clients::registry;
 use crate::clients::{self, Root, Scope};
 use crate::item::{self, ItemKind};
 use crate::store::Store;
-use crate::sys::{Env, fs, names};
+use crate::sys::{Env, fs, letter_case, names};
 use crate::tree::{Link, Location};
 
 /// A folder of one of these names is part of a skill, and not a skill or a category.
@@ -44,43 +45,75 @@ pub fn of(env: &Env, roots: &[Root], path: &Path) -> Target {
     if spellings[1] != path {
         spellings.push(fs::resolve(path));
     }
-    if spellings.iter().any(|path| is_in_store(env, path)) {
+    let ignores_case = spellings
+        .iter()
+        .any(|path| letter_case::is_ignored_at(path));
+    if ignores_case {
+        // Only the system knows the long name behind one of Windows's short ones.
+        spellings.push(fs::real_path(&spellings[0]));
+    }
+    let key: Key = if ignores_case {
+        |path| letter_case::fold_path(path).into()
+    } else {
+        |path| path.into()
+    };
+    if spellings.iter().any(|path| is_in_store(env, path, key)) {
         return Target::Store;
     }
     // The root in the path as written comes before the root in the resolved path.
     spellings.swap(0, 1);
-    let found = spellings.iter().find_map(|path| in_root(env, roots, path));
-    found.map_or(Target::Elsewhere, Target::InRoot)
+    let Some(mut found) = spellings
+        .iter()
+        .find_map(|path| in_root(env, roots, path, key))
+    else {
+        return Target::Elsewhere;
+    };
+    if ignores_case {
+        // A skill is known to the store by the spelling that its folder has.
+        let listed = letter_case::as_listed(&found.path());
+        let below = listed.iter().skip(found.root.path.iter().count());
+        found.parts = below.map(|part| names::to_text(part.as_ref())).collect();
+    }
+    Target::InRoot(found)
 }
 
-fn is_in_store(env: &Env, path: &Path) -> bool {
-    let store = Store::at(&env.data_dir);
+/// Gives the form in which two paths are equal if they are one place on the disk.
+type Key = fn(&Path) -> Cow<Path>;
+
+fn is_in_store(env: &Env, path: &Path, key: Key) -> bool {
+    let (path, data_dir) = (key(path), key(&env.data_dir));
+    let store = Store::at(&data_dir);
     let is_ours = match env.cwd.starts_with(&env.data_dir) || env.home.starts_with(&env.data_dir) {
         // The folder holds the user's own files too, so only the store's files count.
-        true => store.holds(path),
-        false => path.starts_with(&env.data_dir) && !path.starts_with(store.drafts()),
+        true => store.holds(&path),
+        false => path.starts_with(&data_dir) && !path.starts_with(store.drafts()),
     };
-    let is_config = |name: &str, own: &Path| path.ends_with(name) && path == fs::resolve(own);
+    let is_config = |name: &str, own: &Path| path.ends_with(name) && path == key(&fs::resolve(own));
     let config_folder = env.config_file.parent();
     is_ours
         || is_config("config.toml", &env.config_file)
         || config_folder.is_some_and(|folder| is_config("skillvet", folder))
 }
 
-fn in_root(env: &Env, roots: &[Root], path: &Path) -> Option<InRoot> {
-    if path.starts_with(Store::at(&env.data_dir).drafts()) {
+fn in_root(env: &Env, roots: &[Root], path: &Path, key: Key) -> Option<InRoot> {
+    if key(path).starts_with(key(&Store::at(&env.data_dir).drafts())) {
         return None;
     }
+    let keyed: Vec<_> = roots
+        .iter()
+        .map(|root| (root, [key(&root.path), key(&root.real)]))
+        .collect();
     path.ancestors().find_map(|folder| {
-        let is_here = |root: &&Root| root.path == folder || root.real == folder;
+        let here = key(folder);
         let of_another_project = |kind| Root {
             kind,
             scope: Scope::Project,
-            clients: clients::loading_by_name(folder),
+            clients: clients::loading_by_name(&here),
             ..Root::folder(folder.into())
         };
-        let root = (roots.iter().find(is_here).cloned())
-            .or_else(|| clients::kind_by_name(folder).map(of_another_project))
+        let known = keyed.iter().find(|(_, keys)| keys.contains(&here));
+        let root = (known.map(|(root, _)| Root::clone(root)))
+            .or_else(|| clients::kind_by_name(&here).map(of_another_project))
             // A change to a client's hooks is queued, but not held.
             .filter(|root| root.kind != ItemKind::Config)?;
         let below = path.strip_prefix(folder).ok()?.iter();
@@ -211,7 +244,7 @@ impl InRoot {
 
     fn in_skill(&self, depth: usize, is_installed: bool) -> InSkill {
         let route = self.at_depth(depth);
-        let link = std::fs::read_link(&route).map(|target| Link {
+        let link = fs::read_link(&route).map(|target| Link {
             path: fs::real_location(&route),
             target,
         });

@@ -16,7 +16,7 @@ use crate::intake::Source;
 use crate::intake::proposals::{self, Draft, Proposer};
 use crate::item::MAIN_FILE;
 use crate::snapshot::{Entry, File};
-use crate::sys::{Env, fs, names};
+use crate::sys::{self, Env, fs, names};
 pub use registration::Request;
 use registration::{Content, Registration, Registrations, registrations};
 
@@ -50,7 +50,7 @@ pub struct Plan {
 fn own_program(env: &Env, for_project: bool) -> Result<String> {
     let own = std::env::current_exe().context("find", Path::new("the skillvet program"))?;
     // A package manager's link outlives the versioned file behind it.
-    let on_path = (env.find_program("skillvet")).filter(|found| fs::real_path(found) == own);
+    let on_path = (env.find_program("skillvet")).filter(|found| sys::is_own_program(found));
     Ok(match on_path {
         Some(_) if for_project => "skillvet".into(),
         found => names::to_text(&found.unwrap_or(own)),

@@ -10,7 +10,8 @@ use crate::gate::dialects::{SESSION_START_EVENT, TYPED_COMMAND_EVENT};
 use crate::gate::settings::{Step, value_at};
 use crate::gate::{Client, extension};
 use crate::snapshot::base_name;
-use crate::sys::{Env, names, platform};
+use crate::sys::{self, Env, names, platform};
+use crate::text::shell;
 
 const DEFAULT_SERVER: &str = r#"{"command": "{program}", "args": ["mcp", "--client", "{id}"]}"#;
 
@@ -69,13 +70,20 @@ pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<Regi
     };
     let mut words = vec![program, "hook", "--client", id];
     words.extend(request.strict.then_some("--strict"));
+    let command = shell::command_line(&words).ok_or_else(|| {
+        Code::Refused.because(format!("the shells of Windows do not agree on how to write {program}; move it to a path without $, ` or %"))
+    })?;
     let fill_in = |template: &str| -> Value {
+        // Copilot names a hook's command after the shell that is to run it.
+        let shell_key = if platform::IS_WINDOWS {
+            r#""powershell":"#
+        } else {
+            r#""bash":"#
+        };
         let text = template
+            .replace(r#""bash":"#, shell_key)
             .replace(r#""{id}""#, &json!(id).to_string())
-            .replace(
-                r#""{command}""#,
-                &json!(shell_words::join(&words)).to_string(),
-            )
+            .replace(r#""{command}""#, &json!(command).to_string())
             .replace(r#""{program}""#, &json!(program).to_string());
         serde_json::from_str(&text).expect("the registry's templates are JSON")
     };
@@ -89,7 +97,11 @@ pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<Regi
     };
 
     let on_macos = files.macos_server.as_ref().filter(|_| platform::IS_MACOS);
-    let mut file = path_of(on_macos.unwrap_or(&files.server), env);
+    let on_windows = files
+        .windows_server
+        .as_ref()
+        .filter(|_| platform::IS_WINDOWS);
+    let mut file = path_of(on_macos.or(on_windows).unwrap_or(&files.server), env);
     if setup.prefers_jsonc && file.with_extension("jsonc").is_file() {
         file.set_extension("jsonc");
     }
@@ -120,11 +132,13 @@ pub fn registrations(env: &Env, request: &Request, program: &str) -> Result<Regi
 
 /// The words of a handler's command, if it is skillvet's hook.
 pub fn command_in_handler(handler: &Value) -> Option<Vec<String>> {
-    let command = handler["command"].as_str().or(handler["bash"].as_str())?;
+    let command = ["command", "bash", "powershell"]
+        .iter()
+        .find_map(|key| handler[key].as_str())?;
     let words = shell_words::split(command).ok()?;
     let is_hook = |pair: &[String]| {
         let is_ours = base_name(&pair[0]).starts_with("skillvet");
-        pair[1] == "hook" && (is_ours || std::env::current_exe().is_ok_and(|own| own == pair[0]))
+        pair[1] == "hook" && (is_ours || sys::is_own_program(pair[0].as_ref()))
     };
     words.windows(2).any(is_hook).then_some(words)
 }

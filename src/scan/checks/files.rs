@@ -1,5 +1,6 @@
 //! Content that a reviewer cannot read, or that is not what it seems.
 
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use crate::scan::Severity;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
 use crate::snapshot::{self, Snapshot, archive};
+use crate::sys::letter_case;
 use crate::text::{self, human, invisible};
 use crate::tree::credentials;
 
@@ -38,6 +40,33 @@ pub fn check_name(scan: &mut Scan, path: &str) {
             scan.flag_file("nested-skill", path).add()
         }
         _ => {}
+    }
+}
+
+/// Flags each name that a disk which ignores case or Unicode form would take for an earlier one.
+fn check_collisions(scan: &mut Scan, snapshot: &Snapshot) {
+    let paths = snapshot.entries().keys();
+    let with_folders: BTreeSet<&str> = paths
+        .flat_map(|path| snapshot::ancestors(path).chain([path.as_str()]))
+        .collect();
+    let mut first_spellings = HashMap::new();
+    for path in with_folders {
+        let name = (
+            snapshot::parent(path),
+            letter_case::fold(snapshot::base_name(path)),
+        );
+        let first = *first_spellings.entry(name).or_insert(path);
+        let mut later = snapshot
+            .entries()
+            .range(path.to_owned()..)
+            .map(|(file, _)| file);
+        if first != path
+            && let Some(file) = later.find(|file| snapshot::is_within(file, path))
+        {
+            scan.flag_file("names-collide", file)
+                .detail(format!("{first} and {path}"))
+                .add();
+        }
     }
 }
 
@@ -157,8 +186,9 @@ pub fn check_padding(scan: &mut Scan, source: &Source) {
     }
 }
 
-/// Flags symbolic links, and a skill that was read only in part.
+/// Flags symbolic links, colliding names, and a skill that was read only in part.
 pub fn check_disk_details(scan: &mut Scan, snapshot: &Snapshot) {
+    check_collisions(scan, snapshot);
     let disk = &snapshot.disk;
     if let Some(limit) = &disk.limit {
         let main_file = scan.main_file.clone();

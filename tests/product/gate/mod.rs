@@ -3,6 +3,7 @@
 mod dialects;
 mod drafts;
 mod mcp;
+mod platforms;
 mod setup;
 mod shell;
 

@@ -39,7 +39,8 @@ fn the_queue_opens_first_and_the_agent_then_gets_the_keys() {
     terminal
         .sees("More.")
         .press("r")
-        .sees("Reject tally").press("\r");
+        .sees("Reject tally")
+        .press("\r");
     assert_eq!(
         terminal
             .sees("ready")

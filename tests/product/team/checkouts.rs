@@ -62,10 +62,17 @@ fn what_git_ignores_is_not_added_and_is_named_as_unchecked() {
     assert_eq!(written.matches(": git ignores it").count(), 2, "{written}");
     assert_eq!(lock_of(&sandbox), before);
     let report = sandbox.run("verify");
-    assert!(report.contains("unchecked .claude/skills/mine: git ignores it"), "{report}");
+    assert!(
+        report.contains("unchecked .claude/skills/mine: git ignores it"),
+        "{report}"
+    );
 
     sandbox.git("add --force .claude/skills/mine");
-    assert!(sandbox.exits(1, "verify").contains("new      .claude/skills/mine"));
+    assert!(
+        sandbox
+            .exits(1, "verify")
+            .contains("new      .claude/skills/mine")
+    );
     assert!(sandbox.run("lock").contains("added    .claude/skills/mine"));
 }
 

@@ -3,6 +3,7 @@
 mod branch;
 mod checkouts;
 mod lock;
+mod other_systems;
 mod pull_requests;
 
 use crate::sandbox::{Sandbox, read, skill_md, write};

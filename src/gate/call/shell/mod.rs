@@ -1,6 +1,8 @@
 //! Traces what a shell command would do, without running it. A script, or a path that is computed
 //! at run time, is not seen; the queue then shows what it wrote.
 
+mod cmdlets;
+mod powershell;
 mod programs;
 mod state;
 
@@ -13,21 +15,45 @@ use crate::item::content::Language;
 use crate::scan::syntax::{self, children, text_of};
 use crate::sys::Env;
 use programs::Outcome;
-pub use programs::writes_in_code;
+pub use programs::{Syntax, writes_in_code};
 use state::Shell;
 
 /// How deep `sh -c` is followed.
 const MAX_DEPTH: usize = 4;
 
 /// `None` if the command is too large or too deeply nested to trace.
-pub fn actions(env: &Env, folder: &Path, command: &str) -> Option<Vec<Action>> {
+pub fn actions(env: &Env, folder: &Path, command: &str, syntax: Syntax) -> Option<Vec<Action>> {
     let mut shell = Shell::new(env, folder);
-    trace(&mut shell, command, 0)?;
+    trace(&mut shell, command, syntax, 0)?;
     Some(shell.actions)
 }
 
-fn trace(shell: &mut Shell, script: &str, depth: usize) -> Option<()> {
-    let tree = syntax::parse(script, Language::Shell).filter(|_| depth < MAX_DEPTH)?;
+fn trace(shell: &mut Shell, script: &str, syntax: Syntax, depth: usize) -> Option<()> {
+    let run = |shell: &mut Shell, words: &[String], input: &str| {
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        match programs::trace(shell, &words, input) {
+            Outcome::Traced => true,
+            Outcome::RunsScript(inner, syntax) => trace(shell, &inner, syntax, depth + 1).is_some(),
+            Outcome::TooNested => false,
+        }
+    };
+    let is_understood = match syntax {
+        _ if depth >= MAX_DEPTH => false,
+        Syntax::Posix => trace_posix(shell, script, run)?,
+        Syntax::PowerShell => {
+            powershell::trace(shell, script, |shell, words| run(shell, words, ""))
+        }
+    };
+    (is_understood && shell.has_room_for(0)).then_some(())
+}
+
+/// Calls `run` with each command's words and here-document, and returns whether it always succeeded.
+fn trace_posix(
+    shell: &mut Shell,
+    script: &str,
+    run: impl Fn(&mut Shell, &[String], &str) -> bool,
+) -> Option<bool> {
+    let tree = syntax::parse(script, Language::Shell)?;
     // Where each open subshell ends, and the folder to return to.
     let mut subshells = vec![(usize::MAX, shell.folder.clone())];
     let mut is_understood = true;
@@ -47,20 +73,14 @@ fn trace(shell: &mut Shell, script: &str, depth: usize) -> Option<()> {
             "file_redirect" => shell.redirect(node, script),
             "command" => {
                 let words = shell.words(node, script);
-                let words: Vec<&str> = words.iter().map(String::as_str).collect();
-                let input = input_of(node, ancestors, script);
-                is_understood &= match programs::trace(shell, &words, input) {
-                    Outcome::Traced => true,
-                    Outcome::RunsScript(inner) => trace(shell, &inner, depth + 1).is_some(),
-                    Outcome::TooNested => false,
-                };
+                is_understood &= run(shell, &words, input_of(node, ancestors, script));
             }
             _ => {}
         }
         true
     });
     shell.folder = subshells.swap_remove(0).1;
-    (is_understood && shell.has_room_for(0)).then_some(())
+    Some(is_understood)
 }
 
 /// The here-document that a command reads, if any.

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use super::cmdlets;
 use super::state::Shell;
 use crate::clients::registry::installer_in;
 use crate::gate::call::{Action, Edit, patch};
 use crate::snapshot::base_name;
-use crate::sys::Env;
+use crate::sys::{Env, names};
+use crate::text::pattern;
 
 /// These only start the program that is named after them.
 const RUNNERS: &[&str] = &[
@@ -27,7 +29,6 @@ const READERS: &[&str] = &[
     "fd",
     "file",
     "find",
-    "get-content",
     "git",
     "grep",
     "head",
@@ -91,10 +92,16 @@ const HARMLESS_COMMANDS: &[&str] = &[
 ];
 const INTERPRETERS: &[&str] = &["python", "node", "bun", "deno", "ruby", "perl"];
 
+#[derive(Clone, Copy)]
+pub enum Syntax {
+    Posix,
+    PowerShell,
+}
+
 pub enum Outcome {
     Traced,
     /// The command runs this shell script, which is still to be traced.
-    RunsScript(String),
+    RunsScript(String, Syntax),
     TooNested,
 }
 
@@ -117,8 +124,21 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
     let Some((program, all)) = words.split_first() else {
         return Outcome::Traced;
     };
-    let program = base_name(program).to_lowercase();
+    let program = program
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     let program = program.split('@').next().unwrap_or_default();
+    let program = program.trim_end_matches(".exe").trim_end_matches(".cmd");
+    // A cmdlet's full name is known in any shell, since a client may not say which it runs.
+    if let Some(posix) = cmdlets::as_posix(program, all).filter(|_| program.contains('-')) {
+        return trace(
+            shell,
+            &Vec::from_iter(posix.iter().map(String::as_str)),
+            input,
+        );
+    }
     let arguments = Arguments(all);
     let operands = arguments.operands();
     match (program, &operands[..]) {
@@ -146,10 +166,20 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
             shell.record(&[root], |root| Action::AddUnknownFiles(root.join(name)));
         }
         ("sh" | "bash" | "zsh" | "dash", [script, ..]) if arguments.has_letter('c') => {
-            return Outcome::RunsScript(script.to_string());
+            return Outcome::RunsScript(script.to_string(), Syntax::Posix);
         }
-        ("sh" | "bash" | "zsh" | "dash", []) => return Outcome::RunsScript(input.into()),
-        ("eval", _) => return Outcome::RunsScript(all.join(" ")),
+        ("sh" | "bash" | "zsh" | "dash", []) => {
+            return Outcome::RunsScript(input.into(), Syntax::Posix);
+        }
+        ("eval", _) => return Outcome::RunsScript(all.join(" "), Syntax::Posix),
+        // The commands of `cmd` are near enough to PowerShell's aliases for them.
+        ("pwsh" | "powershell" | "cmd", _)
+            if let Some(start) = all
+                .iter()
+                .position(|word| pattern!("(?i)^(?:-c|-command|//?c)$").is_match(word)) =>
+        {
+            return Outcome::RunsScript(all[start + 1..].join(" "), Syntax::PowerShell);
+        }
         ("apply_patch" | "applypatch", _) => {
             let text = operands.first().unwrap_or(&input);
             let actions = patch::actions(text, |path| shell.path(path));
@@ -191,7 +221,8 @@ fn installer(program: &str, arguments: &Arguments) -> Option<String> {
 fn unknown_program(shell: &mut Shell, program: &str, operands: &[&str], input: &str) {
     let (env, folder, actions) = (shell.env, &shell.folder, &mut shell.actions);
     for word in operands {
-        if !word.contains(['\n', '(', '*', '$', ':']) && word.contains(['/', '.']) {
+        let is_address = word.contains(':') && !Path::new(word).is_absolute();
+        if !word.contains(['\n', '(', '*', '$']) && !is_address && word.contains(['/', '\\', '.']) {
             actions.push(Action::MayWrite(env.anchor(folder, Path::new(word))));
         }
     }
@@ -209,7 +240,8 @@ pub fn writes_in_code(env: &Env, folder: &Path, code: &str) -> Vec<Action> {
     if !signs.iter().any(|sign| code.contains(sign)) {
         return Vec::new();
     }
-    code.split(['"', '\'', '`', '\\'])
+    names::with_slashes(code.into())
+        .split(['"', '\'', '`', '\\'])
         .filter(|text| text.contains('/') && !text.contains(['\n', '*', '{']))
         .map(|path| Action::MayWrite(env.anchor(folder, Path::new(path))))
         .collect()
@@ -221,13 +253,11 @@ fn write_files(shell: &mut Shell, program: &str, arguments: &Arguments) -> bool 
         ("rm", files) if files.iter().any(|file| file.contains(['*', '$'])) => {
             shell.record(files, Action::Modify)
         }
-        ("rm" | "rmdir" | "unlink" | "remove-item", files) | ("git", ["rm", files @ ..]) => {
+        ("rm" | "rmdir" | "unlink", files) | ("git", ["rm", files @ ..]) => {
             shell.change(files, Edit::Delete)
         }
         ("tee" | "touch" | "truncate", files) => shell.change(files, Edit::Unknown),
-        ("set-content" | "add-content" | "out-file" | "new-item", [file, ..]) => {
-            shell.change(&[file], Edit::Unknown)
-        }
+
         ("sed" | "perl", [_, files @ ..])
             if arguments.has_letter('i') || arguments.has_any(&["--in-place"]) =>
         {
@@ -243,7 +273,7 @@ fn write_files(shell: &mut Shell, program: &str, arguments: &Arguments) -> bool 
             let absent = paths.filter(|path| !path.exists()).map(Action::MakeFolder);
             shell.actions.extend(absent.collect::<Vec<_>>());
         }
-        ("cp" | "mv" | "ln" | "install" | "rsync" | "scp" | "copy-item" | "move-item", paths) => {
+        ("cp" | "mv" | "ln" | "install" | "rsync" | "scp", paths) => {
             copy_or_move(shell, program, arguments, paths)
         }
         ("git", ["mv", paths @ ..]) => copy_or_move(shell, "mv", arguments, paths),
@@ -311,7 +341,7 @@ fn copy_or_move(shell: &mut Shell, program: &str, arguments: &Arguments, paths: 
             true => Action::Change(copy, Edit::Unknown),
             false => Action::AddUnknownFiles(copy),
         });
-        if matches!(program, "mv" | "move-item") {
+        if program == "mv" {
             shell.actions.push(Action::Modify(from));
         }
     }

@@ -1,4 +1,4 @@
-//! Signals from the system and from the terminal.
+//! Linux and macOS.
 
 use std::io;
 
