@@ -9,6 +9,9 @@ use crate::error::Result;
 const MIN_SKILLS_FOR_PROGRESS_BAR: usize = 100;
 
 pub fn bar_of(context: &str, count: usize, noun: &str) -> ProgressBar {
+    if count == 0 {
+        return ProgressBar::hidden();
+    }
     let template = format!("{context} {{bar:30}} {{pos}} of {{len}} {noun}");
     let style = ProgressStyle::with_template(&template).unwrap_or(ProgressStyle::default_bar());
     ProgressBar::new(count as u64).with_style(style)

@@ -178,7 +178,8 @@ pub fn rows(file: &FileChange, options: &RowOptions) -> Vec<Row> {
         let positions = start..start + run.len();
         start = positions.end;
         let is_single = run.len() == 1 && lines[positions.start].hunk.is_none();
-        if !run[0] && !(options.shows_single_lines && is_single) {
+        let is_open = run[0] || (options.shows_single_lines && is_single);
+        if !is_open {
             rows.extend(
                 folds(file, &lines, &is_blank, positions)
                     .into_iter()

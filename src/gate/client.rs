@@ -91,7 +91,12 @@ mod tests {
             let plan = setup::plan(&env, &Request::plain(client, false)).unwrap();
             let files = plan.changes.into_iter().flat_map(|change| change.after);
             let written: String = files.collect();
-            assert_eq!(written.matches("--client").count(), 2, "{id}");
+            let notices = entry.setup.iter().flat_map(|setup| &setup.notice_hook);
+            assert_eq!(
+                written.matches("--client").count(),
+                2 + notices.count(),
+                "{id}"
+            );
         }
     }
 }

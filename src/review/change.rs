@@ -61,7 +61,7 @@ impl Change {
             before.add_part(&folder, &its_report);
             let source = item.compared_with.as_deref().unwrap_or(item);
             if ledger.lineage(&source.identity.lineage).has_unread_text() {
-                never_read.extend(its_old.placed_in(&folder).into_iter().map(|(path, _)| path));
+                never_read.extend(its_old.placed_in(&folder).map(|(path, _)| path));
             }
             old.extend(its_old.placed_in(&folder));
             new.extend(its_new.placed_in(&folder));

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use super::git;
-use crate::text::pattern;
+use super::pattern;
 
 const PAUSE: Duration = Duration::from_millis(5);
 

@@ -19,6 +19,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use env::Env;
 
+/// A regular expression written in the source, compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {{
+        static COMPILED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new($source).expect("a pattern in the source is valid")
+        });
+        &*COMPILED
+    }};
+}
+pub(crate) use pattern;
+
 /// Seconds since the Unix epoch.
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()

@@ -18,16 +18,7 @@ pub use other_encodings::{Decoding, Shown, is_utf16, looks_like_text, utf8_fault
 pub use runs::long_runs;
 pub use syntax_errors::{look_alike_near, syntax_error};
 
-/// A regular expression written in the source, compiled on first use.
-macro_rules! pattern {
-    ($source:expr) => {{
-        static COMPILED: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new($source).expect("a pattern in the source is valid")
-        });
-        &*COMPILED
-    }};
-}
-pub(crate) use pattern;
+pub(crate) use crate::sys::pattern;
 
 /// Evaluates a predicate for all 256 bytes at compile time, for hot loops.
 macro_rules! byte_table {

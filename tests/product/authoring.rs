@@ -28,13 +28,8 @@ fn is_lit(terminal: &Terminal, text: &str) -> bool {
 #[test]
 fn a_skill_goes_from_new_to_clean_on_the_screen() {
     let mut sandbox = Sandbox::new();
-    sandbox.run("new another --into .claude/skills");
-    save(&sandbox.root.join("another/SKILL.md"), |text| {
-        text.replace(
-            "Say what this does. Use when the user asks for it in these words.",
-            "Draws a map.",
-        )
-    });
+    let another = "---\nname: another\ndescription: Draws a map.\n---\nDraw.\n";
+    write(sandbox.root.join("another/SKILL.md"), another);
     sandbox.run("new tally --into .claude/skills");
     assert_eq!(
         sandbox.json("check .claude/skills/tally")["skills"][0]["findings"],

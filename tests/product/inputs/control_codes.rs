@@ -72,7 +72,6 @@ const FAILURES: &[&str] = &[
     "setup @",
     "new @",
     "update @",
-    "run -- @",
     "check --format @",
     "check --since @",
     "list --config bad@.toml",
@@ -196,13 +195,21 @@ fn infested() -> Sandbox {
 #[test]
 fn every_command_is_tried() {
     let help = Sandbox::new().run("--help-all");
-    // The first three print only our own text.
-    let tried_apart = ["demo", "completions", "manual", "watch", "hook", "mcp"];
+    // The first three print only our own text, and `run` opens the terminal UI.
+    let tried_apart = [
+        "demo",
+        "completions",
+        "manual",
+        "run",
+        "watch",
+        "hook",
+        "mcp",
+    ];
     for listed in Regex::new(r"(?m)^  ([a-z]+) ")
         .unwrap()
         .captures_iter(&help)
     {
-        let mut tried = COMMANDS.iter().chain(FAILURES).chain(&tried_apart);
+        let mut tried = COMMANDS.iter().chain(&tried_apart);
         assert!(
             tried.any(|words| words.split(' ').next() == Some(&listed[1])),
             "{}",

@@ -8,6 +8,10 @@ mod limits;
 // Other systems' disks refuse names that are not UTF-8, or that differ only by case.
 #[cfg(target_os = "linux")]
 mod odd_names;
+#[cfg_attr(
+    not(target_os = "linux"),
+    expect(dead_code, reason = "partly for `limits`")
+)]
 mod packing;
 mod parsers;
 mod saved_forms;

@@ -26,7 +26,7 @@ fn the_queue_opens_first_and_the_agent_then_gets_the_keys() {
     append(sandbox.approved_skill("tally").join("SKILL.md"), "More.\n");
     write(
         sandbox.project.join("agent.sh"),
-        "echo ready; read line; echo \"got $line\"\n",
+        "echo listening; read line; echo \"got $line\"\n",
     );
     let mut terminal = Terminal::open(&sandbox, "run -- sh agent.sh");
     terminal
@@ -43,7 +43,7 @@ fn the_queue_opens_first_and_the_agent_then_gets_the_keys() {
         .press("\r");
     assert_eq!(
         terminal
-            .sees("ready")
+            .sees("listening")
             .press("hello\n")
             .sees("got hello")
             .finish(),

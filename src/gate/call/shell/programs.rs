@@ -111,7 +111,8 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
         return Outcome::Traced;
     }
     let is_prefix = |word: &&&str| {
-        crate::text::shell::can_precede_program(word) || RUNNERS.contains(&base_name(word))
+        crate::text::shell::can_precede_program(word)
+            || RUNNERS.contains(&program_name(word).as_str())
     };
     let words = &words[words.iter().take_while(is_prefix).count()..];
     // Each level of `find -exec`, `git -C` or `skillvet run` is a level of recursion.
@@ -124,13 +125,7 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
     let Some((program, all)) = words.split_first() else {
         return Outcome::Traced;
     };
-    let program = program
-        .rsplit(['/', '\\'])
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
-    let program = program.split('@').next().unwrap_or_default();
-    let program = program.trim_end_matches(".exe").trim_end_matches(".cmd");
+    let program = &*program_name(program);
     // A cmdlet's full name is known in any shell, since a client may not say which it runs.
     if let Some(posix) = cmdlets::as_posix(program, all).filter(|_| program.contains('-')) {
         return trace(
@@ -203,6 +198,16 @@ pub fn trace(shell: &mut Shell, words: &[&str], input: &str) -> Outcome {
         },
     }
     Outcome::Traced
+}
+
+/// Without its folder, its version and the ending that it has on Windows.
+fn program_name(word: &str) -> String {
+    let file = word
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    pattern!(r"@.*|\.(?:exe|cmd)$").replace(&file, "").into()
 }
 
 /// The command in short, if it installs a skill or a plugin.
