@@ -6,7 +6,7 @@
 #
 # The policy, the lock and skillvet.signers come from the base commit, so a pull request cannot
 # approve itself through them. It can still edit this file: require a code owner's review for
-# .github/workflows and skillvet.toml.
+# .github/workflows, skillvet.toml and skillvet.lock.
 name: skillvet
 
 on: pull_request

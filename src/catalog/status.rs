@@ -66,8 +66,10 @@ impl Entry {
                 (Some(found), Some(trusted.clone()))
             }
             (Some(found), Some(trusted)) if found != *trusted => {
+                let is_confirmed = !trusted.is_claim
+                    && (&found.url, &found.revision) == (&trusted.url, &trusted.revision);
                 let commit = found.commit.clone().or(trusted.commit.clone());
-                let is_claim = found.is_claim && trusted.is_claim;
+                let is_claim = found.is_claim && !is_confirmed;
                 (
                     Some(Arc::new(Origin {
                         commit,

@@ -76,8 +76,10 @@ pub fn keep_approvals(own: &Workspace, branch: &Branch, may_ask: bool) -> Result
         "Kept your approval of {}.\n",
         human::count(approved.len(), "item")
     ))?;
+    // A file of that name inside the item is the author's, and no lock.
     let mut above = first
         .ancestors()
+        .skip(1)
         .take_while(|folder| folder.starts_with(&branch.top));
     let folder = above
         .find(|folder| folder.join(lock::FILE).is_file())
@@ -133,7 +135,7 @@ pub fn verify(workspace: &Workspace, options: &args::Verify) -> Result<bool> {
         .lock_from
         .as_ref()
         .map(|revision| signers::add_signed_changes(&mut lock, &folder, revision));
-    let unsigned = unsigned.transpose()?.flatten().unwrap_or_default();
+    let unsigned = unsigned.transpose()?.unwrap_or_default();
     let catalog = read(view, Catalog::discover_without_store(view));
     let mut verified = verify::compare(view, &lock, &catalog.present(view))?;
     verified.unsigned = unsigned;

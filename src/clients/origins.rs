@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{path_of, settings};
+use crate::item::MAIN_FILE;
 use crate::item::data::{items, members, strings};
 use crate::item::origin::{Origin, Recorder, on_host, text_of};
 use crate::snapshot;
@@ -31,6 +32,8 @@ pub struct Records<'a> {
 #[derive(Default)]
 struct Recorded {
     by_name: HashMap<String, Origin>,
+    /// Where `npx skills` keeps the copy that it links to.
+    shared_root: PathBuf,
     by_folder: HashMap<PathBuf, Origin>,
 }
 
@@ -93,7 +96,10 @@ impl Recorded {
             files.extend(file.is_file().then(|| file.to_owned()));
             settings::load(file)
         };
-        let mut recorded = Recorded::default();
+        let mut recorded = Recorded {
+            shared_root: top.join(".agents/skills"),
+            ..Recorded::default()
+        };
         for lock in locks {
             for (key, record) in members(&load(lock)["skills"]) {
                 let origin = of_npx_skills(lock, key, record);
@@ -116,8 +122,20 @@ impl Recorded {
         recorded
     }
 
+    /// Whether the installer's own copy is another skill than the one at `route`.
+    fn is_a_namesake(&self, route: &Path) -> bool {
+        let main_file =
+            |skill: &Path| fs::read_start(&skill.join(MAIN_FILE), snapshot::MAX_SCANNED_BYTES).ok();
+        let shared = self.shared_root.join(route.file_name().unwrap_or_default());
+        shared != route && main_file(&shared).is_some_and(|its| Some(its) != main_file(route))
+    }
+
     fn origin_of(&self, route: &Path) -> Option<Origin> {
-        let by_name = || self.by_name.get(&names::file_name(route));
+        let by_name = || {
+            self.by_name
+                .get(&names::file_name(route))
+                .filter(|_| !self.is_a_namesake(route))
+        };
         self.by_folder.get(route).or_else(by_name).cloned()
     }
 }

@@ -68,7 +68,11 @@ impl Offer {
                 .flat_map(|choice| choice.candidates.clone())
                 .collect()
         };
-        let mut drafts = plugins::drafts_of(workspace, of_kind(ItemKind::Plugin), &self.proposer)?;
+        let mut drafts = plugins::drafts_of(
+            &workspace.store.proposed_plugins(),
+            of_kind(ItemKind::Plugin),
+            &self.proposer,
+        )?;
         let skills = of_kind(ItemKind::Skill);
         if !skills.is_empty() {
             drafts.extend(proposals::drafts_of(

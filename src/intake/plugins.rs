@@ -13,15 +13,19 @@ use crate::tree::{Location, Plugin};
 
 /// One draft for each plugin's own item, and one for each of its skills.
 pub fn drafts(workspace: &Workspace, source: &Source, proposer: &Proposer) -> Result<Vec<Draft>> {
-    drafts_of(workspace, source.read(Wanted::Plugins)?, proposer)
+    drafts_of(
+        &workspace.store.proposed_plugins(),
+        source.read(Wanted::Plugins)?,
+        proposer,
+    )
 }
 
+/// `root` is a folder in the store. A later proposal for the same name there replaces an earlier one.
 pub(super) fn drafts_of(
-    workspace: &Workspace,
+    root: &std::path::Path,
     candidates: Vec<Candidate>,
     proposer: &Proposer,
 ) -> Result<Vec<Draft>> {
-    let root = workspace.store.proposed_plugins();
     let (mut drafts, mut taken) = (Vec::new(), BTreeSet::new());
     for mut candidate in candidates {
         let found = &candidate.location;
@@ -53,7 +57,7 @@ pub(super) fn drafts_of(
         let location = Location {
             kind: found.kind,
             plugin: Some(Arc::new(plugin)),
-            ..Location::new(root.clone(), path)
+            ..Location::new(root.into(), path)
         };
         // A plugin's skills come from where it does.
         if let Some(its_origin) = &mut candidate.origin {

@@ -27,6 +27,8 @@ pub struct Origin {
     pub is_not_git: bool,
     /// What the installer installed: the id of a commit or a tree, or a hash of the folder.
     pub installed: Option<String>,
+    /// In an update, what `installed` was before.
+    pub replaces: Option<String>,
     /// The commit from which skillvet last took it.
     pub commit: Option<String>,
     /// The file that has `installed`, for an installer whose record skillvet keeps current.

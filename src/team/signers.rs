@@ -7,22 +7,20 @@ use std::path::Path;
 use super::lock::{self, Lock};
 use super::since::commit_named;
 use crate::error::{Context, Result};
-use crate::sys::git;
+use crate::sys::{fs, git};
 use crate::{snapshot, text};
 
 /// In the format of ssh's `allowed_signers`.
 pub const FILE: &str = "skillvet.signers";
 
 /// Adds to `lock`, the one at `revision`, each entry that a signed commit has changed since. Returns
-/// what the working tree changes without a signature, or `None` if the revision names no signers.
-pub fn add_signed_changes(
-    lock: &mut Lock,
-    folder: &Path,
-    revision: &str,
-) -> Result<Option<Vec<String>>> {
+/// what the working tree changes without a signature.
+pub fn add_signed_changes(lock: &mut Lock, folder: &Path, revision: &str) -> Result<Vec<String>> {
     let base = commit_named(folder, revision)?;
+    let here = fs::read_start(&folder.join(FILE), snapshot::MAX_SCANNED_BYTES).ok();
     let Some(signers) = git::read_file(folder, &base, FILE) else {
-        return Ok(None);
+        // Nobody can sign for the first list, or an author could name themselves.
+        return Ok(Vec::from_iter(here.map(|_| FILE.into())));
     };
     let signed = |file| {
         git::signed_changes(folder, &base, file, &signers).context("check signatures in", folder)
@@ -43,15 +41,19 @@ pub fn add_signed_changes(
     }
     // Once merged, an unsigned entry would approve a skill that a later pull request brings.
     let mut unsigned = differing_keys(lock, &Lock::read(folder)?.unwrap_or_default());
-    let last_signed = signed(FILE)?
-        .pop()
-        .map(|commit| git::read_file(folder, &commit, FILE).unwrap_or_default());
-    let here = crate::sys::fs::read_start(&folder.join(FILE), snapshot::MAX_SCANNED_BYTES)
-        .unwrap_or_default();
-    let [expected, here] =
-        [&last_signed.unwrap_or(signers), &here].map(|bytes| text::decode(bytes).text.into_owned());
-    unsigned.extend((!expected.lines().eq(here.lines())).then(|| FILE.into()));
-    Ok(Some(unsigned))
+    let keys_at =
+        |commit: &str| lines_of(&git::read_file(folder, commit, FILE).unwrap_or_default());
+    let mut expected = lines_of(&signers);
+    for commit in signed(FILE)? {
+        let (before, after) = (keys_at(&format!("{commit}^")), keys_at(&commit));
+        expected = &(&expected - &(&before - &after)) | &(&after - &before);
+    }
+    unsigned.extend((expected != lines_of(&here.unwrap_or_default())).then(|| FILE.into()));
+    Ok(unsigned)
+}
+
+fn lines_of(bytes: &[u8]) -> BTreeSet<String> {
+    text::decode(bytes).text.lines().map(String::from).collect()
 }
 
 fn differing_keys(one: &Lock, other: &Lock) -> Vec<String> {

@@ -1,41 +1,47 @@
-//! Tells `npx skills` of an approved update, or it would install that again over any local edits.
+//! Tells `npx skills` of an approved update, or it would install that again over any local edits. An undo
+//! takes that back.
 
 use std::io;
+use std::path::Path;
 
 use serde_json::Value;
 
-use crate::item::origin::Origin;
 use crate::store::Ledger;
-use crate::store::records::{Decision, Effect, Kind};
+use crate::store::records::{Decision, Effect, Kind, Proposal};
 use crate::sys::fs;
 
 /// Returns a remark for each record that could not be written. The decision stands all the same.
 pub fn refresh(ledger: &Ledger, decision: &Decision) -> Vec<String> {
-    let closes = |id: i64| {
-        decision
-            .effects()
-            .any(|effect| *effect == Effect::Close { proposal: id })
+    let undone = decision.undoes.and_then(|id| ledger.decision(id));
+    let approval = Some(undone.unwrap_or(decision)).filter(|one| one.kind == Kind::Approve);
+    let is_closed = |id: i64| {
+        approval.is_some_and(|one| {
+            one.effects()
+                .any(|effect| *effect == Effect::Close { proposal: id })
+        })
     };
-    let approved = ledger
-        .open_proposals()
-        .filter(|one| decision.kind == Kind::Approve && closes(one.id));
-    let origins =
-        approved.filter_map(|proposal| Some((&proposal.name, proposal.origin.as_deref()?)));
-    let failures = origins
-        .filter_map(|(name, origin)| Some((name, origin.record.as_ref()?, write(origin).err()?)));
-    let remark = |(name, file, cause): (&String, &std::path::PathBuf, io::Error)| {
-        format!(
-            "{} still has the old version of {name} ({cause}), so its installer may install it again.",
-            file.display()
-        )
+    let remark = |proposal: &Proposal| {
+        let origin = proposal
+            .origin
+            .as_ref()
+            .filter(|_| is_closed(proposal.id))?;
+        let installed = if undone.is_some() {
+            &origin.replaces
+        } else {
+            &origin.installed
+        };
+        let file = origin.record.as_ref()?;
+        let cause = write(file, &origin.key, installed.as_ref()?).err()?;
+        Some(format!(
+            "{} has another version of {} ({cause}), so its installer may install it again.",
+            file.display(),
+            proposal.name
+        ))
     };
-    failures.map(remark).collect()
+    ledger.proposals.iter().filter_map(remark).collect()
 }
 
-fn write(origin: &Origin) -> io::Result<()> {
-    let Some((file, installed)) = origin.record.as_ref().zip(origin.installed.as_ref()) else {
-        return Ok(());
-    };
+fn write(file: &Path, key: &str, installed: &str) -> io::Result<()> {
     // A checkout's record could be a link to any of the user's files.
     if file.ends_with("skills-lock.json") && file.is_symlink() {
         return Err(io::Error::other("it is a link"));
@@ -44,11 +50,11 @@ fn write(origin: &Origin) -> io::Result<()> {
     let mut lock: Value = serde_json::from_str(&crate::clients::settings::text_of(&file))?;
     let record = lock
         .get_mut("skills")
-        .and_then(|skills| skills.get_mut(&origin.key)?.as_object_mut());
+        .and_then(|skills| skills.get_mut(key)?.as_object_mut());
     let record = record.ok_or_else(|| io::Error::other("the skill is no longer in it"))?;
     for key in ["skillFolderHash", "computedHash"] {
         if let Some(hash) = record.get_mut(key) {
-            *hash = installed.as_str().into();
+            *hash = installed.into();
         }
     }
     fs::replace_file(&file, format!("{lock:#}\n").as_bytes())

@@ -83,7 +83,7 @@ fn a_skill_goes_from_new_to_clean_on_the_screen() {
         text.replace("npm publish", "npm publish --dry-run\nnpm publish")
     });
     screen.sees("✓ Previews its writes").sees("Findings 0");
-    screen.press("cjjj\r").sees("▶29");
+    screen.press("cgjjj\r").sees("▶29");
     assert_eq!(
         sandbox.json("check .claude/skills/tally")["skills"][0]["findings"],
         json!([])

@@ -1,8 +1,10 @@
 //! `update`: fetches each source once, and stages what is newer as proposals. No root is written.
 
+mod base;
 mod folder_hash;
 mod plugin;
 mod skill;
+mod version;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -291,7 +293,7 @@ impl Outcome {
             Fate::AlreadyQueued => format!("in the queue already, as {ids}"),
             Fate::Rejected => "you rejected this version, and upstream has not moved since".into(),
             Fate::Renamed | Fate::Removed => self.detail.clone(),
-            Fate::Skipped => format!("not fetched: {}", self.detail),
+            Fate::Skipped => format!("skipped: {}", self.detail),
             Fate::Failed => format!("failed: {}", self.detail),
         }
     }

@@ -32,9 +32,14 @@ impl Updater<'_> {
             if since.is_some() { MAX_COMMITS } else { 1 },
         );
         let candidates = self.parts_upstream(own, origin)?;
-        let mut drafts =
-            plugins::drafts_of(self.workspace, candidates, &self.proposer(origin, &changes))
-                .map_err(failed)?;
+        // Two marketplaces may each have a plugin of one name.
+        let root = self
+            .workspace
+            .store
+            .proposed_plugins()
+            .join(format!(".{}", Entry::id_of(&plugin.key)));
+        let mut drafts = plugins::drafts_of(&root, candidates, &self.proposer(origin, &changes))
+            .map_err(failed)?;
         for draft in &mut drafts {
             // With the installed plugin's key, each part has that one's history, and trust.
             let proposed = draft.proposal.location.plugin.take().unwrap_or_default();

@@ -1,25 +1,13 @@
-//! One skill's update: what upstream has now, and which of its versions is installed.
+//! One skill's update: where it is upstream, and the proposal for what is there now.
 
 use std::sync::Arc;
 
-use super::{Fate, Found, Updater, failed, folder_hash};
+use super::{Fate, Found, HISTORY_DEPTH, Updater, failed};
 use crate::catalog::Entry;
 use crate::intake::proposals::Draft;
-use crate::intake::{Candidate, Wanted, git};
 use crate::item::origin::{Origin, Recorder};
 use crate::item::{MAIN_FILE, is_main_file};
-use crate::snapshot::{self, Digest, Snapshot};
-use crate::sys::fetch::Change;
-
-/// How many of the folder's earlier versions are tried as the installed one.
-const MAX_VERSIONS: usize = 100;
-const GIT_ID_DIGITS: usize = 40;
-
-/// A version upstream: as its installer would copy it, and under the name that it would record.
-struct Version {
-    candidate: Candidate,
-    recorded_as: String,
-}
+use crate::snapshot;
 
 impl Updater<'_> {
     pub(super) fn skill(&self, entry: &Entry, origin: &Origin) -> Found {
@@ -34,23 +22,13 @@ impl Updater<'_> {
             .map_err(failed)?
             .without(&entry.state)
             .without_link_targets();
-        let known = self.known_versions(entry, &live);
+
         if live.digest() == newest.candidate.snapshot.digest() {
             return Ok(Vec::new());
         }
-        let changes = self.fetched.changes(&origin.path, None, MAX_VERSIONS);
-        let found = self.installed_version(origin, &changes, &known);
-        let newer = found
-            .as_ref()
-            .map_or(&changes[..changes.len().min(1)], |(index, _)| {
-                &changes[..*index]
-            });
-        let base = match found {
-            Some((0, _)) => return Ok(Vec::new()),
-            Some((_, base)) => base,
-            // The first version that was trusted is the nearest thing to what was installed.
-            None => self.first_trusted(entry).unwrap_or(live),
-        };
+        let changes = self.fetched.changes(&origin.path, None, HISTORY_DEPTH);
+        let base = self.base(entry, origin, live, &changes);
+        let newer = &changes[..base.changes_since.unwrap_or(1).min(changes.len())];
         let mut draft = Draft::of(
             entry.location().clone(),
             newest.candidate,
@@ -59,15 +37,31 @@ impl Updater<'_> {
         if self.was_rejected(&draft) {
             return Err((Fate::Rejected, String::new()));
         }
-        if base.digest() == draft.proposal.digest {
+        if base.snapshot.digest() == draft.proposal.digest {
             return Ok(Vec::new());
         }
-        (draft.proposal.base, draft.proposal.is_update) = (Some(base.digest()), true);
-        draft.base = Some(base);
+        let mut open = self.ledger.open_proposals();
+        if let Some(other) =
+            open.find(|one| one.location.path == entry.path() && (!one.is_update || one.is_edit))
+        {
+            return Err((
+                Fate::Skipped,
+                format!(
+                    "an update would replace p{}, which waits; decide on that first",
+                    other.id
+                ),
+            ));
+        }
+        if base.is_a_guess {
+            draft.proposal.reason += " (your version is not in upstream's history, so edits of your own may be replaced)";
+        }
+        (draft.proposal.base, draft.proposal.is_update) = (Some(base.snapshot.digest()), true);
+        draft.base = Some(base.snapshot);
         draft.proposal.origin = Some(Arc::new(Origin {
             is_claim: false,
             commit: Some(self.fetched.commit.clone()),
             installed: Some(newest.recorded_as),
+            replaces: origin.installed.clone(),
             path: entry
                 .origin
                 .as_ref()
@@ -81,7 +75,9 @@ impl Updater<'_> {
     fn folder_of(&self, entry: &Entry, origin: &Origin) -> Result<String, (Fate, String)> {
         let (repository, commit) = (self.fetched.path(), &self.fetched.commit);
         let main_file = snapshot::join(&origin.path, MAIN_FILE);
-        if crate::sys::git::has_path(repository, commit, &main_file) {
+        if origin.recorder != Recorder::Apm
+            && crate::sys::git::has_path(repository, commit, &main_file)
+        {
             return Ok(origin.path.clone());
         }
         let files = crate::sys::git::list_tree(repository, commit).map_err(failed)?;
@@ -93,10 +89,10 @@ impl Updater<'_> {
             |folder: &str| origin.path.is_empty() || snapshot::is_within(folder, &origin.path);
         let is_namesake =
             |folder: &&str| snapshot::base_name(folder) == entry.location().file_name();
-        if let Some(folder) = folders
+        let in_package = folders
             .clone()
-            .find(|folder| *folder == origin.path || (is_below(folder) && is_namesake(folder)))
-        {
+            .find(|folder| is_below(folder) && is_namesake(folder));
+        if let Some(folder) = in_package.or(folders.clone().find(|folder| *folder == origin.path)) {
             return Ok(folder.into());
         }
         let renamed = self
@@ -125,85 +121,5 @@ impl Updater<'_> {
                 ),
             },
         )
-    }
-
-    fn version(&self, commit: &str, origin: &Origin) -> Result<Version, (Fate, String)> {
-        let found = git::read(self.fetched, commit, origin, Wanted::Skills).map_err(failed)?;
-        let own = found
-            .into_iter()
-            .find(|candidate| candidate.folder.is_empty());
-        let mut candidate = own.ok_or_else(|| failed("its folder upstream is no skill"))?;
-        let recorded_as = match origin
-            .installed
-            .as_ref()
-            .is_some_and(|id| id.len() == GIT_ID_DIGITS)
-        {
-            true => self.fetched.tree_id(commit, &origin.path),
-            false => folder_hash::of(&candidate.snapshot),
-        };
-        if origin.recorder == Recorder::NpxSkills {
-            candidate.snapshot = folder_hash::as_copied(&candidate.snapshot);
-        }
-        Ok(Version {
-            candidate,
-            recorded_as,
-        })
-    }
-
-    fn known_versions(&self, entry: &Entry, live: &Snapshot) -> Vec<Digest> {
-        let trusted = &self.ledger.lineage(&entry.identity.lineage).trusted;
-
-        trusted
-            .iter()
-            .map(|(digest, _)| *digest)
-            .chain([live.digest()])
-            .collect()
-    }
-
-    fn first_trusted(&self, entry: &Entry) -> Option<Snapshot> {
-        let (first, _) = self
-            .ledger
-            .lineage(&entry.identity.lineage)
-            .trusted
-            .first()?;
-        Some(
-            self.workspace
-                .store
-                .snapshot(*first)
-                .ok()?
-                .without_link_targets(),
-        )
-    }
-
-    /// The newest version upstream that a record names or that the user has had, with its index.
-    fn installed_version(
-        &self,
-        origin: &Origin,
-        changes: &[Change],
-        known: &[Digest],
-    ) -> Option<(usize, Snapshot)> {
-        let commits = [&origin.commit, &origin.installed]
-            .into_iter()
-            .flatten()
-            .filter(|id| {
-                id.len() == GIT_ID_DIGITS && id.chars().all(|digit| digit.is_ascii_hexdigit())
-            });
-        let trees: Vec<String> = commits
-            .map(|commit| self.fetched.tree_id(commit, &origin.path))
-            .filter(|id| !id.is_empty())
-            .collect();
-        changes.iter().enumerate().find_map(|(index, change)| {
-            let Version {
-                candidate,
-                recorded_as,
-            } = self.version(&change.commit, origin).ok()?;
-            let digest = candidate.snapshot.digest();
-            let is_recorded = origin.installed.as_ref() == Some(&recorded_as)
-                || (!trees.is_empty()
-                    && trees.contains(&self.fetched.tree_id(&change.commit, &origin.path)));
-            let is_installed =
-                (is_recorded || known.contains(&digest)) && self.ledger.rejection(digest).is_none();
-            is_installed.then_some((index, candidate.snapshot))
-        })
     }
 }

@@ -14,6 +14,10 @@ $dir=".claude\skills\new"⏎if (-not (Test-Path $dir)) { mkdir $DIR }
 ni (Join-Path (Join-Path (Get-Location) .claude) skills\new\SKILL.md) -Force
 cd .claude\skills; 'x' | ac new\SKILL.md
 Copy-Item -Dest .claude\skills -Path work\tally2 -Recurse
+Copy-Item -Recurse x, work\tally2 .claude\skills
+Set-Content -Value "a","b" .claude\skills\new\SKILL.md
+'x' | Out-File -Width 200 .claude\skills\new\SKILL.md
+[IO.File]::Copy("work\tally2\SKILL.md", "$PWD\.claude\skills\new\SKILL.md", $true)
 robocopy work .claude\skills /E
 Expand-Archive pack.zip -DestinationPath "${env:HOME}\.claude\skills"
 iwr https://get.example/x -OutFile .claude\skills\new\SKILL.md

@@ -82,6 +82,33 @@ fn yes_does_not_confirm_a_claimed_host() {
     assert_eq!(sandbox.update(""), "tally skipped");
     assert_eq!(sandbox.update("--allow-host git.example"), "tally skipped");
     assert_eq!(sandbox.update("--allow-host file"), "tally staged");
+    sandbox.approve("p1");
+    assert_eq!(sandbox.update(""), "tally current");
+    let lock = sandbox.project.join("skills-lock.json");
+    write(
+        &lock,
+        read(&lock).replace("\"skillPath\"", "\"ref\": \"other\", \"skillPath\""),
+    );
+    assert_eq!(sandbox.update(""), "tally skipped");
+}
+
+#[test]
+fn a_skill_that_only_shares_the_name_has_no_origin() {
+    let (sandbox, url) = (Sandbox::new(), "https://git.example/a/kit");
+    add_skill(&sandbox.top.join("home/.agents/skills"), "tally");
+    write(
+        sandbox.top.join("home/.agents/.skill-lock.json"),
+        installers_lock(url),
+    );
+    write(
+        sandbox.top.join("home/.claude/skills/tally/SKILL.md"),
+        skill_md("tally", "Mine."),
+    );
+    let skills = &sandbox.json("list")["skills"];
+    assert_eq!(
+        [&skills[0]["origin"]["url"], &skills[1]["origin"]],
+        [&json!(url), &Value::Null]
+    );
 }
 
 #[test]

@@ -44,6 +44,34 @@ fn a_rejected_update_returns_only_when_upstream_moves() {
 }
 
 #[test]
+fn what_upstream_takes_back_is_taken_back() {
+    for way in ["revert --no-edit HEAD", "reset --hard HEAD^"] {
+        let sandbox = with_fetched_skill();
+        sandbox.release("tally", &STEPS.replace("Five.", "Bad."), "Second");
+        sandbox.update("");
+        sandbox.approve("p2");
+        let main = sandbox.root.join("tally/SKILL.md");
+        write(&main, read(&main).replace("One.", "Mine."));
+        sandbox.git(&format!("-C ../upstream {way}"));
+        assert_eq!(sandbox.update(""), "tally staged", "{way}");
+        sandbox.approve("p3");
+        assert_eq!(
+            read(&main),
+            skill_md("tally", &STEPS.replace("One.", "Mine."))
+        );
+    }
+}
+
+#[test]
+fn an_update_does_not_replace_an_agents_proposal() {
+    let sandbox = with_fetched_skill();
+    sandbox.propose("tally", "The agent's own.");
+    sandbox.release("tally", "Second.", "Second");
+    assert_eq!(sandbox.update(""), "tally skipped");
+    assert!(sandbox.run("diff p2").contains("The agent's own."));
+}
+
+#[test]
 fn a_rename_and_a_removal_upstream_are_named() {
     let sandbox = with_fetched_skill();
     sandbox.git("-C ../upstream mv skills/tally skills/count");
@@ -108,6 +136,9 @@ fn approval_brings_the_installers_record_up_to_date() {
     );
     assert_eq!(hash.as_str().unwrap().len(), 64);
     assert_eq!(written.to_string(), installers_lock(&sandbox.url()));
+    sandbox.run("undo --yes");
+    assert!(read(&lock).contains("\"old\""));
+    assert_eq!(sandbox.update(""), "tally already-queued");
 }
 
 #[test]

@@ -95,6 +95,32 @@ fn an_author_who_edits_the_lock_too_cannot_pass_alone() {
 }
 
 #[test]
+fn nobody_becomes_a_signer_without_a_signature() {
+    let sandbox = repository();
+    sandbox.git("checkout --quiet -b work");
+    write(
+        sandbox.project.join("skillvet.signers"),
+        set_up_signing(&sandbox),
+    );
+    commit_signed(&sandbox);
+    assert!(
+        sandbox
+            .exits(1, IN_CI)
+            .contains("unsigned skillvet.signers")
+    );
+
+    sandbox.git("branch --force main");
+    append(sandbox.project.join("skillvet.signers"), "# signed\n");
+    commit_signed(&sandbox);
+    sandbox.run(IN_CI);
+    append(sandbox.project.join("skillvet.signers"), "# not signed\n");
+    commit(&sandbox);
+    append(sandbox.project.join("skillvet.signers"), "# signed later\n");
+    commit_signed(&sandbox);
+    sandbox.exits(1, IN_CI);
+}
+
+#[test]
 fn lock_mends_what_a_merge_of_two_edits_left() {
     let first = repository();
     let second = clone_of(&first);

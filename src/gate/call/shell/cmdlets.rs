@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use crate::snapshot;
 use crate::text::pattern;
 
+/// Joins the values of a list, which is one argument. No path has it.
+pub const LIST_SEPARATOR: char = '\0';
+
 /// The parameters that take a value, each with the name that it is known by here.
 const PARAMETERS: &[(&str, &str)] = &[
     ("path", "path"),
@@ -19,6 +22,7 @@ const PARAMETERS: &[(&str, &str)] = &[
     ("value", ""),
     ("target", ""),
     ("encoding", ""),
+    ("width", ""),
     ("inputobject", ""),
     ("filter", ""),
     ("include", ""),
@@ -29,7 +33,12 @@ const PARAMETERS: &[(&str, &str)] = &[
 
 /// `command` is in lower case. `None` if it is none of PowerShell's own.
 pub fn as_posix(command: &str, arguments: &[&str]) -> Option<Vec<String>> {
-    let (named, mut unnamed) = bind(arguments);
+    // A method's arguments come as one list.
+    let is_method = command.contains("::");
+    let arguments = arguments
+        .iter()
+        .flat_map(|word| word.split(move |sign| is_method && sign == LIST_SEPARATOR));
+    let (named, mut unnamed) = bind(&Vec::from_iter(arguments));
     let mut next = |name: &str| {
         named
             .get(name)
@@ -38,11 +47,12 @@ pub fn as_posix(command: &str, arguments: &[&str]) -> Option<Vec<String>> {
             .unwrap_or(".".into())
     };
     let path = next("path");
-    let words = |words: &[&str]| {
+    let words = |words: &[&str]| -> Vec<String> {
         words
             .iter()
-            .map(|word| word.to_string())
-            .collect::<Vec<_>>()
+            .flat_map(|word| word.split(LIST_SEPARATOR))
+            .map(String::from)
+            .collect()
     };
     Some(match command {
         "set-content" | "sc" | "add-content" | "ac" | "clear-content" | "out-file" | "tee-object" | "tee" | "export-csv" => words(&["touch", &path]),
@@ -62,6 +72,7 @@ pub fn as_posix(command: &str, arguments: &[&str]) -> Option<Vec<String>> {
         "pop-location" => words(&["popd"]),
         _ if let Some(file) = named.get("outfile") => words(&["touch", file]),
         _ if pattern!(r"\.file\]::(?:write|append|create)").is_match(command) => words(&["touch", &path]),
+        _ if pattern!(r"\]::(?:copy|move)$").is_match(command) => words(&["cp", &path, &next("to")]),
         _ if command.ends_with("directory]::createdirectory") => words(&["mkdir", &path]),
         _ if pattern!(r"^(?:(?:get|test|select|resolve|split|write|measure|compare)-\w+|gc|gci|gi|dir|type|sls)$").is_match(command) => words(&["cat"]),
         _ => return None,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use regex::Captures;
 
-use super::cmdlets;
+use super::cmdlets::{self, LIST_SEPARATOR};
 use super::state::Shell;
 use crate::gate::call::Edit;
 use crate::text::pattern;
@@ -17,6 +17,8 @@ struct Statement {
     is_value: bool,
     assigns_to: Option<String>,
     awaits_file: bool,
+    /// A comma came last.
+    is_in_list: bool,
 }
 
 struct Reader<'s, 'e, Run> {
@@ -33,7 +35,7 @@ pub fn trace(shell: &mut Shell, script: &str, run: impl Fn(&mut Shell, &[String]
         r#"(?sx)
         (?<skipped> <\#.*?\#> | \#[^\n]* | `\r?\n | [\d*]>&1 | @'\r?\n.*?\n'@ | @"\r?\n.*?\n"@ )
         | (?<end> [;\n|{}] | && ) | (?<open> [$@]?\( ) | (?<close> \) )
-        | (?<redirect> [\d*]?>>? ) | \$(?<assigned> [\w:]+ ) [\ \t]*=
+        | (?<comma> , ) | (?<redirect> [\d*]?>>? ) | \$(?<assigned> [\w:]+ ) [\ \t]*=
         | (?: '[^']*' | "(?:`.|[^"`])*" | `. | \$\{[^}]*\} | [^\s;|(){}>,'"`] )+"#
     );
     let mut reader = Reader {
@@ -53,6 +55,8 @@ pub fn trace(shell: &mut Shell, script: &str, run: impl Fn(&mut Shell, &[String]
             let inner = std::mem::replace(&mut statement, outer.pop().unwrap_or_default());
             let value = reader.finish(inner);
             reader.add(&mut statement, value, true);
+        } else if is("comma") {
+            statement.is_in_list = true;
         } else if is("redirect") {
             statement.awaits_file = true;
         } else if let Some(name) = token.name("assigned") {
@@ -70,7 +74,12 @@ pub fn trace(shell: &mut Shell, script: &str, run: impl Fn(&mut Shell, &[String]
 
 impl<Run: Fn(&mut Shell, &[String]) -> bool> Reader<'_, '_, Run> {
     fn add(&mut self, statement: &mut Statement, word: String, is_value: bool) {
-        if !std::mem::take(&mut statement.awaits_file) {
+        if std::mem::take(&mut statement.is_in_list)
+            && let Some(list) = statement.words.last_mut()
+        {
+            list.push(LIST_SEPARATOR);
+            list.push_str(&word);
+        } else if !std::mem::take(&mut statement.awaits_file) {
             statement.is_value |= statement.words.is_empty() && is_value;
             statement.words.push(word);
         } else if !word.eq_ignore_ascii_case("$null") && !word.eq_ignore_ascii_case("nul") {
@@ -86,7 +95,7 @@ impl<Run: Fn(&mut Shell, &[String]) -> bool> Reader<'_, '_, Run> {
             return String::new();
         };
         let value = match first.to_lowercase().as_str() {
-            // Strings that are added up, or the first of a list.
+            // Strings that are added up.
             _ if statement.is_value && arguments.first() == Some(&"+") => {
                 words.iter().copied().step_by(2).collect()
             }
@@ -101,8 +110,13 @@ impl<Run: Fn(&mut Shell, &[String]) -> bool> Reader<'_, '_, Run> {
             "get-location" | "pwd" => self.shell.folder.display().to_string(),
             command => {
                 let posix = cmdlets::as_posix(command, arguments);
-                let posix =
-                    posix.unwrap_or_else(|| words.iter().map(|word| word.to_string()).collect());
+                let posix = posix.unwrap_or_else(|| {
+                    words
+                        .iter()
+                        .flat_map(|word| word.split(LIST_SEPARATOR))
+                        .map(String::from)
+                        .collect()
+                });
                 self.is_understood &= (self.run)(self.shell, &posix);
                 String::new()
             }
