@@ -26,7 +26,7 @@ SHOTS = [
     ("admission", 132, 38, "dark", "2 G a"),
     ("budget", 132, 30, "dark", "3"),
     ("side-by-side", 132, 30, "light", "2 j j j v"),
-    ("small", 80, 24, "dark", "j j j h"),
+    ("small", 80, 24, "dark", "j j j h h"),
 ]
 # Each frame's keys, and its seconds on screen.
 TOUR = [
@@ -39,6 +39,11 @@ TOUR = [
     ("3", 2.5),
     ("4", 2.5),
 ]
+PLAIN_SKILLS = {
+    "commit-message": "Writes a commit message. Use before a commit.",
+    "glossary": "Explains the team's terms. Use when a term is unknown.",
+    "stand-up": "Sums up yesterday's work. Use for the daily meeting.",
+}
 DRAFT = """---
 name: changelog
 description: {description}
@@ -106,6 +111,23 @@ def capture_watch(binary: str, home: Path) -> None:
         pane.picture().save(HERE / "watch.png", optimize=True)
 
 
+def capture_overview(binary: str, home: Path) -> None:
+    """A first run: the demo's latest skills among plain ones, with nothing trusted yet."""
+    root = home / ".claude/skills"
+    for file in (HERE.parent / "assets/demo").glob("*/**/*.demo"):
+        scene, *parts = file.relative_to(HERE.parent / "assets/demo").parts
+        if scene in ("user", "later", "proposed"):
+            copy = root.joinpath(*parts).with_suffix("")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(file.read_bytes())
+    for name, description in PLAIN_SKILLS.items():
+        text = f"---\nname: {name}\ndescription: {description}\n---\n\nKeep it short.\n"
+        (root / name).mkdir()
+        (root / name / "SKILL.md").write_text(text)
+    with running([binary], home, 112, 26, "dark") as pane:
+        pane.picture().save(HERE / "overview.png", optimize=True)
+
+
 def main(binary: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
@@ -115,6 +137,8 @@ def main(binary: str) -> None:
                 pane.picture().save(HERE / f"{name}.png", optimize=True)
         record_tour(binary, home)
         capture_watch(binary, home)
+    with tempfile.TemporaryDirectory() as scratch:
+        capture_overview(binary, Path(scratch))
 
 
 if __name__ == "__main__":

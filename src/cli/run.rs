@@ -7,6 +7,7 @@ use std::process::{Command, ExitCode};
 use super::{decide, output};
 use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Context, Result};
+use crate::report::safe;
 use crate::review::queue::Waiting;
 use crate::sys::platform;
 use crate::text::human;
@@ -15,10 +16,11 @@ pub fn run(workspace: &Workspace, command: &[OsString], policy: Option<&Path>) -
     let Some((program, arguments)) = command.split_first() else {
         return Err(Code::Usage.because("name a program, as in `skillvet run -- claude`"));
     };
+    let shown = safe(&program.to_string_lossy());
     let live = Waiting::in_view(workspace)?.live;
     if !live.is_empty() && !output::has_terminal() {
         let problem = format!(
-            "{}, so nothing was started. Run `skillvet` in a terminal to review",
+            "{shown} was not started: {}. Run `skillvet` in a terminal to review",
             describe(&live)
         );
         return Err(Code::Refused.because(problem));
@@ -27,18 +29,20 @@ pub fn run(workspace: &Workspace, command: &[OsString], policy: Option<&Path>) -
         review(policy)?;
         let left = Waiting::in_view(workspace)?.live;
         if !left.is_empty() {
-            let question = format!(
-                "{}. Start anyway? [y/N] ",
-                crate::report::safe(&describe(&left))
-            );
-            decide::ask_to_confirm(&question, None, "a terminal")?;
+            let question = format!("Still, {}. Start anyway? [y/N] ", safe(&describe(&left)));
+            decide::ask_to_confirm(&question, None, "")
+                .map_err(|_| Code::Unconfirmed.because(format!("{shown} was not started")))?;
         }
     }
     // On Windows, npm installs an agent as `claude.cmd`, which only a shell's search finds.
     let name = program.to_str().filter(|_| platform::IS_WINDOWS);
     let found = name.and_then(|name| workspace.env.find_program(name));
-    platform::hand_over(Command::new(found.unwrap_or(program.into())).args(arguments))
-        .context("start", Path::new(program))
+    match platform::hand_over(Command::new(found.unwrap_or(program.into())).args(arguments)) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Err(Code::NotFound.because(
+            format!("there is no program {shown}; check its name and your PATH"),
+        )),
+        ended => ended.context("start", Path::new(program)),
+    }
 }
 
 fn describe(live: &[Entry]) -> String {

@@ -68,7 +68,11 @@ fn confirm(upstreams: &[Upstream], options: &Update) -> Result<Vec<String>> {
         .map(line)
         .collect();
     if !options.yes && !known.is_empty() {
-        decide::ask_to_confirm(&format!("{known}Fetch these? [y/N] "), None, "--yes")?;
+        decide::ask_to_confirm(
+            &format!("{known}Fetch from these, and queue what is newer? [y/N] "),
+            None,
+            "--yes",
+        )?;
     }
     let mut allowed = options.allow_host.clone();
     let claimed = || fetchable().filter(|one| one.needs_consent);
@@ -124,5 +128,11 @@ fn as_text(outcomes: &[Outcome]) -> String {
             );
         }
     }
-    out + &updates::summary(outcomes) + "\n"
+    let is_queued = outcomes.iter().any(|one| !one.proposals.is_empty());
+    out + &updates::summary(outcomes)
+        + if is_queued {
+            " Run `skillvet` to review.\n"
+        } else {
+            "\n"
+        }
 }

@@ -131,7 +131,7 @@ fn about_proposal(
         Scope::Plugin if proposal.is_update => {
             format!("upstream · {when} · to read before your client updates it")
         }
-        _ if proposal.is_update => format!("upstream · {when} · for {path} · not installed"),
+        _ if proposal.is_update => format!("upstream · {when} · replaces {path} once approved"),
         Scope::Plugin => format!("{author} · {when} · to read before you install it"),
         _ => format!("{author} · {when} · for {path} · not installed"),
     };

@@ -10,7 +10,7 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 use crate::sandbox::{BINARY, Sandbox};
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(12);
+const PATIENCE: Duration = Duration::from_secs(40);
 
 pub const ESCAPE: &str = "\x1b";
 

@@ -125,7 +125,7 @@ pub enum Command {
         #[arg(long, hide = true)]
         review_only: bool,
     },
-    /// Submit a new or changed skill for review, or pick from a source
+    /// Queue skills for review, from a folder, an archive or a git repository
     Propose(Propose),
     /// List proposals and what became of them
     Proposals(Output),

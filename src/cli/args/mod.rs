@@ -56,7 +56,7 @@ const GROUPS: Groups = &[
 pub const FOOTER: &str = "\
 A client is an agent program, such as Claude Code. A root is a folder that holds skills.
 PATH is a skill, its SKILL.md, or any folder above skills. With none, every client's roots for this
-user and project are used. ITEM is a queue id, a skill's path, or its name.
+user and project are used. ITEM is a queue id, a path, a name or KIND:NAME.
 Exit codes: 0 done, 1 a check found something, 2 failed or refused.";
 
 /// Browse, review and approve Agent Skills. Without a command, opens the terminal UI.

@@ -95,7 +95,7 @@ pub struct Check {
     /// Exit with 1 on a security finding or specification error this severe or worse
     #[arg(long, value_name = "SEVERITY", default_value = "high")]
     pub fail_on: Severity,
-    /// Also print info, accepted and repeated findings (JSON always has them)
+    /// Also print less severe, accepted and repeated findings (JSON always has them)
     #[arg(long)]
     pub all: bool,
     /// Report only the findings that are new since this git revision
@@ -350,6 +350,7 @@ pub struct New {
 
 #[derive(Args)]
 pub struct Revise {
+    /// A proposal, or a changed item whose comments are to be printed
     pub item: String,
     /// LINE may be a range such as 3-5, or empty; comments from the terminal UI are sent too
     #[arg(long, value_name = "FILE:LINE:TEXT")]

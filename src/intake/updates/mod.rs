@@ -261,7 +261,7 @@ impl Updater<'_> {
             String::new()
         };
         Proposer {
-            by: "update".into(),
+            by: crate::snapshot::base_name(&origin.repository()).into(),
             reason: subjects.join("; ") + &more,
             source: format!(
                 "{}#{}:{}",
@@ -299,17 +299,21 @@ impl Outcome {
     }
 }
 
-/// "3 updates wait in the queue. 12 items are up to date."
+/// "3 in the queue, 1 failed, 12 up to date. Nothing installed has changed."
 pub fn summary(outcomes: &[Outcome]) -> String {
-    let count = |fates: &[Fate]| {
-        outcomes
-            .iter()
-            .filter(|one| fates.contains(&one.fate))
-            .count()
+    let tallies: [(&[Fate], &str); 6] = [
+        (&[Fate::Staged, Fate::AlreadyQueued], "in the queue"),
+        (&[Fate::Failed], "failed"),
+        (&[Fate::Skipped], "skipped"),
+        (&[Fate::Renamed, Fate::Removed], "gone upstream"),
+        (&[Fate::Rejected], "rejected before"),
+        (&[Fate::Current], "up to date"),
+    ];
+    let phrase = |(fates, words): (&[Fate], &str)| {
+        let alike = outcomes.iter().filter(|one| fates.contains(&one.fate));
+        let count: usize = alike.map(|one| one.names.len()).sum();
+        (count > 0).then(|| format!("{count} {words}"))
     };
-    format!(
-        "{} in the queue, {} up to date. Nothing installed has changed.",
-        human::count(count(&[Fate::Staged, Fate::AlreadyQueued]), "update"),
-        human::count(count(&[Fate::Current]), "item")
-    )
+    let phrases: Vec<String> = tallies.into_iter().filter_map(phrase).collect();
+    format!("{}. Nothing installed has changed.", phrases.join(", "))
 }

@@ -102,16 +102,20 @@ impl Updater<'_> {
         Err(
             match renamed.or(folders.find(is_namesake).map(String::from)) {
                 Some(folder) => {
-                    let source = format!(
-                        "{}#{}:{folder}",
-                        origin.url,
-                        origin.revision.as_deref().unwrap_or_default()
+                    let (url, quoted) =
+                        (shell_words::quote(&origin.url), shell_words::quote(&folder));
+                    let revision = origin
+                        .revision
+                        .iter()
+                        .map(|name| format!(" --ref {}", shell_words::quote(name)));
+                    let command = format!(
+                        "skillvet propose {url}{} --subdir {quoted}",
+                        String::from_iter(revision)
                     );
                     (
                         Fate::Renamed,
                         format!(
-                            "upstream renamed it to {folder}; `skillvet propose {}` fetches that",
-                            shell_words::quote(&source)
+                            "upstream renamed it to {folder}; run `{command}`, approve that, and delete this one"
                         ),
                     )
                 }

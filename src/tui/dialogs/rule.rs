@@ -27,7 +27,12 @@ pub fn explain(app: &mut App, finding: Option<Finding>) {
     for (label, text) in explanation(rule) {
         doc.labelled(label, Text::plain(&text), theme);
     }
-    for (label, text) in examples(rule) {
+    let examples: Vec<_> = examples(rule).collect();
+    if !examples.is_empty() {
+        doc.blank_line();
+        doc.line(Text::of("Examples, not from this skill:", theme.muted));
+    }
+    for (label, text) in examples {
         doc.labelled(label, Text::of(&text, theme.muted), theme);
     }
     app.show_page(Page::new(&rule.id, doc));

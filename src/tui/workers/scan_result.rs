@@ -93,7 +93,9 @@ impl BulkTrust {
         waiting().find(|entry| is_new(entry))?;
         let roots = listing.newly_seen_roots();
         let kinds = kinds_where(&mut |entry| {
-            is_new(entry) && roots.contains(entry.location().root.as_path())
+            is_new(entry)
+                && !entry.is_dangerous()
+                && roots.contains(entry.location().root.as_path())
         })?;
         Some(BulkTrust::AlreadyThere(
             kinds,

@@ -104,7 +104,7 @@ pub fn draw(app: &App, picker: &Picker, canvas: &mut Canvas) {
     let hints = [
         (app.keymap.key(Action::Pick), "mark"),
         (app.keymap.key(Action::PickAll), "all"),
-        ("enter", "read"),
+        ("enter", "continue"),
         ("esc", "quit"),
     ];
     let mut inside = canvas.popup(
@@ -122,12 +122,17 @@ pub fn draw(app: &App, picker: &Picker, canvas: &mut Canvas) {
             },
             theme.accent,
         );
-        let kind = Text::of(choices[*index].kind.name(), theme.muted);
-        inside.list_row(
-            row,
-            is_selected,
-            (mark.and_plain(&choices[*index].name), kind),
-        );
+        let choice = &choices[*index];
+        let mut entries = app.listing.entries.iter();
+        let had = match entries
+            .find(|entry| entry.kind() == choice.kind && entry.name() == choice.name)
+        {
+            Some(entry) if entry.proposed.is_some() => "in the queue · ",
+            Some(entry) if entry.status.is_on_disk() => "installed · ",
+            _ => "",
+        };
+        let kind = Text::of(had, theme.accent).and(choice.kind.name(), theme.muted);
+        inside.list_row(row, is_selected, (mark.and_plain(&choice.name), kind));
     }
     if let Some(index) = picker.list.selected() {
         let rows = (inside.height() - HINT_ROWS.min(inside.height())) as u16;

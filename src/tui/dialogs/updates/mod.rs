@@ -97,7 +97,12 @@ pub fn show_outcomes(app: &mut App, outcomes: Result<Vec<Outcome>>) {
     let summary = updates::summary(&outcomes);
     let others: Vec<&Outcome> = outcomes
         .iter()
-        .filter(|one| !matches!(one.fate, Fate::Current | Fate::Staged | Fate::AlreadyQueued))
+        .filter(|one| {
+            !matches!(
+                one.fate,
+                Fate::Current | Fate::Staged | Fate::AlreadyQueued | Fate::Rejected
+            )
+        })
         .collect();
     if app.dialog.is_none()
         && outcomes.iter().any(|one| !one.proposals.is_empty())
@@ -112,13 +117,17 @@ pub fn show_outcomes(app: &mut App, outcomes: Result<Vec<Outcome>>) {
     }
     let mut doc = Doc::default();
     doc.line(Text::plain(&summary));
-    for outcome in others {
-        let text = Text::bold(&human::some_of(&outcome.names, 2))
-            .and_plain(&format!("  {}  ", outcome.phrase()));
-        doc.item(
-            Text::of("▲ ", app.theme.warning),
-            text.and(&outcome.source, app.theme.muted),
-        );
+    for same_source in others.chunk_by(|one, next| one.source == next.source) {
+        doc.blank_line();
+        doc.line(Text::bold(&same_source[0].source));
+        for outcome in same_source {
+            let text = format!(
+                "{}: {}",
+                human::some_of(&outcome.names, 2),
+                outcome.phrase()
+            );
+            doc.item(Text::of("▲ ", app.theme.warning), Text::plain(&text));
+        }
     }
     app.show_page(Page::new("Updates", doc));
 }

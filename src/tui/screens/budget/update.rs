@@ -23,7 +23,8 @@ pub fn act(app: &mut App, action: Action) {
         }
         Action::PickAll => app.budget.toggle_all_marks(),
         Action::PickUnused => {
-            if !app.budget.mark_unused() {
+            let has_unused = app.budget.mark_unused();
+            if !has_unused {
                 app.notify("No client's record of use has a skill that was never used.");
             }
         }
