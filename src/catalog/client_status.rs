@@ -7,10 +7,9 @@ use serde::Serialize;
 
 use super::Entry;
 use super::plugin_loading::{self, InPlugin};
-use crate::clients::Scope;
 use crate::clients::loading::{LoadingRules, OnFault, OnSameName};
-use crate::clients::registry;
 use crate::clients::switches::Position;
+use crate::clients::{Scope, registry};
 use crate::item::ItemKind;
 use crate::item::quirks::Quirk;
 use crate::sys::{Env, names};

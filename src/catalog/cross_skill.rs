@@ -5,14 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
 use super::client_status::{self, ClientStatus, Loading, NameIndex};
-use super::similarity;
 use super::triggers::Triggers;
-use super::{Entry, Installation, Workspace};
+use super::{Entry, Installation, Workspace, similarity};
 use crate::clients::Scope;
 use crate::item::MAIN_FILE;
 use crate::item::examples::{self, Trial};
-use crate::scan::{Finding, Report};
-use crate::scan::{Span, mask_secrets};
+use crate::scan::{Finding, Report, Span, mask_secrets};
 use crate::snapshot::Hash;
 use crate::store::Ledger;
 use crate::text::visible;

@@ -6,14 +6,12 @@ use std::sync::Arc;
 
 use super::{Installation, Workspace};
 use crate::clients::plugins::{self, Installed};
-use crate::clients::{self, Root, switches};
-use crate::clients::{Scope, origins};
+use crate::clients::{self, Root, Scope, origins, switches};
 use crate::error::{Code, Result};
 use crate::item::ItemKind;
 use crate::sys::fs;
 use crate::text::human;
-use crate::tree::Location;
-use crate::tree::{Finder, Found, Routes, Skipped, Tree, nested_roots};
+use crate::tree::{Finder, Found, Location, Routes, Skipped, Tree, nested_roots};
 
 /// A preview looks at this many folders in each root, and at this many names in each folder.
 const PREVIEW_LIMIT: usize = 200;
@@ -153,20 +151,29 @@ pub fn search_view(workspace: &Workspace) -> Discovery {
 }
 
 pub fn search(workspace: &Workspace, roots: &[Root]) -> Discovery {
-    search_with(workspace, roots, None)
+    let installed = plugins::installed(&workspace.env, &workspace.known_roots);
+    search_with(workspace, roots, installed, None)
 }
 
-/// Some of the items, to show while `search_view` runs.
+/// Some of the items, to show while `search_view` runs. Plugins wait for that, since it takes all
+/// of a client's records to know which are installed.
 pub fn preview(workspace: &Workspace) -> Discovery {
+    let mut roots = workspace.roots.clone();
+    roots.retain(|root| root.scope != Scope::Plugin);
     Discovery {
-        installations: search_with(workspace, &workspace.roots, Some(PREVIEW_LIMIT)).installations,
+        installations: search_with(workspace, &roots, Installed::default(), Some(PREVIEW_LIMIT))
+            .installations,
         ..Discovery::default()
     }
 }
 
-fn search_with(workspace: &Workspace, roots: &[Root], limit: Option<usize>) -> Discovery {
+fn search_with(
+    workspace: &Workspace,
+    roots: &[Root],
+    installed: Installed,
+    limit: Option<usize>,
+) -> Discovery {
     let tree = Tree::on_disk();
-    let installed = plugins::installed(&workspace.env, &workspace.known_roots);
     let mut finder = Finder::new(&tree, Routes::First).knowing(&installed.plugins);
     if let Some(limit) = limit {
         finder = finder.limited_to(limit);

@@ -15,9 +15,8 @@ use crate::item::quirks::Quirk;
 use crate::item::{Cost, ItemKind, marketplace};
 use crate::scan::{Report, Severity};
 use crate::snapshot::{Digest, Hash, Snapshot};
-use crate::store::Rejection;
 use crate::store::records::{Identity, Level, Proposal};
-use crate::store::{Round, Thread};
+use crate::store::{Rejection, Round, Thread};
 use crate::sys::names;
 use crate::tree::{Location, Plugin};
 

@@ -3,18 +3,15 @@
 use std::io;
 use std::sync::Arc;
 
-use super::editor_files;
-use super::secrets;
 use super::{
     Depth, Entry, Installation, ReviewFingerprint, Status, Workspace, configs, cross_skill,
-    lineage, scan_cache, state_files,
+    editor_files, lineage, scan_cache, secrets, state_files,
 };
 use crate::error::{Code, Result};
 use crate::item::ItemKind;
 use crate::snapshot::{Entries, Snapshot};
 use crate::store::{Cache, Ledger};
-use crate::tree::Plugin;
-use crate::tree::{self, Links, Location, Tree};
+use crate::tree::{self, Links, Location, Plugin, Tree};
 
 impl Workspace {
     /// It fails only if git cannot supply a commit's files.

@@ -2,20 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Entry;
 use super::similarity::Features;
-use super::{Depth, Installation, ScanResult, Summary, Workspace, configs, plugin_files};
+use super::{Depth, Entry, Installation, ScanResult, Summary, Workspace, configs, plugin_files};
 use crate::clients::Scope;
 use crate::item::data::members;
-use crate::item::examples;
-use crate::item::origin;
 use crate::item::plugin::Manifests;
 use crate::item::prompt::Prompt;
 use crate::item::quirks::Quirk;
-use crate::item::{Cost, ItemKind, Skill, config, estimate_tokens};
-use crate::scan::Finding;
-use crate::scan::Report;
+use crate::item::{Cost, ItemKind, Skill, config, estimate_tokens, examples, origin};
 use crate::scan::read_first::ReadFirst;
+use crate::scan::{Finding, Report};
 use crate::snapshot::Snapshot;
 use crate::text::human;
 use crate::tree::Location;

@@ -6,21 +6,19 @@ use std::path::Path;
 use super::args::{self, Approve, DecisionOptions};
 use super::open_workspace::with_roots;
 use super::{diff_and_log, output, progress};
-use crate::catalog::Depth;
 use crate::catalog::budget::{self, Budget};
-use crate::catalog::{Entry, Workspace};
+use crate::catalog::{Depth, Entry, Workspace};
 use crate::clients::Scope;
 use crate::decide::{self, Choices, forget, restore, undo};
 use crate::error::{Code, Result};
 use crate::intake::edit;
 use crate::item::ItemKind;
-use crate::review::Listing;
+use crate::review::{Listing, history, new_skill_advice, printed_digests};
 use crate::text::human;
 
 use crate::report::{self, YELLOW, paint, safe};
 
 use crate::review::find::{self, Found};
-use crate::review::{history, new_skill_advice, printed_digests};
 use crate::snapshot::Digest;
 use crate::store::Ledger;
 use crate::store::records::{Kind, Via};

@@ -9,8 +9,7 @@ use crate::report::diff::Options;
 use crate::report::{self, DIM, paint};
 use crate::review::change::Change;
 use crate::review::find::{self, Found};
-use crate::review::rounds;
-use crate::review::{brief, history, printed_digests, repeats};
+use crate::review::{brief, history, printed_digests, repeats, rounds};
 use crate::sys::names;
 use crate::team::since;
 

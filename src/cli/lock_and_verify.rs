@@ -2,19 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::decide;
-use super::{args, output};
+use super::{args, decide, output};
 use crate::catalog::{Catalog, Depth, Workspace};
-use crate::error::Context;
-use crate::error::{Code, Result};
+use crate::error::{Code, Context, Result};
 use crate::report;
-use crate::sys::fs;
-use crate::sys::git;
+use crate::sys::{fs, git};
 use crate::team::lock::{self, Lock};
-use crate::team::signers;
 use crate::team::since::Branch;
 use crate::team::update_lock::Update;
-use crate::team::{update_lock, verify};
+use crate::team::{signers, update_lock, verify};
 use crate::text::human;
 
 /// A lock covers the folder that it is in, so the default root is the working directory.

@@ -3,17 +3,14 @@
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
-use super::args::Format;
-use super::args::{Output, Propose};
+use super::args::{Format, Output, Propose};
 use super::output;
 use crate::catalog::Workspace;
-use crate::error::Code;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::intake::offer::Offer;
 use crate::intake::proposals::{self, Draft, Proposer, Receipt};
 use crate::intake::{Source, plugins};
-use crate::item::ItemKind;
-use crate::item::origin;
+use crate::item::{ItemKind, origin};
 use crate::report::{self, safe};
 use crate::sys::fs;
 use crate::text::human;

@@ -6,16 +6,14 @@ use std::sync::Arc;
 
 use super::common::checks::{self, cannot_be, digest_of, finding_warning, refuse};
 use super::common::writes::{install, removal_write};
-use crate::catalog::lineage;
-use crate::catalog::{Depth, Entry, Installation, Status, Workspace};
+use crate::catalog::{Depth, Entry, Installation, Status, Workspace, lineage};
 use crate::clients::Scope;
 use crate::diff::{self, Omission, merge};
 use crate::error::{Code, Result};
 use crate::item::{ItemKind, Skill};
 use crate::scan::{Finding, Severity};
 use crate::snapshot::Snapshot;
-use crate::store::records::Action;
-use crate::store::records::{Effect, Kind, Level};
+use crate::store::records::{Action, Effect, Kind, Level};
 use crate::store::{Ledger, Lineage};
 use crate::sys::fs;
 use crate::text::human;

@@ -8,9 +8,8 @@ use super::proposals::{self, Draft, Proposer, Receipt};
 use crate::catalog::{Entry, Workspace};
 use crate::error::{Code, Context, Result};
 use crate::snapshot::{Hash, Snapshot};
-use crate::store::Round;
 use crate::store::records::Proposal;
-use crate::store::{Ledger, Outcome, Writer};
+use crate::store::{Ledger, Outcome, Round, Writer};
 use crate::sys::{fs, names};
 use crate::tree::{self, Links, Location, read_if_present};
 

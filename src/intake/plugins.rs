@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Candidate;
 use super::proposals::{Draft, Proposer, is_unsafe_name};
-use super::{Source, Wanted};
+use super::{Candidate, Source, Wanted};
 use crate::catalog::Workspace;
 use crate::error::{Code, Result};
 use crate::sys::names;

@@ -15,8 +15,7 @@ use crate::clients::usage::Usage;
 use crate::item::ItemKind;
 use crate::scan::{Category, Finding};
 use crate::sys::Env;
-use crate::text::human::number;
-use crate::text::human::{rfc3339, some_of};
+use crate::text::human::{number, rfc3339, some_of};
 
 const BAR_CELLS: usize = 24;
 /// With several clients, only this many skills are listed.

@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{BOLD, DIM, GREEN, RED, YELLOW, paint, safe};
 use crate::catalog::Entry;
 use crate::item::ItemKind;
-use crate::scan::Category;
-use crate::scan::{Coverage, Finding, Severity, Verdict, fold_repeats};
+use crate::scan::{Category, Coverage, Finding, Severity, Verdict, fold_repeats};
 use crate::sys::Env;
 use crate::text::human;
 

@@ -3,8 +3,7 @@
 use super::safe;
 use crate::catalog::Entry;
 use crate::scan::Severity;
-use crate::sys::Env;
-use crate::sys::names;
+use crate::sys::{Env, names};
 use crate::text::pattern;
 
 /// Defuses text for a job's log, where the runner obeys `::command` at the start of a line, and

@@ -10,10 +10,9 @@ use crate::catalog::{Entry, Status, Workspace};
 use crate::item::ItemKind;
 use crate::snapshot::is_apple_double;
 use crate::sys::names;
-use crate::team::signers;
 use crate::team::update_lock::Update;
 use crate::team::verify::{Change, Difference, Verification};
-use crate::team::{lock, since};
+use crate::team::{lock, signers, since};
 use crate::text::human;
 
 pub fn update_text(update: &Update, is_written: bool) -> String {

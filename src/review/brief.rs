@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::change::Change;
-use super::rounds;
-use super::{Fact, Place, Tone, leads, meaning, plugin_facts, provenance};
+use super::{Fact, Place, Tone, leads, meaning, plugin_facts, provenance, rounds};
 use crate::catalog::{Entry, Installation, Status, Workspace};
 use crate::diff::{FileChange, Reason};
 use crate::error::Result;

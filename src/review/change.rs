@@ -6,8 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::old_findings::OldFindings;
-use super::{COMMENT, Place};
-use super::{Fact, repeats};
+use super::{COMMENT, Fact, Place, repeats};
 use crate::catalog::{Entry, Installation, Workspace};
 use crate::diff::{self, FileChange, Fold};
 use crate::error::Result;

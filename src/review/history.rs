@@ -1,8 +1,7 @@
 //! Queries on the history of decisions.
 
 use super::change::Change;
-use super::{COMMENT, Place};
-use super::{Fact, Tone, brief, find};
+use super::{COMMENT, Fact, Place, Tone, brief, find};
 use crate::catalog::{Entry, Installation, Workspace, concerns_these_roots};
 use crate::error::{Code, Result};
 use crate::snapshot::Digest;

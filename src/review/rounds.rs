@@ -4,10 +4,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::COMMENT;
 use super::change::Change;
 use super::progress::{self, ReadMarks};
-use super::{Fact, Place, Tone, leads};
+use super::{COMMENT, Fact, Place, Tone, leads};
 use crate::catalog::{Entry, Workspace};
 use crate::diff::{self, FileChange};
 use crate::error::{Code, Result};

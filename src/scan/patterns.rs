@@ -3,14 +3,13 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::connection;
 use super::finding::Severity;
-use super::hosts;
 use super::intent::{self, Intent, MatchInContext};
 use super::normalise::{SourceMap, Style, normalise};
 use super::rules::{CompiledClause, Matcher, PatternId, Target};
 use super::source::Source;
 use super::state::Scan;
+use super::{connection, hosts};
 
 /// A longer sentence or statement is matched in overlapping windows of this many bytes.
 const WINDOW: usize = 1000;

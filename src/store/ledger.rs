@@ -3,8 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::kept_folders::KeptRenames;
 use super::records::{Action, Decision, Effect, Kind, Level, Proposal, RoleChange};

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::git;
-use super::pattern;
+use super::{git, pattern};
 
 const PAUSE: Duration = Duration::from_millis(5);
 

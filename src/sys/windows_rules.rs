@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 #[cfg(any(windows, test))]
 use std::{io, time::Duration};
 
-use super::pattern;
-use super::{names, platform};
+use super::{names, pattern, platform};
 
 /// Fails on Windows, with the reason, for a relative path that it would refuse or quietly alter.
 pub fn check_name(path: &str) -> Result<(), String> {

@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::plugin::Plugin;
 use crate::item::ItemKind;
 use crate::snapshot::Snapshot;
-use crate::sys::fs;
-use crate::sys::names;
 use crate::sys::names::lossless;
+use crate::sys::{fs, names};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {

@@ -7,8 +7,7 @@ use super::location::Location;
 use super::read::{Links, Part, read_part};
 use super::view::Tree;
 use crate::item::{ItemKind, marketplace};
-use crate::snapshot::MAX_SCANNED_BYTES;
-use crate::snapshot::{Entries, Entry, File, Snapshot};
+use crate::snapshot::{Entries, Entry, File, MAX_SCANNED_BYTES, Snapshot};
 use crate::sys::git::{Checkout, TreeFile};
 use crate::sys::names;
 

@@ -1,11 +1,10 @@
 //! Applies a plan: checks it, stages the files, moves them, records the decision and cleans up. Any
 //! failure puts everything back.
 
-use super::installer_records;
 use super::journal::Transaction;
 use super::plan::{Content, Plan, Step, Write};
 use super::stage::{self, Staging};
-use super::{permissions, recover};
+use super::{installer_records, permissions, recover};
 use crate::catalog::{Installation, Workspace};
 use crate::error::{Code, Result};
 use crate::intake::proposals::{self, Receipt};

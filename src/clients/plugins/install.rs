@@ -10,8 +10,7 @@ use crate::clients::paths::Expander;
 use crate::clients::{Root, Scope, settings};
 use crate::item::marketplace;
 use crate::item::origin::{Origin, Recorder, on_host, text_of, without_password};
-use crate::sys::names;
-use crate::sys::{Env, fs};
+use crate::sys::{Env, fs, names};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Install {

@@ -9,9 +9,8 @@ use serde_json::Value;
 
 use super::registered_hook::{Obstacle, RegisteredHook};
 use super::settings::{self, Document, value_at};
-use super::setup::registration::Registrations;
 use super::setup::registration::{
-    Content, Registration, Request, command_in_handler, registrations,
+    Content, Registration, Registrations, Request, command_in_handler, registrations,
 };
 use super::{Client, extension};
 use crate::catalog::Workspace;

@@ -17,8 +17,7 @@ use crate::item::frontmatter::Frontmatter;
 use crate::item::{self, ItemKind};
 use crate::snapshot;
 use crate::store::Ledger;
-use crate::sys::Env;
-use crate::sys::fs;
+use crate::sys::{Env, fs};
 use crate::tree::Location;
 
 /// What to do about one action.

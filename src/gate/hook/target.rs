@@ -4,8 +4,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use crate::clients::registry;
-use crate::clients::{self, Root, Scope};
+use crate::clients::{self, Root, Scope, registry};
 use crate::item::{self, ItemKind};
 use crate::store::Store;
 use crate::sys::{Env, fs, letter_case, names};

@@ -1,11 +1,10 @@
 //! Promises in the frontmatter that the skill's capabilities contradict.
 
 use crate::item::Skill;
-use crate::scan::Capability;
-use crate::scan::Severity;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::TextFile;
 use crate::scan::state::Scan;
+use crate::scan::{Capability, Severity};
 use crate::text::human::some_of;
 
 pub fn check(scan: &mut Scan, skill: &Skill) {

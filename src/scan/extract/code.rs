@@ -1,10 +1,8 @@
 //! Picks the reader for a piece of code by its language.
 
-use super::observe;
-use super::{embedded_text, hidden, script, shell, unparsed};
-use crate::item::HiddenIn;
+use super::{embedded_text, hidden, observe, script, shell, unparsed};
 use crate::item::content::Language;
-use crate::item::html;
+use crate::item::{HiddenIn, html};
 use crate::scan::Capability;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::patterns::Passage;

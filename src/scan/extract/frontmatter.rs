@@ -6,11 +6,10 @@ use super::{hooks, mcp};
 use crate::item::HiddenIn;
 use crate::item::data::items;
 use crate::item::frontmatter::{Fault, Field, Frontmatter, Value};
-use crate::scan::Capability;
-use crate::scan::Severity;
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
+use crate::scan::{Capability, Severity};
 use crate::text::pattern;
 
 pub fn read(scan: &mut Scan, file: &Source, frontmatter: &Frontmatter) {

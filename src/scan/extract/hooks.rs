@@ -2,16 +2,14 @@
 
 use serde_json::Value;
 
-use super::code;
-use super::observe;
+use super::{code, observe};
 use crate::item::ItemKind;
 use crate::item::data::{items, members};
-use crate::scan::Capability;
-use crate::scan::Severity;
 use crate::scan::evidence::sanitise;
 use crate::scan::hosts::hosts_in;
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
+use crate::scan::{Capability, Severity};
 
 pub fn read(scan: &mut Scan, source: &Source, events: &Value) {
     let mut pending = vec![("", events)];

@@ -2,9 +2,7 @@
 
 use serde_json::Value;
 
-use super::code;
-use super::hooks;
-use super::observe;
+use super::{code, hooks, observe};
 use crate::item::ItemKind;
 use crate::item::config::{Server, servers};
 use crate::item::data::{self, items};
@@ -13,8 +11,7 @@ use crate::scan::checks::files;
 use crate::scan::patterns::{self, Passage};
 use crate::scan::source::{Source, TextFile};
 use crate::scan::state::Scan;
-use crate::snapshot::Entry;
-use crate::snapshot::File;
+use crate::snapshot::{Entry, File};
 use crate::text::{self, Decoding};
 
 /// A finding points at a server's first line, but in a minified config only at this much of it.

@@ -25,9 +25,8 @@ use super::patterns::{self, Passage};
 use super::source::{Source, TextFile};
 use super::state::Scan;
 use crate::item::content::{self, Kind, Language};
-use crate::item::editor_files;
 use crate::item::plugin::Manifests;
-use crate::item::{HiddenIn, ItemKind, Skill};
+use crate::item::{HiddenIn, ItemKind, Skill, editor_files};
 use crate::snapshot::{self, Entry, Snapshot, archive};
 use crate::text::{self, Encoding};
 

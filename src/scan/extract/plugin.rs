@@ -3,8 +3,7 @@
 
 use serde_json::Value;
 
-use super::observe;
-use super::{code, hooks, mcp, prose};
+use super::{code, hooks, mcp, observe, prose};
 use crate::item::data::{items, members, strings};
 use crate::item::plugin::{self, Manifests};
 use crate::scan::Capability;

@@ -9,8 +9,7 @@ use base64::Engine;
 use super::rules::Example;
 use super::*;
 use crate::config::Config;
-use crate::snapshot::File;
-use crate::snapshot::{Entries, Entry};
+use crate::snapshot::{Entries, Entry, File};
 
 fn book() -> &'static Rulebook {
     static BOOK: std::sync::LazyLock<Rulebook> =

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Ending;
-use super::{App, Effect};
+use super::{App, Effect, Ending};
 use crate::catalog::Entry;
 use crate::tui::dialogs::try_request;
 use crate::tui::screens::{catalog, overview, queue};

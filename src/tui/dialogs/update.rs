@@ -2,9 +2,7 @@
 
 use crossterm::event::{KeyCode, KeyEvent};
 
-use super::try_request;
-use super::{Dialog, SearchResults, decision, prompt};
-use super::{pick, updates};
+use super::{Dialog, SearchResults, decision, pick, prompt, try_request, updates};
 use crate::catalog::search::{self, Hit};
 use crate::tui::actions::Action;
 use crate::tui::app::{App, navigate};

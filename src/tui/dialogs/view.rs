@@ -2,9 +2,7 @@
 
 use ratatui::layout::{Position, Rect};
 
-use super::try_request;
-use super::{Dialog, decision, prompt};
-use super::{pick, updates};
+use super::{Dialog, decision, pick, prompt, try_request, updates};
 use crate::tui::app::App;
 use crate::tui::document::Text;
 use crate::tui::widgets::{Canvas, HINT_ROWS};

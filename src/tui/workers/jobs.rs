@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::catalog::ranking;
-use crate::catalog::{Workspace, budget, search};
+use crate::catalog::{Workspace, budget, ranking, search};
 use crate::intake::proposals;
-use crate::review::comments;
-use crate::review::progress;
+use crate::review::{comments, progress};
 use crate::store::records::Via;
 use crate::tui::app::{Event, Load, Task};
 use crate::tui::dialogs::decision::prepare;

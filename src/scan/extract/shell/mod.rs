@@ -11,9 +11,8 @@ use std::ops::Range;
 use tree_sitter::{Node, Tree};
 
 use super::flow::Flow;
-use super::observe;
 use super::syntax::{self, ReadNested, children, text_of};
-use super::{embedded_text, packages, unparsed};
+use super::{embedded_text, observe, packages, unparsed};
 use crate::item::content::Language;
 use crate::scan::Capability;
 use crate::scan::intent::{self, Intent};

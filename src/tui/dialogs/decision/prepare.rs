@@ -4,13 +4,11 @@ use std::path::Path;
 
 use super::request::{Batch, Request};
 use crate::catalog::{Entry, Status, Workspace};
-use crate::decide::pair;
-use crate::decide::{self, Choices, bulk, forget, restore, roles, undo};
+use crate::decide::{self, Choices, bulk, forget, pair, restore, roles, undo};
 use crate::error::{Code, Result};
 use crate::review::change::Change;
 use crate::review::progress::{self, ReadMarks};
-use crate::review::rounds;
-use crate::review::{Fact, Listing, brief, new_skill_advice};
+use crate::review::{Fact, Listing, brief, new_skill_advice, rounds};
 use crate::txn::Plan;
 
 /// A request with its plans worked out.

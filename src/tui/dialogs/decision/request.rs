@@ -6,8 +6,7 @@ use crate::catalog::Entry;
 use crate::decide::Choices;
 use crate::scan::Finding;
 use crate::snapshot::Digest;
-use crate::store::records::Action;
-use crate::store::records::Comment;
+use crate::store::records::{Action, Comment};
 
 #[derive(Clone)]
 pub enum Request {

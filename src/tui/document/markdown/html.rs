@@ -5,8 +5,7 @@ use std::ops::Range;
 use ratatui::style::Style;
 
 use super::renderer::Renderer;
-use crate::item::HiddenIn;
-use crate::item::markdown;
+use crate::item::{HiddenIn, markdown};
 use crate::text::lines_with_offsets;
 
 impl Renderer<'_> {

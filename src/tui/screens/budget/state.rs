@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use crate::catalog::Status;
 use crate::catalog::budget::{Budget, Line};
-use crate::catalog::{Entry, budget};
+use crate::catalog::{Entry, Status, budget};
 use crate::review::Listing;
 use crate::tui::widgets::{List, ListRow};
 

@@ -11,10 +11,9 @@ use crate::item::MAIN_FILE;
 use crate::sys::names;
 use crate::tui::actions::Action;
 use crate::tui::app::{App, Effect, navigate};
-use crate::tui::dialogs::Dialog;
 use crate::tui::dialogs::decision::{manage, trust};
 use crate::tui::dialogs::prompt::{self, Question};
-use crate::tui::dialogs::rule;
+use crate::tui::dialogs::{Dialog, rule};
 use crate::tui::screens::{Pane, Tab, shared};
 use crate::tui::widgets::Motion;
 

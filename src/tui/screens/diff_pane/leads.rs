@@ -1,7 +1,6 @@
 //! Walks through the places that the brief points at, and then through whatever is still unread.
 
-use crate::review::COMMENT;
-use crate::review::{Fact, Tone, leads};
+use crate::review::{COMMENT, Fact, Tone, leads};
 use crate::tui::actions::Action;
 use crate::tui::app::{App, navigate};
 use crate::tui::screens::{Pane, Tab};

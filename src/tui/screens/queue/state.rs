@@ -1,7 +1,6 @@
 //! The list of waiting items, and which of them are new to the reviewer.
 
-use std::collections::BTreeMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::picks::Picks;
 use super::sections::{self, Section};
