@@ -356,9 +356,8 @@ fn cause_of(error: &io::Error) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::symlink;
-
     use super::*;
+    use crate::sys::platform::symlink;
 
     struct Fixture(tempfile::TempDir);
 
@@ -455,6 +454,7 @@ mod tests {
         assert!(snapshot.why_incomplete().is_some());
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_socket_or_a_limit_makes_the_snapshot_incomplete() {
         let fixture = Fixture::new();

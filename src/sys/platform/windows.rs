@@ -78,7 +78,8 @@ pub fn read_link(link: &Path) -> io::Result<PathBuf> {
 }
 
 /// A symbolic link needs a privilege. A junction needs none, but can only hold a folder's full path.
-pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> io::Result<()> {
+    let (target, link) = (target.as_ref(), link.as_ref());
     let is_file = link.with_file_name(target).is_file();
     let made = if is_file {
         symlink_file(target, link)
