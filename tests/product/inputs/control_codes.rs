@@ -320,7 +320,7 @@ const TOUR: &[(Step, &[Step])] = &[
     (("4", "╭ History"), &[]),
     (("1G", "MCP servers: ⟨ESC⟩"), &[]),
     (("g", "runs unasked a Stop hook"), &[]),
-    (("\x1b[Z\x1b[Z", "x explain"), &[("x", "Passes"), ("A", "╭ Accept")]),
+    (("\x1b[Z\x1b[Z", "Remove the character"), &[("x", "Passes"), ("A", "╭ Accept")]),
     (("c", "╭ Checks"), &[]),
 ];
 
