@@ -114,14 +114,13 @@ pub fn classify(file: &File) -> Content {
         return content(Kind::Tar, "tar archive");
     }
     // A signature is only a few bytes, and anyone can put one in front of plain text.
-    let sample = &bytes[..bytes.len().min(8192)];
-    let readable: usize = match str::from_utf8(sample) {
-        Ok(all) => all.len(),
-        Err(_) => sample.utf8_chunks().map(|chunk| chunk.valid().len()).sum(),
+    // All of the file counts, since an image can start with pages of metadata.
+    let is_plain = || {
+        let readable: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().len()).sum();
+        readable * 10 >= bytes.len() * 9 && !bytes.starts_with(b"%PDF")
     };
-    let is_plain = readable * 10 >= sample.len() * 9 && !bytes.starts_with(b"%PDF");
     let signature = || infer::get(bytes).filter(|found| found.matcher_type() != MatcherType::Text);
-    if text::looks_like_text(bytes) && (is_plain || signature().is_none()) {
+    if text::looks_like_text(bytes) && (signature().is_none() || is_plain()) {
         return content(Kind::Text, "text");
     }
     let Some(signature) = signature() else {
@@ -152,6 +151,9 @@ mod tests {
             kind(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x10\0\0\0\x10\x08"),
             Kind::Media
         );
+        let metadata = b"made by a camera ".repeat(500);
+        let photo = [b"\x89PNG\r\n\x1a\n", &metadata[..], &[0xF5; 9000]].concat();
+        assert_eq!(kind(&photo), Kind::Media);
         assert_eq!(
             kind(b"GIF89a is how this plain sentence happens to start"),
             Kind::Text
