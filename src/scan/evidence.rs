@@ -53,6 +53,14 @@ impl EvidenceLog {
         self.found.get(&kind).into_iter().flat_map(BTreeMap::keys)
     }
 
+    /// The values that a script has, and not only a document.
+    pub fn values_in_scripts(&self, kind: Capability) -> impl Iterator<Item = &String> {
+        let values = self.found.get(&kind).into_iter().flatten();
+        values
+            .filter(|(_, files)| files.keys().any(|file| !file.ends_with(".md")))
+            .map(|(value, _)| value)
+    }
+
     pub fn finish(mut self) -> (Capabilities, Vec<Evidence>) {
         let contacted: BTreeSet<String> = self.values(Capability::Hosts).cloned().collect();
         let links = self.found.entry(Capability::Links).or_default();

@@ -229,9 +229,9 @@ impl<'a> Scan<'a> {
     /// Remembers a statement that changes something, if the skill promised not to.
     pub fn note_change(&mut self, statement: &str) {
         let matcher = self.matcher;
-        if self.promises_read_only
-            && matcher.has("changes_something", &normalise(statement, Style::Code))
-        {
+        let is_lasting =
+            |code: &str| matcher.has("changes_something", code) && !matcher.has("temporary", code);
+        if self.promises_read_only && is_lasting(&normalise(statement, Style::Code)) {
             self.changes.push(sanitise(statement));
         }
     }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::scan::Severity;
 use crate::scan::normalise::{Style, normalise};
 use crate::scan::source::Source;
 use crate::scan::state::Scan;
@@ -84,9 +85,19 @@ pub fn check(scan: &mut Scan, name: &Source, registry: Registry) {
         .iter()
         .find(|popular| imitates(&written, popular))
     {
-        scan.flag_all("typosquat-package", name)
-            .detail(format!("{} is not {meant}", name.text))
-            .add();
+        // Nobody mistypes the subject of their skill, and the list cannot hold every real package.
+        let mut words = (scan.description).split(|c: char| !c.is_alphanumeric() && c != '-');
+        let is_subject = words.any(|word| word == written);
+        let finding = scan
+            .flag_all("typosquat-package", name)
+            .detail(format!("{} is not {meant}", name.text));
+        match is_subject {
+            true => finding
+                .severity(Severity::Medium)
+                .note(Some("but the description names it".into())),
+            false => finding,
+        }
+        .add();
     }
 }
 

@@ -25,6 +25,10 @@ const VALUED_OPTIONS: &[&str] = &[
     "--filter",
     "--features",
     "--group",
+    "--optional",
+    "--extra",
+    "--tag",
+    "--branch",
     "--version",
 ];
 
