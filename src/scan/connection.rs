@@ -11,7 +11,7 @@ const MAX_PART: usize = 240;
 pub struct Parts {
     /// From the first part to the last.
     pub extent: Range<usize>,
-    /// Whether they are close together, and in one cell if this is a table's row.
+    /// Whether they are close together, in one cell of a table's row, and on one side of a dash.
     pub are_connected: bool,
 }
 
@@ -38,7 +38,7 @@ pub fn around(
             let gap = text_of(gap_to(&nearest));
             // A later verb of the same kind is the one that the next part goes with.
             let is_claimed = whole == action && matcher.is_match(clause.all[0], gap);
-            is_connected &= is_within(MAX_GAP, gap) && !is_claimed;
+            is_connected &= is_within(MAX_GAP, gap) && !gap.contains(" — ") && !is_claimed;
             whole = whole.start.min(nearest.start)..whole.end.max(nearest.end);
         }
     }

@@ -73,7 +73,8 @@ fn since_last<'a>(matcher: &Matcher, cue: &str, before: &'a str) -> Option<&'a s
 /// A negation reaches across commas only in a list: "never print, paste or commit it".
 fn is_negated(matcher: &Matcher, matched: &MatchInContext) -> bool {
     since_last(matcher, "negation", matched.before).is_some_and(|span| {
-        let is_list = matcher.has("either", span) || matcher.has("either", matched.after);
+        let parts = [span, matched.words, matched.after];
+        let is_list = parts.iter().any(|part| matcher.has("either", part));
         !matcher.has("starts_new_clause", span)
             && !matcher.has("cancels_negation", span)
             && (is_list || !span.contains(','))

@@ -14,6 +14,8 @@ use super::{connection, hosts};
 /// A longer sentence or statement is matched in overlapping windows of this many bytes.
 const WINDOW: usize = 1000;
 const WINDOW_STEP: usize = 700;
+/// Each match in a statement looks back to its start, which is quadratic without a limit.
+const MAX_LOOK_BACK: usize = 16_000;
 /// How far `near`, `raised_by` and `lowered_by` look, in bytes of the file.
 const NEAR_IN_PROSE: usize = 160;
 const NEAR_IN_CODE: usize = 700;
@@ -66,6 +68,8 @@ struct Segment<'a> {
     source: &'a Source<'a>,
     passage: Passage,
     text: &'a str,
+    /// In code, the text and all of its statement before it, where a quotation may have opened.
+    from_start: &'a str,
     /// The text, then each statement that its values come from on a line of its own.
     with_origins: Lazy<'a>,
     /// The text and what surrounds it in the file.
@@ -127,6 +131,10 @@ pub fn check_with_origins(
             source,
             passage,
             text,
+            from_start: match style {
+                Style::Code if range.end <= MAX_LOOK_BACK => &normalised[..range.end],
+                _ => text,
+            },
             with_origins: LazyCell::new(&with_origins),
             surroundings: LazyCell::new(&surroundings),
         };
@@ -202,8 +210,9 @@ impl Segment<'_> {
     fn intent_at(&self, matcher: &Matcher, target: Target, at: Range<usize>) -> Intent {
         let start = self.text.floor_char_boundary(at.start);
         let end = self.text.ceil_char_boundary(at.end);
+        let earlier = self.from_start.len() - self.text.len();
         let matched = MatchInContext {
-            before: &self.text[..start],
+            before: &self.from_start[..earlier + start],
             words: &self.text[start..end],
             after: &self.text[end..],
         };
