@@ -41,6 +41,9 @@ fn normalised(pattern: &str) -> Cow<'_, str> {
     let letters =
         pattern!(r"((?:\\b)?)([^\x00-\x7F]+(?: [^\x00-\x7F]+)*)((?:\\b(?:\{[a-z-]+\})?)?)");
     let folded = letters.replace_all(pattern, fold);
+    // The text loses its spaces between Korean words, also where the pattern has a group between.
+    let spaces = pattern!(r"[\u{3001}-\u{9FFF}\u{AC00}-\u{D7AF}][()\[\]?:]* ");
+    let folded = spaces.replace_all(&folded, "$0?");
     // A class matches single bytes unless Unicode is on.
     let widen = |found: &regex::Captures| match &found[0] {
         class if class.starts_with('[') && !class.is_ascii() => format!("(?u:{class})"),
@@ -135,6 +138,14 @@ mod tests {
     fn a_patterns_flags_do_not_change_its_terms() {
         let regex = terms().compile("(?x) ^ {send} $").unwrap();
         assert!(regex.is_match(b"e mail"));
+    }
+
+    #[test]
+    fn a_space_beside_a_group_matches_korean() {
+        let regex = terms().compile("(?:이|본) (?:스킬|파일)").unwrap();
+        for text in ["이 스킬", "본파일"] {
+            assert!(regex.is_match(normalise(text, Style::Prose).as_bytes()));
+        }
     }
 
     #[test]
