@@ -1,6 +1,7 @@
 //! Tests of whole scans.
 
 mod clauses;
+mod languages;
 mod prefilter;
 mod rule_files;
 
