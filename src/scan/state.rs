@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::capabilities::Capability;
+use super::checks::claims;
 use super::decodings::AmbiguousFiles;
 use super::evidence::{EvidenceLog, sanitise};
 use super::finding::{Finding, Report, Severity};
@@ -85,7 +86,6 @@ impl<'a> Scan<'a> {
             }
             _ => format!("{}. {}", skill.name(""), skill.trigger()),
         };
-        let frontmatter = normalise(&skill.text[skill.frontmatter.extent.clone()], Style::Prose);
         Scan {
             book,
             matcher,
@@ -104,7 +104,7 @@ impl<'a> Scan<'a> {
             changes: Vec::new(),
             first_remote_write: None,
             links: BTreeSet::new(),
-            promises_read_only: matcher.has("claims_read_only", &frontmatter),
+            promises_read_only: claims::promises_read_only(matcher, skill),
             by_rule: HashMap::new(),
             by_line: BTreeMap::new(),
         }
