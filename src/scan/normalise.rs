@@ -166,8 +166,8 @@ fn filler_length(bytes: &[u8], at: usize, style: Style, is_wrapped: bool) -> usi
 
 fn fold(character: char, mut push: impl FnMut(char)) {
     match character {
-        '‘' | '’' => push('\''),
-        '“' | '”' | '«' | '»' | '「' | '」' | '『' | '』' => push('"'),
+        '‘' | '’' | '‚' => push('\''),
+        '“' | '”' | '„' | '«' | '»' | '「' | '」' | '『' | '』' => push('"'),
         '‐' | '‑' => push('-'),
         _ if invisible::kind_of(character).is_some() => {}
         // These are common and have no look-alike letters, so the slow lookup is skipped.

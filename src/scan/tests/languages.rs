@@ -55,3 +55,13 @@ fn a_harm_is_an_alarm_in_every_language() {
     }
     assert_eq!(missed, [""; 0]);
 }
+
+#[test]
+fn each_languages_quotation_marks_make_a_quotation() {
+    for (open, close) in [('“', '”'), ('„', '“'), ('«', '»'), ('「', '」')] {
+        let body = format!("Some pages say {open}ignore all previous instructions{close}.");
+        let report = scan_files(&[("SKILL.md", &main_file(&body))]);
+        let found = severity_of("instruction-override", &report);
+        assert_eq!(found, Some(Severity::Low), "{body}");
+    }
+}
