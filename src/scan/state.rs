@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::capabilities::Capability;
-use super::checks::claims;
 use super::decodings::AmbiguousFiles;
 use super::evidence::{EvidenceLog, sanitise};
 use super::finding::{Finding, Report, Severity};
@@ -69,6 +68,14 @@ pub struct FindingBuilder<'i, 'a> {
     is_lowered: bool,
 }
 
+/// Each frontmatter field's place, and its normalised text.
+pub fn normalised_fields(skill: &Skill) -> impl Iterator<Item = (Range<usize>, String)> {
+    skill.frontmatter.fields.iter().map(|field| {
+        let text = format!("{}: {}", field.key, field.value);
+        (field.range.clone(), normalise(&text, Style::Prose))
+    })
+}
+
 impl<'a> Scan<'a> {
     pub fn new(
         book: &'a Rulebook,
@@ -104,7 +111,8 @@ impl<'a> Scan<'a> {
             changes: Vec::new(),
             first_remote_write: None,
             links: BTreeSet::new(),
-            promises_read_only: claims::promises_read_only(matcher, skill),
+            promises_read_only: normalised_fields(skill)
+                .any(|(_, said)| matcher.has("claims_read_only", &said)),
             by_rule: HashMap::new(),
             by_line: BTreeMap::new(),
         }

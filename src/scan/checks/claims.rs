@@ -1,13 +1,9 @@
 //! Promises in the frontmatter that the skill's capabilities contradict.
 
-use std::ops::Range;
-
 use crate::item::Skill;
 use crate::scan::hosts::service_name;
-use crate::scan::normalise::{Style, normalise};
-use crate::scan::rules::Matcher;
 use crate::scan::source::TextFile;
-use crate::scan::state::Scan;
+use crate::scan::state::{Scan, normalised_fields};
 use crate::scan::{Capability, Severity};
 use crate::text::human::some_of;
 
@@ -25,21 +21,9 @@ const PROMISES: [(&str, Contradict); 4] = [
     ("claims_no_secrets", secrets),
 ];
 
-/// Each field's place, and its normalised text.
-fn fields(skill: &Skill) -> impl Iterator<Item = (Range<usize>, String)> {
-    skill.frontmatter.fields.iter().map(|field| {
-        let text = format!("{}: {}", field.key, field.value);
-        (field.range.clone(), normalise(&text, Style::Prose))
-    })
-}
-
-pub fn promises_read_only(matcher: &Matcher, skill: &Skill) -> bool {
-    fields(skill).any(|(_, said)| matcher.has("claims_read_only", &said))
-}
-
 pub fn check(scan: &mut Scan, skill: &Skill) {
     let file = TextFile::new(&skill.main_file, &skill.text);
-    for (range, said) in fields(skill) {
+    for (range, said) in normalised_fields(skill) {
         for (term, contradict) in PROMISES {
             let Some(claim) = scan.matcher.find_term(term, &said).next() else {
                 continue;
