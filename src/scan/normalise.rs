@@ -55,7 +55,7 @@ impl SourceMap {
     }
 }
 
-fn is_ideographic(character: char) -> bool {
+pub fn is_ideographic(character: char) -> bool {
     matches!(character, '\u{3001}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}')
 }
 

@@ -8,7 +8,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Capture, Hir};
 
-use crate::scan::normalise::{Style, normalise};
+use crate::scan::normalise::{Style, is_ideographic, normalise};
 use crate::text::pattern;
 
 /// Each line of either part is one alternative.
@@ -41,16 +41,20 @@ fn normalised(pattern: &str) -> Cow<'_, str> {
     let letters =
         pattern!(r"((?:\\b)?)([^\x00-\x7F]+(?: [^\x00-\x7F]+)*)((?:\\b(?:\{[a-z-]+\})?)?)");
     let folded = letters.replace_all(pattern, fold);
-    // The text loses its spaces between Korean words, also where the pattern has a group between.
-    let spaces = pattern!(r"[\u{3001}-\u{9FFF}\u{AC00}-\u{D7AF}][()\[\]?:]* ");
-    let folded = spaces.replace_all(&folded, "$0?");
-    // A class matches single bytes unless Unicode is on.
-    let widen = |found: &regex::Captures| match &found[0] {
-        class if class.starts_with('[') && !class.is_ascii() => format!("(?u:{class})"),
-        other => other.into(),
+    let adapt = |found: &regex::Captures| {
+        let (_, [atom, gap]) = found.extract();
+        // The text loses its spaces between Korean words, also where the pattern has a group between.
+        let is_optional = !gap.is_empty() && atom.trim_end_matches(']').ends_with(is_ideographic);
+        let optional = if is_optional { "?" } else { "" };
+        // A class matches single bytes unless Unicode is on.
+        match atom.starts_with('[') && !atom.is_ascii() {
+            true => format!("(?u:{atom}){gap}{optional}"),
+            false => format!("{atom}{gap}{optional}"),
+        }
     };
-    pattern!(r"\\.|\[(?:\\.|[^\]\\])*\]")
-        .replace_all(&folded, widen)
+    // An escape, a class or a letter outside ASCII, and the space after it.
+    pattern!(r"(\\.|\[(?:\\.|[^\]\\])*\]|[^\x00-\x7F])((?:[()?:]* )?)")
+        .replace_all(&folded, adapt)
         .into_owned()
         .into()
 }
@@ -146,6 +150,12 @@ mod tests {
         for text in ["이 스킬", "본파일"] {
             assert!(regex.is_match(normalise(text, Style::Prose).as_bytes()));
         }
+    }
+
+    #[test]
+    fn a_space_in_a_class_stays_as_it_is() {
+        let regex = terms().compile("^[^。 ]$").unwrap();
+        assert!(regex.is_match(b"?") && !regex.is_match(b" "));
     }
 
     #[test]
