@@ -119,11 +119,11 @@ pub fn classify(file: &File) -> Content {
         let readable: usize = bytes.utf8_chunks().map(|chunk| chunk.valid().len()).sum();
         readable * 10 >= bytes.len() * 9 && !bytes.starts_with(b"%PDF")
     };
-    let signature = || infer::get(bytes).filter(|found| found.matcher_type() != MatcherType::Text);
-    if text::looks_like_text(bytes) && (signature().is_none() || is_plain()) {
+    let signature = infer::get(bytes).filter(|found| found.matcher_type() != MatcherType::Text);
+    if text::looks_like_text(bytes) && (signature.is_none() || is_plain()) {
         return content(Kind::Text, "text");
     }
-    let Some(signature) = signature() else {
+    let Some(signature) = signature else {
         return match bytes {
             [_, _, b'\r', b'\n', 0..=3, 0, 0, 0, ..] => content(Kind::Bytecode, "Python bytecode"),
             _ => content(Kind::Opaque, "binary data"),
